@@ -1,0 +1,1 @@
+//! Builds, runs, decides and scores.

@@ -1,0 +1,125 @@
+//! The one error type: what went wrong, why, where, and what to do about it.
+
+use std::fmt;
+use std::io;
+use std::ops::Range;
+use std::path::Path;
+
+use crate::text;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A fault of ours, of the problem or of the command line. A student's failure is a verdict instead.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(Box<Parts>);
+
+#[derive(Debug, Clone, Default)]
+pub struct Parts {
+    pub message: String,
+    pub cause: Option<String>,
+    pub hint: Option<String>,
+    pub snippet: Option<Snippet>,
+    /// Further errors that were found in the same pass.
+    pub others: Vec<Error>,
+}
+
+/// The place in a file that an error points at.
+#[derive(Debug, Clone)]
+pub struct Snippet {
+    pub path: String,
+    pub source: String,
+    pub span: Range<usize>,
+}
+
+impl Snippet {
+    pub fn line(&self) -> usize {
+        let before = self.source.bytes().take(self.span.start);
+        before.filter(|&byte| byte == b'\n').count() + 1
+    }
+}
+
+impl Error {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(Box::new(Parts { message: message.into(), ..Parts::default() }))
+    }
+
+    /// "cannot `action` `path`", with the remedy where the system's error implies one.
+    pub fn io(action: &str, path: &Path, error: &io::Error) -> Self {
+        let failure = Self::new(format!("cannot {action} {}", text::path(path))).cause(error);
+        match error.kind() {
+            io::ErrorKind::NotFound => failure.hint("check the path's spelling"),
+            io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
+                failure.hint("check its permissions, or choose another place")
+            }
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
+                failure.hint("the disk is full: free some space, then run the command again")
+            }
+            _ => failure,
+        }
+    }
+
+    pub fn cause(mut self, cause: impl fmt::Display) -> Self {
+        self.0.cause = Some(cause.to_string());
+        self
+    }
+
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.0.hint = Some(hint.into());
+        self
+    }
+
+    pub fn snippet(mut self, snippet: Snippet) -> Self {
+        self.0.snippet = Some(snippet);
+        self
+    }
+
+    pub fn parts(&self) -> &Parts {
+        &self.0
+    }
+
+    /// Fails with all of `errors` at once, if there are any.
+    pub fn all(errors: Vec<Error>) -> Result<()> {
+        let mut errors = errors.into_iter().flat_map(Error::split);
+        let Some(mut first) = errors.next() else {
+            return Ok(());
+        };
+        first.0.others = errors.collect();
+        Err(first)
+    }
+
+    /// The single errors that [`Error::all`] joined.
+    pub fn split(mut self) -> Vec<Error> {
+        let mut errors = std::mem::take(&mut self.0.others);
+        errors.insert(0, self);
+        errors
+    }
+}
+
+/// One line for each error, for places that hold plain text, such as the message of a `JE`.
+impl fmt::Display for Parts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(snippet) = &self.snippet {
+            write!(f, "{}:{}: ", snippet.path, snippet.line())?;
+        }
+        f.write_str(&self.message)?;
+        if let Some(cause) = &self.cause {
+            write!(f, ": {cause}")?;
+        }
+        if let Some(hint) = &self.hint {
+            write!(f, "; {hint}")?;
+        }
+        self.others.iter().try_for_each(|other| write!(f, "\n{other}"))
+    }
+}
+
+/// Names the file in an I/O error: `fs::read(path).at("read", path)?`.
+pub trait At<T> {
+    fn at(self, action: &str, path: &Path) -> Result<T>;
+}
+
+impl<T> At<T> for io::Result<T> {
+    fn at(self, action: &str, path: &Path) -> Result<T> {
+        self.map_err(|error| Error::io(action, path, &error))
+    }
+}

@@ -1,0 +1,37 @@
+//! An online-judge style grader.
+//!
+//! The product is the `judge` command; [`main`] is all of it. Scripts read its JSON.
+
+// A module imports only from the groups below its own.
+mod cli;
+
+mod report;
+
+mod class;
+
+mod engine;
+
+mod results;
+
+mod check;
+mod problem;
+mod submission;
+
+mod diff;
+mod language;
+#[allow(unsafe_code)]
+mod sandbox;
+
+mod error;
+mod text;
+mod units;
+mod verdict;
+
+/// Runs the `judge` command on this process's arguments, and returns its exit code.
+///
+/// Call it first thing in `main`: the sandbox starts its helper by running the current
+/// executable again.
+pub fn main() -> std::process::ExitCode {
+    sandbox::serve_if_helper();
+    cli::main()
+}

@@ -1,0 +1,1 @@
+//! Loads problems and courses.

@@ -1,0 +1,1 @@
+//! Writers: each turns the one report into text for one medium.

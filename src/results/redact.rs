@@ -1,0 +1,35 @@
+//! The one place where hidden cases are hidden.
+
+use std::ops::Deref;
+
+use super::{CaseResult, ProgramResult, Report};
+
+/// What a student may see. It can be made only here, so a writer that takes one cannot be handed
+/// a secret.
+#[derive(Debug, Clone)]
+pub struct Redacted<T>(T);
+
+impl<T> Deref for Redacted<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl ProgramResult {
+    /// Hidden cases keep their name and verdict alone, unless the user asked to `reveal` them.
+    pub fn redact(mut self, reveal: bool) -> Redacted<Self> {
+        for case in self.cases.iter_mut().filter(|case| case.hidden && !reveal) {
+            *case = CaseResult::bare(&case.name, case.verdict, true);
+        }
+        Redacted(self)
+    }
+}
+
+impl Report {
+    pub fn redact(mut self, reveal: bool) -> Redacted<Self> {
+        self.results = self.results.into_iter().map(|result| result.redact(reveal).0).collect();
+        Redacted(self)
+    }
+}

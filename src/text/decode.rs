@@ -1,0 +1,75 @@
+//! Text files as people save them: with a BOM, as UTF-16, or in a legacy encoding.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use crate::error::{At, Error, Result};
+use crate::units::show_size;
+
+/// Reads a whole text file of at most `limit` bytes, whatever its encoding.
+pub fn read(path: &Path, limit: u64) -> Result<String> {
+    let mut bytes = Vec::new();
+    let file = File::open(path).at("read", path)?;
+    file.take(limit + 1).read_to_end(&mut bytes).at("read", path)?;
+    if bytes.len() as u64 > limit {
+        let (path, limit) = (super::path(path), show_size(limit));
+        return Err(Error::new(format!(
+            "{path} is larger than {limit}, the limit for such a file"
+        ))
+        .hint("check that it is the right file"));
+    }
+    Ok(decode(&bytes).into_owned())
+}
+
+/// The text that `bytes` most likely hold, without a BOM.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_of(bytes).decode(bytes).0
+}
+
+pub fn encoding_of(bytes: &[u8]) -> &'static Encoding {
+    if let Some((encoding, _)) = Encoding::for_bom(bytes) {
+        return encoding;
+    }
+    if let Some(encoding) = unmarked_utf16(bytes) {
+        return encoding;
+    }
+    if std::str::from_utf8(bytes).is_ok() {
+        return UTF_8;
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(None, Utf8Detection::Deny)
+}
+
+/// UTF-16 without a BOM shows in mostly Latin text as a NUL in every other byte.
+fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
+    let start = &bytes[..bytes.len().min(512)];
+    let nuls = |parity| start.iter().skip(parity).step_by(2).filter(|&&byte| byte == 0).count();
+    let (even, odd, most) = (nuls(0), nuls(1), start.len() / 4);
+    match bytes.len() % 2 {
+        0 if odd > most && even * 8 < odd => Some(UTF_16LE),
+        0 if even > most && odd * 8 < even => Some(UTF_16BE),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_common_encoding_gives_the_same_text() {
+        let text = "name = \"迷宫问题，从左上角走到右下角\"\n";
+        let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(decode(&[b"\xEF\xBB\xBF", text.as_bytes()].concat()), text);
+        assert_eq!(decode(&[b"\xFF\xFE", &utf16[..]].concat()), text);
+        assert_eq!(decode(&encoding_rs::GBK.encode(text).0), text);
+        assert_eq!(decode(b"a\0 \0=\0 \x001\0"), "a = 1");
+        assert_eq!(decode(b"caf\xE9 au lait"), "café au lait");
+    }
+}

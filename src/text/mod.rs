@@ -1,0 +1,11 @@
+//! Decoding, and the one way in which untrusted text is made safe to show.
+
+mod decode;
+mod excerpt;
+mod safe;
+mod words;
+
+pub use decode::{decode, read};
+pub use excerpt::Excerpt;
+pub use safe::{path, safe, safe_lines};
+pub use words::{count, list, natural_order, nearest};

@@ -1,0 +1,69 @@
+//! Untrusted text for a terminal or a log: it can neither move the cursor nor give a command.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+use std::path::Path;
+
+/// One line of untrusted text. Control characters become their pictures (`␛`, `␊`), and what a
+/// CI runner would take for a command (`::error::`, `##[error]`) is disarmed.
+pub fn safe(text: &str) -> Cow<'_, str> {
+    if !text.chars().any(is_unsafe) && !text.contains("##[") && !starts_command(text) {
+        return Cow::Borrowed(text);
+    }
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '\0'..='\x1F' => shown.extend(char::from_u32(0x2400 + c as u32)),
+            '\x7F' => shown.push('␡'),
+            _ if is_unsafe(c) => _ = write!(shown, "<U+{:04X}>", c as u32),
+            _ => shown.push(c),
+        }
+    }
+    if starts_command(&shown) {
+        shown = shown.replacen("::", "\\::", 1);
+    }
+    Cow::Owned(shown.replace("##[", "##\\["))
+}
+
+/// Untrusted text of several lines, such as a compiler's: line ends are kept and tabs are spaces.
+pub fn safe_lines(text: &str) -> String {
+    let lines = text.lines().map(|line| safe(&line.replace('\t', "    ")).into_owned());
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// A path as the user would type it: relative to the current folder, where it lies below it.
+pub fn path(path: &Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    match path.strip_prefix(&here) {
+        Ok(below) if below.as_os_str().is_empty() => ".".into(),
+        Ok(below) if here.parent().is_some() => below.display().to_string(),
+        _ => path.display().to_string(),
+    }
+}
+
+fn starts_command(text: &str) -> bool {
+    text.trim_start().starts_with("::")
+}
+
+/// Controls, line separators, and the marks that reorder the text around them.
+fn is_unsafe(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn controls_are_shown_and_not_obeyed() {
+        assert_eq!(safe("\x1b[2J\r\n\u{9b}\u{202e}"), "␛[2J␍␊<U+009B><U+202E>");
+        assert_eq!(safe_lines("a\tb\r\n\x07"), "a    b\n␇");
+        assert_eq!(safe("迷宫 std::io"), "迷宫 std::io");
+    }
+
+    #[test]
+    fn workflow_commands_are_disarmed() {
+        assert_eq!(safe("  ::error::x"), "  \\::error::x");
+        assert_eq!(safe("x ###[error]y"), "x ###\\[error]y");
+    }
+}

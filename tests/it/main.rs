@@ -1,0 +1,3 @@
+//! Tests of the `judge` binary, used as its users use it.
+
+mod support;
