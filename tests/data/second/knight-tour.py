@@ -3,22 +3,25 @@
 import sys
 
 
-def one_jump(a: str, b: str) -> bool:
-    return abs((ord(a[0]) - ord(b[0])) * (ord(a[1]) - ord(b[1]))) == 2
+def direct(a: str, b: str) -> int:
+    if a == b:
+        return 0
+    one_jump = abs((ord(a[0]) - ord(b[0])) * (ord(a[1]) - ord(b[1]))) == 2
+    return 1 if one_jump else 99
 
 
 def main() -> None:
     squares = [file + rank for file in "abcdefgh" for rank in "12345678"]
-    moves = {a: {b: 1 if one_jump(a, b) else 99 for b in squares} for a in squares}
-    for a in squares:
-        moves[a][a] = 0
-    for via in squares:
-        for a in squares:
-            for b in squares:
-                moves[a][b] = min(moves[a][b], moves[a][via] + moves[via][b])
+    moves = [[direct(a, b) for b in squares] for a in squares]
+    for via, onward in enumerate(moves):
+        for row in moves:
+            for goal in range(64):
+                if row[via] + onward[goal] < row[goal]:
+                    row[goal] = row[via] + onward[goal]
+    number = {name: index for index, name in enumerate(squares)}
     for line in sys.stdin:
-        start, goal = line.split()
-        print(moves[start][goal])
+        first, second = line.split()
+        print(moves[number[first]][number[second]])
 
 
 main()
