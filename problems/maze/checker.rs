@@ -11,19 +11,12 @@ const MAX_OUTPUT: usize = 64 << 20;
 
 /// What is wrong with the output, if anything. An error is a fault in the problem's own files.
 fn find_mistake(input: &str, answer: &str, output: &str) -> Result<Option<String>, Box<dyn Error>> {
-    let maze: Vec<&[u8]> = input
-        .split_ascii_whitespace()
-        .skip(2)
-        .map(str::as_bytes)
-        .collect();
+    let maze: Vec<&[u8]> = input.split_ascii_whitespace().skip(2).map(str::as_bytes).collect();
     if maze.is_empty() || maze.iter().any(|row| row.len() != maze[0].len()) {
         return Err("the input is not a maze".into());
     }
-    let has_path = answer
-        .split_ascii_whitespace()
-        .next()
-        .ok_or("the answer file is empty")?
-        != "-1";
+    let has_path =
+        answer.split_ascii_whitespace().next().ok_or("the answer file is empty")? != "-1";
 
     let mut words = output.split_ascii_whitespace();
     let mistake = match words.next() {
@@ -55,31 +48,22 @@ fn check_path<'a>(
             quote(length)
         ));
     };
-    let mut walk = Walk {
-        maze,
-        entered: vec![vec![0; maze[0].len()]; maze.len()],
-        steps: 0,
-        at: (1, 1),
-    };
+    let mut walk =
+        Walk { maze, entered: vec![vec![0; maze[0].len()]; maze.len()], steps: 0, at: (1, 1) };
     while let Some(row) = words.next() {
         let step = walk.steps + 1;
-        let column = words
-            .next()
-            .ok_or_else(|| format!("Step {step} has {} but no column.", quote(row)))?;
+        let column =
+            words.next().ok_or_else(|| format!("Step {step} has {} but no column.", quote(row)))?;
         let number = |word: &str| {
             word.parse::<i64>()
                 .map_err(|_| format!("Step {step} has {} for a row or column.", quote(word)))
         };
         let (row, column) = (number(row)?, number(column)?);
-        walk.enter(row, column)
-            .map_err(|why| format!("Step {step}, `{row} {column}`, {why}."))?;
+        walk.enter(row, column).map_err(|why| format!("Step {step}, `{row} {column}`, {why}."))?;
     }
     let (rows, columns) = (maze.len() as i64, maze[0].len() as i64);
     if walk.steps != length {
-        Err(format!(
-            "You give the number of cells as {length}, but print {}.",
-            walk.steps
-        ))
+        Err(format!("You give the number of cells as {length}, but print {}.", walk.steps))
     } else if walk.at != (rows, columns) {
         let (row, column) = walk.at;
         Err(format!(
@@ -112,10 +96,7 @@ impl Walk<'_> {
             return Err("is a wall".into());
         }
         if self.entered[r][c] != 0 {
-            return Err(format!(
-                "enters the cell of step {} again",
-                self.entered[r][c]
-            ));
+            return Err(format!("enters the cell of step {} again", self.entered[r][c]));
         }
         let (from_row, from_column) = self.at;
         if self.steps > 0 && row.abs_diff(from_row) + column.abs_diff(from_column) != 1 {
@@ -136,9 +117,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         return Err("usage: checker INPUT ANSWER FEEDBACK_DIR/ < OUTPUT".into());
     };
     let mut output = Vec::new();
-    io::stdin()
-        .take(MAX_OUTPUT as u64 + 1)
-        .read_to_end(&mut output)?;
+    io::stdin().take(MAX_OUTPUT as u64 + 1).read_to_end(&mut output)?;
     let mistake = if output.len() > MAX_OUTPUT {
         Some("The output is far longer than any right answer.".to_string())
     } else {

@@ -50,7 +50,12 @@ fn passages(random: &mut Random, rows: usize, columns: usize) -> Grid {
     let mut stack = vec![(0usize, 0usize)];
     while let Some(&(row, column)) = stack.last() {
         grid[row][column] = false;
-        let mut around = vec![(row, column + 2), (row + 2, column), (row, column.wrapping_sub(2)), (row.wrapping_sub(2), column)];
+        let mut around = vec![
+            (row, column + 2),
+            (row + 2, column),
+            (row, column.wrapping_sub(2)),
+            (row.wrapping_sub(2), column),
+        ];
         around.retain(|&(r, c)| r < rows && c < columns && grid[r][c]);
         if around.is_empty() {
             stack.pop();
@@ -68,7 +73,8 @@ fn passages(random: &mut Random, rows: usize, columns: usize) -> Grid {
 /// Up to 40% of the cells are walls, which is about where paths stop getting through.
 fn scattered(random: &mut Random, rows: usize, columns: usize) -> Grid {
     let tenths = random.below(5);
-    let mut grid: Grid = (0..rows).map(|_| (0..columns).map(|_| random.below(10) < tenths).collect()).collect();
+    let mut grid: Grid =
+        (0..rows).map(|_| (0..columns).map(|_| random.below(10) < tenths).collect()).collect();
     grid[0][0] = false;
     grid[rows - 1][columns - 1] = false;
     grid

@@ -5,9 +5,7 @@ use std::ops::RangeInclusive;
 use std::process::ExitCode;
 
 fn validate(input: &str) -> Result<(), String> {
-    let body = input
-        .strip_suffix('\n')
-        .ok_or("the input must end with a line end")?;
+    let body = input.strip_suffix('\n').ok_or("the input must end with a line end")?;
     let lines: Vec<&str> = body.split('\n').collect();
     let (rows, columns) = lines[0]
         .split_once(' ')

@@ -17,20 +17,16 @@ type Board = [u8; 36];
 fn find_mistake(input: &str, answer: &str, output: &str) -> Result<Option<String>, Box<dyn Error>> {
     let given: Vec<u8> = input.bytes().filter(u8::is_ascii_digit).collect();
     let given = Board::try_from(given).map_err(|_| "the input is not a 6 x 6 board")?;
-    let expected = answer
-        .split_ascii_whitespace()
-        .next_back()
-        .and_then(|word| word.parse::<usize>().ok());
+    let expected =
+        answer.split_ascii_whitespace().next_back().and_then(|word| word.parse::<usize>().ok());
     let expected = expected.ok_or("the answer file does not end with the number of boards")?;
     match count_boards(&given, output) {
         Err(mistake) => Ok(Some(mistake)),
         Ok(found) if found == expected => Ok(None),
-        Ok(0) => Ok(Some(format!(
-            "You find no board, but the right number is {expected}."
-        ))),
-        Ok(found) if found < expected => Ok(Some(format!(
-            "Your boards are valid, but you find only {found} of the {expected}."
-        ))),
+        Ok(0) => Ok(Some(format!("You find no board, but the right number is {expected}."))),
+        Ok(found) if found < expected => {
+            Ok(Some(format!("Your boards are valid, but you find only {found} of the {expected}.")))
+        }
         Ok(found) => {
             Err(format!("the answer file says {expected} boards, but {found} are valid").into())
         }
@@ -40,9 +36,7 @@ fn find_mistake(input: &str, answer: &str, output: &str) -> Result<Option<String
 /// The number of boards printed, if all are valid, all differ and their number follows them.
 fn count_boards(given: &Board, output: &str) -> Result<usize, String> {
     let mut words = output.split_ascii_whitespace();
-    let last = words
-        .next_back()
-        .ok_or("The output is empty. If there is no board, print 0.")?;
+    let last = words.next_back().ok_or("The output is empty. If there is no board, print 0.")?;
     let mut seen = HashMap::new();
     let (mut board, mut filled) = ([0; 36], 0);
     for word in words {
@@ -69,10 +63,7 @@ fn count_boards(given: &Board, output: &str) -> Result<usize, String> {
     if filled + last.len() == 36 && last.bytes().all(|cell| matches!(cell, b'0' | b'1')) {
         Err("The number of boards is missing from the end, or the last board is cut short.".into())
     } else if filled > 0 {
-        Err(format!(
-            "Board {} has only {filled} of its 36 cells.",
-            boards + 1
-        ))
+        Err(format!("Board {} has only {filled} of its 36 cells.", boards + 1))
     } else if last.parse() != Ok(boards) {
         Err(format!(
             "The output ends with {}, but the number of boards that you print is {boards}.",
@@ -86,15 +77,11 @@ fn count_boards(given: &Board, output: &str) -> Result<usize, String> {
 fn check_board(given: &Board, board: &Board) -> Result<(), String> {
     if let Some(cell) = (0..36).find(|&cell| given[cell] > board[cell]) {
         let (row, column) = (cell / 6 + 1, cell % 6 + 1);
-        return Err(format!(
-            "the given stone in row {row}, column {column} is gone"
-        ));
+        return Err(format!("the given stone in row {row}, column {column} is gone"));
     }
     for (kind, apart, step) in [("row", 6, 1), ("column", 1, 6)] {
         for line in 0..6 {
-            let stones = (0..6)
-                .filter(|i| board[line * apart + i * step] == b'1')
-                .count();
+            let stones = (0..6).filter(|i| board[line * apart + i * step] == b'1').count();
             if stones != 3 {
                 return Err(format!(
                     "{kind} {} should hold 3 stones, but holds {stones}",
@@ -112,9 +99,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         return Err("usage: checker INPUT ANSWER FEEDBACK_DIR/ < OUTPUT".into());
     };
     let mut output = Vec::new();
-    io::stdin()
-        .take(MAX_OUTPUT as u64 + 1)
-        .read_to_end(&mut output)?;
+    io::stdin().take(MAX_OUTPUT as u64 + 1).read_to_end(&mut output)?;
     let mistake = if output.len() > MAX_OUTPUT {
         Some("The output is far longer than any right answer.".to_string())
     } else {

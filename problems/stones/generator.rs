@@ -24,12 +24,7 @@ fn generate(random: &mut Random, size: usize) -> String {
         1 | 2 => board[random.below(6)] |= 1 << random.below(6),
         _ => {}
     }
-    let line = |row: u8| {
-        [0, 1, 2, 3, 4, 5]
-            .map(|c| ((row >> c) & 1).to_string())
-            .join(" ")
-            + "\n"
-    };
+    let line = |row: u8| [0, 1, 2, 3, 4, 5].map(|c| ((row >> c) & 1).to_string()).join(" ") + "\n";
     board.map(line).concat()
 }
 

@@ -5,31 +5,21 @@ use std::io;
 use std::process::ExitCode;
 
 fn validate(input: &str) -> Result<(), String> {
-    let body = input
-        .strip_suffix('\n')
-        .ok_or("the input must end with a line end")?;
+    let body = input.strip_suffix('\n').ok_or("the input must end with a line end")?;
     let mut rows = Vec::new();
     for (number, line) in (1..).zip(body.split('\n')) {
         let cells: Vec<&str> = line.split(' ').collect();
         if cells.len() != 6 || !cells.iter().all(|&cell| matches!(cell, "0" | "1")) {
-            return Err(format!(
-                "line {number}: expected 6 digits, 0 or 1, with single spaces"
-            ));
+            return Err(format!("line {number}: expected 6 digits, 0 or 1, with single spaces"));
         }
-        rows.push(
-            cells
-                .iter()
-                .fold(0, |row, &cell| row * 2 + u8::from(cell == "1")),
-        );
+        rows.push(cells.iter().fold(0, |row, &cell| row * 2 + u8::from(cell == "1")));
     }
     if rows.len() != 6 {
         return Err(format!("expected 6 lines, found {}", rows.len()));
     }
     match count_boards(&rows) {
         0..=5000 => Ok(()),
-        boards => Err(format!(
-            "there are {boards} finished boards, and 5000 is the most"
-        )),
+        boards => Err(format!("there are {boards} finished boards, and 5000 is the most")),
     }
 }
 

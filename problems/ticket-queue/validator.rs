@@ -7,19 +7,14 @@ use std::process::ExitCode;
 const MAX_TICKETS: usize = 1_000_000_000;
 
 fn validate(input: &str) -> Result<(), String> {
-    let body = input
-        .strip_suffix('\n')
-        .ok_or("the input must end with a line end")?;
+    let body = input.strip_suffix('\n').ok_or("the input must end with a line end")?;
     let lines: Vec<&str> = body.split('\n').collect();
     let events = lines[0]
         .split_once(' ')
         .and_then(|(t, n)| number(t, 0..=MAX_TICKETS).and(number(n, 1..=50_000)))
         .ok_or("line 1: expected `T N`, with T from 0 to 10^9 and N from 1 to 50,000")?;
     if lines.len() - 1 != events {
-        return Err(format!(
-            "expected {events} events, found {}",
-            lines.len() - 1
-        ));
+        return Err(format!("expected {events} events, found {}", lines.len() - 1));
     }
     for (at, line) in (2..).zip(&lines[1..]) {
         validate_event(line).map_err(|reason| format!("line {at}: {reason}"))?;

@@ -49,9 +49,7 @@ fn generate(random: &mut Random, size: usize) -> String {
 /// Few letters, so that words often resemble one another.
 fn random_word(random: &mut Random, longest: usize) -> String {
     const LETTERS: [char; 8] = ['a', 'a', 'b', 'b', 'c', 'z', 'A', 'Z'];
-    (0..=random.below(longest))
-        .map(|_| LETTERS[random.below(LETTERS.len())])
-        .collect()
+    (0..=random.below(longest)).map(|_| LETTERS[random.below(LETTERS.len())]).collect()
 }
 
 /// SplitMix64, so that a seed gives the same input on every machine.

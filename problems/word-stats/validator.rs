@@ -4,9 +4,7 @@ use std::io;
 use std::process::ExitCode;
 
 fn validate(input: &str) -> Result<(), String> {
-    let (first_line, text) = input
-        .split_once('\n')
-        .ok_or("line 1 must end with a line end")?;
+    let (first_line, text) = input.split_once('\n').ok_or("line 1 must end with a line end")?;
     if !first_line
         .split_once(' ')
         .is_some_and(|(word, replacement)| is_word(word) && is_word(replacement))
@@ -14,16 +12,11 @@ fn validate(input: &str) -> Result<(), String> {
         return Err("line 1: expected `word replacement`, each of 1 to 20 letters".into());
     }
     if text.len() > 500_000 {
-        return Err(format!(
-            "the text has {} bytes, and 500,000 is the most",
-            text.len()
-        ));
+        return Err(format!("the text has {} bytes, and 500,000 is the most", text.len()));
     }
     for (at, line) in (2..).zip(text.split('\n')) {
         if let Some(c) = line.chars().find(|c| !matches!(c, ' '..='~' | '\t')) {
-            return Err(format!(
-                "line {at}: {c:?} is neither printable ASCII nor a tab"
-            ));
+            return Err(format!("line {at}: {c:?} is neither printable ASCII nor a tab"));
         }
     }
     Ok(())

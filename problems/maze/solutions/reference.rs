@@ -31,12 +31,7 @@ fn find_path(mut open: Vec<Vec<bool>>) -> Option<Vec<Cell>> {
         // The cell stays closed even after we back out of it: a dead end is a dead end from
         // every side. So each cell is entered at most once.
         open[row][column] = false;
-        let around = [
-            (row, column + 1),
-            (row + 1, column),
-            (row, column - 1),
-            (row - 1, column),
-        ];
+        let around = [(row, column + 1), (row + 1, column), (row, column - 1), (row - 1, column)];
         if let Some(next) = around.into_iter().find(|&(r, c)| open[r][c]) {
             path.push(next);
         } else {

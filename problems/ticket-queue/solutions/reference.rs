@@ -55,10 +55,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut word = || words.next().ok_or("the input ends too soon");
     let mut out = BufWriter::new(io::stdout().lock());
 
-    let mut office = BoxOffice {
-        left: word()?.parse()?,
-        ..BoxOffice::default()
-    };
+    let mut office = BoxOffice { left: word()?.parse()?, ..BoxOffice::default() };
     let events: usize = word()?.parse()?;
     for _ in 0..events {
         let (action, name, count) = (word()?, word()?, word()?.parse()?);
