@@ -1,0 +1,275 @@
+//! Which program answers which problem, decided as a person would, and never by a silent guess.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::cargo::{self, Binary};
+use super::names::{Claim, Fit, Ids, ending, is_aside, is_generic, stem};
+use super::pool::{Pool, folder_of, is_executable};
+use super::{Kind, Program, SourceFile, uses};
+use crate::language::Languages;
+use crate::text;
+
+/// More rivals than this are not read: a person has to choose anyway.
+const MOST_RIVALS: usize = 200;
+const EXECUTABLES: [&str; 6] = ["", "exe", "out", "bin", "elf", "sh"];
+/// Endings of files that nobody hands in as a program.
+const DATA: [&str; 21] = [
+    "in", "out", "ans", "expected", "args", "txt", "md", "csv", "json", "toml", "lock", "yaml",
+    "yml", "xml", "log", "o", "d", "png", "jpg", "jpeg", "svg",
+];
+/// Endings of files that may hold any program, whatever they are called.
+const SEALED: [&str; 11] =
+    ["rar", "7z", "zip", "tar", "gz", "tgz", "bz2", "xz", "zst", "jar", "ipynb"];
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Match {
+    Found(Program),
+    Missing,
+    /// A person must decide, for this reason.
+    Review(String),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Matches {
+    /// One for each problem.
+    pub programs: Vec<Match>,
+    /// The names of the files that are in no program, and are not named for one of the `others`.
+    pub unmatched: Vec<PathBuf>,
+}
+
+/// Finds the program for each of `problems`. `others` are the course's further problems, whose
+/// programs must not be taken for the only one; it may repeat `problems`.
+pub fn match_programs(
+    files: &[SourceFile],
+    problems: &[&str],
+    others: &[&str],
+    languages: &Languages,
+) -> Matches {
+    let others = others.iter().filter(|id| !problems.contains(id));
+    let ids = Ids::new(problems.iter().chain(others).copied());
+    let pool = Pool::of(files, languages);
+    let binaries = cargo::binaries(&pool, files);
+    let entries = files.iter().map(|file| Entry::new(&file.name, &ids, &binaries)).collect();
+    let matcher = Matcher { pool, files, binaries: &binaries, entries };
+    let mut used = BTreeSet::new();
+    let find = |(index, id)| matcher.find(index, id, problems.len() == 1, &mut used);
+    let programs = problems.iter().copied().enumerate().map(find).collect();
+    let is_for_another = |entry: &Entry| {
+        entry.claim.as_ref().is_some_and(|c| c.problems.iter().all(|&i| i >= problems.len()))
+    };
+    let left = matcher.entries.iter().filter(|e| !used.contains(e.name) && !is_for_another(e));
+    Matches { programs, unmatched: left.map(|entry| entry.name.to_owned()).collect() }
+}
+
+struct Entry<'a> {
+    name: &'a Path,
+    claim: Option<Claim>,
+    binary: Option<&'a Binary>,
+}
+
+impl<'a> Entry<'a> {
+    fn new(name: &'a Path, ids: &Ids, binaries: &'a [Binary]) -> Self {
+        let binary = binaries.iter().find(|binary| binary.main == name);
+        let by_binary = binary.and_then(|binary| ids.claim(&binary.name, Path::new("")));
+        let claims = [by_binary, ids.claim_file(name)].into_iter().flatten();
+        Self { name, claim: claims.max_by_key(|claim| claim.rank), binary }
+    }
+
+    fn is_for(&self, problem: usize) -> bool {
+        self.claim.as_ref().is_some_and(|claim| claim.problems.contains(&problem))
+    }
+
+    fn rank(&self) -> (bool, (Fit, bool)) {
+        let unnamed = || (Fit::None, is_generic(&stem(self.name)));
+        let rank = self.claim.as_ref().map_or_else(unnamed, |claim| claim.rank);
+        (!is_aside(self.name), rank)
+    }
+}
+
+/// A program, and the names of its files.
+struct Candidate<'a> {
+    entry: &'a Entry<'a>,
+    kind: Kind,
+    used: BTreeSet<PathBuf>,
+}
+
+struct Matcher<'a> {
+    pool: Pool<'a>,
+    files: &'a [SourceFile],
+    binaries: &'a [Binary],
+    entries: Vec<Entry<'a>>,
+}
+
+impl Matcher<'_> {
+    fn find(&self, problem: usize, id: &str, alone: bool, used: &mut BTreeSet<PathBuf>) -> Match {
+        let named: Vec<_> = self.entries.iter().filter(|entry| entry.is_for(problem)).collect();
+        let unnamed: Vec<_> = self.entries.iter().filter(|entry| entry.claim.is_none()).collect();
+        let spare = if alone { &unnamed[..] } else { &[] };
+        let mut choose = |candidates| self.choose(candidates, id, used);
+        choose(self.named_sources(&named, problem))
+            .or_else(|| self.unreadable(&named, |entry| self.looks_like_source(entry)))
+            .or_else(|| choose(self.spare_sources(spare)))
+            .or_else(|| choose(self.executables(&named)))
+            .or_else(|| self.unreadable(&named, |entry| self.looks_like_work(entry)))
+            .or_else(|| choose(self.executables(spare)))
+            .or_else(|| self.unreadable(&unnamed, |e| SEALED.contains(&ending(e.name).as_str())))
+            .or_else(|| self.unreadable(spare, |entry| self.looks_like_source(entry)))
+            .or_else(|| self.nothing_named(id))
+            .unwrap_or(Match::Missing)
+    }
+
+    /// The programs that start among `entries`: a helper of one of them is none.
+    fn sources<'e>(&self, entries: &[&'e Entry<'e>]) -> Vec<Candidate<'e>> {
+        let mut entries = entries.to_vec();
+        entries.retain(|entry| self.pool.languages.of(entry.name).is_some());
+        entries.sort_by_cached_key(|entry| std::cmp::Reverse(entry.rank()));
+        let mut all: Vec<_> =
+            entries.iter().take(MOST_RIVALS).filter_map(|e| self.open(e)).collect();
+        let is_helper = |one: &Candidate| {
+            let uses_it = |user: &Candidate| {
+                let mutual =
+                    one.used.contains(user.entry.name) && !self.pool.has_entry(user.entry.name);
+                user.used.contains(one.entry.name) && !mutual && !is_aside(user.entry.name)
+            };
+            !self.pool.has_entry(one.entry.name) && all.iter().any(uses_it)
+        };
+        let mut helpers = all.iter().map(is_helper).collect::<Vec<_>>().into_iter();
+        all.retain(|_| helpers.next() == Some(false));
+        all
+    }
+
+    fn open<'e>(&self, entry: &'e Entry<'e>) -> Option<Candidate<'e>> {
+        let (kind, used) = match entry.binary {
+            Some(binary) => cargo::project(&self.pool, self.files, binary, self.binaries),
+            None => uses::sources(&self.pool, entry.name, self.pool.languages.of(entry.name)?),
+        };
+        Some(Candidate { entry, kind, used })
+    }
+
+    /// `maze.c` may be only a part of the program that starts in `main.c`.
+    fn named_sources<'e>(&'e self, named: &[&'e Entry<'e>], problem: usize) -> Vec<Candidate<'e>> {
+        let mut found = self.sources(named);
+        // Not `queue.c` for `ticket-queue`, where it serves another program.
+        found.retain(|one| one.entry.rank().1.0 > Fit::Near || !self.serves_another(one.entry));
+        for part in found.iter_mut().filter(|one| !self.pool.has_entry(one.entry.name)) {
+            let is_foreign = |whole: &Candidate| {
+                let mut parts = self.entries.iter().filter(|e| whole.used.contains(e.name));
+                parts.any(|e| e.rank().1.0 == Fit::Same && !e.is_for(problem))
+            };
+            let mut users = self.users(part.entry);
+            users.retain(|whole| whole.entry.claim.is_none() && !is_foreign(whole));
+            if let (Some(whole), true) = (users.pop(), users.is_empty()) {
+                *part = whole;
+            }
+        }
+        found
+    }
+
+    fn serves_another(&self, entry: &Entry) -> bool {
+        !self.pool.has_entry(entry.name)
+            && self.users(entry).iter().any(|u| u.entry.claim.is_some())
+    }
+
+    /// The programs in the folder of `part` that use it.
+    fn users(&self, part: &Entry) -> Vec<Candidate<'_>> {
+        let beside = self.entries.iter().filter(|entry| {
+            folder_of(entry.name) == folder_of(part.name)
+                && entry.name != part.name
+                && !is_aside(entry.name)
+                && (entry.rank().1.1 || self.pool.has_entry(entry.name))
+        });
+        let programs = beside.take(MOST_RIVALS).filter_map(|entry| self.open(entry));
+        programs.filter(|whole| whole.used.contains(part.name)).collect()
+    }
+
+    /// The programs named for no problem, where there is but one problem to answer.
+    fn spare_sources<'e>(&self, spare: &[&'e Entry<'e>]) -> Vec<Candidate<'e>> {
+        let mut found = self.sources(spare);
+        found.retain(|one| !self.serves_another(one.entry));
+        found
+    }
+
+    fn executables<'e>(&self, entries: &[&'e Entry<'e>]) -> Vec<Candidate<'e>> {
+        let may_run = |entry: &&&Entry| EXECUTABLES.contains(&ending(entry.name).as_str());
+        let open = |entry: &&'e Entry<'e>| {
+            let (path, used) = (self.pool.path(entry.name), [entry.name.to_owned()].into());
+            is_executable(&path).then_some(Candidate { entry, kind: Kind::Executable(path), used })
+        };
+        entries.iter().filter(may_run).take(MOST_RIVALS).filter_map(open).collect()
+    }
+
+    fn choose(
+        &self,
+        mut rivals: Vec<Candidate>,
+        id: &str,
+        used: &mut BTreeSet<PathBuf>,
+    ) -> Option<Match> {
+        let best = rivals.iter().map(|rival| rival.entry.rank()).max()?;
+        rivals.retain(|rival| rival.entry.rank() == best);
+        let first = &rivals[0];
+        let content = |one: &Candidate| -> Vec<_> {
+            let hash = |name| {
+                blake3::Hasher::new().update_reader(fs::File::open(name)?).map(|h| h.finalize())
+            };
+            one.used.iter().map(|name| (ending(name), hash(self.pool.path(name)).ok())).collect()
+        };
+        let is_copy =
+            |rival: &Candidate| rival.entry.binary.is_none() && content(rival) == content(first);
+        if !rivals[1..].iter().all(is_copy) {
+            used.extend(rivals.iter().flat_map(|rival| rival.used.iter().cloned()));
+            let names = text::list(rivals.iter().map(|rival| rival.entry.name.display()));
+            return Some(Match::Review(format!(
+                "several programs could be the one for {id}: {names}"
+            )));
+        }
+        used.extend(first.used.iter().cloned());
+        let label = text::path(&self.pool.path(first.entry.name));
+        Some(Match::Found(Program { label, kind: first.kind.clone() }))
+    }
+
+    fn unreadable(&self, entries: &[&Entry], is_work: impl Fn(&Entry) -> bool) -> Option<Match> {
+        let name = entries.iter().take(MOST_RIVALS).find(|entry| is_work(entry))?.name;
+        let why = match ending(name).as_str() {
+            ending if SEALED.contains(&ending) => "it has to be unpacked first".into(),
+            "" => "its name has no ending that tells the language".into(),
+            ending => format!("no language here has the ending .{ending}"),
+        };
+        Some(Match::Review(format!("{} may be the program, but {why}", name.display())))
+    }
+
+    /// `maze.c.txt`, `maze.rb`, or source saved as `maze.txt`.
+    fn looks_like_source(&self, entry: &Entry) -> bool {
+        const FOREIGN: [&str; 16] = [
+            "rb", "kt", "cs", "ts", "swift", "hs", "ml", "php", "pl", "lua", "pas", "scala", "r",
+            "jl", "zig", "dart",
+        ];
+        let (languages, ending) = (self.pool.languages, ending(entry.name));
+        let shows_entry = || languages.iter().any(|l| l.has_entry(&self.pool.text(entry.name)));
+        let is_text =
+            ending == "txt" || (ending.is_empty() && !is_executable(&self.pool.path(entry.name)));
+        languages.of(entry.name).is_none()
+            && (FOREIGN.contains(&ending.as_str())
+                || (is_text
+                    && (languages.of(Path::new(&stem(entry.name))).is_some() || shows_entry())))
+    }
+
+    fn looks_like_work(&self, entry: &Entry) -> bool {
+        entry.rank().1 >= (Fit::Within, true)
+            && self.pool.languages.of(entry.name).is_none()
+            && !DATA.contains(&ending(entry.name).as_str())
+    }
+
+    /// Someone who called the programs `q1.c` and `q2.c` has not handed in nothing.
+    fn nothing_named(&self, id: &str) -> Option<Match> {
+        let is_source = |entry: &&Entry| self.pool.languages.of(entry.name).is_some();
+        let sources: Vec<_> = self.entries.iter().filter(is_source).collect();
+        let names = text::list(sources.iter().map(|entry| entry.name.display()));
+        (!sources.is_empty() && sources.iter().all(|entry| entry.claim.is_none())).then(|| {
+            Match::Review(format!(
+                "no program is named for a problem; the one for {id} may be among {names}"
+            ))
+        })
+    }
+}

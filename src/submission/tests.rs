@@ -1,0 +1,181 @@
+//! Folders as students hand them in.
+
+use std::fs;
+use std::path::Path;
+
+use tempfile::TempDir;
+
+use super::*;
+use crate::language::Languages;
+
+const COURSE: [&str; 4] = ["maze", "knight-tour", "stones", "ticket-queue"];
+const C: &str = "int main(void) { return 0; }\n";
+const RUST: &str = "fn main() {}\n";
+const PACKAGE: &str = "[package]\nname = \"homework\"\n";
+
+fn folder(files: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, content) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+    folder
+}
+
+fn describe(kind: &Kind) -> String {
+    let names = |files: &[SourceFile]| {
+        files.iter().map(|file| file.name.to_str().unwrap()).collect::<Vec<_>>().join(" ")
+    };
+    match kind {
+        Kind::Sources { main, files, .. } => format!("{}: {}", main.display(), names(files)),
+        Kind::Cargo { files, bin } => format!("--bin {}: {}", bin.as_ref().unwrap(), names(files)),
+        Kind::Executable(path) => format!("run {}", path.file_name().unwrap().display()),
+        Kind::Command(_) => unreachable!(),
+    }
+}
+
+/// What is found for the first of `problems`.
+fn found(problems: &[&str], files: &[(&str, &str)]) -> String {
+    let folder = folder(files);
+    let files = list_files(folder.path()).unwrap().files;
+    match &match_programs(&files, problems, &COURSE, &Languages::builtin()).programs[0] {
+        Match::Found(program) => describe(&program.kind),
+        Match::Missing => "missing".into(),
+        Match::Review(_) => "review".into(),
+    }
+}
+
+fn opened(path: &str, files: &[(&str, &str)]) -> String {
+    let folder = folder(files);
+    let program =
+        Program::from_path(&folder.path().join(path), Some("maze"), &Languages::builtin());
+    program.map_or_else(|error| error.to_string(), |program| describe(&program.kind))
+}
+
+#[test]
+fn names_are_read_as_a_person_reads_them() {
+    let tours = ["KnightTour.java", "knight_tour-2.py", "KNIGHTTOUR.C", "ada knight tour (1).c"];
+    for name in tours.into_iter().chain(["knight.c", "knigt-tour.c", "knight-tour/src/main.rs"]) {
+        assert_eq!(problem_for(Path::new(name), &COURSE), Some(1), "{name}");
+    }
+    for name in ["amazed.c", "main.c", "make.c", "maze_stones_tour/../x"] {
+        assert_ne!(problem_for(Path::new(name), &COURSE), Some(0), "{name}");
+    }
+    let numbered = ["p1", "p2", "p12", "sum", "sum-pairs", "problem-a"];
+    let of = |name| problem_for(Path::new(name), &numbered).map(|index| numbered[index]);
+    assert_eq!([of("P01.c"), of("p12.c"), of("p3.c")], [Some("p1"), Some("p12"), None]);
+    assert_eq!([of("my_sum_pairs.c"), of("problem_b.c")], [Some("sum-pairs"), None]);
+}
+
+#[test]
+fn a_program_takes_what_it_uses_and_no_other_program() {
+    let files = [
+        ("maze.c", "#include \"lib/grid.h\"\nint step(void);\nint main() { return step(); }"),
+        ("lib/grid.h", ""),
+        ("lib/grid.c", "int cells;"),
+        ("step.c", "int step(void) { return 0; }"),
+        ("unused.c", "int unused(void) { return 0; }"),
+        ("stones.c", "int step(void) { return 1; }\nint main() {}"),
+    ];
+    let expected = "maze.c: lib/grid.c lib/grid.h maze.c step.c";
+    assert_eq!(
+        (found(&COURSE, &files), opened("maze.c", &files)),
+        (expected.into(), expected.into())
+    );
+    let python = [
+        ("maze.py", "from lib import a\nimport os, b"),
+        ("lib/a.py", ""),
+        ("b.py", ""),
+        ("c.py", ""),
+    ];
+    assert_eq!(opened("maze.py", &python), "maze.py: b.py lib/a.py maze.py");
+    let rust = [("maze.rs", "mod a;"), ("a.rs", "pub mod b;"), ("a/b.rs", ""), ("stones.rs", RUST)];
+    assert_eq!(opened("maze.rs", &rust), "maze.rs: a/b.rs a.rs maze.rs");
+    let node = [("maze.js", "const a = require('./a');"), ("a.js", ""), ("b.js", "")];
+    assert_eq!(opened("maze.js", &node), "maze.js: a.js maze.js");
+    let java = [
+        ("Maze.java", "class Maze { Cell c; /* Stones */ void main() {} }"),
+        ("Cell-1.java", "class Cell {}"),
+        ("Stones.java", "class Stones { void main() {} }"),
+    ];
+    assert_eq!(opened("Maze.java", &java), "Maze.java: Cell-1.java Maze.java");
+}
+
+#[test]
+fn a_source_cannot_draw_in_a_problems_files() {
+    let source = "#include \"problems/maze/solutions/reference.c\"\n#include \"1.out\"\n#include \"../bob/x.c\"";
+    let files = [
+        ("ada/maze.c", source),
+        ("ada/1.out", ""),
+        ("ada/problems/maze/problem.toml", ""),
+        ("ada/problems/maze/solutions/reference.c", C),
+        ("bob/x.c", C),
+    ];
+    assert_eq!(opened("ada/maze.c", &files), "maze.c: maze.c");
+}
+
+#[test]
+fn folders_and_cargo_projects_are_matched() {
+    let main = "#include \"maze.h\"\nint main() {}";
+    let parts =
+        [("maze/main.c", main), ("maze/maze.h", ""), ("maze/maze.c", ""), ("maze/gen.c", C)];
+    assert_eq!(found(&COURSE, &parts), "main.c: main.c maze.c maze.h");
+    let flat = [("main.c", main), ("maze.h", ""), ("maze.c", "")];
+    assert_eq!(found(&COURSE, &flat), "main.c: main.c maze.c maze.h");
+    let cargo = [
+        ("Cargo.toml", PACKAGE),
+        ("src/lib.rs", ""),
+        ("src/bin/maze.rs", RUST),
+        ("src/bin/stones.rs", RUST),
+    ];
+    let expected = "--bin maze: Cargo.toml src/bin/maze.rs src/lib.rs";
+    assert_eq!(found(&COURSE, &cargo), expected);
+    assert_eq!([opened("", &cargo), opened("src/bin/maze.rs", &cargo)], [expected; 2]);
+    let single =
+        [("maze/Cargo.toml", PACKAGE), ("maze/src/main.rs", RUST), ("maze/src/maze.rs", "")];
+    assert_eq!(found(&COURSE, &single), "--bin homework: Cargo.toml src/main.rs src/maze.rs");
+}
+
+#[test]
+fn the_only_program_answers_the_only_problem_unless_it_names_another() {
+    assert_eq!(found(&["maze"], &[("hw3.c", C), ("maze", "\x7FELF")]), "hw3.c: hw3.c");
+    assert_eq!(
+        found(&["maze"], &[("stones.py", "import util"), ("util.py", "x = 1")]),
+        found(&["maze"], &[("stones.c", C)])
+    );
+    assert_eq!(found(&["maze"], &[("stones.c", C)]), "missing");
+    assert_eq!(found(&["maze"], &[("a.c", C), ("b.py", "")]), "review");
+    assert_eq!(found(&COURSE, &[("q1.c", C)]), "review");
+}
+
+#[test]
+fn doubt_is_for_review_and_never_a_zero() {
+    for name in ["maze.rb", "maze.c.txt", "maze.rar", "homework.7z", "Maze.class", "maze.txt"] {
+        assert_eq!(found(&COURSE, &[(name, C)]), "review", "{name}");
+    }
+    assert_eq!(found(&COURSE, &[("maze.c", C), ("maze.py", "")]), "review");
+    assert_eq!(found(&COURSE, &[("maze.c", C), ("maze (1).c", "int main() {}")]), "review");
+    assert_eq!(found(&COURSE, &[("maze.in", "1"), ("notes.txt", "")]), "missing");
+    let beside = [("maze.c", C), ("maze", "\x7FELF"), ("old/maze.c", ""), ("maze_test.c", C)];
+    assert_eq!(found(&COURSE, &beside), "maze.c: maze.c");
+    assert_eq!(found(&COURSE, &[("maze", "#!/bin/sh\n")]), "run maze");
+    assert_eq!(found(&COURSE, &[("maze.c", "int solve(void) { return 1; }")]), "maze.c: maze.c");
+    assert!(opened("maze.rb", &[("maze.rb", "")]).contains("no language has the ending .rb"));
+}
+
+#[test]
+fn clutter_and_links_that_lead_out_are_not_listed() {
+    let clutter = ["a/__MACOSX/x.c", "a/._x.c", "a/.git/x", "a/target/x.rs", "a/x.c~", "decoy.c"];
+    let course = ["a/problems/maze/problem.toml", "a/submissions/bob/x.c", "a/x.c"];
+    let folder =
+        folder(&[&clutter[..], &course].concat().iter().map(|&n| (n, "")).collect::<Vec<_>>());
+    let root = folder.path().join("a");
+    for (link, target) in [("out.c", "../decoy.c"), ("up", ".."), ("same.c", "x.c")] {
+        std::os::unix::fs::symlink(target, root.join(link)).unwrap();
+    }
+    let listing = list_files(&root).unwrap();
+    let names: Vec<_> = listing.files.iter().map(|file| file.name.to_str().unwrap()).collect();
+    assert_eq!(names, ["same.c", "x.c"]);
+    assert_eq!(listing.refused, [Path::new("out.c"), Path::new("up")]);
+}
