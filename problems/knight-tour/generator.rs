@@ -10,9 +10,7 @@ fn generate(random: &mut Random, size: usize) -> String {
     let squares: Vec<String> = if random.below(8) == 0 {
         AWKWARD.map(String::from).to_vec()
     } else {
-        ('a'..='h')
-            .flat_map(|file| (1..=8).map(move |rank| format!("{file}{rank}")))
-            .collect()
+        ('a'..='h').flat_map(|file| (1..=8).map(move |rank| format!("{file}{rank}"))).collect()
     };
     // Pairs are dealt like cards, so that none comes twice before all have come once.
     let mut deck = Vec::new();

@@ -42,7 +42,7 @@ fn count_boards(given: &Board, output: &str) -> Result<usize, String> {
     for word in words {
         if !word.bytes().all(|cell| matches!(cell, b'0' | b'1')) {
             return Err(format!(
-                "Found {} where a cell of board {} should be. Print boards of 0 and 1, and their number last.",
+                "Found {} where a cell of board {} should be. The number of boards comes last.",
                 quote(word),
                 seen.len() + 1
             ));

@@ -4,16 +4,8 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufWriter, Write};
 
-const JUMPS: [(i32, i32); 8] = [
-    (1, 2),
-    (2, 1),
-    (2, -1),
-    (1, -2),
-    (-1, -2),
-    (-2, -1),
-    (-2, 1),
-    (-1, 2),
-];
+const JUMPS: [(i32, i32); 8] =
+    [(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)];
 const UNSEEN: u8 = u8::MAX;
 
 /// Numbers the squares from 0 (`a1`) to 63 (`h8`).
