@@ -1,11 +1,27 @@
 //! Decides whether an output is right: by comparing it, or from a checker program's reply.
 
+mod cursor;
+mod describe;
+mod kattis;
+mod letters;
+mod number;
+mod pair;
+mod recording;
+mod reply;
+#[cfg(test)]
+mod tests;
+
 use std::io::{self, Read, Seek};
 
 use serde::{Deserialize, Serialize};
 
-use crate::diff::Diff;
-use crate::sandbox::Exit;
+pub use kattis::KattisRules;
+pub use recording::Recording;
+pub use reply::{Protocol, RawReply, Reply};
+
+use crate::diff::{Diff, Spacing};
+use pair::Pair;
+use recording::Recorder;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Comparison {
@@ -15,13 +31,16 @@ pub struct Comparison {
     pub tolerance: Option<f64>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     Exact,
     #[default]
     Lines,
     Tokens,
+    /// The default validator of a Kattis package; see [`Comparison::kattis`].
+    #[serde(skip)]
+    Kattis(KattisRules),
 }
 
 /// A place in a text, counted from 1. Columns count characters.
@@ -41,23 +60,6 @@ pub struct Difference {
     pub diff: Diff,
 }
 
-/// What is kept of an output that has streamed past.
-#[derive(Debug, Clone, Default)]
-pub struct Recording {
-    /// The first 4 MiB at most.
-    pub head: Vec<u8>,
-    /// The last few KiB.
-    pub tail: Vec<u8>,
-    pub bytes: u64,
-}
-
-impl Recording {
-    /// Reads `output` to its end, passing all of it on to `copy`.
-    pub fn of(_output: &mut dyn Read, _copy: &mut dyn io::Write) -> io::Result<Self> {
-        todo!()
-    }
-}
-
 pub trait ReadSeek: Read + Seek {}
 impl<T: Read + Seek> ReadSeek for T {}
 
@@ -65,50 +67,31 @@ impl Comparison {
     /// Reads `output` to its end, in bounded memory. No difference means that it is right.
     pub fn examine(
         &self,
-        _expected: &mut dyn ReadSeek,
-        _output: &mut dyn Read,
+        expected: &mut dyn ReadSeek,
+        output: &mut dyn Read,
     ) -> io::Result<(Option<Difference>, Recording)> {
-        todo!()
+        let mut recorder = Recorder::new(output);
+        let mut pair = Pair::new(self, expected, &mut recorder);
+        let difference = if pair.agrees()? { None } else { Some(self.describe(pair.windows()?)) };
+        Ok((difference, recorder.finish(&mut io::sink())?))
     }
 
-    /// The same decision, without the explanation.
-    pub fn accepts(&self, _expected: &mut dyn Read, _output: &mut dyn Read) -> io::Result<bool> {
-        todo!()
+    /// The same decision, without the explanation. It stops reading at the first difference.
+    pub fn accepts(&self, expected: &mut dyn Read, output: &mut dyn Read) -> io::Result<bool> {
+        Pair::new(self, expected, output).agrees()
     }
-}
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Protocol {
-    #[default]
-    Kattis,
-    Testlib,
-}
+    /// The same decision, for texts in memory.
+    pub fn accepts_bytes(&self, mut expected: &[u8], mut output: &[u8]) -> bool {
+        expected == output || self.accepts(&mut expected, &mut output).unwrap_or(false)
+    }
 
-/// What a checker left behind. The files are those of its feedback folder.
-#[derive(Debug, Clone)]
-pub struct RawReply {
-    pub exit: Exit,
-    pub stderr: String,
-    pub team_message: Option<String>,
-    pub judge_message: Option<String>,
-    pub score: Option<String>,
-    pub score_multiplier: Option<String>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Reply {
-    pub accepted: bool,
-    /// The share of the case's points, from 0 to 1, where the checker gave one.
-    pub credit: Option<f64>,
-    /// Kattis's `score.txt`, whose meaning depends on the problem.
-    pub score: Option<f64>,
-    pub message: Option<String>,
-}
-
-impl Protocol {
-    /// The error says how the checker broke the protocol, and quotes nothing that it wrote.
-    pub fn read_reply(self, _raw: &RawReply) -> Result<Reply, String> {
-        todo!()
+    fn spacing(&self) -> Spacing {
+        match self.mode {
+            Mode::Exact => Spacing::Exact,
+            Mode::Lines => Spacing::WithinLines,
+            Mode::Kattis(rules) if rules.space_change_sensitive => Spacing::Exact,
+            Mode::Tokens | Mode::Kattis(_) => Spacing::Free,
+        }
     }
 }

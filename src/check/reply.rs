@@ -1,0 +1,211 @@
+//! What a checker program's exit code and messages mean, in each protocol.
+
+use serde::Deserialize;
+
+use crate::sandbox::Exit;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    #[default]
+    Kattis,
+    Testlib,
+}
+
+/// What a checker left behind. The files are those of its feedback folder.
+#[derive(Debug, Clone)]
+pub struct RawReply {
+    pub exit: Exit,
+    pub stderr: String,
+    pub team_message: Option<String>,
+    pub judge_message: Option<String>,
+    pub score: Option<String>,
+    pub score_multiplier: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Reply {
+    pub accepted: bool,
+    /// The share of the case's points, from 0 to 1, where the checker gave one.
+    pub credit: Option<f64>,
+    /// Kattis's `score.txt`, whose meaning depends on the problem.
+    pub score: Option<f64>,
+    pub message: Option<String>,
+}
+
+impl Protocol {
+    /// The error says how the checker broke the protocol, and quotes nothing that it wrote.
+    pub fn read_reply(self, raw: &RawReply) -> Result<Reply, String> {
+        match (raw.exit, self) {
+            (Exit::Code(code), Self::Kattis) => kattis(code, raw),
+            (Exit::Code(code), Self::Testlib) => testlib(code, &raw.stderr),
+            (Exit::Signal(signal), _) => {
+                let name = signal_hook::low_level::signal_name(signal);
+                let name = name.map_or_else(|| format!("signal {signal}"), str::to_owned);
+                Err(format!("the checker crashed ({name})"))
+            }
+            (Exit::NotStarted(errno), _) => {
+                let cause = std::io::Error::from_raw_os_error(errno);
+                Err(format!("the checker could not be started: {cause}"))
+            }
+        }
+    }
+}
+
+fn kattis(code: i32, raw: &RawReply) -> Result<Reply, String> {
+    let accepted = match code {
+        42 => true,
+        43 => false,
+        _ => {
+            return Err(format!(
+                "the checker exited with code {code}, but must exit with 42 to accept or 43 to \
+                 reject (a testlib checker needs protocol = \"testlib\")"
+            ));
+        }
+    };
+    let messages = [&raw.team_message, &raw.judge_message];
+    let message = messages.into_iter().flatten().find_map(|text| message(text));
+    // A rejected output earns nothing, whatever the checker had written by then.
+    let read = |file: &Option<String>, most: f64, fault: &str| {
+        let text = file.as_ref().filter(|_| accepted);
+        text.map(|text| number(text, most).ok_or_else(|| fault.to_owned())).transpose()
+    };
+    let score = read(&raw.score, f64::MAX, "the checker's score.txt holds no number of 0 or more")?;
+    let fault = "the checker's score_multiplier.txt holds no number from 0 to 1";
+    Ok(Reply { accepted, credit: read(&raw.score_multiplier, 1.0, fault)?, score, message })
+}
+
+/// testlib leaves the scale of partial scores to the judge. Here `quitp` takes a share of the
+/// case from 0 to 1, as in CMS, and `_pc` a percentage. Anything beyond is an error rather than
+/// a guess, since a checker written for another scale would give wrong grades.
+fn testlib(code: i32, stderr: &str) -> Result<Reply, String> {
+    // `_pc(0)` and `_pc(1)` exit as accepted and wrong do, so the words come first.
+    if let Some((percent, rest)) =
+        after(stderr, "partially correct (").and_then(|rest| rest.split_once(')'))
+        && let Ok(percent) = percent.parse::<i32>()
+        && [0, 50].contains(&code.wrapping_sub(percent))
+    {
+        return match percent {
+            0..=100 => Ok(partial(f64::from(percent) / 100.0, rest)),
+            _ => Err("the checker's _pc must be a percentage, from 0 to 100".into()),
+        };
+    }
+    let verdict = |accepted, prefixes: &[&str]| {
+        let rest = prefixes.iter().find_map(|prefix| after(stderr, prefix)).unwrap_or(stderr);
+        Ok(Reply { accepted, credit: None, score: None, message: message(rest) })
+    };
+    match code {
+        0 => verdict(true, &["ok "]),
+        1 | 2 | 4 | 8 => verdict(false, &["wrong answer ", "wrong output format "]),
+        3 => Err("the checker reported a fault in itself or in the case (FAIL)".into()),
+        7 => {
+            let rest = after(stderr, "points ").unwrap_or_default();
+            let (points, rest) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+            let fault = "the checker's points must be a share of the case, from 0 to 1";
+            Ok(partial(number(points, 1.0).ok_or(fault)?, rest))
+        }
+        _ => Err(format!(
+            "the checker exited with code {code}, which means nothing in the testlib protocol"
+        )),
+    }
+}
+
+/// Only full credit is accepted; less is a wrong answer that still earns its share.
+fn partial(credit: f64, words: &str) -> Reply {
+    Reply { accepted: credit == 1.0, credit: Some(credit), score: None, message: message(words) }
+}
+
+/// What follows `prefix` on the first line that starts with it; debug lines may come before.
+fn after<'a>(stderr: &'a str, prefix: &str) -> Option<&'a str> {
+    let starts = stderr.match_indices('\n').map(|(end, _)| end + 1);
+    std::iter::once(0).chain(starts).find_map(|start| stderr[start..].strip_prefix(prefix))
+}
+
+fn number(text: &str, most: f64) -> Option<f64> {
+    text.trim().parse().ok().filter(|number| (0.0..=most).contains(number))
+}
+
+fn message(text: &str) -> Option<String> {
+    Some(text.trim()).filter(|text| !text.is_empty()).map(str::to_owned)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn raw(code: i32, stderr: &str) -> RawReply {
+        RawReply {
+            exit: Exit::Code(code),
+            stderr: stderr.into(),
+            team_message: None,
+            judge_message: None,
+            score: None,
+            score_multiplier: None,
+        }
+    }
+
+    #[test]
+    fn kattis_prefers_the_message_for_the_team() {
+        let mut raw = RawReply { judge_message: Some("staff\n".into()), ..raw(43, "noise") };
+        for (team, shown) in [(None, "staff"), (Some("\n"), "staff"), (Some("team\n"), "team")] {
+            raw.team_message = team.map(Into::into);
+            let reply = Protocol::Kattis.read_reply(&raw).unwrap();
+            assert_eq!((reply.accepted, reply.message.as_deref()), (false, Some(shown)));
+        }
+    }
+
+    #[test]
+    fn kattis_scores_count_only_when_accepted() {
+        let read = |code, multiplier: &str| {
+            let (score, score_multiplier) = (Some("7\n".into()), Some(multiplier.into()));
+            let raw = RawReply { score, score_multiplier, ..raw(code, "") };
+            Protocol::Kattis.read_reply(&raw).map(|reply| (reply.credit, reply.score))
+        };
+        assert_eq!(read(42, "0.5\n"), Ok((Some(0.5), Some(7.0))));
+        assert_eq!(read(43, "0.5"), Ok((None, None)));
+        for bad in ["1.5", "-1", "nan", "", "secret"] {
+            assert!(!read(42, bad).unwrap_err().contains("secret"));
+        }
+    }
+
+    #[test]
+    fn testlib_replies_are_read() {
+        for (code, stderr, accepted, credit, message) in [
+            (0, "ok 3 numbers\n", true, None, Some("3 numbers")),
+            (1, "debug\nwrong answer 1st differs", false, None, Some("1st differs")),
+            (2, "wrong output format Expected integer", false, None, Some("Expected integer")),
+            (7, "points 0.25 one of four", false, Some(0.25), Some("one of four")),
+            (7, "points 1\n", true, Some(1.0), None),
+            (0, "partially correct (0) none", false, Some(0.0), Some("none")),
+            (3, "partially correct (3) ", false, Some(0.03), None),
+            (90, "partially correct (40) ", false, Some(0.4), None),
+            (
+                1,
+                "wrong answer got\npartially correct (100)",
+                false,
+                None,
+                Some("got\npartially correct (100)"),
+            ),
+        ] {
+            let reply = Protocol::Testlib.read_reply(&raw(code, stderr)).unwrap();
+            let read = (reply.accepted, reply.credit, reply.message.as_deref());
+            assert_eq!(read, (accepted, credit, message), "{stderr}");
+        }
+    }
+
+    #[test]
+    fn a_broken_protocol_is_an_error_that_quotes_nothing() {
+        for (protocol, code, stderr) in [
+            (Protocol::Kattis, 0, "secret"),
+            (Protocol::Testlib, 3, "FAIL secret"),
+            (Protocol::Testlib, 42, "secret"),
+            (Protocol::Testlib, 7, "points 30 secret"),
+            (Protocol::Testlib, 7, "points points_info=secret"),
+            (Protocol::Testlib, 150, "partially correct (150) secret"),
+        ] {
+            assert!(!protocol.read_reply(&raw(code, stderr)).unwrap_err().contains("secret"));
+        }
+        let aborted = RawReply { exit: Exit::Signal(libc::SIGABRT), ..raw(0, "") };
+        assert!(Protocol::Kattis.read_reply(&aborted).unwrap_err().contains("SIGABRT"));
+    }
+}
