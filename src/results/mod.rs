@@ -4,11 +4,13 @@
 //! later releases, so a new field needs a default.
 
 mod case;
+mod class;
 mod redact;
 
 use serde::{Deserialize, Serialize};
 
 pub use case::{CaseResult, Detail, Hint, HintKind, SourceLine};
+pub use class::{Adjustment, Identity, Shard, SourceText, StudentInfo};
 pub use redact::Redacted;
 
 use crate::units::Points;
@@ -30,6 +32,9 @@ pub struct Report {
     pub students: Vec<StudentInfo>,
     #[serde(default)]
     pub warnings: Vec<String>,
+    /// Where this is one share of a class.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
     /// By student, then by problem.
     pub results: Vec<ProgramResult>,
 }
@@ -39,18 +44,6 @@ pub struct ProblemInfo {
     pub id: String,
     pub name: String,
     pub max_score: Points,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct StudentInfo {
-    /// Unique in the class; what `ProgramResult::student` holds.
-    pub id: String,
-    pub late: bool,
-    /// For the instructor.
-    pub notes: Vec<String>,
-    /// Files handed in that are no part of any program.
-    pub unmatched: Vec<String>,
 }
 
 /// One program on one problem.
@@ -75,6 +68,12 @@ pub struct ProgramResult {
     /// Equal for programs with the same content, whatever their files are called.
     #[serde(default)]
     pub fingerprint: Option<String>,
+    /// Where `score` is the instructor's decision.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adjustment: Option<Adjustment>,
+    /// In `grade`, the program's text, its main file first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<SourceText>,
     pub groups: Vec<GroupResult>,
     pub cases: Vec<CaseResult>,
 }
@@ -100,5 +99,18 @@ impl ProgramResult {
     /// The failure to show in full: the first whose details may be shown.
     pub fn shown_failure(&self) -> Option<&CaseResult> {
         self.cases.iter().find(|case| case.verdict.is_failure() && case.detail.is_some())
+    }
+}
+
+impl Report {
+    /// Each student with their results. Outside `grade` there are none.
+    pub fn by_student(&self) -> impl Iterator<Item = (&StudentInfo, &[ProgramResult])> {
+        let mut rest = &self.results[..];
+        self.students.iter().map(move |student| {
+            let is_theirs = |result: &&ProgramResult| result.student.as_ref() == Some(&student.id);
+            let theirs;
+            (theirs, rest) = rest.split_at(rest.iter().take_while(is_theirs).count());
+            (student, theirs)
+        })
     }
 }
