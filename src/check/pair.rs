@@ -135,7 +135,7 @@ impl<'a> Pair<'a> {
         }
         let agreed =
             if expected == output { lengths } else { agreement(expected, output, self.case) };
-        let same = agreed == lengths
+        let same = expected[agreed.0..] == output[agreed.1..]
             || self.tolerance.is_some_and(|tolerance| tolerance.allows_tokens(expected, output));
         self.consume(if same { lengths } else { agreed });
         self.mark();

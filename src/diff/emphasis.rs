@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::align::align;
+use super::align::{Pairing, align};
 use super::window::RawLine;
 use super::{Likeness, Spacing, is_space};
 
@@ -49,22 +49,31 @@ pub fn compare(lines: [&RawLine; 2], likeness: &Likeness) -> [Emphasis; 2] {
         ranges: Vec::new(),
         focus: rest[side].first().map_or(lines[side].bytes.len(), |piece| piece.start),
     });
-    for (index, pair) in align(&texts[0], &texts[1], &same).into_iter().enumerate() {
-        match (pair.expected.map(|i| rest[0][i]), pair.output.map(|j| rest[1][j])) {
-            _ if pair.same => {}
-            (Some(expected), Some(output)) => {
-                let focus = compare_characters([expected, output], &same, &mut found);
-                if index == 0 {
-                    [found[0].focus, found[1].focus] = focus;
-                }
+    let pairs = align(&texts[0], &texts[1], &same);
+    let runs = pairs.chunk_by(|a, b| a.same == b.same).filter(|run| !run[0].same);
+    // With as many pieces on each side they are compared one by one, and otherwise as a whole.
+    let even = |run: &[Pairing]| run.iter().all(|pair| pair.expected.and(pair.output).is_some());
+    let stretches = runs.flat_map(|run| run.chunks(if even(run) { 1 } else { run.len() }));
+    for (index, stretch) in stretches.enumerate() {
+        let expected = join(lines[0], stretch.iter().filter_map(|pair| Some(rest[0][pair.expected?])));
+        let output = join(lines[1], stretch.iter().filter_map(|pair| Some(rest[1][pair.output?])));
+        if let Some((expected, output)) = expected.zip(output) {
+            let focus = compare_characters([expected, output], &same, &mut found);
+            if index == 0 {
+                [found[0].focus, found[1].focus] = focus;
             }
-            (expected, output) => {
-                found[0].ranges.extend(expected.map(|piece| piece.range()));
-                found[1].ranges.extend(output.map(|piece| piece.range()));
-            }
+        } else {
+            found[0].ranges.extend(expected.map(|piece| piece.range()));
+            found[1].ranges.extend(output.map(|piece| piece.range()));
         }
     }
     found
+}
+
+/// The stretch of `line` from the first of `pieces` to the last.
+fn join<'a>(line: &RawLine<'a>, pieces: impl Iterator<Item = Piece<'a>>) -> Option<Piece<'a>> {
+    let range = pieces.map(|piece| piece.range()).reduce(|first, last| first.start..last.end)?;
+    Some(Piece { start: range.start, bytes: &line.bytes[range] })
 }
 
 /// Goes back from the ends of two agreeing beginnings to the start of the word they share.
