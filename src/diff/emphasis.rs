@@ -55,7 +55,8 @@ pub fn compare(lines: [&RawLine; 2], likeness: &Likeness) -> [Emphasis; 2] {
     let even = |run: &[Pairing]| run.iter().all(|pair| pair.expected.and(pair.output).is_some());
     let stretches = runs.flat_map(|run| run.chunks(if even(run) { 1 } else { run.len() }));
     for (index, stretch) in stretches.enumerate() {
-        let expected = join(lines[0], stretch.iter().filter_map(|pair| Some(rest[0][pair.expected?])));
+        let expected =
+            join(lines[0], stretch.iter().filter_map(|pair| Some(rest[0][pair.expected?])));
         let output = join(lines[1], stretch.iter().filter_map(|pair| Some(rest[1][pair.output?])));
         if let Some((expected, output)) = expected.zip(output) {
             let focus = compare_characters([expected, output], &same, &mut found);

@@ -1,1 +1,3 @@
 //! Writers: each turns the one report into text for one medium.
+
+pub mod terminal;

@@ -27,6 +27,12 @@ impl ProgramResult {
     }
 }
 
+impl Redacted<Report> {
+    pub fn programs(&self) -> impl Iterator<Item = Redacted<ProgramResult>> {
+        self.0.results.iter().cloned().map(Redacted)
+    }
+}
+
 impl Report {
     pub fn redact(mut self, reveal: bool) -> Redacted<Self> {
         self.results = self.results.into_iter().map(|result| result.redact(reveal).0).collect();

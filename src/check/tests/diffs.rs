@@ -4,7 +4,11 @@ use super::*;
 use crate::diff::Line;
 
 /// The rows as `expected|output`, with `!` before a changed one and emphasis in brackets.
-fn rows(comparison: Comparison, expected: impl AsRef<[u8]>, output: impl AsRef<[u8]>) -> Vec<String> {
+fn rows(
+    comparison: Comparison,
+    expected: impl AsRef<[u8]>,
+    output: impl AsRef<[u8]>,
+) -> Vec<String> {
     let show = |line: &Option<Line>| {
         let spans = line.iter().flat_map(|line| &line.spans);
         let spans = spans.map(|span| match span.emphasised {
@@ -15,7 +19,8 @@ fn rows(comparison: Comparison, expected: impl AsRef<[u8]>, output: impl AsRef<[
     };
     let rows = difference(comparison, expected, output).unwrap().diff.rows.into_iter();
     let mark = |changed| if changed { "!" } else { "" };
-    rows.map(|row| format!("{}{}|{}", mark(row.changed), show(&row.expected), show(&row.output))).collect()
+    rows.map(|row| format!("{}{}|{}", mark(row.changed), show(&row.expected), show(&row.output)))
+        .collect()
 }
 
 #[test]
@@ -62,7 +67,8 @@ fn invisible_differences_are_shown_and_named() {
 
 #[test]
 fn the_view_is_centred_on_the_first_difference() {
-    let lines = |wrong| (1..=9000).map(|n| format!("{}\n", n * i32::from(n != wrong))).collect::<String>();
+    let lines =
+        |wrong| (1..=9000).map(|n| format!("{}\n", n * i32::from(n != wrong))).collect::<String>();
     let diff = difference(LINES, lines(0), lines(317)).unwrap().diff;
     let numbers: Vec<_> = diff.rows.iter().map(|row| row.output.as_ref().unwrap().number).collect();
     assert_eq!((numbers, diff.more), ((314..=320).collect(), true));

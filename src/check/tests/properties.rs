@@ -8,8 +8,30 @@ use super::*;
 use crate::check::letters::fold;
 
 const PIECES: [&[u8]; 24] = [
-    b" ", b" ", b"\n", b"\n", b"\r\n", b"\t", b"\x0C", b"0", b"0", b"1", b"7", b".", b"-", b"e", b"E",
-    b"k", b"\0", b"\x1B", b"\xC3\xA9", b"\xC3\x89", b"\xE2\x84\xAA", b"\xC3", b"\xA9", &[b'0'; 300],
+    b" ",
+    b" ",
+    b"\n",
+    b"\n",
+    b"\r\n",
+    b"\t",
+    b"\x0C",
+    b"0",
+    b"0",
+    b"1",
+    b"7",
+    b".",
+    b"-",
+    b"e",
+    b"E",
+    b"k",
+    b"\0",
+    b"\x1B",
+    b"\xC3\xA9",
+    b"\xC3\x89",
+    b"\xE2\x84\xAA",
+    b"\xC3",
+    b"\xA9",
+    &[b'0'; 300],
 ];
 
 /// Hands its bytes out in pieces of these sizes.
@@ -27,7 +49,10 @@ fn folded(text: &[u8], comparison: Comparison) -> Vec<u8> {
         _ if !comparison.ignore_case => text.to_vec(),
         Mode::Kattis(_) => text.to_ascii_lowercase(),
         _ => (text.utf8_chunks())
-            .flat_map(|chunk| [chunk.valid().chars().map(fold).collect::<String>().as_bytes(), chunk.invalid()].concat())
+            .flat_map(|chunk| {
+                [chunk.valid().chars().map(fold).collect::<String>().as_bytes(), chunk.invalid()]
+                    .concat()
+            })
             .collect(),
     }
 }

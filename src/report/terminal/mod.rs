@@ -1,0 +1,31 @@
+//! What people read in a terminal: text with escapes for colour, and clear without them.
+
+mod cases;
+mod class;
+mod diff;
+mod failure;
+mod markdown;
+mod page;
+mod program;
+mod run;
+pub mod style;
+mod styled;
+mod table;
+#[cfg(test)]
+mod tests;
+
+pub use page::Page;
+pub use styled::Styled;
+pub use table::{Align, Table};
+
+/// A terminal, or a text file, of this many columns.
+#[derive(Debug, Clone, Copy)]
+pub struct Screen {
+    pub width: usize,
+}
+
+impl Screen {
+    pub fn page(&self) -> Page {
+        Page::new(self.width)
+    }
+}

@@ -1,0 +1,133 @@
+//! A line of styled text. Everything on a screen passes through one, which makes it safe.
+
+use std::fmt::{self, Write};
+
+use anstyle::Style;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use super::style::{DIM, PLAIN};
+use crate::text::safe;
+
+#[derive(Debug, Clone, Default)]
+pub struct Styled(Vec<(char, Style)>);
+
+impl Styled {
+    /// Takes raw text: control characters are shown, not obeyed.
+    pub fn new(text: impl AsRef<str>, style: Style) -> Self {
+        Self::default().and(text, style)
+    }
+
+    pub fn and(mut self, text: impl AsRef<str>, style: Style) -> Self {
+        self.push(text.as_ref(), style);
+        self
+    }
+
+    pub fn push(&mut self, text: &str, style: Style) {
+        for character in text.chars() {
+            match character {
+                ' '..='~' => self.0.push((character, style)),
+                _ => self.0.extend(safe(&character.to_string()).chars().map(|c| (c, style))),
+            }
+        }
+    }
+
+    pub fn join(mut self, other: &Self) -> Self {
+        self.0.extend_from_slice(&other.0);
+        self
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// In columns, of which a Chinese character takes two.
+    pub fn width(&self) -> usize {
+        self.text().width()
+    }
+
+    /// With spaces after it, up to `width`.
+    pub fn pad(self, width: usize) -> Self {
+        let missing = width.saturating_sub(self.width());
+        self.and(" ".repeat(missing), PLAIN)
+    }
+
+    /// Its beginning, if it is wider than `width`.
+    pub fn cut(mut self, width: usize) -> Self {
+        if self.width() > width {
+            self.0.truncate(fitting(self.0.iter(), width.saturating_sub(1)));
+            self.push("…", DIM);
+        }
+        self
+    }
+
+    /// Its two ends, if it is wider than `width`: names often differ only in how they end.
+    pub fn cut_middle(mut self, width: usize) -> Self {
+        if self.width() > width {
+            let room = width.saturating_sub(1);
+            let end = self.0.len() - fitting(self.0.iter().rev(), room / 3);
+            let start = fitting(self.0.iter(), room - room / 3).min(end);
+            self.0.splice(start..end, [('…', DIM)]);
+        }
+        self
+    }
+
+    /// Lines of at most `width`, broken at spaces or after wide characters where possible.
+    pub fn wrap(&self, width: usize) -> Vec<Self> {
+        let mut lines = Vec::new();
+        let mut rest = &self.0[..];
+        loop {
+            let most = fitting(rest.iter(), width).max(1);
+            if most >= rest.len() {
+                lines.push(Self(rest.to_vec()));
+                return lines;
+            }
+            let breaks = |&end: &usize| rest[end].0 == ' ' || rest[end - 1].0.width() == Some(2);
+            let end = (1..=most).rev().find(breaks).unwrap_or(most);
+            lines.push(Self(rest[..end].to_vec()));
+            rest = &rest[end..];
+            rest = &rest[rest.iter().take_while(|(character, _)| *character == ' ').count()..];
+            if rest.is_empty() {
+                return lines;
+            }
+        }
+    }
+
+    fn text(&self) -> String {
+        self.0.iter().map(|(character, _)| character).collect()
+    }
+}
+
+/// How many of the first `cells` fit in `width`.
+fn fitting<'a>(cells: impl Iterator<Item = &'a (char, Style)>, width: usize) -> usize {
+    let ends = cells.scan(0, |used, (character, _)| {
+        *used += character.width().unwrap_or(0);
+        Some(*used)
+    });
+    ends.take_while(|&end| end <= width).count()
+}
+
+impl<T: AsRef<str>> From<T> for Styled {
+    fn from(text: T) -> Self {
+        Self::new(text, PLAIN)
+    }
+}
+
+/// As a whole line, without spaces at its end.
+impl fmt::Display for Styled {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut cells = self.0.iter().peekable();
+        let mut current = PLAIN;
+        // A command for a CI runner may be spread over several styles, so the line is disarmed as
+        // a whole. That only inserts characters.
+        for character in safe(self.text().trim_end_matches(' ')).chars() {
+            if let Some(&(_, style)) = cells.next_if(|cell| cell.0 == character)
+                && style != current
+            {
+                write!(f, "{current:#}{style}")?;
+                current = style;
+            }
+            f.write_char(character)?;
+        }
+        write!(f, "{current:#}")
+    }
+}
