@@ -1,5 +1,7 @@
 //! Decimal numbers of any length, read piece by piece, and when two are close enough.
 
+use std::io::{BufWriter, Write};
+
 /// Digits beyond these cannot change an `f64` by enough to matter, so they are only hashed.
 const KEPT_DIGITS: usize = 64;
 
@@ -71,7 +73,7 @@ pub struct Number {
     part: Part,
     negative: bool,
     digits: String,
-    further_digits: Option<Box<blake3::Hasher>>,
+    further_digits: Option<Box<BufWriter<blake3::Hasher>>>,
     /// Zeros that join the digits only if something else follows them.
     zeros: u64,
     point: i64,
@@ -146,7 +148,9 @@ impl Number {
         if self.digits.len() < KEPT_DIGITS {
             self.digits.push(char::from(digit));
         } else {
-            self.further_digits.get_or_insert_default().update(&[digit]);
+            let new = || Box::new(BufWriter::new(blake3::Hasher::new()));
+            // Writing to a hasher cannot fail.
+            _ = self.further_digits.get_or_insert_with(new).write_all(&[digit]);
         }
     }
 
@@ -164,7 +168,10 @@ impl Number {
 
     fn equals(&self, other: &Self) -> bool {
         let Some((power, other_power)) = self.power().zip(other.power()) else { return false };
-        let hash = |number: &Self| number.further_digits.as_ref().map(|digits| digits.finalize());
+        let hash = |number: &Self| {
+            let digits = number.further_digits.as_ref()?;
+            Some(digits.get_ref().clone().update(digits.buffer()).finalize())
+        };
         self.digits == other.digits
             && (self.digits.is_empty()
                 || (self.negative, power, hash(self)) == (other.negative, other_power, hash(other)))

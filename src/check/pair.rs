@@ -127,8 +127,8 @@ impl<'a> Pair<'a> {
     }
 
     fn same_token(&mut self) -> io::Result<bool> {
-        let expected = token(self.expected.peek(SHORT_TOKEN)?, SHORT_TOKEN);
-        let output = token(self.output.peek(SHORT_TOKEN)?, SHORT_TOKEN);
+        let expected = token(self.expected.peek(SHORT_TOKEN)?);
+        let output = token(self.output.peek(SHORT_TOKEN)?);
         let lengths = (expected.len(), output.len());
         if lengths.0 == SHORT_TOKEN || lengths.1 == SHORT_TOKEN {
             return self.same_long_token();
@@ -146,8 +146,8 @@ impl<'a> Pair<'a> {
     fn same_long_token(&mut self) -> io::Result<bool> {
         let mut numbers = (Number::default(), Number::default());
         loop {
-            let expected = token(self.expected.peek(LONGEST_CHARACTER)?, usize::MAX);
-            let output = token(self.output.peek(LONGEST_CHARACTER)?, usize::MAX);
+            let expected = long_token(self.expected.peek(LONGEST_CHARACTER)?);
+            let output = long_token(self.output.peek(LONGEST_CHARACTER)?);
             if expected.is_empty() && output.is_empty() {
                 return Ok(true);
             }
@@ -179,16 +179,24 @@ impl<'a> Pair<'a> {
     }
 }
 
-/// The bytes before the first white space, or the first `most` of them.
+/// The bytes before the first white space, or the first [`SHORT_TOKEN`] of them.
 #[inline]
-fn token(bytes: &[u8], most: usize) -> &[u8] {
-    let bytes = &bytes[..bytes.len().min(most)];
+fn token(bytes: &[u8]) -> &[u8] {
+    let bytes = &bytes[..bytes.len().min(SHORT_TOKEN)];
     &bytes[..bytes.iter().position(|&byte| is_space(byte)).unwrap_or(bytes.len())]
+}
+
+/// All the bytes before the first white space.
+fn long_token(bytes: &[u8]) -> &[u8] {
+    // With no early exit inside a block, this compiles to vector instructions.
+    let solid = |block: &&[u8]| !block.iter().fold(false, |found, &byte| found | is_space(byte));
+    let passed = SHORT_TOKEN * bytes.chunks_exact(SHORT_TOKEN).take_while(solid).count();
+    &bytes[..passed + token(&bytes[passed..]).len()]
 }
 
 fn finish_number(cursor: &mut Cursor, number: &mut Number) -> io::Result<()> {
     loop {
-        let piece = token(cursor.peek(1)?, usize::MAX);
+        let piece = long_token(cursor.peek(1)?);
         if piece.is_empty() || number.is_text() {
             return Ok(());
         }
