@@ -4,6 +4,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 /// One program to run in a fresh working folder, which is also its `HOME` and holds its `TMPDIR`.
 #[derive(Debug, Clone)]
 pub struct Job<'a> {
@@ -38,7 +40,7 @@ pub enum Stdin<'a> {
     Pipe,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Limits {
     /// Of all threads and children.
     pub cpu: Duration,
@@ -53,7 +55,7 @@ pub struct Limits {
 }
 
 /// Facts alone: the engine decides what they mean.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Execution {
     pub exit: Exit,
     /// Set when the sandbox ended the program, or would have: it passed this limit.
@@ -71,7 +73,7 @@ pub struct Execution {
     pub stderr: Vec<u8>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Exit {
     Code(i32),
     Signal(i32),
@@ -79,7 +81,7 @@ pub enum Exit {
     NotStarted(i32),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Stop {
     Cpu,
     Wall,

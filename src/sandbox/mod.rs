@@ -1,16 +1,39 @@
 //! Runs one untrusted program under limits, and measures it.
+//!
+//! The judge's side is this file, `client`, `running`, `input` and `folder`. It talks through
+//! `wire` to `helper` processes, which start and watch the programs. docs/sandbox.md has the theory.
 
+mod client;
+mod folder;
+mod helper;
+mod input;
 mod job;
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(target_os = "macos")]
+mod macos;
+mod running;
+mod sys;
+mod wire;
 
-use std::fs::File;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use serde::{Deserialize, Serialize};
+
+pub use helper::serve_if_helper;
 pub use job::{Content, Execution, Exit, Job, Limits, Stdin, Stop};
+pub use running::{Finished, Running, Stopper};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
+use client::Helper;
+use wire::Setup;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// The `TMPDIR` of a job, inside its working folder.
+const SCRATCH: &str = ".scratch";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Level {
     Namespaces,
     Landlock,
@@ -25,81 +48,117 @@ impl Level {
             Self::None => "none",
         }
     }
+
+    /// What makes this level work on a machine that refuses it.
+    fn remedy(self) -> &'static str {
+        match self {
+            Self::None => "check that TMPDIR names a folder that you can write to",
+            _ if !cfg!(target_os = "linux") => "grade on Linux, or in a Linux container",
+            Self::Namespaces => {
+                "allow user namespaces. Ubuntu 24.04: sudo sysctl -w \
+                 kernel.apparmor_restrict_unprivileged_userns=0. Elsewhere: set \
+                 user.max_user_namespaces above 0. Docker: --security-opt seccomp=unconfined \
+                 --security-opt apparmor=unconfined --security-opt systempaths=unconfined"
+            }
+            Self::Landlock => {
+                "use Linux 5.19 or later, with landlock among its security modules (the lsm= \
+                 boot option)"
+            }
+        }
+    }
 }
 
-/// Becomes the helper, and never returns, if this process was started as one.
-pub fn serve_if_helper() {}
+/// Why a level cannot be had on this machine.
+#[derive(Debug, Clone, Serialize)]
+pub struct Refusal {
+    pub level: Level,
+    pub reason: String,
+    pub remedy: &'static str,
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        Error::new(format!("the `{}` sandbox is not available here", refusal.level.name()))
+            .cause(refusal.reason)
+            .hint(refusal.remedy)
+    }
+}
 
 /// Shared by all threads. It keeps a pool of helpers, one for each program running at a time.
-pub struct Sandbox {}
+pub struct Sandbox {
+    setup: Setup,
+    refusals: Vec<Refusal>,
+    idle: Mutex<Vec<Helper>>,
+}
 
 impl Sandbox {
     /// Opens `level`, or the strongest that works. No job sees `secrets` (canonical paths of the
     /// course, the submissions, the cache), even where they lie inside a readable tree.
-    pub fn open(_level: Option<Level>, _secrets: Vec<PathBuf>) -> Result<Self> {
-        todo!()
+    pub fn open(level: Option<Level>, secrets: Vec<PathBuf>) -> Result<Self> {
+        let mut setup = Setup::new(level.unwrap_or(Level::Namespaces), secrets);
+        let mut refusals = Vec::new();
+        loop {
+            // The probe is the first helper's whole set-up, so it cannot pass where a run fails.
+            let refusal = match Helper::start(&setup) {
+                Ok(helper) => return Ok(Self { setup, refusals, idle: Mutex::new(vec![helper]) }),
+                Err(error) => Refusal {
+                    level: setup.level,
+                    reason: error.to_string(),
+                    remedy: setup.level.remedy(),
+                },
+            };
+            setup.level = match (level, setup.level) {
+                (None, Level::Namespaces) => Level::Landlock,
+                (None, Level::Landlock) => Level::None,
+                _ => return Err(refusal.into()),
+            };
+            refusals.push(refusal);
+        }
     }
 
     pub fn level(&self) -> Level {
-        todo!()
+        self.setup.level
+    }
+
+    /// The stronger levels that were tried first.
+    pub fn refusals(&self) -> &[Refusal] {
+        &self.refusals
     }
 
     /// An error here or later is a fault of ours, never the program's.
-    pub fn start(&self, _job: &Job<'_>) -> Result<Running<'_>> {
-        todo!()
+    pub fn start(&self, job: &Job<'_>) -> Result<Running<'_>> {
+        Running::start(self, self.helper_for(job)?, job)
+    }
+
+    /// An idle helper, by preference one that already shows the job's trees, or else a new one.
+    fn helper_for(&self, job: &Job<'_>) -> Result<Helper> {
+        loop {
+            let mut idle = lock(&self.idle);
+            let suited = idle.iter().rposition(|helper| helper.readable == job.readable);
+            let Some(index) = suited.or(idle.len().checked_sub(1)) else { break };
+            let helper = idle.remove(index);
+            drop(idle);
+            if helper.is_alive() {
+                return Ok(helper);
+            }
+        }
+        Helper::start(&self.setup).map_err(fault)
     }
 }
 
-/// A running program. Reading gives its stdout, which ends only once the program has ended.
-/// Dropping it kills the program. It is `Send`.
-pub struct Running<'a>(&'a Sandbox);
-
-impl io::Read for Running<'_> {
-    fn read(&mut self, _buffer: &mut [u8]) -> io::Result<usize> {
-        todo!()
+impl Drop for Sandbox {
+    fn drop(&mut self) {
+        // All at once, so that they clean up side by side while each is waited for.
+        lock(&self.idle).iter().for_each(Helper::dismiss);
     }
 }
 
-impl<'a> Running<'a> {
-    /// The writing end of [`Stdin::Pipe`].
-    pub fn take_stdin(&mut self) -> Option<File> {
-        todo!()
-    }
-
-    pub fn stopper(&self) -> Stopper {
-        todo!()
-    }
-
-    /// Discards the rest of stdout, and waits for the end.
-    pub fn finish(self) -> Result<Finished<'a>> {
-        todo!()
-    }
+fn fault(cause: std::io::Error) -> Error {
+    Error::new("the sandbox failed")
+        .cause(cause)
+        .hint("run the command again; `judge doctor` checks this machine")
 }
 
-/// Ends a run from another thread. It does nothing once that run is over.
-pub struct Stopper {}
-
-impl Stopper {
-    pub fn stop(&self) {
-        todo!()
-    }
-}
-
-/// A run whose processes are all gone. Its working folder lasts until this is dropped.
-pub struct Finished<'a> {
-    pub execution: Execution,
-    sandbox: &'a Sandbox,
-}
-
-impl Finished<'_> {
-    /// A regular file in the working folder. Links are never followed.
-    pub fn open(&self, _name: &Path) -> Result<Option<File>> {
-        todo!()
-    }
-
-    /// Copies the regular files and folders below `name` (`.` for all but `TMPDIR`) into the
-    /// existing folder `to`, readable by all and keeping run bits.
-    pub fn save(&self, _name: &Path, _to: &Path) -> Result<()> {
-        todo!()
-    }
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

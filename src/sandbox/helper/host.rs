@@ -1,0 +1,171 @@
+//! What a level does on an operating system, and the plain POSIX way to do it.
+
+use std::ffi::OsString;
+use std::io;
+use std::os::fd::BorrowedFd;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::{account, work};
+use crate::sandbox::sys::{self, Pid, Step};
+use crate::sandbox::wire::{Abilities, Setup};
+use crate::sandbox::{Level, Limits};
+
+/// The processes and threads that a run may have at once.
+pub const MOST_TASKS: u64 = 512;
+
+/// One look at a running program.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Sample {
+    /// Of the live processes, and the children that they have waited for.
+    pub cpu: Duration,
+    /// Of every process ever seen, each as it was last seen.
+    pub cpu_seen: Duration,
+    pub memory: u64,
+    /// The largest stack of a main thread.
+    pub stack: u64,
+    pub tasks: u64,
+    /// Disk space in files that are open but have no name.
+    pub unlinked: u64,
+    /// Some child's time will be lost unless it is seen alive.
+    pub hurried: bool,
+}
+
+pub trait Host {
+    fn abilities(&self) -> Abilities;
+
+    /// The working folder, as the helper finds it.
+    fn work(&self) -> &Path;
+
+    /// The working folder, as the program finds it.
+    fn work_inside(&self) -> &Path {
+        self.work()
+    }
+
+    /// Bounds the working folder, where the system can.
+    fn make_room(&mut self, _bytes: u64) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// The space in use, where the system counts it.
+    fn space_used(&self) -> Option<u64> {
+        None
+    }
+
+    /// Gets ready for a program that may read these trees.
+    fn expose(&mut self, readable: &[OsString]) -> io::Result<()>;
+
+    /// The value of `RLIMIT_NPROC` that leaves a run [`MOST_TASKS`], if it can be known.
+    fn task_limit(&self) -> Option<u64> {
+        self.abilities().account.map(|_| MOST_TASKS)
+    }
+
+    /// Confines the calling process, which is about to become the program.
+    fn enter(&self) -> io::Result<()>;
+
+    /// Starts to follow the processes of a new run.
+    fn follow(&mut self, main: Pid);
+
+    fn sample(&mut self, limits: &Limits) -> Sample;
+
+    /// How much of `elapsed` the run has spent waiting for a processor.
+    fn waited(&mut self, _elapsed: Duration) -> Duration {
+        Duration::ZERO
+    }
+
+    /// Kills the processes that have left the program's group.
+    fn kill_strays(&mut self) {}
+
+    /// Readable when a program waits for [`Host::answer`].
+    fn questions(&self) -> Option<BorrowedFd<'_>> {
+        None
+    }
+
+    fn answer(&mut self) {}
+}
+
+/// Sets a level up. It returns in the worker alone.
+pub fn open(setup: &Setup) -> io::Result<Box<dyn Host>> {
+    #[cfg(target_os = "linux")]
+    if !setup.portable && Path::new("/proc/self/stat").exists() {
+        return crate::sandbox::linux::open(setup);
+    }
+    if setup.level != Level::None {
+        return Err(io::Error::other("it needs Linux, with /proc mounted"));
+    }
+    let work = fork_worker(setup, || {})?;
+    Ok(Box::new(Posix { work, account: account::choose(), stays_root: false, main: 0 }))
+}
+
+/// Makes a place for the working folder, and forks. The worker returns; the keeper stays, to `sweep`
+/// up and remove the place.
+pub fn fork_worker(setup: &Setup, sweep: impl FnOnce()) -> io::Result<PathBuf> {
+    let temp = Path::new(&setup.temp);
+    let place = tempfile::Builder::new().prefix("judge-").tempdir_in(temp);
+    let place = place.step(format_args!("make a folder in {}", temp.display()))?;
+    sys::set_mode(place.path(), 0o711)?;
+    let worker = sys::fork().step("start a process")?;
+    let place = place.keep();
+    let Some(worker) = worker else { return Ok(place.join("work")) };
+    keep(worker, || {
+        sweep();
+        let _ = work::empty(&place).and_then(|()| std::fs::remove_dir(&place));
+    })
+}
+
+/// The keeper's life.
+pub fn keep(worker: Pid, clear_up: impl FnOnce()) -> ! {
+    for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGHUP, libc::SIGQUIT] {
+        sys::set_signal(signal, libc::SIG_IGN);
+    }
+    sys::reap(worker, true);
+    clear_up();
+    sys::exit(0)
+}
+
+/// The `none` level with a process group and rlimits alone.
+struct Posix {
+    work: PathBuf,
+    account: Option<u32>,
+    stays_root: bool,
+    main: Pid,
+}
+
+impl Host for Posix {
+    fn abilities(&self) -> Abilities {
+        Abilities { account: self.account }
+    }
+
+    fn work(&self) -> &Path {
+        &self.work
+    }
+
+    fn expose(&mut self, readable: &[OsString]) -> io::Result<()> {
+        let mut needed = readable.iter().map(Path::new).chain(self.work.parent());
+        self.stays_root = self.account.is_some() && !needed.all(account::is_reachable);
+        Ok(())
+    }
+
+    fn enter(&self) -> io::Result<()> {
+        let Some(id) = self.account.filter(|_| !self.stays_root) else { return Ok(()) };
+        // SAFETY: the list of groups is empty, so its pointer is not read.
+        unsafe {
+            sys::check(libc::setgroups(0, std::ptr::null()))
+                .and_then(|_| sys::check(libc::setgid(id)))
+                .and_then(|_| sys::check(libc::setuid(id)))
+        }
+        .map(drop)
+        .step("give up root")
+    }
+
+    fn follow(&mut self, main: Pid) {
+        self.main = main;
+    }
+
+    fn sample(&mut self, _: &Limits) -> Sample {
+        #[cfg(target_os = "macos")]
+        return crate::sandbox::macos::sample(self.main);
+        #[cfg(not(target_os = "macos"))]
+        Sample::default()
+    }
+}

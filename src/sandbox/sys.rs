@@ -1,0 +1,221 @@
+//! Small wrappers of system calls, for both sides.
+//!
+//! A helper lives under the seccomp filter that its programs inherit. It must make every call that
+//! the filter restricts through [`exempt`], or it would wait for its own answer.
+
+use std::ffi::{CString, OsStr, OsString};
+use std::fmt::Display;
+use std::io;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::time::Duration;
+
+use rustix::fs::{CWD, Dir, Mode, OFlags, openat};
+
+pub type Pid = libc::pid_t;
+
+/// Names the step that failed.
+pub trait Step<T> {
+    fn step(self, what: impl Display) -> io::Result<T>;
+}
+
+impl<T, E: Into<io::Error>> Step<T> for Result<T, E> {
+    fn step(self, what: impl Display) -> io::Result<T> {
+        self.map_err(|error| {
+            let error = error.into();
+            io::Error::new(error.kind(), format!("cannot {what}: {error}"))
+        })
+    }
+}
+
+pub fn check<T: PartialEq + From<i8>>(result: T) -> io::Result<T> {
+    if result == T::from(-1) { Err(io::Error::last_os_error()) } else { Ok(result) }
+}
+
+pub fn c_string(text: impl AsRef<OsStr>) -> io::Result<CString> {
+    Ok(CString::new(text.as_ref().as_bytes())?)
+}
+
+/// The disk space charged for a file of this length. An empty one costs an entry too.
+pub fn space(length: u64) -> u64 {
+    length.max(1).next_multiple_of(4096)
+}
+
+/// Which of `fds` have something to read, or are closed. A signal ends the wait early.
+pub fn readable<const N: usize>(
+    fds: [Option<BorrowedFd<'_>>; N],
+    timeout: Option<Duration>,
+) -> io::Result<[bool; N]> {
+    poll(fds, libc::POLLIN, timeout)
+}
+
+pub fn is_full(pipe: BorrowedFd<'_>) -> bool {
+    matches!(poll([Some(pipe)], libc::POLLOUT, Some(Duration::ZERO)), Ok([false]))
+}
+
+fn poll<const N: usize>(
+    fds: [Option<BorrowedFd<'_>>; N],
+    events: libc::c_short,
+    timeout: Option<Duration>,
+) -> io::Result<[bool; N]> {
+    let mut set =
+        fds.map(|fd| libc::pollfd { fd: fd.map_or(-1, |fd| fd.as_raw_fd()), events, revents: 0 });
+    let millis = timeout.map_or(-1, |time| time.as_micros().div_ceil(1000).min(60_000) as i32);
+    // SAFETY: `set` holds `N` entries.
+    match check(unsafe { libc::poll(set.as_mut_ptr(), N as libc::nfds_t, millis) }) {
+        Err(error) if error.kind() != io::ErrorKind::Interrupted => Err(error),
+        _ => Ok(set.map(|entry| entry.revents != 0)),
+    }
+}
+
+pub fn open_folder(parent: impl AsFd, name: impl AsRef<OsStr>) -> io::Result<OwnedFd> {
+    let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    Ok(openat(parent, name.as_ref(), flags, Mode::empty())?)
+}
+
+pub fn names(folder: impl AsFd) -> io::Result<Vec<OsString>> {
+    let mut names = Vec::new();
+    for entry in Dir::read_from(folder)? {
+        let entry = entry?;
+        let name = OsStr::from_bytes(entry.file_name().to_bytes());
+        if name != "." && name != ".." {
+            names.push(name.to_owned());
+        }
+    }
+    Ok(names)
+}
+
+/// The secret that lets a call through the filter, as its sixth argument. `exec` wipes it.
+#[cfg(target_os = "linux")]
+pub static PASS: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0);
+
+/// Makes a system call that the filter would refuse a program.
+///
+/// # Safety
+/// The arguments must be valid for the call.
+#[cfg(target_os = "linux")]
+pub unsafe fn exempt(number: libc::c_long, [a, b, c, d]: [usize; 4]) -> io::Result<libc::c_long> {
+    let pass = PASS.load(std::sync::atomic::Ordering::Relaxed);
+    // SAFETY: the caller's promise. The kernel ignores arguments that a call does not take.
+    check(unsafe { libc::syscall(number, a, b, c, d, 0_usize, pass) })
+}
+
+/// Calls a libc function, which on Linux goes as the system call of the same shape, exempt.
+macro_rules! restricted {
+    ($function:ident or $number:ident ($($argument:expr),*)) => {{
+        #[cfg(target_os = "linux")]
+        let result = {
+            let given: &[usize] = &[$($argument as usize),*];
+            exempt(libc::$number, std::array::from_fn(|at| given.get(at).copied().unwrap_or(0)))
+        };
+        #[cfg(not(target_os = "linux"))]
+        let result = check(libc::$function($($argument as _),*));
+        result.map(drop)
+    }};
+}
+
+pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    set_mode_at(CWD, path.as_os_str(), mode)
+}
+
+pub fn set_mode_at(folder: impl AsFd, name: &OsStr, mode: u32) -> io::Result<()> {
+    let (folder, name) = (folder.as_fd().as_raw_fd(), c_string(name)?);
+    // SAFETY: `name` is a C string.
+    unsafe { restricted!(fchmodat or SYS_fchmodat(folder, name.as_ptr(), mode, 0)) }
+}
+
+/// Sets a file's access and modification times, by default to now.
+pub fn set_times(path: &Path, times: Option<&[libc::timespec; 2]>) -> io::Result<()> {
+    let path = c_string(path)?;
+    let times = times.map_or(std::ptr::null(), |times| times.as_ptr());
+    // SAFETY: `path` is a C string, and `times` is null or two values.
+    unsafe { restricted!(utimensat or SYS_utimensat(libc::AT_FDCWD, path.as_ptr(), times, 0)) }
+}
+
+pub fn remove_at(folder: impl AsFd, name: &OsStr, is_folder: bool) -> io::Result<()> {
+    let (folder, name) = (folder.as_fd().as_raw_fd(), c_string(name)?);
+    let flags = if is_folder { libc::AT_REMOVEDIR } else { 0 };
+    // SAFETY: `name` is a C string.
+    unsafe { restricted!(unlinkat or SYS_unlinkat(folder, name.as_ptr(), flags)) }
+}
+
+pub fn new_session() -> io::Result<()> {
+    // SAFETY: it takes no arguments.
+    unsafe { restricted!(setsid or SYS_setsid()) }
+}
+
+/// Kills one process, which may already be gone.
+pub fn kill(pid: Pid) {
+    if pid > 1 {
+        // SAFETY: it takes no pointers.
+        let _ = unsafe { restricted!(kill or SYS_kill(pid, libc::SIGKILL)) };
+    }
+}
+
+pub fn kill_group(leader: Pid) {
+    if leader > 1 {
+        // SAFETY: it takes no pointers.
+        let _ = unsafe { restricted!(kill or SYS_kill(-leader, libc::SIGKILL)) };
+    }
+}
+
+pub fn own_pid() -> Pid {
+    std::process::id() as Pid
+}
+
+/// Returns `None` in the child. Only for a helper, which has one thread.
+pub fn fork() -> io::Result<Option<Pid>> {
+    // SAFETY: with one thread, the child inherits no held lock.
+    Ok(Some(check(unsafe { libc::fork() })?).filter(|&pid| pid != 0))
+}
+
+/// Ends a forked process without running the destructors that belong to its parent.
+pub fn exit(code: i32) -> ! {
+    // SAFETY: it takes no pointers.
+    unsafe { libc::_exit(code) }
+}
+
+pub fn set_signal(signal: i32, action: libc::sighandler_t) {
+    // SAFETY: `action` is `SIG_DFL`, `SIG_IGN` or a handler that is safe in a signal.
+    unsafe { libc::signal(signal, action) };
+}
+
+pub enum Reaped {
+    Child { pid: Pid, status: i32, usage: libc::rusage },
+    StillRunning,
+    NoChildren,
+}
+
+/// Collects `pid`, or with -1 any child, if it has ended.
+pub fn reap(pid: Pid, block: bool) -> Reaped {
+    // A child made by a bare `clone` need not announce its end with SIGCHLD.
+    #[cfg(target_os = "linux")]
+    const EVERY_KIND: i32 = libc::__WALL;
+    #[cfg(not(target_os = "linux"))]
+    const EVERY_KIND: i32 = 0;
+
+    let flags = EVERY_KIND | if block { 0 } else { libc::WNOHANG };
+    loop {
+        // SAFETY: zeroes are a valid `rusage`.
+        let (mut status, mut usage) = (0, unsafe { std::mem::zeroed() });
+        // SAFETY: both pointers are to live values.
+        return match check(unsafe { libc::wait4(pid, &mut status, flags, &mut usage) }) {
+            Ok(0) => Reaped::StillRunning,
+            Ok(pid) => Reaped::Child { pid, status, usage },
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+            Err(_) => Reaped::NoChildren,
+        };
+    }
+}
+
+/// Whether a child has ended. It stays a zombie, so its id cannot pass to a stranger.
+pub fn ended_child() -> Option<Pid> {
+    let flags = libc::WEXITED | libc::WNOHANG | libc::WNOWAIT;
+    // SAFETY: zeroes are a valid `siginfo_t`, which the call fills in or leaves alone.
+    unsafe {
+        let mut info: libc::siginfo_t = std::mem::zeroed();
+        libc::waitid(libc::P_ALL, 0, &mut info, flags);
+        Some(info.si_pid()).filter(|&pid| pid != 0)
+    }
+}
