@@ -28,7 +28,7 @@ pub struct Parts {
 #[derive(Debug, Clone)]
 pub struct Snippet {
     pub path: String,
-    pub source: String,
+    pub source: std::sync::Arc<str>,
     pub span: Range<usize>,
 }
 

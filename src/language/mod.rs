@@ -1,11 +1,20 @@
 //! Languages, which are data, and the toolchains behind them.
 
+pub mod java;
+mod template;
+mod tool;
+
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::OnceLock;
 
 use regex_lite::Regex;
 use serde::Deserialize;
+
+pub use template::{Values, unknown_placeholder};
+pub use tool::{Tool, stamp};
+
+const BUILTIN: &str = include_str!("builtin.toml");
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -30,11 +39,30 @@ pub struct Language {
     pub out_of_memory: Vec<String>,
     /// The remedy when the toolchain is absent.
     pub install: Option<String>,
+    /// Programs that the commands start in their turn, such as a linker.
+    pub needs: Vec<String>,
+    /// Only the sources beside the main one are named to the compiler, which finds the rest.
+    pub one_folder: bool,
+    /// Sources of our own to build with every program, by name.
+    pub files: BTreeMap<String, String>,
+    /// A program that prints `ok`. Where even this fails, the fault is not a student's.
+    pub trial: Option<String>,
     #[serde(skip)]
     entry_pattern: OnceLock<Option<Regex>>,
 }
 
 impl Language {
+    /// The programs that this language's commands start by name.
+    pub fn tools(&self) -> Vec<&str> {
+        let commands = [&self.build, &self.fallback, &self.run, &self.version];
+        let names = commands.into_iter().filter_map(|command| command.first()).chain(&self.needs);
+        let ours = |name: &&str| name.contains('{') || name.starts_with("./");
+        let mut tools: Vec<_> = names.map(String::as_str).filter(|name| !ours(name)).collect();
+        tools.sort_unstable();
+        tools.dedup();
+        tools
+    }
+
     pub fn is_source(&self, file: &Path) -> bool {
         has_extension(file, &self.extensions)
     }
@@ -61,9 +89,32 @@ pub struct Languages(Vec<Language>);
 
 impl Languages {
     pub fn builtin() -> Self {
-        let table: BTreeMap<String, Language> =
-            toml::from_str(include_str!("builtin.toml")).expect("builtin.toml is valid");
+        let table: BTreeMap<String, Language> = toml::from_str(BUILTIN).expect("valid built-ins");
         Self(table.into_iter().map(|(id, language)| Language { id, ..language }).collect())
+    }
+
+    /// Adds a language, or overrides these keys of a built-in one.
+    pub fn extend(&mut self, id: &str, keys: toml::Table) -> Result<&Language, toml::de::Error> {
+        let mut builtin: BTreeMap<String, toml::Table> = toml::from_str(BUILTIN)?;
+        let mut table = builtin.remove(id).unwrap_or_default();
+        if keys.contains_key("build") {
+            table.remove("fallback");
+        }
+        for (key, value) in keys {
+            match (table.get_mut(&key), value) {
+                (Some(toml::Value::Table(old)), toml::Value::Table(new)) => old.extend(new),
+                (_, value) => drop(table.insert(key, value)),
+            }
+        }
+        table.entry("name").or_insert_with(|| id.into());
+        let mut language = Language { id: id.to_owned(), ..table.try_into()? };
+        for extension in language.extensions.iter_mut().chain(&mut language.headers) {
+            *extension = extension.trim_start_matches(['*', '.']).to_owned();
+        }
+        let known = self.0.iter().position(|old| old.id == id);
+        let place = known.unwrap_or(self.0.len());
+        self.0.splice(place..place + usize::from(known.is_some()), [language]);
+        Ok(&self.0[place])
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Language> {

@@ -1,1 +1,171 @@
-//! Loads problems and courses.
+//! A problem, as every loader gives it: validated, so that nothing later has to doubt it.
+
+mod case_file;
+mod cases;
+mod course;
+mod groups;
+mod native;
+mod settings;
+mod spec;
+mod toml_file;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub use case_file::{CaseFile, Survey};
+pub use course::Course;
+pub use settings::Settings;
+
+use crate::check::{Comparison, Protocol};
+use crate::units::{MIB, Points};
+use crate::verdict::Verdict;
+
+#[derive(Debug, Clone)]
+pub struct Problem {
+    pub id: String,
+    pub name: String,
+    /// Canonical, as are the paths below.
+    pub dir: PathBuf,
+    pub statement: Option<PathBuf>,
+    /// `None` allows every language, and executables too.
+    pub languages: Option<Vec<String>>,
+    pub limits: Limits,
+    pub check: Check,
+    pub io: Io,
+    /// A group comes after those that it requires.
+    pub groups: Vec<Group>,
+    /// In the order in which they are reported.
+    pub cases: Vec<Case>,
+    /// Points outside the groups' own, whose cases were withheld or not selected.
+    pub unassessed: f64,
+    /// The reference comes first.
+    pub solutions: Vec<Solution>,
+    pub validators: Vec<PathBuf>,
+    pub generator: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Limits {
+    pub time: Duration,
+    /// `None` follows from the time.
+    pub wall: Option<Duration>,
+    pub memory: u64,
+    pub output: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { time: Duration::from_secs(2), wall: None, memory: 256 * MIB, output: 64 * MIB }
+    }
+}
+
+impl Limits {
+    /// Replaces the time limit. A wall limit that was meant for a shorter one no longer holds.
+    pub fn set_time(&mut self, time: Duration) {
+        self.time = time;
+        self.wall = self.wall.filter(|wall| *wall > time);
+    }
+}
+
+#[derive(Debug, Clone)]
+pub enum Check {
+    Compare(Comparison),
+    Program(Checker),
+}
+
+#[derive(Debug, Clone)]
+pub struct Checker {
+    pub path: PathBuf,
+    pub protocol: Protocol,
+    pub interactive: bool,
+}
+
+/// Files in the working folder that stand in for stdin and stdout.
+#[derive(Debug, Clone, Default)]
+pub struct Io {
+    pub input: Option<String>,
+    pub output: Option<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Group {
+    pub name: String,
+    /// What its cases can earn.
+    pub points: f64,
+    pub scoring: Scoring,
+    /// Places in [`Problem::groups`].
+    pub requires: Vec<usize>,
+    /// False for the groups that only carry the points of a problem that declares none.
+    pub listed: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scoring {
+    #[default]
+    Each,
+    All,
+}
+
+#[derive(Debug, Clone)]
+pub struct Case {
+    pub name: String,
+    pub input: PathBuf,
+    /// Absent only where an interactive checker needs none.
+    pub expected: Option<PathBuf>,
+    pub args: Vec<String>,
+    /// A place in [`Problem::groups`].
+    pub group: usize,
+    pub hidden: bool,
+}
+
+impl Case {
+    pub fn is_sample(&self) -> bool {
+        cases::is_sample(&self.name)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Solution {
+    pub path: PathBuf,
+    /// `None` for a file in `solutions/` that the spec does not list.
+    pub verdict: Option<Verdict>,
+}
+
+impl Problem {
+    pub fn max_score(&self) -> Points {
+        Points::round(self.groups.iter().map(|group| group.points).sum())
+    }
+
+    pub fn reference(&self) -> Option<&Solution> {
+        self.solutions.iter().find(|solution| solution.verdict == Some(Verdict::Ac))
+    }
+
+    /// Whether case files reach the program and the comparison byte for byte.
+    pub fn is_exact(&self) -> bool {
+        matches!(&self.check, Check::Compare(how) if how.mode == crate::check::Mode::Exact)
+    }
+
+    /// How many cases each group has.
+    pub fn group_sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.groups.len()];
+        self.cases.iter().for_each(|case| sizes[case.group] += 1);
+        sizes
+    }
+
+    /// Drops the other cases. Points that the kept ones cannot settle become unassessed.
+    pub fn keep_cases(&mut self, keep: impl FnMut(&Case) -> bool) {
+        let before = self.group_sizes();
+        self.cases.retain(keep);
+        let after = self.group_sizes();
+        for (group, (before, after)) in self.groups.iter_mut().zip(before.into_iter().zip(after)) {
+            let kept = match group.scoring {
+                _ if before == after => group.points,
+                Scoring::Each => group.points * after as f64 / before as f64,
+                Scoring::All => 0.0,
+            };
+            self.unassessed += group.points - kept;
+            group.points = kept;
+        }
+    }
+}

@@ -32,10 +32,7 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 pub fn encoding_of(bytes: &[u8]) -> &'static Encoding {
-    if let Some((encoding, _)) = Encoding::for_bom(bytes) {
-        return encoding;
-    }
-    if let Some(encoding) = unmarked_utf16(bytes) {
+    if let Some(encoding) = marked_encoding(bytes) {
         return encoding;
     }
     if std::str::from_utf8(bytes).is_ok() {
@@ -46,11 +43,16 @@ pub fn encoding_of(bytes: &[u8]) -> &'static Encoding {
     detector.guess(None, Utf8Detection::Deny)
 }
 
+/// The encoding that the start of a text leaves no doubt about: it has a BOM, or is UTF-16.
+pub fn marked_encoding(start: &[u8]) -> Option<&'static Encoding> {
+    Encoding::for_bom(start).map(|(encoding, _)| encoding).or_else(|| unmarked_utf16(start))
+}
+
 /// UTF-16 without a BOM shows in mostly Latin text as a NUL in every other byte.
 fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
     let start = &bytes[..bytes.len().min(512)];
     let nuls = |parity| start.iter().skip(parity).step_by(2).filter(|&&byte| byte == 0).count();
-    let (even, odd, most) = (nuls(0), nuls(1), start.len() / 4);
+    let (even, odd, most) = (nuls(0), nuls(1), (start.len() * 3 / 8).max(1));
     match bytes.len() % 2 {
         0 if odd > most && even * 8 < odd => Some(UTF_16LE),
         0 if even > most && odd * 8 < even => Some(UTF_16BE),

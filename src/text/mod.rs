@@ -5,7 +5,7 @@ mod excerpt;
 mod safe;
 mod words;
 
-pub use decode::{decode, read};
+pub use decode::{decode, marked_encoding, read};
 pub use excerpt::Excerpt;
 pub use safe::{path, safe, safe_lines};
 pub use words::{count, list, natural_order, nearest};

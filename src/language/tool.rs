@@ -1,0 +1,178 @@
+//! Finds the real program behind a name, and the files that it needs.
+
+use std::env;
+use std::fs;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde::{Deserialize, Serialize};
+
+/// Wrappers that need a cache or a network of their own; the compiler lies further along PATH.
+const WRAPPERS: [&str; 4] = ["ccache", "sccache", "distcc", "icecc"];
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Tool {
+    pub program: PathBuf,
+    /// What must be readable for it to work, besides the system's own trees.
+    pub trees: Vec<PathBuf>,
+}
+
+impl Tool {
+    /// Where the user's shell would find `name`.
+    pub fn on_path(name: &str) -> Option<PathBuf> {
+        if name.contains('/') {
+            return std::path::absolute(name).ok().filter(|path| is_executable(path));
+        }
+        let path = env::var_os("PATH")?;
+        let folders = env::split_paths(&path).filter(|folder| folder.is_absolute());
+        folders
+            .map(|folder| folder.join(name))
+            .find(|file| is_executable(file) && !WRAPPERS.contains(&real_name(file).as_str()))
+    }
+
+    /// Looks through the shim of a version manager, such as rustup or pyenv, which would cost time
+    /// on each run and need the user's home. This may start the manager.
+    pub fn find(name: &str) -> Option<Self> {
+        let found = Self::on_path(name)?;
+        // Only the user's own PATH is trusted to name a manager: it runs unconfined.
+        match manager_of(&found).filter(|_| !name.contains('/')) {
+            Some(manager) => Some(Self::at(&ask(&manager, name)?)),
+            None => Some(Self::at(&found)),
+        }
+    }
+
+    /// Text that changes whenever [`Tool::find`] might answer differently, made without starting
+    /// anything.
+    pub fn selection(name: &str) -> Option<String> {
+        let found = Self::on_path(name)?;
+        let home = env::home_dir().unwrap_or_default();
+        let rustup = env::var_os("RUSTUP_HOME").map_or(home.join(".rustup"), PathBuf::from);
+        let settings = [
+            rustup.join("settings.toml"),
+            found.with_file_name("../version"),
+            home.join(".tool-versions"),
+            home.join(".config/mise/config.toml"),
+            home.join(".volta/tools/user/platform.json"),
+        ];
+        let chooses = |name: &str| name.ends_with("ENV_VERSION") || name == "RUSTUP_TOOLCHAIN";
+        let variables: Vec<_> =
+            env::vars_os().filter(|(name, _)| name.to_str().is_some_and(chooses)).collect();
+        Some(format!(
+            "{found:?} {:?} {:?} {variables:?}",
+            stamp(&found),
+            settings.map(|file| stamp(&file))
+        ))
+    }
+
+    fn at(found: &Path) -> Self {
+        let real = last_name(found);
+        let mut trees = trees_of(&real);
+        // Python finds a virtual environment's packages by the path that it was started with.
+        if found.with_file_name("../pyvenv.cfg").is_file() {
+            trees.extend(trees_of(found));
+            return Self { program: found.to_owned(), trees };
+        }
+        Self { program: real, trees }
+    }
+}
+
+/// Changes when the file at `path` is replaced or written to.
+pub fn stamp(path: &Path) -> Option<String> {
+    let file = fs::metadata(path).ok()?;
+    let times = (file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec());
+    Some(format!("{} {} {} {times:?}", file.dev(), file.ino(), file.len()))
+}
+
+fn is_executable(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+fn real_name(path: &Path) -> String {
+    let real = path.canonicalize().unwrap_or_default();
+    real.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn manager_of(shim: &Path) -> Option<PathBuf> {
+    let rustup = shim.with_file_name("rustup");
+    let size = |path: &Path| fs::metadata(path).map(|file| file.len()).ok();
+    if size(&rustup) == size(shim) && rustup != shim {
+        return Some(rustup);
+    }
+    if real_name(shim) == "volta-shim" {
+        return Tool::on_path("volta");
+    }
+    let root = shim.parent().filter(|folder| folder.ends_with("shims"))?.parent()?;
+    let name = root.file_name()?.to_str()?.trim_start_matches('.');
+    Some(root.join("bin").join(name)).filter(|own| own.is_file()).or_else(|| Tool::on_path(name))
+}
+
+/// Asked from `/`, so that no file in a submission has a say in the version.
+fn ask(manager: &Path, name: &str) -> Option<PathBuf> {
+    let mut command = Command::new(manager);
+    command.args(["which", name]).current_dir("/").env("PWD", "/").stdin(Stdio::null());
+    let answer = String::from_utf8(command.output().ok()?.stdout).ok()?;
+    Some(PathBuf::from(answer.trim())).filter(|path| is_executable(path))
+}
+
+/// Follows links into the program's own folder and no further: `clang++` is a link to `clang`,
+/// and acts by its name.
+fn last_name(found: &Path) -> PathBuf {
+    let (mut current, mut named) = (found.to_owned(), PathBuf::new());
+    for _ in 0..40 {
+        let folder = current.parent().and_then(|folder| folder.canonicalize().ok());
+        let (Some(folder), Some(name)) = (folder, current.file_name()) else { break };
+        if named.parent() != Some(&folder) {
+            named = folder.join(name);
+        }
+        match fs::read_link(&current) {
+            Ok(target) => current = folder.join(target),
+            Err(_) => return named,
+        }
+    }
+    found.to_owned()
+}
+
+/// The installation that `PREFIX/bin/program` belongs to, but never a folder of the user's own.
+fn trees_of(program: &Path) -> Vec<PathBuf> {
+    if ["/usr", "/bin", "/sbin"].iter().any(|system| program.starts_with(system)) {
+        return Vec::new();
+    }
+    let home = env::home_dir().and_then(|home| home.canonicalize().ok()).unwrap_or_default();
+    let prefix = program.parent().filter(|folder| folder.ends_with("bin")).and_then(Path::parent);
+    let shared = |prefix: &Path| {
+        home.starts_with(prefix) || prefix.ends_with(".local") || prefix.ends_with(".cargo")
+    };
+    match prefix {
+        Some(prefix) if !shared(prefix) && prefix.parent().is_some() => vec![prefix.to_owned()],
+        Some(prefix) if prefix.join("lib").is_dir() => vec![program.into(), prefix.join("lib")],
+        _ => vec![program.to_owned()],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    #[test]
+    fn a_link_keeps_the_name_it_has_in_the_real_folder() {
+        let scratch = tempfile::tempdir().unwrap();
+        let root = scratch.path().canonicalize().unwrap();
+        fs::create_dir_all(root.join("llvm/bin")).unwrap();
+        fs::write(root.join("llvm/bin/clang"), "").unwrap();
+        symlink("clang", root.join("llvm/bin/clang++")).unwrap();
+        symlink("llvm/bin/clang++", root.join("c++")).unwrap();
+        let expected =
+            Tool { program: root.join("llvm/bin/clang++"), trees: vec![root.join("llvm")] };
+        assert_eq!(Tool::at(&root.join("c++")), expected);
+    }
+
+    #[test]
+    fn a_program_in_the_home_folder_does_not_expose_it() {
+        let home = env::home_dir().unwrap().canonicalize().unwrap();
+        assert!(!trees_of(&home.join("bin/cc")).contains(&home));
+        assert!(!trees_of(&home.join(".local/bin/cc")).contains(&home.join(".local")));
+    }
+}

@@ -1,0 +1,115 @@
+//! Finds the course, and the problems in it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::toml_file::suggest;
+use super::{Problem, Settings, native};
+use crate::error::{At, Error, Result};
+use crate::text;
+
+#[derive(Debug, Clone)]
+pub struct Course {
+    /// The folder that holds the problems folder, and `judge.toml` if there is one.
+    pub root: PathBuf,
+    pub folder: PathBuf,
+    pub settings: Settings,
+    /// Each problem's id and folder, in natural order.
+    problems: Vec<(String, PathBuf)>,
+}
+
+impl Course {
+    /// The nearest course, going up from the current folder.
+    pub fn nearest() -> Result<Self> {
+        let here = std::env::current_dir().at("find", Path::new("the current folder"))?;
+        let is_course =
+            |dir: &&Path| dir.join("problems").is_dir() || dir.join("judge.toml").is_file();
+        match here.ancestors().find(is_course) {
+            Some(root) => Self::open(root, root.join("problems")),
+            None if Self::is_problem(&here) => Self::of_problem(&here),
+            None => Err(Error::new(format!("no course in {} or above it", here.display()))
+                .hint("go to the folder that holds problems/, or name that with --problems DIR")),
+        }
+    }
+
+    /// The course whose problems are in `folder`.
+    pub fn at(folder: &Path) -> Result<Self> {
+        let folder = folder.canonicalize().at("open the problems folder", folder)?;
+        if Self::is_problem(&folder) {
+            return Self::of_problem(&folder);
+        }
+        let inner = folder.join("problems");
+        if inner.is_dir() && !Self::is_problem(&inner) {
+            return Self::open(&folder, inner);
+        }
+        Self::open(folder.parent().unwrap_or(&folder), folder.clone())
+    }
+
+    /// A course of just the problem in `dir`.
+    pub fn of_problem(dir: &Path) -> Result<Self> {
+        let dir = dir.canonicalize().at("open the problem", dir)?;
+        let folder = dir.parent().unwrap_or(&dir).to_owned();
+        let root = folder.parent().unwrap_or(&folder).to_owned();
+        let settings = Settings::of(&root)?;
+        Ok(Self { root, folder, settings, problems: vec![(id_of(&dir), dir)] })
+    }
+
+    /// A folder with cases counts even without its spec, so that the lack is reported.
+    pub fn is_problem(dir: &Path) -> bool {
+        dir.join("problem.toml").is_file() || dir.join("cases").is_dir()
+    }
+
+    fn open(root: &Path, folder: PathBuf) -> Result<Self> {
+        let mut problems = Vec::new();
+        if folder.exists() {
+            for entry in fs::read_dir(&folder).at("list", &folder)? {
+                let dir = entry.at("list", &folder)?.path();
+                let id = id_of(&dir);
+                if !id.starts_with('.') && Self::is_problem(&dir) {
+                    problems.push((id, dir.canonicalize().at("open the problem", &dir)?));
+                }
+            }
+        }
+        problems.sort_by(|a, b| text::natural_order(&a.0, &b.0));
+        Ok(Self { root: root.to_owned(), folder, settings: Settings::of(root)?, problems })
+    }
+
+    pub fn ids(&self) -> Vec<&str> {
+        self.problems.iter().map(|(id, _)| id.as_str()).collect()
+    }
+
+    pub fn dirs(&self) -> impl Iterator<Item = &Path> {
+        self.problems.iter().map(|(_, dir)| dir.as_path())
+    }
+
+    /// The problems with these ids, or all if none is named. Fails with every spec error at once.
+    pub fn load(&self, ids: &[String]) -> Result<Vec<Problem>> {
+        let (mut problems, mut errors) = (Vec::new(), Vec::new());
+        for (id, dir) in self.select(ids)? {
+            match native::load(id, dir, &self.settings) {
+                Ok(problem) => problems.push(problem),
+                Err(error) => errors.push(error),
+            }
+        }
+        Error::all(errors).map(|()| problems)
+    }
+
+    fn select(&self, ids: &[String]) -> Result<Vec<&(String, PathBuf)>> {
+        let folder = text::path(&self.folder);
+        if self.problems.is_empty() {
+            return Err(Error::new(format!("no problems in {folder}"))
+                .hint("a problem is a folder there, with a problem.toml and cases/"));
+        }
+        let known = self.ids();
+        if let Some(id) = ids.iter().find(|id| !known.contains(&id.as_str())) {
+            return Err(
+                Error::new(format!("no problem `{id}` in {folder}")).hint(suggest(id, known))
+            );
+        }
+        Ok(self.problems.iter().filter(|(id, _)| ids.is_empty() || ids.contains(id)).collect())
+    }
+}
+
+fn id_of(dir: &Path) -> String {
+    dir.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}

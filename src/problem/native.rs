@@ -1,0 +1,227 @@
+//! Loads a folder with a `problem.toml`, and reports all its faults together.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use toml::Spanned;
+
+use super::spec::{CheckSpec, Spec};
+use super::toml_file::{TomlFile, suggest};
+use super::{Check, Checker, Io, Problem, Settings, Solution, cases, groups};
+use crate::check::{Comparison, Mode};
+use crate::error::{Error, Result};
+use crate::language::Languages;
+use crate::text;
+use crate::verdict::Verdict;
+
+pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
+    let path = dir.join("problem.toml");
+    if !path.exists() {
+        return Err(Error::new(format!("{} has no problem.toml", text::path(dir)))
+            .hint("add one; an empty file is a valid spec"));
+    }
+    let file = TomlFile::read(&path)?;
+    let spec: Spec = file.parse()?;
+    let mut loader =
+        Loader { dir, file: &file, languages: &settings.languages, errors: Vec::new() };
+
+    let check = loader.check(&spec.check);
+    let interactive = matches!(&check, Check::Program(checker) if checker.interactive);
+    let faults_before = loader.errors.len();
+    let mut cases = cases::discover(&dir.join("cases"), !interactive, &mut loader.errors);
+    let cases_are_whole = loader.errors.len() == faults_before;
+    let mut group_faults = Vec::new();
+    let (groups, unassessed) = groups::arrange(&spec, &file, &mut cases, &mut group_faults);
+    let all_withheld = unassessed > 0.0 && groups.iter().all(|group| group.points == 0.0);
+    if cases.is_empty() && cases_are_whole && !all_withheld {
+        loader.errors.push(
+            Error::new(format!("{} has no cases", text::path(dir)))
+                .hint("add cases/sample/1.in, and its expected output as cases/sample/1.out"),
+        );
+    } else if cases_are_whole {
+        // A broken case would make its group look empty.
+        loader.errors.append(&mut group_faults);
+    }
+
+    let problem = Problem {
+        id: id.to_owned(),
+        name: spec.name.clone().unwrap_or_else(|| id.to_owned()),
+        dir: dir.to_owned(),
+        statement: entries(dir).into_iter().find(|path| is_named(path, "statement.md")),
+        languages: loader.languages(&spec),
+        limits: spec.limits.over(settings.limits),
+        check,
+        io: Io { input: loader.io_file(&spec.io.input), output: loader.io_file(&spec.io.output) },
+        groups,
+        cases,
+        unassessed,
+        solutions: loader.solutions(&spec),
+        validators: loader.programs_named("validator"),
+        generator: loader.programs_named("generator").into_iter().next(),
+    };
+    Error::all(loader.errors).map(|()| problem)
+}
+
+struct Loader<'a> {
+    dir: &'a Path,
+    file: &'a TomlFile,
+    languages: &'a Languages,
+    errors: Vec<Error>,
+}
+
+impl Loader<'_> {
+    fn fault<T>(&mut self, at: &Spanned<T>, message: impl Into<String>, hint: impl Into<String>) {
+        self.errors.push(self.file.error(at.span(), message).hint(hint));
+    }
+
+    fn check(&mut self, spec: &CheckSpec) -> Check {
+        let Some(program) = &spec.program else {
+            let interactive = spec.interactive.as_ref().filter(|on| *on.get_ref());
+            let spans = [spec.protocol.as_ref().map(Spanned::span), interactive.map(Spanned::span)];
+            self.errors.extend(spans.into_iter().flatten().map(|span| {
+                let error =
+                    self.file.error(span, "this key describes a checker, and there is none");
+                error.hint("name one under [check], as in: program = \"checker.rs\"")
+            }));
+            return Check::Compare(self.comparison(spec));
+        };
+        let spans = [
+            spec.mode.as_ref().map(Spanned::span),
+            spec.ignore_case.as_ref().filter(|on| *on.get_ref()).map(Spanned::span),
+            spec.tolerance.as_ref().map(Spanned::span),
+        ];
+        self.errors.extend(spans.into_iter().flatten().map(|span| {
+            let error = self.file.error(span, "this key has no effect beside `program`");
+            error.hint("remove one of the two: a checker does all the comparing")
+        }));
+        Check::Program(Checker {
+            path: self.existing(self.dir, program),
+            protocol: spec
+                .protocol
+                .as_ref()
+                .map(|protocol| *protocol.get_ref())
+                .unwrap_or_default(),
+            interactive: spec.interactive.as_ref().is_some_and(|on| *on.get_ref()),
+        })
+    }
+
+    fn comparison(&mut self, spec: &CheckSpec) -> Comparison {
+        let mut how = Comparison::default();
+        if let Some(mode) = &spec.mode {
+            how.mode = *mode.get_ref();
+        }
+        if let Some(tolerance) = &spec.tolerance {
+            if how.mode == Mode::Exact {
+                self.fault(
+                    tolerance,
+                    "`exact` mode has no tolerance",
+                    "remove `mode` or `tolerance`",
+                );
+            }
+            (how.mode, how.tolerance) = (Mode::Tokens, Some(tolerance.get_ref().0));
+        }
+        how.ignore_case = spec.ignore_case.as_ref().is_some_and(|on| *on.get_ref());
+        how
+    }
+
+    fn languages(&mut self, spec: &Spec) -> Option<Vec<String>> {
+        let written = spec.languages.as_ref()?;
+        if written.get_ref().is_empty() {
+            self.fault(
+                written,
+                "no language is allowed",
+                "name some, or leave the key out to allow all",
+            );
+        }
+        let known: Vec<_> = self.languages.iter().map(|language| language.id.as_str()).collect();
+        for id in written.get_ref().iter().filter(|id| !known.contains(&id.get_ref().as_str())) {
+            let hint = suggest(id.get_ref(), known.iter().copied());
+            self.fault(id, format!("unknown language `{}`", id.get_ref()), hint);
+        }
+        Some(written.get_ref().iter().map(|id| id.get_ref().clone()).collect())
+    }
+
+    fn io_file(&mut self, name: &Option<Spanned<String>>) -> Option<String> {
+        let written = name.as_ref()?;
+        let name = written.get_ref();
+        if name.contains(['/', '\0']) || ["", ".", ".."].contains(&name.as_str()) {
+            self.fault(written, "this is not a plain file name", "write one such as \"maze.in\"");
+        }
+        Some(name.clone())
+    }
+
+    fn solutions(&mut self, spec: &Spec) -> Vec<Solution> {
+        let folder = self.dir.join("solutions");
+        let mut solutions = Vec::new();
+        for (name, verdict) in &spec.solutions {
+            solutions
+                .push(Solution { path: self.existing(&folder, name), verdict: Some(*verdict) });
+        }
+        for path in entries(&folder) {
+            if self.is_program(&path) && solutions.iter().all(|listed| listed.path != path) {
+                let verdict = has_stem(&path, "reference").then_some(Verdict::Ac);
+                solutions.push(Solution { path, verdict });
+            }
+        }
+        solutions.sort_by_key(|solution| {
+            (!has_stem(&solution.path, "reference"), solution.path.clone())
+        });
+        solutions
+    }
+
+    fn programs_named(&self, stem: &str) -> Vec<PathBuf> {
+        let mut found = entries(self.dir);
+        found.retain(|path| has_stem(path, stem) && self.is_program(path));
+        found
+    }
+
+    fn is_program(&self, path: &Path) -> bool {
+        let is_script = path.extension().is_some_and(|ending| ending == "sh");
+        path.is_dir() || is_script || self.languages.of(path).is_some()
+    }
+
+    /// The file that the spec names in `folder`. It must lie in the course, as the spec may be a
+    /// stranger's.
+    fn existing(&mut self, folder: &Path, name: &Spanned<String>) -> PathBuf {
+        let path = folder.join(name.get_ref());
+        let course = self.dir.ancestors().nth(2).unwrap_or(self.dir);
+        match path.canonicalize() {
+            Ok(real) if real.starts_with(course) => {}
+            Ok(_) => self.fault(
+                name,
+                "this file lies outside the course",
+                "copy it into the problem's folder",
+            ),
+            Err(_) => {
+                let present = entries(folder);
+                let names = present.iter().filter_map(|path| path.file_name()?.to_str());
+                let hint = match text::nearest(name.get_ref(), names) {
+                    Some(near) => format!("did you mean `{near}`?"),
+                    None => "add the file, or remove this line".to_owned(),
+                };
+                self.fault(name, format!("there is no {}", text::path(&path)), hint);
+            }
+        }
+        path
+    }
+}
+
+/// What a folder holds, sorted, without dot files. An absent folder holds nothing.
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let shown = entries.filter(|entry| {
+        let name = entry.file_name();
+        !name.as_encoded_bytes().starts_with(b".") && name != "__pycache__"
+    });
+    let mut paths: Vec<_> = shown.map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+fn is_named(path: &Path, name: &str) -> bool {
+    path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name))
+}
+
+fn has_stem(path: &Path, stem: &str) -> bool {
+    path.file_stem().is_some_and(|own| own.eq_ignore_ascii_case(stem))
+}

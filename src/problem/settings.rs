@@ -1,0 +1,95 @@
+//! `judge.toml`: the settings of a whole course.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::Limits;
+use super::spec::LimitsSpec;
+use super::toml_file::{TomlFile, suggest};
+use crate::error::{Error, Result};
+use crate::language::{Language, Languages, unknown_placeholder};
+use crate::text;
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub title: Option<String>,
+    /// Defaults for every problem.
+    pub limits: Limits,
+    pub languages: Languages,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Written {
+    title: Option<String>,
+    limits: LimitsSpec,
+    language: BTreeMap<Spanned<String>, Language>,
+}
+
+/// The same languages again, to learn which keys were written.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Overrides {
+    language: BTreeMap<String, toml::Table>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { title: None, limits: Limits::default(), languages: Languages::builtin() }
+    }
+}
+
+impl Settings {
+    /// The settings of the course in `root`; the defaults where it has no `judge.toml`.
+    pub fn of(root: &Path) -> Result<Self> {
+        let path = root.join("judge.toml");
+        let mut settings = Self::default();
+        if !path.exists() {
+            return Ok(settings);
+        }
+        let file = TomlFile::read(&path)?;
+        let written: Written = file.parse()?;
+        let mut overrides = file.parse::<Overrides>()?.language;
+        let known: Vec<_> = settings.languages.iter().map(|known| known.id.clone()).collect();
+        let mut errors = Vec::new();
+        for id in written.language.keys() {
+            let keys = overrides.remove(id.get_ref()).unwrap_or_default();
+            let fault = match settings.languages.extend(id.get_ref(), keys) {
+                Ok(language) => fault_in(language, &known),
+                Err(error) => Some((error.message().to_owned(), "correct this table".to_owned())),
+            };
+            errors.extend(fault.map(|(message, hint)| file.error(id.span(), message).hint(hint)));
+        }
+        Error::all(errors)?;
+        Ok(Self { title: written.title, limits: written.limits.over(settings.limits), ..settings })
+    }
+}
+
+/// What is wrong with a language, and the remedy.
+fn fault_in(language: &Language, builtin: &[String]) -> Option<(String, String)> {
+    let id = &language.id;
+    if language.extensions.is_empty() || language.run.is_empty() {
+        let hint = match text::nearest(id, builtin.iter().map(String::as_str)) {
+            Some(near) if near != id => format!("did you mean the built-in `{near}`?"),
+            _ => "add both, as in: extensions = [\"rb\"] and run = [\"ruby\", \"{main}\"]".into(),
+        };
+        return Some((format!("the language `{id}` needs `extensions` and `run`"), hint));
+    }
+    if language.time_factor.is_some_and(|factor| !(0.01..=1000.0).contains(&factor)) {
+        let message = format!("the time_factor of `{id}` is out of range");
+        return Some((message, "write a number from 0.01 to 1000".into()));
+    }
+    if let Some(Err(error)) = language.entry.as_deref().map(regex_lite::Regex::new) {
+        let message = format!("the `entry` of `{id}` is not a regular expression: {error}");
+        return Some((message, "correct it, or leave it out".into()));
+    }
+    let mut words = language.build.iter().chain(&language.fallback).chain(&language.run);
+    let (name, names) = words.find_map(|word| unknown_placeholder(word))?;
+    Some((
+        format!("a command of `{id}` has the unknown placeholder {{{name}}}"),
+        suggest(name, names.iter().copied()),
+    ))
+}
