@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 
 use crate::units::{GIB, KIB, MIB};
 
-const NAMES: [&str; 13] = [
+const NAMES: [&str; 12] = [
     "main",
     "sources",
     "includes",
@@ -13,7 +13,7 @@ const NAMES: [&str; 13] = [
     "dir",
     "class",
     "stem",
-    "work",
+   
     "memory_mib",
     "heap_mib",
     "half_heap_mib",

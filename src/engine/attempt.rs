@@ -1,0 +1,192 @@
+//! One run of one program on one test.
+
+use std::io::{self, Read};
+use std::path::Path;
+use std::time::Duration;
+
+use super::checker::Spool;
+use super::decide::decide;
+use super::{Engine, Runnable, Test, describe};
+use crate::check::{Difference, Recording};
+use crate::error::{Error, Result};
+use crate::problem::{Case, Check, Problem};
+use crate::results::{CaseResult, Detail};
+use crate::sandbox::{Execution, Finished, Job, Limits};
+use crate::text::{self, Excerpt};
+use crate::units::{KIB, MIB, milliseconds};
+use crate::verdict::Verdict;
+
+/// Room for temporary files, however small the output limit is.
+pub const LEAST_DISK: u64 = 64 * MIB;
+
+const SHOWN_LINES: usize = 20;
+
+#[derive(Debug, Clone)]
+pub struct Attempt {
+    pub verdict: Verdict,
+    pub limits: Limits,
+    pub execution: Execution,
+    pub output: Recording,
+    /// From the expected output, whatever the verdict.
+    pub difference: Option<Difference>,
+    pub summary: Option<String>,
+    pub credit: Option<f64>,
+    /// What the checker wrote to stderr, where it failed.
+    pub checker_stderr: Option<Vec<u8>>,
+}
+
+/// What reading an output to its end gives.
+struct Taken {
+    output: Recording,
+    difference: Option<Difference>,
+    /// For a checker.
+    spool: Option<Spool>,
+}
+
+impl Engine {
+    /// Runs a job to its end, and returns all of its stdout, which its output limit bounds.
+    pub fn capture(&self, job: &Job<'_>) -> Result<(Vec<u8>, Finished<'_>)> {
+        let (mut running, mut stdout) = (self.sandbox.start(job)?, Vec::new());
+        running.read_to_end(&mut stdout).map_err(unreadable)?;
+        Ok((stdout, running.finish()?))
+    }
+
+    pub fn attempt(&self, problem: &Problem, program: &Runnable, test: &Test) -> Result<Attempt> {
+        let limits = self.limits(problem, program.language_id());
+        // Running a little past the limit shows whether the program was close to finishing.
+        let cpu = limits.cpu + margin(limits.cpu);
+        let mut job = program.job(&test.args, Limits { cpu, ..limits });
+        match &problem.io.input {
+            Some(name) => job.files.push((name.into(), test.input.content())),
+            None => job.stdin = test.input.stdin(),
+        }
+        let (mut execution, taken) = self.run_and_take(problem, &job, test)?;
+        if let Some(folder) = &program.folder {
+            execution.stderr = without_folder(execution.stderr, folder);
+        }
+        let failure = decide(&execution, &limits, self.reports_no_memory(program, &execution.stderr));
+        let mut attempt = Attempt {
+            verdict: failure.unwrap_or(Verdict::Ac),
+            summary: failure.map(|verdict| format!("the program {}", describe::failure(verdict, &execution, &limits))),
+            limits,
+            execution,
+            output: taken.output,
+            difference: taken.difference,
+            credit: None,
+            checker_stderr: None,
+        };
+        match (failure, &problem.check, taken.spool, &attempt.difference) {
+            (None, Check::Program(checker), Some(spool), _) => {
+                self.ask_checker(checker, test, spool.stdin(), &mut attempt)?;
+            }
+            (None, _, _, Some(difference)) => {
+                (attempt.verdict, attempt.summary) = (Verdict::Wa, Some(difference.summary.clone()));
+            }
+            _ => {}
+        }
+        Ok(attempt)
+    }
+
+    fn run_and_take(&self, problem: &Problem, job: &Job<'_>, test: &Test) -> Result<(Execution, Taken)> {
+        let mut running = self.sandbox.start(job)?;
+        let Some(name) = &problem.io.output else {
+            let taken = self.take(problem, test, &mut running)?;
+            return Ok((running.finish()?.execution.clone(), taken));
+        };
+        let finished = running.finish()?;
+        let taken = match finished.open(Path::new(name))? {
+            Some(file) => self.take(problem, test, &mut file.take(job.limits.output + 1))?,
+            None => self.take(problem, test, &mut io::empty())?,
+        };
+        let output = finished.execution.output.max(taken.output.bytes);
+        Ok((Execution { output, ..finished.execution.clone() }, taken))
+    }
+
+    fn take(&self, problem: &Problem, test: &Test, output: &mut dyn Read) -> Result<Taken> {
+        match &problem.check {
+            Check::Compare(how) => {
+                let (difference, output) = how.examine(&mut *test.expected.open()?, output).map_err(unreadable)?;
+                Ok(Taken { output, difference, spool: None })
+            }
+            Check::Program(_) => {
+                let mut spool = Spool::new(self.cache.scratch());
+                let output = Recording::of(output, &mut spool).map_err(unreadable)?;
+                Ok(Taken { output, difference: None, spool: Some(spool) })
+            }
+        }
+    }
+
+    /// An executable or a command may be in any language.
+    fn reports_no_memory(&self, program: &Runnable, stderr: &[u8]) -> bool {
+        let own = program.language_id();
+        let languages = self.languages.iter().filter(|language| own.is_none_or(|id| id == language.id));
+        let mut marks = languages.flat_map(|language| &language.out_of_memory);
+        !stderr.is_empty() && marks.any(|mark| memchr::memmem::find(stderr, mark.as_bytes()).is_some())
+    }
+}
+
+impl Attempt {
+    /// Whether a busy machine could have decided between this verdict and `TLE`.
+    pub fn is_close(&self) -> bool {
+        let (cpu, limit) = (self.execution.cpu, self.limits.cpu);
+        self.execution.stopped.is_none() && cpu > limit.mul_f64(0.9) && self.verdict != Verdict::Je
+    }
+
+    /// The result under `name`, with the evidence if it failed.
+    pub fn result(&self, name: &str, test: &Test) -> Result<CaseResult> {
+        let wrong = self.difference.as_ref().filter(|_| self.verdict == Verdict::Wa);
+        let mut result = CaseResult {
+            cached: Some(false),
+            cpu_ms: Some(milliseconds(self.execution.cpu)),
+            wall_ms: Some(milliseconds(self.execution.wall)),
+            memory_kib: Some(self.execution.memory.div_ceil(KIB)),
+            first_difference: wrong.map(|difference| difference.position),
+            summary: self.summary.clone(),
+            credit: self.credit,
+            ..CaseResult::bare(name, self.verdict, false)
+        };
+        if self.verdict.is_failure() {
+            let stderr = self.checker_stderr.as_ref().unwrap_or(&self.execution.stderr);
+            let Recording { head, bytes, .. } = &self.output;
+            let shows_output = wrong.is_none() && (*bytes > 0 || self.verdict == Verdict::Wa);
+            result.detail = Some(Box::new(Detail {
+                input: test.input.excerpt(SHOWN_LINES)?,
+                args: test.args.clone(),
+                diff: wrong.map(|difference| difference.diff.clone()),
+                output: shows_output.then(|| Excerpt::head(head, *bytes, SHOWN_LINES)),
+                stderr: (!stderr.is_empty()).then(|| Excerpt::tail(stderr, stderr.len() as u64, SHOWN_LINES)),
+                ..Detail::default()
+            }));
+        }
+        Ok(result)
+    }
+}
+
+/// Says which case `result` is of. A stored result may have been another case with equal content.
+pub fn label(result: &mut CaseResult, case: &Case) {
+    result.name.clone_from(&case.name);
+    result.hidden = case.hidden;
+    if let Some(detail) = &mut result.detail {
+        detail.input_path = Some(text::path(&case.input));
+    }
+}
+
+fn margin(limit: Duration) -> Duration {
+    (limit / 10).min(Duration::from_millis(100))
+}
+
+fn unreadable(error: io::Error) -> Error {
+    Error::new("cannot take in the program's output").cause(error)
+}
+
+/// Traces name the student's files, and not our copies of them.
+fn without_folder(stderr: Vec<u8>, folder: &Path) -> Vec<u8> {
+    let prefix = [folder.as_os_str().as_encoded_bytes(), b"/"].concat();
+    let (mut kept, mut start) = (Vec::new(), 0);
+    for at in memchr::memmem::find_iter(&stderr, &prefix) {
+        kept.extend(&stderr[start..at]);
+        start = at + prefix.len();
+    }
+    kept.extend(&stderr[start..]);
+    kept
+}

@@ -1,0 +1,123 @@
+//! Keeps the cache under its size limit, by removing what was used longest ago.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
+use std::time::SystemTime;
+
+use super::{BUILDS, Cache, RESULTS, SCRATCH};
+use crate::error::{At, Error, Result};
+
+#[derive(Debug, Clone, Copy, Default, serde::Serialize)]
+pub struct Usage {
+    pub entries: usize,
+    pub bytes: u64,
+}
+
+struct Entry {
+    path: PathBuf,
+    bytes: u64,
+    used: SystemTime,
+}
+
+/// A file takes whole blocks.
+pub fn on_disk(bytes: u64) -> u64 {
+    bytes.next_multiple_of(4096)
+}
+
+impl Cache {
+    pub fn limit(&self) -> u64 {
+        self.limit
+    }
+
+    /// What the builds take, and what the results take.
+    pub fn usage(&self) -> (Usage, Usage) {
+        let usage = |kind| {
+            let entries = self.entries(kind);
+            Usage { entries: entries.len(), bytes: entries.iter().map(|entry| entry.bytes).sum() }
+        };
+        (usage(BUILDS), usage(RESULTS))
+    }
+
+    pub fn clear(&self) -> Result<()> {
+        if !self.is_alone() {
+            return Err(Error::new("another judge is using the cache").hint("try again when it has ended"));
+        }
+        for path in [BUILDS, RESULTS, SCRATCH].into_iter().flat_map(|kind| self.list(kind)) {
+            remove(&path).at("remove", &path)?;
+        }
+        self.update_total(|_| 0).map(drop).at("write in", &self.root)
+    }
+
+    fn is_alone(&self) -> bool {
+        self.lock.unlock().is_ok() && self.lock.try_lock().is_ok()
+    }
+
+    fn list(&self, kind: &str) -> impl Iterator<Item = PathBuf> + use<> {
+        fs::read_dir(self.root.join(kind)).into_iter().flatten().flatten().map(|entry| entry.path())
+    }
+
+    fn entries(&self, kind: &str) -> Vec<Entry> {
+        let measure = |path: PathBuf| {
+            let (mut bytes, mut used) = (0, SystemTime::UNIX_EPOCH);
+            let files = walkdir::WalkDir::new(&path).into_iter().flatten();
+            for about in files.filter_map(|file| file.metadata().ok()) {
+                bytes += on_disk(about.len());
+                used = about.modified().map_or(used, |time| used.max(time));
+            }
+            Entry { path, bytes, used }
+        };
+        self.list(kind).map(measure).collect()
+    }
+
+    /// A running total spares every judge from measuring the whole cache.
+    fn update_total(&self, change: impl FnOnce(u64) -> u64) -> io::Result<u64> {
+        let mut options = File::options();
+        let mut file = options.read(true).write(true).create(true).open(self.root.join("total"))?;
+        file.lock()?;
+        let mut text = String::new();
+        let before = file.read_to_string(&mut text).ok().and_then(|_| text.trim().parse().ok());
+        // A total that cannot be read counts as too much, so that it is measured afresh.
+        let total = change(before.unwrap_or(u64::MAX));
+        file.rewind()?;
+        let text = format!("{total:20}\n");
+        file.write_all(text.as_bytes())?;
+        file.set_len(text.len() as u64)?;
+        Ok(total)
+    }
+
+    fn tidy(&self) -> io::Result<()> {
+        let written = self.written.load(Ordering::Relaxed);
+        let total = self.update_total(|total| total.saturating_add(written))?;
+        if !self.is_alone() {
+            return Ok(());
+        }
+        // Leftovers mean that a judge was killed, before it could add to the total.
+        let leftovers = self.list(SCRATCH).map(|path| remove(&path)).count();
+        if total <= self.limit && leftovers == 0 {
+            return Ok(());
+        }
+        let mut entries: Vec<_> = [BUILDS, RESULTS].into_iter().flat_map(|kind| self.entries(kind)).collect();
+        entries.sort_by_key(|entry| std::cmp::Reverse(entry.used));
+        let mut total: u64 = entries.iter().map(|entry| entry.bytes).sum();
+        // Going well below the limit makes this rare.
+        let goal = if total > self.limit { self.limit / 5 * 4 } else { total };
+        while let Some(oldest) = entries.pop().filter(|_| total > goal) {
+            remove(&oldest.path)?;
+            total -= oldest.bytes;
+        }
+        self.update_total(|_| total).map(drop)
+    }
+}
+
+impl Drop for Cache {
+    fn drop(&mut self) {
+        // The work is done by now, and the next judge will try again.
+        let _ = self.tidy();
+    }
+}
+
+fn remove(path: &Path) -> io::Result<()> {
+    fs::remove_file(path).or_else(|_| fs::remove_dir_all(path))
+}

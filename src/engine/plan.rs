@@ -1,0 +1,231 @@
+//! One program on one problem, from what was handed in to its result.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
+
+use super::attempt::label;
+use super::build::{Recipe, language_of};
+use super::cache::Key;
+use super::once::lock;
+use super::score::{Failures, run_order, score};
+use super::{Build, Engine, Runnable, Test};
+use crate::error::Result;
+use crate::language::stamp;
+use crate::problem::{Case, Check, Problem};
+use crate::results::{AppliedLimits, CaseResult, GroupResult, ProgramResult};
+use crate::submission::{Match, Program};
+use crate::units::{KIB, Points, milliseconds};
+use crate::verdict::Verdict;
+
+/// How many visible failures of one program keep their evidence, and how many hidden ones.
+const DETAILED: [usize; 2] = [3, 1];
+
+/// Another build of the judge may decide otherwise, even under the same version number.
+static THIS_JUDGE: LazyLock<String> = LazyLock::new(|| {
+    let file = std::env::current_exe().ok().and_then(|path| stamp(&path));
+    format!("{} {file:?}", env!("CARGO_PKG_VERSION"))
+});
+
+pub struct Task<'a> {
+    pub student: Option<String>,
+    pub problem: &'a Problem,
+    pub program: Match,
+}
+
+/// A problem's cases, each read once for all programs, and only when it is needed.
+pub struct Tests {
+    order: Vec<usize>,
+    loaded: Vec<OnceLock<Result<(Test, String)>>>,
+}
+
+impl Tests {
+    pub fn of(problem: &Problem) -> Self {
+        Self { order: run_order(problem), loaded: problem.cases.iter().map(|_| OnceLock::new()).collect() }
+    }
+}
+
+/// A task whose program is built. Its steps may be taken by several threads at once.
+pub struct Plan<'a> {
+    engine: &'a Engine,
+    task: &'a Task<'a>,
+    tests: &'a Tests,
+    program: Arc<Runnable>,
+    fingerprint: Option<String>,
+    /// Under which the results of all its cases are stored, unless they must not be.
+    key: Option<String>,
+    progress: Mutex<Progress<'a>>,
+}
+
+struct Progress<'a> {
+    results: Vec<Option<CaseResult>>,
+    failures: Failures<'a>,
+    /// By the key of the case's content.
+    stored: HashMap<String, CaseResult>,
+    fresh: HashMap<String, CaseResult>,
+}
+
+/// What taking a step came to.
+#[derive(PartialEq)]
+pub enum Step {
+    Done,
+    /// It ended close to the time limit, and must be taken again while nothing else runs.
+    Close,
+}
+
+impl Engine {
+    /// Builds the program and the checker. A task that ends there gives its result at once.
+    pub(super) fn plan<'a>(&'a self, task: &'a Task<'a>, tests: &'a Tests) -> Result<Plan<'a>, Box<ProgramResult>> {
+        let ended = |verdict, message| Box::new(self.without_cases(task, verdict, message));
+        let program = match &task.program {
+            Match::Found(program) => program,
+            Match::Missing => return Err(ended(Verdict::Missing, None)),
+            Match::Review(cause) => return Err(ended(Verdict::Je, Some(cause.clone()))),
+        };
+        let fault = |error: crate::error::Error| ended(Verdict::Je, Some(error.to_string()));
+        let recipe = self.recipe(program, Some(task.problem)).map_err(fault)?;
+        let runnable = match self.follow(&recipe).map_err(fault)? {
+            Build::Ready(runnable) => runnable,
+            Build::Failed(words) => {
+                let result = *ended(Verdict::Ce, Some(words));
+                return Err(Box::new(ProgramResult { fingerprint: recipe.fingerprint, ..result }));
+            }
+        };
+        let key = self.results_key(task.problem, program, &recipe).map_err(fault)?;
+        let stored = key.as_ref().filter(|_| self.options.reuse_results).and_then(|key| self.cache.get(key));
+        let progress = Mutex::new(Progress {
+            results: vec![None; task.problem.cases.len()],
+            failures: Failures::new(task.problem, self.options.fail_fast),
+            stored: stored.unwrap_or_default(),
+            fresh: HashMap::new(),
+        });
+        Ok(Plan { engine: self, task, tests, program: runnable, fingerprint: recipe.fingerprint, key, progress })
+    }
+
+    /// Of all that decides a case's result, besides the case.
+    fn results_key(&self, problem: &Problem, program: &Program, recipe: &Recipe) -> Result<Option<String>> {
+        let limits = self.limits(problem, language_of(program));
+        let key = Key::new("results").value((&*THIS_JUDGE, self.level(), &problem.id, limits, &problem.io));
+        let key = match &problem.check {
+            Check::Compare(how) => key.value(how),
+            Check::Program(checker) => key.value((&self.tool(&checker.path)?.key, checker.protocol, checker.interactive)),
+        };
+        Ok(recipe.key.as_ref().map(|program| key.bytes(program).finish()))
+    }
+
+    fn without_cases(&self, task: &Task<'_>, verdict: Verdict, message: Option<String>) -> ProgramResult {
+        let problem = task.problem;
+        let program = match &task.program {
+            Match::Found(program) => Some(program),
+            Match::Missing | Match::Review(_) => None,
+        };
+        let language = program.and_then(language_of);
+        let limits = self.limits(problem, language);
+        let score = (verdict != Verdict::Je).then_some(Points::ZERO);
+        let groups = problem.groups.iter().zip(problem.group_sizes());
+        let groups = groups.filter(|(group, size)| group.listed && *size > 0).map(|(group, _)| GroupResult {
+            name: group.name.clone(),
+            score,
+            max_score: Points::round(group.points),
+        });
+        ProgramResult {
+            student: task.student.clone(),
+            problem: problem.id.clone(),
+            program: program.map(|program| program.label.clone()),
+            language: language.map(str::to_owned),
+            verdict,
+            score,
+            max_score: problem.max_score(),
+            unassessed: Points::round(problem.unassessed),
+            message,
+            limits: Some(AppliedLimits {
+                cpu_ms: milliseconds(limits.cpu),
+                wall_ms: milliseconds(limits.wall),
+                memory_kib: limits.memory.div_ceil(KIB),
+                output_kib: limits.output.div_ceil(KIB),
+                time_factor: self.time_factor(language),
+            }),
+            fingerprint: None,
+            groups: groups.collect(),
+            cases: Vec::new(),
+        }
+    }
+}
+
+impl Plan<'_> {
+    pub fn steps(&self) -> usize {
+        self.tests.order.len()
+    }
+
+    /// Settles the case at this place in the order of running, or leaves it if it is skipped.
+    /// `alone` is for the second try at a step that was [`Step::Close`].
+    pub fn take(&self, step: usize, alone: bool) -> Step {
+        let at = self.tests.order[step];
+        let case = &self.task.problem.cases[at];
+        if lock(&self.progress).failures.skips(step, case.group).is_some() {
+            return Step::Done;
+        }
+        let loaded = self.tests.loaded[at].get_or_init(|| self.engine.load_test(self.task.problem, case));
+        let outcome = loaded.as_ref().map_err(Clone::clone).and_then(|(test, key)| self.settle(at, case, test, key, alone));
+        let (mut result, close) = outcome.unwrap_or_else(|error| {
+            let result = CaseResult::bare(&case.name, Verdict::Je, case.hidden);
+            (CaseResult { summary: Some(error.to_string()), ..result }, false)
+        });
+        label(&mut result, case);
+        let mut progress = lock(&self.progress);
+        if !close && result.verdict.is_failure() {
+            progress.failures.add(step, case.group);
+        }
+        progress.results[at] = Some(result);
+        if close { Step::Close } else { Step::Done }
+    }
+
+    /// The result, and whether it is too close to the limit to stand.
+    fn settle(&self, at: usize, case: &Case, test: &Test, key: &str, alone: bool) -> Result<(CaseResult, bool)> {
+        if let Some(stored) = lock(&self.progress).stored.get(key) {
+            return Ok((CaseResult { cached: Some(true), ..stored.clone() }, false));
+        }
+        let attempt = self.engine.attempt(self.task.problem, &self.program, test)?;
+        let mut result = attempt.result(&case.name, test)?;
+        if !alone && attempt.is_close() {
+            return Ok((result, true));
+        }
+        let mut progress = lock(&self.progress);
+        if let Some(first) = progress.results[at].take() {
+            // The program has shown that it can finish in time.
+            if result.verdict == Verdict::Tle && first.verdict != Verdict::Tle {
+                result = first;
+            }
+            result.rerun = true;
+        }
+        if result.verdict != Verdict::Je && self.key.is_some() {
+            progress.fresh.insert(key.to_owned(), result.clone());
+        }
+        Ok((result, false))
+    }
+
+    /// Once every step is taken: stores the new results, and scores.
+    pub fn finish(&self) -> ProgramResult {
+        let mut progress = lock(&self.progress);
+        let Progress { results, stored, fresh, .. } = &mut *progress;
+        if let Some(key) = self.key.as_ref().filter(|_| !fresh.is_empty()) {
+            stored.extend(fresh.drain());
+            self.engine.cache.put(key, stored);
+        }
+        let mut scored = score(self.task.problem, std::mem::take(results), self.engine.options.fail_fast);
+        let mut room = DETAILED;
+        for case in scored.cases.iter_mut().filter(|case| case.detail.is_some()) {
+            let room = &mut room[usize::from(case.hidden)];
+            case.detail = case.detail.take().filter(|_| *room > 0);
+            *room = room.saturating_sub(1);
+        }
+        let fault = scored.cases.iter().find(|case| case.verdict == Verdict::Je);
+        let message = fault.map(|case| format!("{}, on case {}", case.summary.as_deref().unwrap_or_default(), case.name));
+        ProgramResult {
+            score: scored.total,
+            fingerprint: self.fingerprint.clone(),
+            groups: scored.groups,
+            cases: scored.cases,
+            ..self.engine.without_cases(self.task, scored.verdict, message)
+        }
+    }
+}
