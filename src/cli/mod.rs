@@ -1,5 +1,74 @@
 //! The commands: the only code that prints or exits.
 
-pub fn main() -> std::process::ExitCode {
-    todo!()
+mod args;
+mod cache;
+mod console;
+mod grade;
+mod list;
+mod progress;
+mod run;
+mod show;
+mod target;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::Result;
+use args::Global;
+
+/// Judges programs against a problem's cases: one of your own, or a whole class.
+#[derive(Debug, Parser)]
+#[command(name = "judge", version, max_term_width = 100, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  judge list                   See the problems
+  judge run maze.rs            Check your own work
+  judge grade submissions.zip  Grade a class
+
+Exit codes: 0 success, 1 something failed, 2 a usage error, a spec error or a JE.";
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Run(run::Args),
+    Grade(grade::Args),
+    List(list::Args),
+    Show(show::Args),
+    Cache(cache::Args),
+}
+
+/// What a command came to, as its exit code.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Success = 0,
+    Failure = 1,
+    /// A usage error, a spec error or a `JE`: nothing can be said of the student's work.
+    Fault = 2,
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    console::set_color(cli.global.color);
+    let outcome = dispatch(&cli).unwrap_or_else(|error| {
+        console::error(&error);
+        Outcome::Fault
+    });
+    ExitCode::from(outcome as u8)
+}
+
+fn dispatch(Cli { command, global }: &Cli) -> Result<Outcome> {
+    match command {
+        Command::Run(args) => run::run(args, global),
+        Command::Grade(args) => grade::grade(args, global),
+        Command::List(_) => list::list(global),
+        Command::Show(args) => show::show(args, global),
+        Command::Cache(args) => cache::cache(args, global),
+    }
 }

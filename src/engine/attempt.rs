@@ -64,10 +64,13 @@ impl Engine {
         if let Some(folder) = &program.folder {
             execution.stderr = without_folder(execution.stderr, folder);
         }
-        let failure = decide(&execution, &limits, self.reports_no_memory(program, &execution.stderr));
+        let failure =
+            decide(&execution, &limits, self.reports_no_memory(program, &execution.stderr));
         let mut attempt = Attempt {
             verdict: failure.unwrap_or(Verdict::Ac),
-            summary: failure.map(|verdict| format!("the program {}", describe::failure(verdict, &execution, &limits))),
+            summary: failure.map(|verdict| {
+                format!("the program {}", describe::failure(verdict, &execution, &limits))
+            }),
             limits,
             execution,
             output: taken.output,
@@ -80,14 +83,20 @@ impl Engine {
                 self.ask_checker(checker, test, spool.stdin(), &mut attempt)?;
             }
             (None, _, _, Some(difference)) => {
-                (attempt.verdict, attempt.summary) = (Verdict::Wa, Some(difference.summary.clone()));
+                (attempt.verdict, attempt.summary) =
+                    (Verdict::Wa, Some(difference.summary.clone()));
             }
             _ => {}
         }
         Ok(attempt)
     }
 
-    fn run_and_take(&self, problem: &Problem, job: &Job<'_>, test: &Test) -> Result<(Execution, Taken)> {
+    fn run_and_take(
+        &self,
+        problem: &Problem,
+        job: &Job<'_>,
+        test: &Test,
+    ) -> Result<(Execution, Taken)> {
         let mut running = self.sandbox.start(job)?;
         let Some(name) = &problem.io.output else {
             let taken = self.take(problem, test, &mut running)?;
@@ -105,7 +114,8 @@ impl Engine {
     fn take(&self, problem: &Problem, test: &Test, output: &mut dyn Read) -> Result<Taken> {
         match &problem.check {
             Check::Compare(how) => {
-                let (difference, output) = how.examine(&mut *test.expected.open()?, output).map_err(unreadable)?;
+                let (difference, output) =
+                    how.examine(&mut *test.expected.open()?, output).map_err(unreadable)?;
                 Ok(Taken { output, difference, spool: None })
             }
             Check::Program(_) => {
@@ -119,9 +129,11 @@ impl Engine {
     /// An executable or a command may be in any language.
     fn reports_no_memory(&self, program: &Runnable, stderr: &[u8]) -> bool {
         let own = program.language_id();
-        let languages = self.languages.iter().filter(|language| own.is_none_or(|id| id == language.id));
+        let languages =
+            self.languages.iter().filter(|language| own.is_none_or(|id| id == language.id));
         let mut marks = languages.flat_map(|language| &language.out_of_memory);
-        !stderr.is_empty() && marks.any(|mark| memchr::memmem::find(stderr, mark.as_bytes()).is_some())
+        !stderr.is_empty()
+            && marks.any(|mark| memchr::memmem::find(stderr, mark.as_bytes()).is_some())
     }
 }
 
@@ -154,7 +166,8 @@ impl Attempt {
                 args: test.args.clone(),
                 diff: wrong.map(|difference| difference.diff.clone()),
                 output: shows_output.then(|| Excerpt::head(head, *bytes, SHOWN_LINES)),
-                stderr: (!stderr.is_empty()).then(|| Excerpt::tail(stderr, stderr.len() as u64, SHOWN_LINES)),
+                stderr: (!stderr.is_empty())
+                    .then(|| Excerpt::tail(stderr, stderr.len() as u64, SHOWN_LINES)),
                 ..Detail::default()
             }));
         }

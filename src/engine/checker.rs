@@ -67,12 +67,19 @@ impl Engine {
         Limits { cpu, wall: cpu, memory: 2 * GIB, output: 64 * MIB, disk: 64 * MIB }
     }
 
-    pub(super) fn ask_checker(&self, checker: &Checker, test: &Test, output: Stdin<'_>, attempt: &mut Attempt) -> Result<()> {
+    pub(super) fn ask_checker(
+        &self,
+        checker: &Checker,
+        test: &Test,
+        output: Stdin<'_>,
+        attempt: &mut Attempt,
+    ) -> Result<()> {
         match self.run_checker(checker, test, output)? {
             Ok(reply) if reply.accepted => attempt.credit = reply.credit,
             Ok(reply) => {
                 (attempt.verdict, attempt.credit) = (Verdict::Wa, reply.credit);
-                attempt.summary = Some(reply.message.unwrap_or_else(|| "the checker rejects this output".into()));
+                attempt.summary =
+                    Some(reply.message.unwrap_or_else(|| "the checker rejects this output".into()));
             }
             Err(fault) => {
                 (attempt.verdict, attempt.summary) = (Verdict::Je, Some(fault.cause));
@@ -82,7 +89,12 @@ impl Engine {
         Ok(())
     }
 
-    pub fn run_checker(&self, checker: &Checker, test: &Test, output: Stdin<'_>) -> Result<Result<Reply, CheckerFault>> {
+    pub fn run_checker(
+        &self,
+        checker: &Checker,
+        test: &Test,
+        output: Stdin<'_>,
+    ) -> Result<Result<Reply, CheckerFault>> {
         if checker.interactive {
             return Err(Error::new("interactive problems cannot be judged by this release"));
         }
@@ -98,15 +110,21 @@ impl Engine {
             (FEEDBACK.trim_end_matches('/').into(), Content::Folder),
         ];
         match (checker.protocol, output) {
-            (Protocol::Testlib, Stdin::Bytes(bytes)) => job.files.push(("output".into(), Content::Bytes(bytes))),
-            (Protocol::Testlib, Stdin::File(path)) => job.files.push(("output".into(), Content::File(path))),
+            (Protocol::Testlib, Stdin::Bytes(bytes)) => {
+                job.files.push(("output".into(), Content::Bytes(bytes)))
+            }
+            (Protocol::Testlib, Stdin::File(path)) => {
+                job.files.push(("output".into(), Content::File(path)))
+            }
             _ => job.stdin = output,
         }
         let finished = self.sandbox.start(&job)?.finish()?;
         let run = &finished.execution;
         let cause = match decide(run, &limits, false) {
             Some(Verdict::Tle) => "the checker did not finish in time".to_owned(),
-            Some(Verdict::Mle | Verdict::Ole) => "the checker used too much memory or wrote too much".to_owned(),
+            Some(Verdict::Mle | Verdict::Ole) => {
+                "the checker used too much memory or wrote too much".to_owned()
+            }
             _ if matches!(run.exit, Exit::Signal(_)) => "the checker crashed".to_owned(),
             _ => match checker.protocol.read_reply(&raw_reply(&finished)?) {
                 Ok(reply) => return Ok(Ok(reply)),

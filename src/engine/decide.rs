@@ -63,7 +63,8 @@ mod tests {
             (|run| run.exit = Exit::Signal(11), Verdict::Re),
         ];
         for first in 0..faults.len() {
-            let all = |run: &mut Execution| faults[first..].iter().for_each(|(fault, _)| fault(run));
+            let all =
+                |run: &mut Execution| faults[first..].iter().for_each(|(fault, _)| fault(run));
             assert_eq!(verdict(all, false), Some(faults[first].1));
         }
     }

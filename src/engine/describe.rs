@@ -7,7 +7,11 @@ use crate::verdict::Verdict;
 const SIGNALS: [(i32, &str, &str); 11] = [
     (libc::SIGSEGV, "SIGSEGV", "segmentation fault: it used memory that is not its own"),
     (libc::SIGBUS, "SIGBUS", "bus error: it used memory that does not exist"),
-    (libc::SIGABRT, "SIGABRT", "abort: a failed assertion, an uncaught exception or a damaged heap"),
+    (
+        libc::SIGABRT,
+        "SIGABRT",
+        "abort: a failed assertion, an uncaught exception or a damaged heap",
+    ),
     (libc::SIGFPE, "SIGFPE", "arithmetic error: most often a division by zero"),
     (libc::SIGILL, "SIGILL", "illegal instruction: often a function that ends without `return`"),
     (libc::SIGTRAP, "SIGTRAP", "trap: often a function that ends without `return`"),
@@ -27,8 +31,13 @@ pub fn exit(exit: Exit) -> String {
             None => format!("was ended by signal {signal}"),
         },
         // The file itself is there, so what is missing is its loader.
-        Exit::NotStarted(libc::ENOENT) => "could not be started: it needs a loader or an interpreter that is not installed here".into(),
-        Exit::NotStarted(errno) => format!("could not be started: {}", std::io::Error::from_raw_os_error(errno)),
+        Exit::NotStarted(libc::ENOENT) => {
+            "could not be started: it needs a loader or an interpreter that is not installed here"
+                .into()
+        }
+        Exit::NotStarted(errno) => {
+            format!("could not be started: {}", std::io::Error::from_raw_os_error(errno))
+        }
     }
 }
 
@@ -57,7 +66,9 @@ pub fn failure(verdict: Verdict, run: &Execution, limits: &Limits) -> String {
         Verdict::Tle if run.stopped == Some(Stop::Wall) => {
             format!("was still busy at the wall limit of {}", show_time(limits.wall))
         }
-        Verdict::Tle => format!("was busy for more than the CPU time limit of {}", show_time(limits.cpu)),
+        Verdict::Tle => {
+            format!("was busy for more than the CPU time limit of {}", show_time(limits.cpu))
+        }
         Verdict::Re if run.stack_exhausted => "ran out of stack (a stack overflow)".to_owned(),
         _ => exit(run.exit),
     }

@@ -70,7 +70,8 @@ impl Engine {
     ) -> Result<Self> {
         secrets.push(cache.root().to_owned());
         secrets.extend(std::env::home_dir());
-        let mut secrets: Vec<_> = secrets.iter().filter_map(|path| path.canonicalize().ok()).collect();
+        let mut secrets: Vec<_> =
+            secrets.iter().filter_map(|path| path.canonicalize().ok()).collect();
         secrets.retain(|secret| !SYSTEM.iter().any(|system| Path::new(system).starts_with(secret)));
         secrets.sort();
         secrets.dedup();
@@ -102,7 +103,9 @@ impl Engine {
         let cpu = written.time.mul_f64(factor);
         Limits {
             cpu,
-            wall: written.wall.map_or(2 * cpu + Duration::from_secs(1), |wall| wall.mul_f64(factor)),
+            wall: written
+                .wall
+                .map_or(2 * cpu + Duration::from_secs(1), |wall| wall.mul_f64(factor)),
             memory: written.memory,
             output: written.output,
             disk: written.output.max(attempt::LEAST_DISK),
@@ -110,7 +113,12 @@ impl Engine {
     }
 
     /// The document that holds `results`.
-    pub fn report(&self, title: Option<String>, problems: &[Problem], results: Vec<ProgramResult>) -> Report {
+    pub fn report(
+        &self,
+        title: Option<String>,
+        problems: &[Problem],
+        results: Vec<ProgramResult>,
+    ) -> Report {
         let info = |problem: &Problem| ProblemInfo {
             id: problem.id.clone(),
             name: problem.name.clone(),
@@ -122,6 +130,7 @@ impl Engine {
             title,
             problems: problems.iter().map(info).collect(),
             students: Vec::new(),
+            shard: None,
             warnings: self.cache.warning().into_iter().collect(),
             results,
         }

@@ -40,7 +40,10 @@ pub struct Tests {
 
 impl Tests {
     pub fn of(problem: &Problem) -> Self {
-        Self { order: run_order(problem), loaded: problem.cases.iter().map(|_| OnceLock::new()).collect() }
+        Self {
+            order: run_order(problem),
+            loaded: problem.cases.iter().map(|_| OnceLock::new()).collect(),
+        }
     }
 }
 
@@ -74,7 +77,11 @@ pub enum Step {
 
 impl Engine {
     /// Builds the program and the checker. A task that ends there gives its result at once.
-    pub(super) fn plan<'a>(&'a self, task: &'a Task<'a>, tests: &'a Tests) -> Result<Plan<'a>, Box<ProgramResult>> {
+    pub(super) fn plan<'a>(
+        &'a self,
+        task: &'a Task<'a>,
+        tests: &'a Tests,
+    ) -> Result<Plan<'a>, Box<ProgramResult>> {
         let ended = |verdict, message| Box::new(self.without_cases(task, verdict, message));
         let program = match &task.program {
             Match::Found(program) => program,
@@ -91,28 +98,55 @@ impl Engine {
             }
         };
         let key = self.results_key(task.problem, program, &recipe).map_err(fault)?;
-        let stored = key.as_ref().filter(|_| self.options.reuse_results).and_then(|key| self.cache.get(key));
+        let stored =
+            key.as_ref().filter(|_| self.options.reuse_results).and_then(|key| self.cache.get(key));
         let progress = Mutex::new(Progress {
             results: vec![None; task.problem.cases.len()],
             failures: Failures::new(task.problem, self.options.fail_fast),
             stored: stored.unwrap_or_default(),
             fresh: HashMap::new(),
         });
-        Ok(Plan { engine: self, task, tests, program: runnable, fingerprint: recipe.fingerprint, key, progress })
+        Ok(Plan {
+            engine: self,
+            task,
+            tests,
+            program: runnable,
+            fingerprint: recipe.fingerprint,
+            key,
+            progress,
+        })
     }
 
     /// Of all that decides a case's result, besides the case.
-    fn results_key(&self, problem: &Problem, program: &Program, recipe: &Recipe) -> Result<Option<String>> {
+    fn results_key(
+        &self,
+        problem: &Problem,
+        program: &Program,
+        recipe: &Recipe,
+    ) -> Result<Option<String>> {
         let limits = self.limits(problem, language_of(program));
-        let key = Key::new("results").value((&*THIS_JUDGE, self.level(), &problem.id, limits, &problem.io));
+        let key = Key::new("results").value((
+            &*THIS_JUDGE,
+            self.level(),
+            &problem.id,
+            limits,
+            &problem.io,
+        ));
         let key = match &problem.check {
             Check::Compare(how) => key.value(how),
-            Check::Program(checker) => key.value((&self.tool(&checker.path)?.key, checker.protocol, checker.interactive)),
+            Check::Program(checker) => {
+                key.value((&self.tool(&checker.path)?.key, checker.protocol, checker.interactive))
+            }
         };
         Ok(recipe.key.as_ref().map(|program| key.bytes(program).finish()))
     }
 
-    fn without_cases(&self, task: &Task<'_>, verdict: Verdict, message: Option<String>) -> ProgramResult {
+    fn without_cases(
+        &self,
+        task: &Task<'_>,
+        verdict: Verdict,
+        message: Option<String>,
+    ) -> ProgramResult {
         let problem = task.problem;
         let program = match &task.program {
             Match::Found(program) => Some(program),
@@ -122,10 +156,8 @@ impl Engine {
         let limits = self.limits(problem, language);
         let score = (verdict != Verdict::Je).then_some(Points::ZERO);
         let groups = problem.groups.iter().zip(problem.group_sizes());
-        let groups = groups.filter(|(group, size)| group.listed && *size > 0).map(|(group, _)| GroupResult {
-            name: group.name.clone(),
-            score,
-            max_score: Points::round(group.points),
+        let groups = groups.filter(|(group, size)| group.listed && *size > 0).map(|(group, _)| {
+            GroupResult { name: group.name.clone(), score, max_score: Points::round(group.points) }
         });
         ProgramResult {
             student: task.student.clone(),
@@ -145,6 +177,8 @@ impl Engine {
                 time_factor: self.time_factor(language),
             }),
             fingerprint: None,
+            adjustment: None,
+            sources: Vec::new(),
             groups: groups.collect(),
             cases: Vec::new(),
         }
@@ -164,8 +198,12 @@ impl Plan<'_> {
         if lock(&self.progress).failures.skips(step, case.group).is_some() {
             return Step::Done;
         }
-        let loaded = self.tests.loaded[at].get_or_init(|| self.engine.load_test(self.task.problem, case));
-        let outcome = loaded.as_ref().map_err(Clone::clone).and_then(|(test, key)| self.settle(at, case, test, key, alone));
+        let loaded =
+            self.tests.loaded[at].get_or_init(|| self.engine.load_test(self.task.problem, case));
+        let outcome = loaded
+            .as_ref()
+            .map_err(Clone::clone)
+            .and_then(|(test, key)| self.settle(at, case, test, key, alone));
         let (mut result, close) = outcome.unwrap_or_else(|error| {
             let result = CaseResult::bare(&case.name, Verdict::Je, case.hidden);
             (CaseResult { summary: Some(error.to_string()), ..result }, false)
@@ -180,7 +218,14 @@ impl Plan<'_> {
     }
 
     /// The result, and whether it is too close to the limit to stand.
-    fn settle(&self, at: usize, case: &Case, test: &Test, key: &str, alone: bool) -> Result<(CaseResult, bool)> {
+    fn settle(
+        &self,
+        at: usize,
+        case: &Case,
+        test: &Test,
+        key: &str,
+        alone: bool,
+    ) -> Result<(CaseResult, bool)> {
         if let Some(stored) = lock(&self.progress).stored.get(key) {
             return Ok((CaseResult { cached: Some(true), ..stored.clone() }, false));
         }
@@ -211,7 +256,8 @@ impl Plan<'_> {
             stored.extend(fresh.drain());
             self.engine.cache.put(key, stored);
         }
-        let mut scored = score(self.task.problem, std::mem::take(results), self.engine.options.fail_fast);
+        let mut scored =
+            score(self.task.problem, std::mem::take(results), self.engine.options.fail_fast);
         let mut room = DETAILED;
         for case in scored.cases.iter_mut().filter(|case| case.detail.is_some()) {
             let room = &mut room[usize::from(case.hidden)];
@@ -219,7 +265,9 @@ impl Plan<'_> {
             *room = room.saturating_sub(1);
         }
         let fault = scored.cases.iter().find(|case| case.verdict == Verdict::Je);
-        let message = fault.map(|case| format!("{}, on case {}", case.summary.as_deref().unwrap_or_default(), case.name));
+        let message = fault.map(|case| {
+            format!("{}, on case {}", case.summary.as_deref().unwrap_or_default(), case.name)
+        });
         ProgramResult {
             score: scored.total,
             fingerprint: self.fingerprint.clone(),

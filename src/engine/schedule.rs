@@ -51,7 +51,11 @@ struct Schedule<'a> {
 
 impl Engine {
     /// One result for each task, in their order. A fault of ours is a `JE` of that task alone.
-    pub fn judge(&self, tasks: &[Task<'_>], on_event: &(dyn Fn(Event<'_>) + Sync)) -> Vec<ProgramResult> {
+    pub fn judge(
+        &self,
+        tasks: &[Task<'_>],
+        on_event: &(dyn Fn(Event<'_>) + Sync),
+    ) -> Vec<ProgramResult> {
         let mut tests = HashMap::new();
         for task in tasks {
             tests.entry(identity(task.problem)).or_insert_with(|| Tests::of(task.problem));

@@ -39,12 +39,15 @@ impl<'a> Failures<'a> {
     pub fn skips(&self, step: usize, group: usize) -> Option<String> {
         let groups = &self.problem.groups;
         let earlier = |first: Option<usize>| first.is_some_and(|first| first < step);
-        if let Some(&failed) = groups[group].requires.iter().find(|&&required| self.has_failed(required)) {
+        if let Some(&failed) =
+            groups[group].requires.iter().find(|&&required| self.has_failed(required))
+        {
             Some(format!("runs only when the group {} passes", groups[failed].name))
         } else if groups[group].scoring == Scoring::All && earlier(self.first_in_group[group]) {
             Some("an earlier case of this all-or-nothing group failed".to_owned())
         } else {
-            (self.fail_fast && earlier(self.first)).then(|| "stopped at the first failure".to_owned())
+            (self.fail_fast && earlier(self.first))
+                .then(|| "stopped at the first failure".to_owned())
         }
     }
 
@@ -70,10 +73,15 @@ pub fn score(problem: &Problem, mut ran: Vec<Option<CaseResult>>, fail_fast: boo
     let mut failures = Failures::new(problem, fail_fast);
     for (step, at) in run_order(problem).into_iter().enumerate() {
         let case = &problem.cases[at];
-        let bare = |verdict, summary| CaseResult { summary: Some(summary), ..CaseResult::bare(&case.name, verdict, case.hidden) };
+        let bare = |verdict, summary| CaseResult {
+            summary: Some(summary),
+            ..CaseResult::bare(&case.name, verdict, case.hidden)
+        };
         let result = match failures.skips(step, case.group) {
             Some(why) => ran[at].insert(bare(Verdict::Skip, why)),
-            None => ran[at].get_or_insert_with(|| bare(Verdict::Je, "this case was never run".into())),
+            None => {
+                ran[at].get_or_insert_with(|| bare(Verdict::Je, "this case was never run".into()))
+            }
         };
         if result.verdict.is_failure() {
             failures.add(step, case.group);
@@ -82,16 +90,21 @@ pub fn score(problem: &Problem, mut ran: Vec<Option<CaseResult>>, fail_fast: boo
     let cases: Vec<_> = ran.into_iter().flatten().collect();
     let mut by_group = vec![Vec::new(); problem.groups.len()];
     problem.cases.iter().zip(&cases).for_each(|(case, result)| by_group[case.group].push(result));
-    let earned: Vec<_> = problem.groups.iter().zip(&by_group).map(|(group, results)| {
-        Some(group.points * share(group.scoring, results)?)
-    }).collect();
+    let earned: Vec<_> = problem
+        .groups
+        .iter()
+        .zip(&by_group)
+        .map(|(group, results)| Some(group.points * share(group.scoring, results)?))
+        .collect();
 
     let verdicts = || cases.iter().map(|case| case.verdict);
     let worst = verdicts().find(|&verdict| verdict == Verdict::Je);
     let groups = problem.groups.iter().zip(&earned).zip(&by_group);
     let groups = groups.filter(|((group, _), results)| group.listed && !results.is_empty());
     Score {
-        verdict: worst.or_else(|| verdicts().find(|verdict| verdict.is_failure())).unwrap_or(Verdict::Ac),
+        verdict: worst
+            .or_else(|| verdicts().find(|verdict| verdict.is_failure()))
+            .unwrap_or(Verdict::Ac),
         total: earned.iter().copied().sum::<Option<f64>>().map(Points::round),
         groups: groups
             .map(|((group, earned), _)| GroupResult {
@@ -110,7 +123,8 @@ fn share(scoring: Scoring, results: &[&CaseResult]) -> Option<f64> {
         return None;
     }
     let passed = |result: &CaseResult| f64::from(result.verdict == Verdict::Ac);
-    let credits = results.iter().map(|result| result.credit.unwrap_or(passed(result)).clamp(0.0, 1.0));
+    let credits =
+        results.iter().map(|result| result.credit.unwrap_or(passed(result)).clamp(0.0, 1.0));
     Some(match scoring {
         Scoring::Each => credits.sum::<f64>() / results.len().max(1) as f64,
         Scoring::All => f64::from(results.iter().all(|result| result.verdict == Verdict::Ac)),

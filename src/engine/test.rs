@@ -27,10 +27,13 @@ impl Engine {
     /// A case's content, and a key that changes with it.
     pub fn load_test(&self, problem: &Problem, case: &Case) -> Result<(Test, String)> {
         let scratch = self.cache.scratch();
-        let load = |path| CaseFile::load(path, problem.is_exact(), &scratch, |size| self.survey(path, size));
+        let load = |path| {
+            CaseFile::load(path, problem.is_exact(), &scratch, |size| self.survey(path, size))
+        };
         let (input, input_digest) = load(&case.input)?;
         let expected = case.expected.as_deref().map(load).transpose()?;
-        let (expected, expected_digest) = expected.unwrap_or((CaseFile::Bytes(Vec::new()), String::new()));
+        let (expected, expected_digest) =
+            expected.unwrap_or((CaseFile::Bytes(Vec::new()), String::new()));
         let key = Key::new("case").value((input_digest, expected_digest, &case.args)).finish();
         Ok((Test { input, expected, args: case.args.clone() }, key))
     }

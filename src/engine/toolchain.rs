@@ -55,7 +55,8 @@ impl Toolchain {
         {
             *first = tool.program.clone().into();
         }
-        let mut readable: Vec<_> = self.tools.values().flat_map(|tool| tool.trees.clone()).collect();
+        let mut readable: Vec<_> =
+            self.tools.values().flat_map(|tool| tool.trees.clone()).collect();
         readable.dedup();
         let folders = self.tools.values().filter_map(|tool| tool.program.parent());
         let mut folders: Vec<_> = folders.map(PathBuf::from).collect();
@@ -66,7 +67,13 @@ impl Toolchain {
     }
 
     /// A job for one of `language`'s commands, with that language's environment.
-    pub fn command(&self, language: &Language, words: &[String], values: &Values, limits: Limits) -> Job<'static> {
+    pub fn command(
+        &self,
+        language: &Language,
+        words: &[String],
+        values: &Values,
+        limits: Limits,
+    ) -> Job<'static> {
         let values = values.clone().sized(limits.memory).many("flags", &language.flags);
         let mut job = self.job(values.command(words), limits);
         job.env.extend(language.env.iter().map(|(name, value)| (name.into(), values.word(value))));
@@ -87,7 +94,8 @@ impl Engine {
             }
             let mut toolchain = Toolchain::find(&names).map_err(|name| {
                 let hint = language.install.clone().unwrap_or_else(|| format!("install `{name}`"));
-                Error::new(format!("{} needs `{name}`, which is not installed here", language.name)).hint(hint)
+                Error::new(format!("{} needs `{name}`, which is not installed here", language.name))
+                    .hint(hint)
             })?;
             toolchain.version = self.version(language, &toolchain)?;
             self.cache.put(&key, &toolchain);
@@ -100,7 +108,8 @@ impl Engine {
         if language.version.is_empty() {
             return Ok(None);
         }
-        let job = toolchain.command(language, &language.version, &Values::default(), VERSION_LIMITS);
+        let job =
+            toolchain.command(language, &language.version, &Values::default(), VERSION_LIMITS);
         let (stdout, finished) = self.capture(&job)?;
         let said = [&stdout[..], &finished.execution.stderr].concat();
         let said = String::from_utf8_lossy(&said);
@@ -108,7 +117,11 @@ impl Engine {
         match finished.execution.exit {
             Exit::Code(0) => Ok(Some(first.to_owned())),
             exit => Err(Error::new(format!("`{}` does not work here", language.version.join(" ")))
-                .cause(if first.is_empty() { super::describe::exit(exit) } else { first.to_owned() })
+                .cause(if first.is_empty() {
+                    super::describe::exit(exit)
+                } else {
+                    first.to_owned()
+                })
                 .hint("`judge doctor` tries each language")),
         }
     }

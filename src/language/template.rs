@@ -13,7 +13,6 @@ const NAMES: [&str; 12] = [
     "dir",
     "class",
     "stem",
-   
     "memory_mib",
     "heap_mib",
     "half_heap_mib",

@@ -97,6 +97,13 @@ impl CaseFile {
         Ok((Self::Converted(Arc::new(copy.into_temp_path())), digest))
     }
 
+    /// The first lines of the file at `path`, of which at most `bytes` are read.
+    pub fn start_of(path: &Path, bytes: u64, lines: usize) -> Result<Excerpt> {
+        let (start, size) = Self::OnDisk(path.to_owned()).start(bytes)?;
+        let excerpt = Self::cleaned(&start).excerpt(lines)?;
+        Ok(Excerpt { cut: excerpt.cut || size > bytes, bytes: size, ..excerpt })
+    }
+
     pub fn cleaned(mut bytes: &[u8]) -> Self {
         let mut cleaned = Vec::with_capacity(bytes.len());
         clean(&mut bytes, &mut cleaned).expect("memory is always readable and writable");

@@ -7,5 +7,5 @@ mod words;
 
 pub use decode::{decode, marked_encoding, read};
 pub use excerpt::Excerpt;
-pub use safe::{path, safe, safe_lines};
+pub use safe::{is_unsafe, path, safe, safe_lines};
 pub use words::{count, list, natural_order, nearest};

@@ -46,7 +46,7 @@ fn starts_command(text: &str) -> bool {
 }
 
 /// Controls, line separators, and the marks that reorder the text around them.
-fn is_unsafe(c: char) -> bool {
+pub fn is_unsafe(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 

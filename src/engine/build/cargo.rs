@@ -16,14 +16,24 @@ use crate::text;
 use crate::units::MIB;
 
 const BUILD: [&str; 7] = [
-    "cargo", "build", "--release", "--offline", "--quiet", "--target-dir=target",
+    "cargo",
+    "build",
+    "--release",
+    "--offline",
+    "--quiet",
+    "--target-dir=target",
     "--message-format=json-render-diagnostics",
 ];
 
 /// How Cargo begins an error that means "that crate is not on this machine".
 const NO_CRATE: [&str; 7] = [
-    "no matching package", "failed to download", "failed to get", "failed to select a version",
-    "failed to load source", "failed to unpack", "failed to parse lock file",
+    "no matching package",
+    "failed to download",
+    "failed to get",
+    "failed to select a version",
+    "failed to load source",
+    "failed to unpack",
+    "failed to parse lock file",
 ];
 
 #[derive(Deserialize)]
@@ -42,27 +52,42 @@ pub fn language(rust: &Language) -> Language {
 }
 
 impl Engine {
-    pub(super) fn compile_project(&self, sources: &Sources, bin: Option<&str>, folder: &Path) -> Result<Record> {
+    pub(super) fn compile_project(
+        &self,
+        sources: &Sources,
+        bin: Option<&str>,
+        folder: &Path,
+    ) -> Result<Record> {
         let Sources { language, toolchain, staged, .. } = sources;
-        let mut job = toolchain.command(language, &language.build, &Values::default(), self.build_limits());
+        let mut job =
+            toolchain.command(language, &language.build, &Values::default(), self.build_limits());
         job.argv.extend(bin.map(|bin| format!("--bin={bin}").into()));
         let home = self.cargo_home(&mut job.readable)?;
         job.env.push(("CARGO_HOME".into(), home.into()));
         let (stdout, finished) = self.capture(&Job { files: staged.contents(), ..job })?;
         if let Some(words) = self.complaint(&finished.execution, &[])? {
-            let first = words.lines().find_map(|line| line.strip_prefix("error: ")).unwrap_or_default();
+            let first =
+                words.lines().find_map(|line| line.strip_prefix("error: ")).unwrap_or_default();
             if NO_CRATE.iter().any(|start| first.starts_with(start)) {
                 return Err(Error::new("the project needs a crate that is not on this machine")
                     .cause(first)
-                    .hint("builds are offline: run `cargo fetch` in the project, then judge it again"));
+                    .hint(
+                        "builds are offline: run `cargo fetch` in the project, then judge it again",
+                    ));
             }
             return Ok(Record::Failed(words));
         }
         let messages = stdout.split(|&byte| byte == b'\n');
-        let built: Vec<_> = messages.filter_map(|line| serde_json::from_slice::<Message>(line).ok()?.executable).collect();
+        let built: Vec<_> = messages
+            .filter_map(|line| serde_json::from_slice::<Message>(line).ok()?.executable)
+            .collect();
         let names: Vec<_> = built.iter().filter_map(|path| path.file_name()).collect();
         let name = match names[..] {
-            [] => return Ok(Record::Failed("The project has no binary: add src/main.rs, with a `fn main`.".into())),
+            [] => {
+                return Ok(Record::Failed(
+                    "The project has no binary: add src/main.rs, with a `fn main`.".into(),
+                ));
+            }
             [name] => Path::new("target/release").join(name),
             _ => {
                 let names = text::list(names.iter().map(|name| name.display()));
@@ -79,13 +104,17 @@ impl Engine {
     fn cargo_home(&self, readable: &mut Vec<PathBuf>) -> Result<PathBuf> {
         let theirs = env::var_os("CARGO_HOME").map(PathBuf::from);
         let theirs = theirs.or_else(|| Some(env::home_dir()?.join(".cargo"))).unwrap_or_default();
-        let downloads = ["registry", "git"].map(|name| (name, theirs.join(name).canonicalize().ok()));
+        let downloads =
+            ["registry", "git"].map(|name| (name, theirs.join(name).canonicalize().ok()));
         let mirrors = mirrors(&theirs.join("config.toml")).unwrap_or_default();
-        let key = crate::engine::cache::Key::new("cargo home").value((&downloads, &mirrors)).finish();
+        let key =
+            crate::engine::cache::Key::new("cargo home").value((&downloads, &mirrors)).finish();
         if self.cache.get_build::<()>(&key).is_none() {
             self.cache.put_build(&key, |folder| {
                 for (name, real) in &downloads {
-                    real.iter().try_for_each(|real| symlink(real, folder.join(name))).at("write in", folder)?;
+                    real.iter()
+                        .try_for_each(|real| symlink(real, folder.join(name)))
+                        .at("write in", folder)?;
                 }
                 write_file(&mut mirrors.as_bytes(), &folder.join("config.toml"))?;
                 // Cargo would create these, which an unconfined one can, and so spoil the entry.

@@ -18,7 +18,9 @@ pub fn runnable(argv: &[OsString], secrets: &[PathBuf]) -> Result<Runnable> {
     let (mut argv, mut readable) = (argv.to_vec(), Vec::new());
     for arg in &mut argv[1..] {
         let Ok(real) = Path::new(arg).canonicalize() else { continue };
-        if real.is_file() || (real.is_dir() && !secrets.iter().any(|secret| secret.starts_with(&real))) {
+        if real.is_file()
+            || (real.is_dir() && !secrets.iter().any(|secret| secret.starts_with(&real)))
+        {
             *arg = real.clone().into();
             readable.push(real);
         }

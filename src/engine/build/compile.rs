@@ -30,13 +30,17 @@ impl Engine {
         };
         let Record::Failed(words) = record else { return Ok(record) };
         let language = self.languages.get(&sources.language.id).unwrap_or(&sources.language);
-        let is_trial = |trial: &String| sources.staged.files.values().any(|file| file == trial.as_bytes());
+        let is_trial =
+            |trial: &String| sources.staged.files.values().any(|file| file == trial.as_bytes());
         if language.trial.as_ref().is_some_and(|trial| !is_trial(trial))
             && let Some(Build::Failed(words)) = self.build_trial(language)?
         {
-            return Err(Error::new(format!("not even a trivial {} program builds here", language.name))
-                .cause(words)
-                .hint("check the language's settings in judge.toml, and run `judge doctor`"));
+            return Err(Error::new(format!(
+                "not even a trivial {} program builds here",
+                language.name
+            ))
+            .cause(words)
+            .hint("check the language's settings in judge.toml, and run `judge doctor`"));
         }
         Ok(Record::Failed(sources.staged.restore_names(&words)))
     }
@@ -55,7 +59,9 @@ impl Engine {
         }
         let values = staged.values(language, None);
         let mut failures = Vec::new();
-        for command in [&language.build, &language.fallback].into_iter().filter(|words| !words.is_empty()) {
+        for command in
+            [&language.build, &language.fallback].into_iter().filter(|words| !words.is_empty())
+        {
             let job = toolchain.command(language, command, &values, self.build_limits());
             let (stdout, finished) = self.capture(&Job { files: staged.contents(), ..job })?;
             let Some(words) = self.complaint(&finished.execution, &stdout)? else {
@@ -78,12 +84,20 @@ impl Engine {
         let overrun = match (execution.stopped, execution.exit) {
             (None, Exit::Code(0)) => return Ok(None),
             (None, Exit::Code(_)) if !words.is_empty() => return Ok(Some(words)),
-            (None, Exit::Code(code)) => return Ok(Some(format!("The compiler exited with code {code}."))),
+            (None, Exit::Code(code)) => {
+                return Ok(Some(format!("The compiler exited with code {code}.")));
+            }
             (Some(Stop::Cpu), _) => format!("took more than {} of CPU time", show_time(limits.cpu)),
             (Some(Stop::Wall), _) => format!("did not end within {}", show_time(limits.wall)),
-            (Some(Stop::Memory), _) => format!("took more than {} of memory", show_size(limits.memory)),
+            (Some(Stop::Memory), _) => {
+                format!("took more than {} of memory", show_size(limits.memory))
+            }
             (Some(Stop::Output | Stop::Disk), _) => "wrote more than any build should".to_owned(),
-            (_, exit) => return Err(Error::new(format!("the compiler {}", describe::exit(exit))).cause(words)),
+            (_, exit) => {
+                return Err(
+                    Error::new(format!("the compiler {}", describe::exit(exit))).cause(words)
+                );
+            }
         };
         Ok(Some(format!("The build was stopped: it {overrun}.\n{words}").trim_end().to_owned()))
     }
@@ -95,8 +109,11 @@ fn keep(language: &Language, finished: &Finished<'_>, folder: &Path) -> Result<R
         return finished.save(Path::new("."), folder).map(|()| Record::Built);
     }
     let Some(mut built) = finished.open(Path::new(EXE))? else {
-        return Err(Error::new(format!("the build command of {} made no executable", language.name))
-            .hint("in judge.toml, have it write to {exe}"));
+        return Err(Error::new(format!(
+            "the build command of {} made no executable",
+            language.name
+        ))
+        .hint("in judge.toml, have it write to {exe}"));
     };
     write_file(&mut built, &folder.join(EXE)).map(|()| Record::Built)
 }

@@ -28,9 +28,12 @@ pub struct Executable {
 /// It is run from a copy in the cache, which has its run bit whatever the original lost.
 pub fn recipe(path: &Path, label: &str) -> Result<Recipe> {
     let mut content = Vec::new();
-    File::open(path).and_then(|file| file.take(SIZE_LIMIT + 1).read_to_end(&mut content)).at("read", path)?;
+    File::open(path)
+        .and_then(|file| file.take(SIZE_LIMIT + 1).read_to_end(&mut content))
+        .at("read", path)?;
     if content.len() as u64 > SIZE_LIMIT {
-        return Err(Error::new(format!("{label} is larger than {}", show_size(SIZE_LIMIT))).hint("hand in the source instead"));
+        return Err(Error::new(format!("{label} is larger than {}", show_size(SIZE_LIMIT)))
+            .hint("hand in the source instead"));
     }
     if let Some(system) = foreign_system(&content) {
         return Err(Error::new(format!("{label} was built for {system}, and cannot run here"))
@@ -51,12 +54,19 @@ pub fn recipe(path: &Path, label: &str) -> Result<Recipe> {
 impl Executable {
     pub fn install(&self, cache: &Cache, key: &str) -> Result<Build> {
         if cache.get_build::<()>(key).is_none() {
-            cache.put_build(key, |folder| write_file(&mut &self.content[..], &folder.join(&self.name)))?;
+            cache.put_build(key, |folder| {
+                write_file(&mut &self.content[..], &folder.join(&self.name))
+            })?;
         }
         let folder = cache.build_folder(key);
-        let argv = self.interpreter.iter().cloned().chain([folder.join(&self.name).into()]).collect();
+        let argv =
+            self.interpreter.iter().cloned().chain([folder.join(&self.name).into()]).collect();
         let start = Start::Fixed { toolchain: self.toolchain.clone(), argv, readable: Vec::new() };
-        Ok(Build::Ready(Arc::new(Runnable { key: Some(key.to_owned()), folder: Some(folder), start })))
+        Ok(Build::Ready(Arc::new(Runnable {
+            key: Some(key.to_owned()),
+            folder: Some(folder),
+            start,
+        })))
     }
 }
 
@@ -84,7 +94,9 @@ fn foreign_system(content: &[u8]) -> Option<&'static str> {
     let on_mac = cfg!(target_os = "macos");
     match content {
         [b'M', b'Z', ..] => Some("Windows"),
-        [0xCE | 0xCF, 0xFA, 0xED, 0xFE, ..] | [0xCA, 0xFE, 0xBA, 0xBE, ..] if !on_mac => Some("macOS"),
+        [0xCE | 0xCF, 0xFA, 0xED, 0xFE, ..] | [0xCA, 0xFE, 0xBA, 0xBE, ..] if !on_mac => {
+            Some("macOS")
+        }
         [0x7F, b'E', b'L', b'F', ..] if on_mac => Some("Linux"),
         [0x7F, b'E', b'L', b'F', ..] => match (content.get(18)?, std::env::consts::ARCH) {
             (0x3E, "x86_64") | (0xB7, "aarch64") => None,

@@ -43,15 +43,26 @@ pub struct Runnable {
 
 #[derive(Debug, Clone)]
 enum Start {
-    Language { language: Box<Language>, toolchain: Arc<Toolchain>, run: Vec<String>, values: Values },
-    Fixed { toolchain: Toolchain, argv: Vec<std::ffi::OsString>, readable: Vec<PathBuf> },
+    Language {
+        language: Box<Language>,
+        toolchain: Arc<Toolchain>,
+        run: Vec<String>,
+        values: Values,
+    },
+    Fixed {
+        toolchain: Toolchain,
+        argv: Vec<std::ffi::OsString>,
+        readable: Vec<PathBuf>,
+    },
 }
 
 impl Runnable {
     /// A job that starts this program with nothing on stdin.
     pub fn job<'a>(&self, args: &[impl AsRef<std::ffi::OsStr>], limits: Limits) -> Job<'a> {
         let mut job = match &self.start {
-            Start::Language { language, toolchain, run, values } => toolchain.command(language, run, values, limits),
+            Start::Language { language, toolchain, run, values } => {
+                toolchain.command(language, run, values, limits)
+            }
             Start::Fixed { toolchain, argv, readable } => {
                 let job = toolchain.job(argv.clone(), limits);
                 Job { readable: [&job.readable[..], readable].concat(), ..job }
@@ -138,12 +149,18 @@ impl Engine {
         if let Some(refusal) = problem.and_then(|problem| self.refusal(problem, id)) {
             return Ok(Recipe { key: None, fingerprint: None, steps: Steps::Refused(refusal) });
         }
-        let known = |id| self.languages.get(id).ok_or_else(|| Error::new(format!("unknown language `{id}`")));
+        let known = |id| {
+            self.languages.get(id).ok_or_else(|| Error::new(format!("unknown language `{id}`")))
+        };
         let include = problem.zip(id).map(|(problem, id)| problem.dir.join("include").join(id));
         match &program.kind {
             Kind::Sources { language, main, files } => {
                 let language = known(language)?;
-                self.sources(language.clone(), Staged::sources(language, main, files, include.as_deref())?, None)
+                self.sources(
+                    language.clone(),
+                    Staged::sources(language, main, files, include.as_deref())?,
+                    None,
+                )
             }
             Kind::Cargo { files, bin } => {
                 let language = cargo::language(known("rust")?);
@@ -158,11 +175,23 @@ impl Engine {
         }
     }
 
-    fn sources(&self, language: Language, staged: Staged, cargo: Option<Option<String>>) -> Result<Recipe> {
+    fn sources(
+        &self,
+        language: Language,
+        staged: Staged,
+        cargo: Option<Option<String>>,
+    ) -> Result<Recipe> {
         let toolchain = self.toolchain(&language)?;
-        let commands = (&language.build, &language.fallback, &language.run, &language.flags, &language.env);
+        let commands =
+            (&language.build, &language.fallback, &language.run, &language.flags, &language.env);
         // An unconfined build may have read what a confined one cannot.
-        let key = Key::new("build").value((env!("CARGO_PKG_VERSION"), self.level(), commands, &toolchain, &cargo));
+        let key = Key::new("build").value((
+            env!("CARGO_PKG_VERSION"),
+            self.level(),
+            commands,
+            &toolchain,
+            &cargo,
+        ));
         Ok(Recipe {
             key: Some(staged.add_to(key).finish()),
             fingerprint: Some(staged.fingerprint.clone()),
@@ -175,10 +204,13 @@ impl Engine {
         if allowed.iter().any(|id| Some(id.as_str()) == language) {
             return None;
         }
-        let name = |id: &str| self.languages.get(id).map_or(id.to_owned(), |known| known.name.clone());
+        let name =
+            |id: &str| self.languages.get(id).map_or(id.to_owned(), |known| known.name.clone());
         let given = language.map_or("A ready-made program".to_owned(), name);
         let allowed = text::list(allowed.iter().map(|id| name(id)));
-        Some(format!("{given} is not allowed for this problem. Hand in source in an allowed language: {allowed}."))
+        Some(format!(
+            "{given} is not allowed for this problem. Hand in source in an allowed language: {allowed}."
+        ))
     }
 
     pub fn follow(&self, recipe: &Recipe) -> Result<Build> {
@@ -186,8 +218,12 @@ impl Engine {
         match &recipe.steps {
             Steps::Refused(message) => Ok(Build::Failed(message.clone())),
             Steps::Command(runnable) => Ok(Build::Ready(Arc::clone(runnable))),
-            Steps::Executable(file) => self.builds.get(key.clone(), || file.install(&self.cache, &key)),
-            Steps::Sources(sources) => self.builds.get(key.clone(), || self.build_sources(sources, &key)),
+            Steps::Executable(file) => {
+                self.builds.get(key.clone(), || file.install(&self.cache, &key))
+            }
+            Steps::Sources(sources) => {
+                self.builds.get(key.clone(), || self.build_sources(sources, &key))
+            }
         }
     }
 
@@ -202,13 +238,19 @@ impl Engine {
         let Sources { language, toolchain, staged, .. } = sources;
         let folder = self.cache.build_folder(key);
         // A program runs in an empty folder, so `./name` can only mean a file that was built.
-        let built = |word: &String| word.strip_prefix("./").map_or(word.clone(), |name| format!("{{dir}}/{name}"));
+        let built = |word: &String| {
+            word.strip_prefix("./").map_or(word.clone(), |name| format!("{{dir}}/{name}"))
+        };
         let start = Start::Language {
             language: Box::new(language.clone()),
             toolchain: Arc::clone(toolchain),
             run: language.run.iter().map(built).collect(),
             values: staged.values(language, Some(&folder)),
         };
-        Ok(Build::Ready(Arc::new(Runnable { key: Some(key.to_owned()), folder: Some(folder), start })))
+        Ok(Build::Ready(Arc::new(Runnable {
+            key: Some(key.to_owned()),
+            folder: Some(folder),
+            start,
+        })))
     }
 }

@@ -28,7 +28,12 @@ pub struct Staged {
 
 impl Staged {
     /// The files in `include` are added, and win name clashes; one with an entry point is the main.
-    pub fn sources(language: &Language, main: &Path, files: &[SourceFile], include: Option<&Path>) -> Result<Self> {
+    pub fn sources(
+        language: &Language,
+        main: &Path,
+        files: &[SourceFile],
+        include: Option<&Path>,
+    ) -> Result<Self> {
         let mut staged = Self::default();
         for (own, content) in staged.read(language, files)? {
             let name = accepted_name(language, own, &content);
@@ -44,15 +49,25 @@ impl Staged {
         }
         staged.overlay(language, include)?;
         let beside = staged.main.parent().unwrap_or(Path::new("")).to_owned();
-        let ours = language.files.iter().map(|(name, text)| (beside.join(name), text.clone().into_bytes()));
+        let ours = language
+            .files
+            .iter()
+            .map(|(name, text)| (beside.join(name), text.clone().into_bytes()));
         staged.files.extend(ours);
         Ok(staged)
     }
 
     /// A Cargo project, without the files that would choose its compiler or flags.
-    pub fn project(language: &Language, files: &[SourceFile], include: Option<&Path>) -> Result<Self> {
+    pub fn project(
+        language: &Language,
+        files: &[SourceFile],
+        include: Option<&Path>,
+    ) -> Result<Self> {
         let mut staged = Self::default();
-        let configures = |name: &Path| name.starts_with(".cargo") || name.file_stem().is_some_and(|stem| stem == "rust-toolchain");
+        let configures = |name: &Path| {
+            name.starts_with(".cargo")
+                || name.file_stem().is_some_and(|stem| stem == "rust-toolchain")
+        };
         let kept: Vec<_> = files.iter().filter(|file| !configures(&file.name)).cloned().collect();
         let contents = staged.read(language, &kept)?;
         staged.files.extend(contents.into_iter().map(|(name, content)| (name.to_owned(), content)));
@@ -62,15 +77,22 @@ impl Staged {
 
     /// A program of one source.
     pub fn single(language: &Language, source: &str) -> Self {
-        let main = Path::new("main").with_extension(language.extensions.first().map_or("", String::as_str));
+        let main = Path::new("main")
+            .with_extension(language.extensions.first().map_or("", String::as_str));
         let ours = language.files.iter().map(|(name, text)| (PathBuf::from(name), text.as_str()));
-        let files = ours.chain([(main.clone(), source)]).map(|(name, text)| (name, text.into())).collect();
+        let files =
+            ours.chain([(main.clone(), source)]).map(|(name, text)| (name, text.into())).collect();
         Self { files, main, ..Self::default() }
     }
 
-    fn read<'a>(&mut self, language: &Language, files: &'a [SourceFile]) -> Result<Vec<(&'a Path, Vec<u8>)>> {
+    fn read<'a>(
+        &mut self,
+        language: &Language,
+        files: &'a [SourceFile],
+    ) -> Result<Vec<(&'a Path, Vec<u8>)>> {
         let contents = read_all(language, files)?;
-        let digests: BTreeSet<_> = contents.iter().map(|(_, content)| Key::new("file").bytes(content).finish()).collect();
+        let digests: BTreeSet<_> =
+            contents.iter().map(|(_, content)| Key::new("file").bytes(content).finish()).collect();
         self.fingerprint = Key::new("program").value(digests).finish();
         Ok(contents)
     }
@@ -106,10 +128,14 @@ impl Staged {
         };
         let names = || self.files.keys().map(PathBuf::as_path);
         let sources = names().filter(|name| language.is_source(name));
-        let sources = sources.filter(|name| !language.one_folder || name.parent() == self.main.parent());
+        let sources =
+            sources.filter(|name| !language.one_folder || name.parent() == self.main.parent());
         let headers = names().filter(|name| language.is_header(name));
-        let folders: BTreeSet<_> = headers.filter_map(Path::parent).map(|folder| Path::new(".").join(folder)).collect();
-        let includes = folders.into_iter().map(|folder| [OsString::from("-I"), folder.into()].into_iter().collect::<OsString>());
+        let folders: BTreeSet<_> =
+            headers.filter_map(Path::parent).map(|folder| Path::new(".").join(folder)).collect();
+        let includes = folders
+            .into_iter()
+            .map(|folder| [OsString::from("-I"), folder.into()].into_iter().collect::<OsString>());
         let stem = self.main.file_stem().unwrap_or_default();
         let main = self.files.get(&self.main).filter(|_| starts_a_class(language));
         let class = main.and_then(|source| java::outline(&String::from_utf8_lossy(source)).main);
@@ -140,8 +166,10 @@ fn accepted_name(language: &Language, own: &Path, content: &[u8]) -> PathBuf {
     let Some(ending) = own.extension().filter(|_| language.is_source(own)) else {
         return own.to_owned();
     };
-    let class = starts_a_class(language).then(|| java::outline(&String::from_utf8_lossy(content)).public);
-    let name = class.flatten().map_or(own.to_owned(), |class| own.with_file_name(format!("{class}.java")));
+    let class =
+        starts_a_class(language).then(|| java::outline(&String::from_utf8_lossy(content)).public);
+    let name =
+        class.flatten().map_or(own.to_owned(), |class| own.with_file_name(format!("{class}.java")));
     name.with_extension(ending.to_ascii_lowercase())
 }
 
@@ -149,13 +177,16 @@ fn read_all<'a>(language: &Language, files: &'a [SourceFile]) -> Result<Vec<(&'a
     let (mut room, mut contents) = (SIZE_LIMIT, Vec::new());
     for SourceFile { name, path } in files {
         let mut content = Vec::new();
-        File::open(path).and_then(|file| file.take(room + 1).read_to_end(&mut content)).at("read", path)?;
+        File::open(path)
+            .and_then(|file| file.take(room + 1).read_to_end(&mut content))
+            .at("read", path)?;
         room = room.checked_sub(content.len() as u64).ok_or_else(|| {
             let limit = show_size(SIZE_LIMIT);
             Error::new(format!("with {}, the program is larger than {limit}", name.display()))
                 .hint("hand in the sources alone")
         })?;
-        let is_text = language.is_source(name) || language.is_header(name) || name.ends_with("Cargo.toml");
+        let is_text =
+            language.is_source(name) || language.is_header(name) || name.ends_with("Cargo.toml");
         contents.push((name.as_path(), if is_text { as_utf8(content) } else { content }));
     }
     Ok(contents)
@@ -165,7 +196,8 @@ fn read_all<'a>(language: &Language, files: &'a [SourceFile]) -> Result<Vec<(&'a
 pub fn as_utf8(content: Vec<u8>) -> Vec<u8> {
     let text = text::decode(&content);
     let declares = |line: &str| {
-        let declaration = line.starts_with('#') && (line.contains("coding:") || line.contains("coding="));
+        let declaration =
+            line.starts_with('#') && (line.contains("coding:") || line.contains("coding="));
         declaration && !line.to_lowercase().contains("utf")
     };
     if std::str::from_utf8(&content).is_err() && text.lines().take(2).any(declares) {

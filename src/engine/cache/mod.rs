@@ -112,7 +112,10 @@ impl Cache {
             Ok(file.persist(&path).map(drop)?)
         };
         if let Err(error) = store() {
-            self.warn(format!("results were not cached: {}", Error::io("write to", &self.root, &error)));
+            self.warn(format!(
+                "results were not cached: {}",
+                Error::io("write to", &self.root, &error)
+            ));
         }
     }
 
@@ -170,7 +173,8 @@ impl Cache {
 }
 
 fn location() -> Result<PathBuf> {
-    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let variable =
+        |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let usual = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
     let caches = variable("XDG_CACHE_HOME").filter(|path| path.is_absolute());
     let caches = caches.or_else(|| Some(std::env::home_dir()?.join(usual)));
@@ -196,9 +200,10 @@ fn digest_of_tree(folder: &Path) -> io::Result<(String, u64)> {
     let (mut key, mut bytes) = (Key::new("tree"), 0);
     for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
         let entry = entry?;
-        let about = entry.metadata()?;
+        let about = fs::symlink_metadata(entry.path())?;
         bytes += upkeep::on_disk(about.len());
-        key = key.value((entry.path().strip_prefix(folder).ok(), about.permissions().mode() & 0o100));
+        key =
+            key.value((entry.path().strip_prefix(folder).ok(), about.permissions().mode() & 0o100));
         if about.is_file() {
             let mut hasher = blake3::Hasher::new();
             key = key.bytes(hasher.update_reader(File::open(entry.path())?)?.finalize().as_bytes());

@@ -42,7 +42,9 @@ impl Cache {
 
     pub fn clear(&self) -> Result<()> {
         if !self.is_alone() {
-            return Err(Error::new("another judge is using the cache").hint("try again when it has ended"));
+            return Err(
+                Error::new("another judge is using the cache").hint("try again when it has ended")
+            );
         }
         for path in [BUILDS, RESULTS, SCRATCH].into_iter().flat_map(|kind| self.list(kind)) {
             remove(&path).at("remove", &path)?;
@@ -98,7 +100,8 @@ impl Cache {
         if total <= self.limit && leftovers == 0 {
             return Ok(());
         }
-        let mut entries: Vec<_> = [BUILDS, RESULTS].into_iter().flat_map(|kind| self.entries(kind)).collect();
+        let mut entries: Vec<_> =
+            [BUILDS, RESULTS].into_iter().flat_map(|kind| self.entries(kind)).collect();
         entries.sort_by_key(|entry| std::cmp::Reverse(entry.used));
         let mut total: u64 = entries.iter().map(|entry| entry.bytes).sum();
         // Going well below the limit makes this rare.

@@ -1,0 +1,113 @@
+//! `judge run`
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use super::args::{Format, Global, Running, Selection};
+use super::target::{Source, Target, shell_words};
+use super::{Outcome, console, progress};
+use crate::engine::{Cache, Task};
+use crate::error::Result;
+use crate::results::{CaseResult, ProgramResult, Report};
+use crate::text;
+use crate::units::Points;
+use crate::verdict::Verdict;
+
+/// Judge a program, or every program in the current folder
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  judge run maze.rs                  The problem is inferred from the name
+  judge run maze src/                A folder or a Cargo project
+  judge run maze -- python3 maze.py  A command
+  judge run                          Every problem, with the programs in this folder")]
+pub struct Args {
+    /// A problem's id or folder; or, alone, a program that is named after its problem
+    #[arg(id = "PROBLEM")]
+    problem: Option<PathBuf>,
+    /// A source file, a folder or an executable [default: found in the current folder]
+    program: Option<PathBuf>,
+    /// A command to judge; arguments that name files are exposed to it read-only
+    #[arg(last = true, conflicts_with = "program")]
+    command: Vec<OsString>,
+    /// Judge the reference solutions
+    #[arg(long, conflicts_with_all = ["program", "command"])]
+    reference: bool,
+    /// Show hidden cases like any other
+    #[arg(long)]
+    reveal: bool,
+    /// Exit with 0 if this share of the points is reached, whatever failed
+    #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
+    min_score: Option<f64>,
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    running: Running,
+}
+
+fn parse_percent(text: &str) -> Result<f64, &'static str> {
+    let percent = text.trim_end_matches('%').parse().ok();
+    percent.filter(|percent| (0.0..=100.0).contains(percent)).ok_or("give a number from 0 to 100")
+}
+
+pub fn run(args: &Args, global: &Global) -> Result<Outcome> {
+    let target = Target::new(args.problem.as_deref(), args.source(), &args.selection.ids, global)?;
+    let report = judge(args, &target)?.redact(args.reveal);
+    match global.format {
+        Format::Json => console::print_json(&*report)?,
+        Format::Text => {
+            let repeat = |result: &ProgramResult, case: &CaseResult| args.repeat(&target, global, result, case);
+            console::print(&console::screen().run(&report, &repeat))?;
+        }
+    }
+    Ok(outcome(&report.results, args.min_score))
+}
+
+fn judge(args: &Args, target: &Target) -> Result<Report> {
+    let mut problems = args.running.load(&target.course, &target.ids)?;
+    args.selection.narrow(&mut problems)?;
+    let programs = target.programs(&problems)?.into_iter().zip(&problems);
+    let tasks: Vec<_> = programs.map(|(program, problem)| Task { student: None, problem, program }).collect();
+    let mut engine = args.running.engine(&target.course, Cache::open()?, &[])?;
+    engine.options.fail_fast = args.selection.fail_fast;
+    let mut results = progress::judge(&engine, &tasks);
+    if let Source::Path(path) = &target.source {
+        for missing in results.iter_mut().filter(|result| result.verdict == Verdict::Missing) {
+            missing.message = Some(format!("there is no {}; check the path's spelling", text::path(path)));
+        }
+    }
+    Ok(engine.report(target.course.settings.title.clone(), &problems, results))
+}
+
+fn outcome(results: &[ProgramResult], min_score: Option<f64>) -> Outcome {
+    let Some(score) = results.iter().map(|result| result.score).sum::<Option<Points>>() else {
+        return Outcome::Fault;
+    };
+    let most: Points = results.iter().map(|result| result.max_score).sum();
+    // With nothing to earn, any share would count as reached.
+    let reaches = |percent: f64| (most > Points::ZERO || percent == 0.0) && score.get() * 100.0 + 1e-6 >= percent * most.get();
+    match results.iter().all(|result| result.verdict == Verdict::Ac) || min_score.is_some_and(reaches) {
+        true => Outcome::Success,
+        false => Outcome::Failure,
+    }
+}
+
+impl Args {
+    fn source(&self) -> Option<Source> {
+        let command = (!self.command.is_empty()).then(|| Source::Command(self.command.clone()));
+        command.or(self.program.clone().map(Source::Path)).or(self.reference.then_some(Source::Reference))
+    }
+
+    /// The command that judges just `case` again.
+    fn repeat(&self, target: &Target, global: &Global, result: &ProgramResult, case: &CaseResult) -> String {
+        let (mut words, last) = target.words(&result.problem, result.program.as_deref().unwrap_or_default());
+        match case.name.starts_with('-') {
+            true => words.push(format!("--case={}", case.name)),
+            false => words.extend(["--case".to_owned(), case.name.clone()]),
+        }
+        words.extend(global.problems.iter().map(|folder| format!("--problems={}", folder.display())));
+        words.extend(self.running.words());
+        words.extend(case.hidden.then(|| "--reveal".to_owned()));
+        format!("judge run {}", shell_words(words.into_iter().chain(last)))
+    }
+}

@@ -1,0 +1,129 @@
+//! Works out from `judge run`'s arguments which programs to judge on which problems.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::args::Global;
+use crate::error::{Error, Result};
+use crate::problem::{Course, Problem};
+use crate::submission::{Kind, Match, Program, list_files, match_programs, problem_for};
+use crate::text;
+
+pub struct Target {
+    pub course: Course,
+    /// None stands for all.
+    pub ids: Vec<String>,
+    pub source: Source,
+    /// The problem as it was typed, where that was a path.
+    path: Option<PathBuf>,
+}
+
+/// Where the programs come from.
+pub enum Source {
+    /// Whatever in this folder answers each problem.
+    Folder(PathBuf),
+    Path(PathBuf),
+    Command(Vec<OsString>),
+    Reference,
+}
+
+impl Target {
+    /// `first` is a problem or, with no `source`, perhaps a program; `ids` are from `--problem`.
+    pub fn new(first: Option<&Path>, source: Option<Source>, ids: &[String], global: &Global) -> Result<Self> {
+        let here = || Source::Folder(".".into());
+        let Some(first) = first else {
+            let (course, ids) = (global.course()?, ids.to_vec());
+            let count = if ids.is_empty() { course.ids().len() } else { ids.len() };
+            if count > 1 && matches!(source, Some(Source::Command(_))) {
+                return Err(Error::new("a command is judged on one problem").hint("name it: judge run PROBLEM -- COMMAND"));
+            }
+            return Ok(Self { course, ids, source: source.unwrap_or_else(here), path: None });
+        };
+        let (course, id) = global.locate(first)?;
+        let looks_like_a_file = first.exists() || course.settings.languages.of(first).is_some();
+        if source.is_none() && looks_like_a_file && !course.ids().contains(&id.as_str()) {
+            return Self::of_program(first, course, ids);
+        }
+        let path = (first != Path::new(&id)).then(|| first.to_owned());
+        Ok(Self { course, ids: vec![id], source: source.unwrap_or_else(here), path })
+    }
+
+    fn of_program(program: &Path, course: Course, ids: &[String]) -> Result<Self> {
+        let choices: Vec<_> = if ids.is_empty() { course.ids() } else { ids.iter().map(String::as_str).collect() };
+        let named = problem_for(program, &choices).or((choices.len() == 1).then_some(0));
+        let (ids, source) = match named {
+            Some(at) => (vec![choices[at].to_owned()], Source::Path(program.to_owned())),
+            None if program.is_dir() || choices.is_empty() => (ids.to_vec(), Source::Folder(program.to_owned())),
+            None => {
+                let program = text::path(program);
+                return Err(Error::new(format!("cannot tell which problem {program} is for"))
+                    .hint(format!("write `judge run PROBLEM {program}`, with one of: {}", text::list(choices))));
+            }
+        };
+        Ok(Self { course, ids, source, path: None })
+    }
+
+    /// One for each of `problems`.
+    pub fn programs(&self, problems: &[Problem]) -> Result<Vec<Match>> {
+        let languages = &self.course.settings.languages;
+        let at = |path: &Path, problem: &Problem| Program::from_path(path, Some(&problem.id), languages).map(Match::Found);
+        match &self.source {
+            Source::Folder(folder) => self.programs_in(folder, problems),
+            Source::Path(path) if !path.exists() => Ok(vec![Match::Missing; problems.len()]),
+            Source::Path(path) => problems.iter().map(|problem| at(path, problem)).collect(),
+            Source::Reference => problems.iter().map(|problem| at(reference_of(problem)?, problem)).collect(),
+            Source::Command(argv) => {
+                let label = shell_words(argv.iter().map(|word| word.to_string_lossy()));
+                Ok(vec![Match::Found(Program { label, kind: Kind::Command(argv.clone()) }); problems.len()])
+            }
+        }
+    }
+
+    fn programs_in(&self, folder: &Path, problems: &[Problem]) -> Result<Vec<Match>> {
+        let mut files = list_files(folder)?.files;
+        // A problem's own solutions and checker are never the student's answer.
+        let real = folder.canonicalize().unwrap_or_default();
+        files.retain(|file| !self.course.dirs().any(|dir| real.join(&file.name).starts_with(dir)));
+        let ids: Vec<_> = problems.iter().map(|problem| problem.id.as_str()).collect();
+        let mut programs = match_programs(&files, &ids, &self.course.ids(), &self.course.settings.languages).programs;
+        for found in &mut programs {
+            if let Match::Found(program) = found {
+                program.label = text::path(&real.join(&program.label));
+            }
+        }
+        Ok(programs)
+    }
+
+    /// The arguments that name this problem and this program again, before and after any flags.
+    pub fn words(&self, problem: &str, label: &str) -> (Vec<String>, Vec<String>) {
+        let problem = self.path.as_ref().map_or(problem.to_owned(), |path| path.display().to_string());
+        match &self.source {
+            Source::Command(argv) => {
+                let command = argv.iter().map(|word| word.to_string_lossy().into_owned());
+                (vec![problem], ["--".to_owned()].into_iter().chain(command).collect())
+            }
+            _ if label.starts_with('-') => (vec![problem, format!("./{label}")], Vec::new()),
+            _ => (vec![problem, label.to_owned()], Vec::new()),
+        }
+    }
+}
+
+pub fn reference_of(problem: &Problem) -> Result<&Path> {
+    let reference = problem.reference().ok_or_else(|| {
+        Error::new(format!("the problem `{}` has no reference solution", problem.id))
+            .hint(format!("add one as {}", text::path(&problem.dir.join("solutions/reference.*"))))
+    })?;
+    Ok(&reference.path)
+}
+
+/// A command line that a shell would split into `words` again.
+pub fn shell_words(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let quote = |word: &str| {
+        let plain = |c: char| c.is_alphanumeric() || "-_=./,:+".contains(c);
+        match !word.is_empty() && word.chars().all(plain) {
+            true => word.to_owned(),
+            false => shlex::try_quote(word).unwrap_or_default().into_owned(),
+        }
+    };
+    words.into_iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
+}
