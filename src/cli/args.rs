@@ -131,7 +131,9 @@ impl Running {
     pub fn words(&self) -> Vec<String> {
         let time = self.time_limit.map(|time| format!("--time-limit={}s", time.as_secs_f64()));
         let factor = self.time_factor.map(|factor| format!("--time-factor={factor}"));
-        let memory = self.memory_limit.map(|bytes| format!("--memory-limit={}MiB", bytes as f64 / units::MIB as f64));
+        let memory = self
+            .memory_limit
+            .map(|bytes| format!("--memory-limit={}MiB", bytes as f64 / units::MIB as f64));
         let sandbox = self.sandbox.level().map(|level| format!("--sandbox={}", level.name()));
         [time, factor, memory, sandbox].into_iter().flatten().collect()
     }
@@ -159,11 +161,14 @@ impl Selection {
             return Ok(());
         }
         // A name with brackets in it may be no pattern, and still is a name.
-        let globs: Vec<_> = self.cases.iter().map(|case| Some(Glob::new(case).ok()?.compile_matcher())).collect();
+        let globs: Vec<_> =
+            self.cases.iter().map(|case| Some(Glob::new(case).ok()?.compile_matcher())).collect();
         let selects = |at: usize, name: &str| {
-            Path::new(name).starts_with(&self.cases[at]) || globs[at].as_ref().is_some_and(|glob| glob.is_match(name))
+            Path::new(name).starts_with(&self.cases[at])
+                || globs[at].as_ref().is_some_and(|glob| glob.is_match(name))
         };
-        let names = || problems.iter().flat_map(|problem| &problem.cases).map(|case| case.name.as_str());
+        let names =
+            || problems.iter().flat_map(|problem| &problem.cases).map(|case| case.name.as_str());
         if let Some(at) = (0..globs.len()).find(|&at| !names().any(|name| selects(at, name))) {
             return Err(Error::new(format!("no case matches `{}`", self.cases[at]))
                 .hint(format!("the cases are {}", text::list(names()))));

@@ -43,7 +43,8 @@ pub fn cache(args: &Args, global: &Global) -> Result<Outcome> {
         page.line(format!("Cleared {}.", show_size(builds.bytes + results.bytes)));
         (builds, results) = cache.usage();
     }
-    let (path, bytes, limit) = (cache.root().display().to_string(), builds.bytes + results.bytes, cache.limit());
+    let (path, bytes, limit) =
+        (cache.root().display().to_string(), builds.bytes + results.bytes, cache.limit());
     if global.format == Format::Json {
         let document = serde_json::json!({
             "schema": SCHEMA, "path": path, "bytes": bytes, "limit_bytes": limit, "builds": builds, "results": results,

@@ -86,7 +86,8 @@ pub fn render(error: &Error) -> String {
 /// Not wrapped, so that a path in it can be copied and searched for.
 fn labelled(label: &str, style: anstyle::Style, message: &str) -> String {
     let mut lead = Styled::new(label, style);
-    let line = |line| format!("{}\n", std::mem::take(&mut lead).pad(label.len()).and(line, style::PLAIN));
+    let line =
+        |line| format!("{}\n", std::mem::take(&mut lead).pad(label.len()).and(line, style::PLAIN));
     text::safe_lines(message).lines().map(line).collect()
 }
 

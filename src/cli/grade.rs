@@ -30,19 +30,27 @@ pub fn grade(args: &Args, global: &Global) -> Result<Outcome> {
     let mut engine = args.running.engine(&course, Cache::open()?, &[&source])?;
     engine.options.fail_fast = args.selection.fail_fast;
     if engine.level() == Level::None && args.running.sandbox != SandboxChoice::None {
-        return Err(Error::new("no sandbox is to be had here, and a class's programs are strangers'")
-            .hint("`judge doctor` says why; pass --sandbox none to grade without one"));
+        return Err(Error::new(
+            "no sandbox is to be had here, and a class's programs are strangers'",
+        )
+        .hint("`judge doctor` says why; pass --sandbox none to grade without one"));
     }
     let entries = std::fs::read_dir(&source).at("list", &source)?.flatten();
-    let mut folders: Vec<_> = entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
+    let mut folders: Vec<_> =
+        entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
     folders.sort();
     let ids: Vec<_> = problems.iter().map(|problem| problem.id.as_str()).collect();
     let (mut students, mut tasks) = (Vec::new(), Vec::new());
     for folder in folders {
         let id = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let found = match_programs(&list_files(&folder)?.files, &ids, &course.ids(), &engine.languages);
+        let found =
+            match_programs(&list_files(&folder)?.files, &ids, &course.ids(), &engine.languages);
         let programs = found.programs.into_iter().zip(&problems);
-        tasks.extend(programs.map(|(program, problem)| Task { student: Some(id.clone()), problem, program }));
+        tasks.extend(programs.map(|(program, problem)| Task {
+            student: Some(id.clone()),
+            problem,
+            program,
+        }));
         students.push(StudentInfo { id, ..StudentInfo::default() });
     }
     let results = progress::judge(&engine, &tasks);

@@ -50,11 +50,14 @@ pub fn list(global: &Global) -> Result<Outcome> {
     let (problems, title) = (course.load(&[])?, &course.settings.title);
     let briefs: Vec<_> = problems.iter().map(Brief::of).collect();
     if global.format == Format::Json {
-        console::print_json(&serde_json::json!({ "schema": SCHEMA, "title": title, "problems": briefs }))?;
+        console::print_json(
+            &serde_json::json!({ "schema": SCHEMA, "title": title, "problems": briefs }),
+        )?;
         return Ok(Outcome::Success);
     }
     let names = ["Problem", "Name"].map(|title| (title, Align::Left));
-    let numbers = ["Points", "Cases", "Hidden", "Time", "Memory"].map(|title| (title, Align::Right));
+    let numbers =
+        ["Points", "Cases", "Hidden", "Time", "Memory"].map(|title| (title, Align::Right));
     let mut table = Table::titled(names.into_iter().chain(numbers));
     for (problem, brief) in problems.iter().zip(briefs) {
         table.row([

@@ -20,7 +20,8 @@ pub fn judge(engine: &Engine, tasks: &[Task<'_>]) -> Vec<ProgramResult> {
         engine.judge(tasks, &|event| match event {
             Event::Advanced(cases) => bar.inc(cases as u64),
             Event::Began(task) => {
-                let names = task.student.iter().chain([&task.problem.id]).map(|name| text::safe(name));
+                let names =
+                    task.student.iter().chain([&task.problem.id]).map(|name| text::safe(name));
                 bar.set_message(names.collect::<Vec<_>>().join(": "));
             }
         })

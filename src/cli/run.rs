@@ -56,7 +56,9 @@ pub fn run(args: &Args, global: &Global) -> Result<Outcome> {
     match global.format {
         Format::Json => console::print_json(&*report)?,
         Format::Text => {
-            let repeat = |result: &ProgramResult, case: &CaseResult| args.repeat(&target, global, result, case);
+            let repeat = |result: &ProgramResult, case: &CaseResult| {
+                args.repeat(&target, global, result, case)
+            };
             console::print(&console::screen().run(&report, &repeat))?;
         }
     }
@@ -67,13 +69,15 @@ fn judge(args: &Args, target: &Target) -> Result<Report> {
     let mut problems = args.running.load(&target.course, &target.ids)?;
     args.selection.narrow(&mut problems)?;
     let programs = target.programs(&problems)?.into_iter().zip(&problems);
-    let tasks: Vec<_> = programs.map(|(program, problem)| Task { student: None, problem, program }).collect();
+    let tasks: Vec<_> =
+        programs.map(|(program, problem)| Task { student: None, problem, program }).collect();
     let mut engine = args.running.engine(&target.course, Cache::open()?, &[])?;
     engine.options.fail_fast = args.selection.fail_fast;
     let mut results = progress::judge(&engine, &tasks);
     if let Source::Path(path) = &target.source {
         for missing in results.iter_mut().filter(|result| result.verdict == Verdict::Missing) {
-            missing.message = Some(format!("there is no {}; check the path's spelling", text::path(path)));
+            missing.message =
+                Some(format!("there is no {}; check the path's spelling", text::path(path)));
         }
     }
     Ok(engine.report(target.course.settings.title.clone(), &problems, results))
@@ -85,8 +89,13 @@ fn outcome(results: &[ProgramResult], min_score: Option<f64>) -> Outcome {
     };
     let most: Points = results.iter().map(|result| result.max_score).sum();
     // With nothing to earn, any share would count as reached.
-    let reaches = |percent: f64| (most > Points::ZERO || percent == 0.0) && score.get() * 100.0 + 1e-6 >= percent * most.get();
-    match results.iter().all(|result| result.verdict == Verdict::Ac) || min_score.is_some_and(reaches) {
+    let reaches = |percent: f64| {
+        (most > Points::ZERO || percent == 0.0)
+            && score.get() * 100.0 + 1e-6 >= percent * most.get()
+    };
+    match results.iter().all(|result| result.verdict == Verdict::Ac)
+        || min_score.is_some_and(reaches)
+    {
         true => Outcome::Success,
         false => Outcome::Failure,
     }
@@ -95,17 +104,28 @@ fn outcome(results: &[ProgramResult], min_score: Option<f64>) -> Outcome {
 impl Args {
     fn source(&self) -> Option<Source> {
         let command = (!self.command.is_empty()).then(|| Source::Command(self.command.clone()));
-        command.or(self.program.clone().map(Source::Path)).or(self.reference.then_some(Source::Reference))
+        command
+            .or(self.program.clone().map(Source::Path))
+            .or(self.reference.then_some(Source::Reference))
     }
 
     /// The command that judges just `case` again.
-    fn repeat(&self, target: &Target, global: &Global, result: &ProgramResult, case: &CaseResult) -> String {
-        let (mut words, last) = target.words(&result.problem, result.program.as_deref().unwrap_or_default());
+    fn repeat(
+        &self,
+        target: &Target,
+        global: &Global,
+        result: &ProgramResult,
+        case: &CaseResult,
+    ) -> String {
+        let (mut words, last) =
+            target.words(&result.problem, result.program.as_deref().unwrap_or_default());
         match case.name.starts_with('-') {
             true => words.push(format!("--case={}", case.name)),
             false => words.extend(["--case".to_owned(), case.name.clone()]),
         }
-        words.extend(global.problems.iter().map(|folder| format!("--problems={}", folder.display())));
+        words.extend(
+            global.problems.iter().map(|folder| format!("--problems={}", folder.display())),
+        );
         words.extend(self.running.words());
         words.extend(case.hidden.then(|| "--reveal".to_owned()));
         format!("judge run {}", shell_words(words.into_iter().chain(last)))

@@ -45,18 +45,23 @@ pub fn show(args: &Args, global: &Global) -> Result<Outcome> {
         return console::print_json(&document).map(|()| Outcome::Success);
     }
     let screen = console::screen();
-    let statement = statement.unwrap_or_else(|| format!("# {}\n\nThis problem has no statement.md.", problem.name));
+    let statement = statement
+        .unwrap_or_else(|| format!("# {}\n\nThis problem has no statement.md.", problem.name));
     let mut page = screen.page();
     for sample in &samples {
         page.heading(Styled::new(sample.name, style::BOLD));
         if !sample.args.is_empty() {
-            page.line(Styled::new("Arguments: ", style::BOLD).and(super::target::shell_words(sample.args), style::PLAIN));
+            page.line(
+                Styled::new("Arguments: ", style::BOLD)
+                    .and(super::target::shell_words(sample.args), style::PLAIN),
+            );
         }
         excerpt(&mut page, "Input", &sample.input);
         sample.output.iter().for_each(|output| excerpt(&mut page, "Output", output));
     }
     rules(&mut page, problem, &course);
-    console::print(&format!("{}\n{}", screen.markdown(&statement), page.finish())).map(|()| Outcome::Success)
+    console::print(&format!("{}\n{}", screen.markdown(&statement), page.finish()))
+        .map(|()| Outcome::Success)
 }
 
 fn sample(case: &Case) -> Result<Sample<'_>> {
@@ -75,9 +80,11 @@ fn excerpt(page: &mut Page, title: &str, excerpt: &Excerpt) {
 
 fn rules(page: &mut Page, problem: &Problem, course: &Course) {
     page.heading(Styled::new("Judging", style::BOLD));
-    let mut rule = |label: &str, text: String| page.hang(Styled::new(label, style::DIM).pad(11), text);
+    let mut rule =
+        |label: &str, text: String| page.hang(Styled::new(label, style::DIM).pad(11), text);
     let allowed = |id: &String| problem.languages.as_ref().is_none_or(|ids| ids.contains(id));
-    let languages: Vec<_> = course.settings.languages.iter().filter(|language| allowed(&language.id)).collect();
+    let languages: Vec<_> =
+        course.settings.languages.iter().filter(|language| allowed(&language.id)).collect();
     let time = problem.limits.time;
     let longer = languages.iter().filter_map(|language| {
         Some(format!(", {} in {}", show_time(time.mul_f64(language.time_factor?)), language.name))
@@ -88,11 +95,13 @@ fn rules(page: &mut Page, problem: &Problem, course: &Course) {
     problem.io.input.iter().for_each(|name| rule("Input", format!("from the file {name}")));
     problem.io.output.iter().for_each(|name| rule("Output", format!("to the file {name}")));
     let groups = problem.groups.iter().filter(|group| group.listed && group.points > 0.0);
-    let groups: Vec<_> = groups.map(|group| format!("{} {}", group.name, Points::round(group.points))).collect();
+    let groups: Vec<_> =
+        groups.map(|group| format!("{} {}", group.name, Points::round(group.points))).collect();
     let mut points = problem.max_score().to_string();
     points.extend((!groups.is_empty()).then(|| format!(" ({})", text::list(groups))));
     if problem.unassessed > 0.0 {
-        points += &format!(", and {} from cases that are not here", Points::round(problem.unassessed));
+        points +=
+            &format!(", and {} from cases that are not here", Points::round(problem.unassessed));
     }
     rule("Points", points);
 }

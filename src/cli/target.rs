@@ -29,13 +29,19 @@ pub enum Source {
 
 impl Target {
     /// `first` is a problem or, with no `source`, perhaps a program; `ids` are from `--problem`.
-    pub fn new(first: Option<&Path>, source: Option<Source>, ids: &[String], global: &Global) -> Result<Self> {
+    pub fn new(
+        first: Option<&Path>,
+        source: Option<Source>,
+        ids: &[String],
+        global: &Global,
+    ) -> Result<Self> {
         let here = || Source::Folder(".".into());
         let Some(first) = first else {
             let (course, ids) = (global.course()?, ids.to_vec());
             let count = if ids.is_empty() { course.ids().len() } else { ids.len() };
             if count > 1 && matches!(source, Some(Source::Command(_))) {
-                return Err(Error::new("a command is judged on one problem").hint("name it: judge run PROBLEM -- COMMAND"));
+                return Err(Error::new("a command is judged on one problem")
+                    .hint("name it: judge run PROBLEM -- COMMAND"));
             }
             return Ok(Self { course, ids, source: source.unwrap_or_else(here), path: None });
         };
@@ -49,15 +55,21 @@ impl Target {
     }
 
     fn of_program(program: &Path, course: Course, ids: &[String]) -> Result<Self> {
-        let choices: Vec<_> = if ids.is_empty() { course.ids() } else { ids.iter().map(String::as_str).collect() };
+        let choices: Vec<_> =
+            if ids.is_empty() { course.ids() } else { ids.iter().map(String::as_str).collect() };
         let named = problem_for(program, &choices).or((choices.len() == 1).then_some(0));
         let (ids, source) = match named {
             Some(at) => (vec![choices[at].to_owned()], Source::Path(program.to_owned())),
-            None if program.is_dir() || choices.is_empty() => (ids.to_vec(), Source::Folder(program.to_owned())),
+            None if program.is_dir() || choices.is_empty() => {
+                (ids.to_vec(), Source::Folder(program.to_owned()))
+            }
             None => {
                 let program = text::path(program);
                 return Err(Error::new(format!("cannot tell which problem {program} is for"))
-                    .hint(format!("write `judge run PROBLEM {program}`, with one of: {}", text::list(choices))));
+                    .hint(format!(
+                        "write `judge run PROBLEM {program}`, with one of: {}",
+                        text::list(choices)
+                    )));
             }
         };
         Ok(Self { course, ids, source, path: None })
@@ -66,15 +78,22 @@ impl Target {
     /// One for each of `problems`.
     pub fn programs(&self, problems: &[Problem]) -> Result<Vec<Match>> {
         let languages = &self.course.settings.languages;
-        let at = |path: &Path, problem: &Problem| Program::from_path(path, Some(&problem.id), languages).map(Match::Found);
+        let at = |path: &Path, problem: &Problem| {
+            Program::from_path(path, Some(&problem.id), languages).map(Match::Found)
+        };
         match &self.source {
             Source::Folder(folder) => self.programs_in(folder, problems),
             Source::Path(path) if !path.exists() => Ok(vec![Match::Missing; problems.len()]),
             Source::Path(path) => problems.iter().map(|problem| at(path, problem)).collect(),
-            Source::Reference => problems.iter().map(|problem| at(reference_of(problem)?, problem)).collect(),
+            Source::Reference => {
+                problems.iter().map(|problem| at(reference_of(problem)?, problem)).collect()
+            }
             Source::Command(argv) => {
                 let label = shell_words(argv.iter().map(|word| word.to_string_lossy()));
-                Ok(vec![Match::Found(Program { label, kind: Kind::Command(argv.clone()) }); problems.len()])
+                Ok(vec![
+                    Match::Found(Program { label, kind: Kind::Command(argv.clone()) });
+                    problems.len()
+                ])
             }
         }
     }
@@ -85,7 +104,9 @@ impl Target {
         let real = folder.canonicalize().unwrap_or_default();
         files.retain(|file| !self.course.dirs().any(|dir| real.join(&file.name).starts_with(dir)));
         let ids: Vec<_> = problems.iter().map(|problem| problem.id.as_str()).collect();
-        let mut programs = match_programs(&files, &ids, &self.course.ids(), &self.course.settings.languages).programs;
+        let mut programs =
+            match_programs(&files, &ids, &self.course.ids(), &self.course.settings.languages)
+                .programs;
         for found in &mut programs {
             if let Match::Found(program) = found {
                 program.label = text::path(&real.join(&program.label));
@@ -96,7 +117,8 @@ impl Target {
 
     /// The arguments that name this problem and this program again, before and after any flags.
     pub fn words(&self, problem: &str, label: &str) -> (Vec<String>, Vec<String>) {
-        let problem = self.path.as_ref().map_or(problem.to_owned(), |path| path.display().to_string());
+        let problem =
+            self.path.as_ref().map_or(problem.to_owned(), |path| path.display().to_string());
         match &self.source {
             Source::Command(argv) => {
                 let command = argv.iter().map(|word| word.to_string_lossy().into_owned());

@@ -16,7 +16,11 @@ pub fn write(to: &mut dyn Write, document: &impl Serialize) -> io::Result<()> {
 struct Inert;
 
 impl Formatter for Inert {
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, to: &mut W, piece: &str) -> io::Result<()> {
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        to: &mut W,
+        piece: &str,
+    ) -> io::Result<()> {
         let mut start = 0;
         for (at, c) in piece.char_indices() {
             if text::is_unsafe(c) || (c == '[' && piece[..at].ends_with("##")) {
