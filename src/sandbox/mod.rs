@@ -61,7 +61,7 @@ impl Level {
                  --security-opt apparmor=unconfined --security-opt systempaths=unconfined"
             }
             Self::Landlock => {
-                "use Linux 5.19 or later, with landlock among its security modules (the lsm= \
+                "use Linux 5.13 or later, with landlock among its security modules (the lsm= \
                  boot option)"
             }
         }

@@ -52,7 +52,7 @@ impl Drop for Lease<'_> {
 impl<'a> Running<'a> {
     pub(super) fn start(sandbox: &'a Sandbox, mut helper: Helper, job: &Job<'_>) -> Result<Self> {
         let files = put_files(&helper, job)?;
-        let (their_stdin, stdin) = input::open(job.stdin, &sandbox.setup)?;
+        let input = input::open(job.stdin, &sandbox.setup)?;
         let (stdout, writer) = io::pipe().map_err(fault)?;
         rustix::io::ioctl_fionbio(&stdout, true).map_err(|error| fault(error.into()))?;
         let spec = Spec {
@@ -61,14 +61,15 @@ impl<'a> Running<'a> {
             readable: job.readable.iter().map(Into::into).collect(),
             limits: job.limits,
             files,
-            interactive: stdin.is_some(),
+            interactive: input.ours.is_some(),
+            raw_stdin: input.raw,
         };
-        helper.send(&Request::Run(spec), &[their_stdin.as_fd(), writer.as_fd()]).map_err(fault)?;
+        helper.send(&Request::Run(spec), &[input.theirs.as_fd(), writer.as_fd()]).map_err(fault)?;
         helper.readable.clone_from(&job.readable);
         Ok(Self {
             stopper: Revoking(Stopper(Arc::new(Mutex::new(Some(helper.socket().clone()))))),
             lease: Lease { sandbox, helper: Some(helper), reusable: false },
-            stdin,
+            stdin: input.ours,
             stdout,
             _stdout_writer: writer,
             output: 0,

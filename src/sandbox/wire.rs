@@ -65,6 +65,8 @@ pub struct Spec {
     /// The disk space of the files put in the working folder since `Prepare`.
     pub files: Option<u64>,
     pub interactive: bool,
+    /// Stdin is the case file itself, which the helper must not pass on as it is.
+    pub raw_stdin: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -84,6 +86,11 @@ pub enum Reply {
 pub struct Abilities {
     /// The unprivileged uid and gid that programs get when the judge is root.
     pub account: Option<u32>,
+    pub landlock_abi: Option<u32>,
+    /// The kernel counts each run's processes by themselves, and refuses one too many.
+    pub counts_tasks: bool,
+    /// The helper hears of every shared mapping that a program makes.
+    pub sees_shared_memory: bool,
 }
 
 const MOST_DESCRIPTORS: usize = 2;

@@ -1,8 +1,9 @@
 //! What a level does on an operating system, and the plain POSIX way to do it.
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::io;
-use std::os::fd::BorrowedFd;
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -54,6 +55,11 @@ pub trait Host {
 
     /// Gets ready for a program that may read these trees.
     fn expose(&mut self, readable: &[OsString]) -> io::Result<()>;
+
+    /// A descriptor that reads as `case` does, but neither changes it nor tells its path.
+    fn shield(&self, _case: File) -> io::Result<OwnedFd> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
 
     /// The value of `RLIMIT_NPROC` that leaves a run [`MOST_TASKS`], if it can be known.
     fn task_limit(&self) -> Option<u64> {
@@ -133,7 +139,7 @@ struct Posix {
 
 impl Host for Posix {
     fn abilities(&self) -> Abilities {
-        Abilities { account: self.account }
+        Abilities { account: self.account, ..Abilities::default() }
     }
 
     fn work(&self) -> &Path {

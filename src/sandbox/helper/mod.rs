@@ -103,6 +103,7 @@ impl Worker {
             self.prepare(spec.limits.disk)?;
         }
         self.host.expose(&spec.readable)?;
+        let stdin = if spec.raw_stdin { self.host.shield(stdin.into())? } else { stdin };
         let child = self.launcher.launch(self.host.as_mut(), spec, stdin, stdout)?;
         let execution = watch::watch(self, spec, child, socket)?;
         Ok(Reply::Done { execution, reusable: self.work.is_in_place() })

@@ -87,10 +87,6 @@ impl Family {
         }
     }
 
-    pub fn contains(&self, pid: Pid) -> bool {
-        self.members.iter().any(|member| member.pid == pid)
-    }
-
     pub fn sample(&self) -> Sample {
         let own: Duration = self.members.iter().map(|member| member.cpu).sum();
         let stats = || self.members.iter().map(|member| member.stat);
