@@ -186,10 +186,10 @@ fn token(bytes: &[u8]) -> &[u8] {
     &bytes[..bytes.iter().position(|&byte| is_space(byte)).unwrap_or(bytes.len())]
 }
 
-/// All the bytes before the first white space.
+/// The bytes before the first white space; of a long token, perhaps only a first piece.
 fn long_token(bytes: &[u8]) -> &[u8] {
     // With no early exit inside a block, this compiles to vector instructions.
-    let solid = |block: &&[u8]| !block.iter().fold(false, |found, &byte| found | is_space(byte));
+    let solid = |block: &&[u8]| block.iter().fold(u8::MAX, |least, &byte| least.min(byte)) > b' ';
     let passed = SHORT_TOKEN * bytes.chunks_exact(SHORT_TOKEN).take_while(solid).count();
     &bytes[..passed + token(&bytes[passed..]).len()]
 }
