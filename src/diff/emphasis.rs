@@ -18,6 +18,13 @@ pub struct Emphasis {
     pub focus: usize,
 }
 
+impl Emphasis {
+    pub fn covers(&self, index: usize) -> bool {
+        let next = self.ranges.partition_point(|range| range.end <= index);
+        self.ranges.get(next).is_some_and(|range| range.contains(&index))
+    }
+}
+
 /// A stretch of a line.
 #[derive(Clone, Copy)]
 struct Piece<'a> {

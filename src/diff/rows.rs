@@ -2,7 +2,7 @@
 
 use super::align::align;
 use super::emphasis::{self, Emphasis};
-use super::visible::Painter;
+use super::visible::{Painter, needs_dots};
 use super::window::{RawLine, Window};
 use super::{Diff, Likeness, Row, Spacing};
 
@@ -24,7 +24,9 @@ impl Diff {
     pub fn new(expected: &Window, output: &Window, likeness: &Likeness) -> Self {
         let mut below = rows_below(expected, output, likeness);
         let last_change = below.iter().take(SHOWN).rposition(|row| row.changed).unwrap_or(0);
-        let shown = SHOWN.min(last_change + 1 + CONTEXT);
+        // However many lines are extra or missing, both texts come into view.
+        let both = below.iter().position(|row| row.expected.and(row.output).is_some());
+        let shown = SHOWN.min(last_change + 1 + CONTEXT).max(both.unwrap_or(0) + 1);
         let more = below.len() > shown || !expected.ends_text || !output.ends_text;
         below.truncate(shown);
 
@@ -86,9 +88,14 @@ fn paint(row: &RawRow, likeness: &Likeness, painter: &mut Painter) -> Row {
         }
         _ => <[Emphasis; 2]>::default(),
     };
+    let sides = [(&row.expected, &in_expected), (&row.output, &in_output)];
+    let dotted = row.changed
+        && sides
+            .iter()
+            .any(|(line, emphasis)| line.is_some_and(|line| needs_dots(&line, emphasis)));
     Row {
-        expected: row.expected.map(|line| painter.line(&line, &in_expected, row.changed)),
-        output: row.output.map(|line| painter.line(&line, &in_output, row.changed)),
+        expected: row.expected.map(|line| painter.line(&line, &in_expected, dotted)),
+        output: row.output.map(|line| painter.line(&line, &in_output, dotted)),
         changed: row.changed,
     }
 }

@@ -22,32 +22,24 @@ pub struct Painter {
 }
 
 impl Painter {
-    pub fn line(&mut self, raw: &RawLine, emphasis: &Emphasis, changed: bool) -> Line {
+    /// With `dotted`, spaces are shown too.
+    pub fn line(&mut self, raw: &RawLine, emphasis: &Emphasis, dotted: bool) -> Line {
         let units = units(raw.bytes);
         let focus = units.partition_point(|(index, _)| *index < emphasis.focus);
         let start = focus.saturating_sub(BEFORE);
         let end = units.len().min(start + BEFORE + AFTER);
-        let mut marked = vec![false; raw.bytes.len()];
-        emphasis.ranges.iter().for_each(|range| marked[range.clone()].fill(true));
-        let trailing =
-            raw.bytes.iter().rposition(|&byte| !is_space(byte)).map_or(0, |last| last + 1);
 
         let mut line = Line { number: raw.number, ..Line::default() };
         line.cut_if(raw.cut_start || start > 0);
         for (place, &(index, unit)) in units.iter().enumerate().take(end).skip(start) {
-            let emphasised = marked[index];
+            let emphasised = emphasis.covers(index);
             match unit {
                 Ok('\n') if !emphasised => {}
-                Ok(' ')
-                    if !(changed && index >= trailing
-                        || emphasised && stands_alone(raw.bytes, &marked, index)) =>
-                {
-                    line.push(" ", emphasised, false);
-                }
+                Ok(' ') if !dotted => line.push(" ", emphasised, false),
                 _ => self.add(&mut line, unit, emphasised),
             }
-            if place < focus {
-                line.focus = line.spans.iter().map(|span| span.text.chars().count()).sum();
+            if place + 1 == focus {
+                line.focus = line.text().chars().count();
             }
         }
         line.cut_if(raw.cut_end || end < units.len());
@@ -83,10 +75,15 @@ fn units(bytes: &[u8]) -> Vec<(usize, Unit)> {
     units.map(place).collect()
 }
 
-/// Whether an emphasised space is the difference itself, and not the gap beside an extra word.
-fn stands_alone(bytes: &[u8], marked: &[bool], index: usize) -> bool {
-    let is_marked_word = |index: usize| marked.get(index) == Some(&true) && !is_space(bytes[index]);
-    !is_marked_word(index + 1) && !index.checked_sub(1).is_some_and(is_marked_word)
+/// Whether a changed line must show its spaces: some end it, or one is itself a difference rather
+/// than the gap beside an extra word.
+pub fn needs_dots(raw: &RawLine, emphasis: &Emphasis) -> bool {
+    let is_word = |index| emphasis.covers(index) && !is_space(raw.bytes[index]);
+    let alone = |index: usize| !is_word(index + 1) && !index.checked_sub(1).is_some_and(is_word);
+    let mut emphasised = emphasis.ranges.iter().cloned().flatten();
+    let mut trailing = raw.bytes.iter().rev().take_while(|&&byte| is_space(byte));
+    emphasised.any(|index| raw.bytes[index] == b' ' && alone(index))
+        || (!raw.cut_end && trailing.any(|&byte| byte == b' '))
 }
 
 /// The symbol for a character that cannot be seen, or be told from another.

@@ -33,36 +33,41 @@ fn shown(check: &str, output: impl AsRef<[u8]>, expected: impl AsRef<[u8]>) -> (
 
 #[test]
 fn each_mode_forgives_only_what_it_should() {
-    assert_verdicts("", &[
-        ("1 \n3\n\n\n", "1\n3", "AC"),
-        ("91\n3\ngarbage\n", "1\n3\n", "WA"),
-        ("1  3\n", "1 3\n", "WA"),
-        ("yes\n", "YES\n", "WA"),
-    ]);
-    assert_verdicts("mode = 'exact'", &[
-        ("1\r\n", "1\r\n", "AC"),
-        ("1\n", "1\r\n", "WA"),
-        ("1", "1\n", "WA"),
-    ]);
-    assert_verdicts("mode = 'tokens'\nignore_case = true", &[
-        ("oui\n\n  ÉTÉ", "Oui été\n", "AC"),
-        ("2.0\n", "2\n", "WA"),
-    ]);
+    assert_verdicts(
+        "",
+        &[
+            ("1 \n3\n\n\n", "1\n3", "AC"),
+            ("91\n3\ngarbage\n", "1\n3\n", "WA"),
+            ("1  3\n", "1 3\n", "WA"),
+            ("yes\n", "YES\n", "WA"),
+        ],
+    );
+    assert_verdicts(
+        "mode = 'exact'",
+        &[("1\r\n", "1\r\n", "AC"), ("1\n", "1\r\n", "WA"), ("1", "1\n", "WA")],
+    );
+    assert_verdicts(
+        "mode = 'tokens'\nignore_case = true",
+        &[("oui\n\n  ÉTÉ", "Oui été\n", "AC"), ("2.0\n", "2\n", "WA")],
+    );
 }
 
 #[test]
 fn numbers_are_compared_within_the_tolerance() {
-    assert_verdicts("tolerance = 1e-6", &[
-        ("nan\n", "1.5\n", "WA"),
-        ("0\n", "inf\n", "WA"),
-        ("inf\n", "inf\n", "AC"),
-        ("1000000001\n", "1000000000\n", "WA"),
-        ("2\n", "2.0\n", "AC"),
-        ("2.000\n", "2\n", "AC"),
-        ("0.0\n", "0.0\n", "AC"),
-        ("0.3333334\n", "0.333333333\n", "AC"),
-        ("0.33\n", "0.333333333\n", "WA"),
-    ]);
+    assert_verdicts(
+        "tolerance = 1e-6",
+        &[
+            ("nan\n", "1.5\n", "WA"),
+            ("0\n", "inf\n", "WA"),
+            ("inf\n", "inf\n", "AC"),
+            ("1000000001\n", "1000000000\n", "WA"),
+            ("2\n", "2.0\n", "AC"),
+            ("2.000\n", "2\n", "AC"),
+            ("0.0\n", "0.0\n", "AC"),
+            ("0.3333334\n", "0.333333333\n", "AC"),
+            ("0.33\n", "0.333333333\n", "WA"),
+        ],
+    );
 }
 
 #[test]

@@ -28,7 +28,7 @@ fn only_the_differing_characters_are_emphasised() {
     assert_eq!(rows(LINES, "a\nsum 1234\n", "a \nsum 1294\n"), ["a|a", "!sum 12[3]4|sum 12[9]4"]);
     assert_eq!(rows(LINES, "5\n", "Enter n: 5\n"), ["!5|[Enter n: ]5"]);
     assert_eq!(rows(LINES, "#..#.\n", "##.##\n"), ["!#[.].#[.]|#[#].#[#]"]);
-    assert_eq!(rows(LINES, "a b\n", "a  b\n"), ["!a b|a [·]b"]);
+    assert_eq!(rows(LINES, "a b\n", "a  b\n"), ["!a·b|a·[·]b"]);
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn invisible_differences_are_shown_and_named() {
         (LINES, "a\u{a0}b\n".as_bytes(), "!a[·]b|a[⍽]b", "a no-break space"),
         (LINES, b"a b\xFF\n", "!a b|a b[<FF>]", "a byte that is not UTF-8"),
         (LINES, "\u{feff}a b\n".as_bytes(), "!a b|[<U+FEFF>]a b", "a byte order mark"),
-        (EXACT, b"a b  \n", "!a b|a b[··]", "a space"),
+        (EXACT, b"a b  \n", "!a·b|a·b[··]", "a space"),
         (EXACT, b"a b\r\n", "!a b|a b[␍]", "a carriage return"),
         (EXACT, b"a b", "!a b[␊]|a b", "a line end"),
     ] {
@@ -85,6 +85,7 @@ fn the_view_is_centred_on_the_first_difference() {
 fn summaries_say_what_was_printed_and_expected() {
     for (comparison, expected, output, summary) in [
         (LINES, "1\n4\n", "1\n2\n", "line 2: you print `2`, expected `4`"),
+        (LINES, "1\n2\n", &("x\n".repeat(10) + "1\n2\n"), "line 1: you print `x`, expected `1`"),
         (LINES, "1\n", "", "you print nothing, expected `1`"),
         (TOKENS, "1\n2\n", "1", "your output ends after line 1, expected `2` next"),
         (LINES, "1\n", "1\n\nbye\n", "line 3: you print `bye`, expected nothing more"),

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::style::{self, DIM, PLAIN, WARNING};
 use super::{Align, Page, Styled, Table};
 use crate::results::{CaseResult, ProgramResult};
-use crate::units::{KIB, show_size, show_time};
+use crate::units::{KIB, Points, show_size, show_time};
 use crate::verdict::Verdict;
 
 /// Up to this many cases each get a line.
@@ -33,6 +33,7 @@ pub fn write(page: &mut Page, result: &ProgramResult) {
         }
     }
     table.write(page, 2);
+    page.gap();
     if all_cached {
         page.prose(
             "  ",
@@ -69,7 +70,7 @@ fn row(cases: &[CaseResult], result: &ProgramResult, all_cached: bool) -> [Style
         first
             .credit
             .filter(|&credit| credit > 0.0 && credit < 1.0)
-            .map(|credit| format!("{}% credit", crate::units::Points::round(credit * 100.0))),
+            .map(|credit| format!("{}% credit", Points::round(credit * 100.0))),
     );
     let cached = first.cached == Some(true) && !all_cached;
     let marks = [(first.hidden, "hidden"), (first.rerun, "rerun"), (cached, "cached")];

@@ -1,10 +1,12 @@
 //! Failed cases: the first in full, and the others in a line or two each.
 
+use std::collections::HashSet;
+
 use super::page::untab;
 use super::style::{self, ACCENT, BAD, BOLD, DIM, PLAIN};
 use super::{Page, Styled, diff};
-use crate::results::{CaseResult, Detail, SourceLine};
-use crate::text::{Excerpt, count};
+use crate::results::{CaseResult, Detail, HintKind, SourceLine};
+use crate::text::{Excerpt, count, list};
 use crate::units::show_size;
 use crate::verdict::Verdict;
 
@@ -54,7 +56,7 @@ fn evidence(page: &mut Page, detail: &Detail) {
     }
     if let Some(stderr) = detail.stderr.as_ref().filter(|stderr| !stderr.lines.is_empty()) {
         let size = format!("the end of {}", show_size(stderr.bytes));
-        title(page, "Stderr", if stderr.cut { &size } else { "" });
+        title(page, "Error output (stderr)", if stderr.cut { &size } else { "" });
         let lines = stderr.lines.iter().skip_while(|line| line.trim().is_empty());
         for line in lines
             .flat_map(|line| Styled::from(untab(line)).wrap(page.width() - 8))
@@ -74,7 +76,7 @@ fn beginning(page: &mut Page, text: &Excerpt) {
     let digits = text.lines.len().to_string().len();
     for (line, number) in text.lines.iter().zip(1..) {
         let margin = Styled::new(format!("    {number:>digits$} │ "), DIM);
-        page.line(margin.and(untab(line), PLAIN).cut(page.width()));
+        page.line(margin.and(line.replace('\t', "→"), PLAIN).cut(page.width()));
     }
     if text.cut {
         page.line(Styled::new(
@@ -109,36 +111,44 @@ fn source_line(page: &mut Page, source: &SourceLine) {
 /// The failures other than `shown`, as far as anything may be said of them.
 pub fn write_others(page: &mut Page, cases: &[CaseResult], shown: Option<&CaseResult>) {
     let others = cases.iter().filter(|case| case.verdict.is_failure() && case.summary.is_some());
-    let others: Vec<_> =
-        others.filter(|case| shown.is_none_or(|shown| shown.name != case.name)).collect();
-    if others.is_empty() {
+    let others = others.filter(|case| shown.is_none_or(|shown| shown.name != case.name));
+    let (same, others): (Vec<_>, Vec<_>) = others.partition(|case| {
+        shown.is_some_and(|shown| (shown.verdict, &shown.summary) == (case.verdict, &case.summary))
+    });
+    if same.is_empty() && others.is_empty() {
         return;
     }
     page.heading(Styled::new(if shown.is_some() { "Other failures" } else { "Failures" }, BOLD));
-    let listed = &others[..others.len().min(BRIEF)];
-    let name = |case: &CaseResult| Styled::from(&case.name).cut_middle(page.width() / 4);
-    let names: Vec<_> = listed.iter().map(|case| name(case)).collect();
+    if let Some(first) = same.first() {
+        let names = list(same.iter().map(|case| &case.name));
+        page.hang(code(first), format!("the same on {names}"));
+    }
+    let hint = shown.and_then(|case| case.hint.as_ref());
+    briefly(page, &others[..others.len().min(BRIEF)], hint.map(|hint| hint.kind));
+    if others.len() > BRIEF {
+        page.prose("  ", &format!("and {}", count(others.len() - BRIEF, "more failure")), DIM);
+    }
+}
+
+fn briefly(page: &mut Page, cases: &[&CaseResult], hinted: Option<HintKind>) {
+    let name = |case: &&CaseResult| Styled::from(&case.name).cut_middle(page.width() / 4);
+    let names: Vec<_> = cases.iter().map(name).collect();
     let widest = names.iter().map(Styled::width).max().unwrap_or(0);
-    let mut hints: Vec<_> =
-        shown.and_then(|case| case.hint.as_ref()).map(|hint| hint.kind).into_iter().collect();
-    for (case, name) in listed.iter().zip(names) {
-        let verdict = Styled::new(format!("  {:4}", case.verdict), style::verdict(case.verdict));
-        let label = verdict.join(&name.pad(widest + 2));
+    let mut hinted = HashSet::<HintKind>::from_iter(hinted);
+    for (case, name) in cases.iter().zip(names) {
+        let label = code(case).join(&name.pad(widest + 2));
         let indent = Styled::default().pad(label.width());
         let summary = case.summary.as_deref().and_then(|summary| summary.lines().next());
         page.hang(label, summary.unwrap_or(case.verdict.words()));
         // The same mistake tends to recur, and one hint for it is enough.
-        if let Some(hint) = case.hint.as_ref().filter(|hint| !hints.contains(&hint.kind)) {
-            hints.push(hint.kind);
+        if let Some(hint) = case.hint.as_ref().filter(|hint| hinted.insert(hint.kind)) {
             page.prose(indent.and("Hint: ", ACCENT), &hint.text, PLAIN);
         }
     }
-    if others.len() > BRIEF {
-        page.line(Styled::new(
-            format!("  and {}", count(others.len() - BRIEF, "more failure")),
-            DIM,
-        ));
-    }
+}
+
+fn code(case: &CaseResult) -> Styled {
+    Styled::new(format!("  {:4}", case.verdict), style::verdict(case.verdict))
 }
 
 /// For a program that fails only where nothing may be shown.

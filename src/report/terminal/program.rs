@@ -170,6 +170,8 @@ fn outcome(page: &mut Page, result: &ProgramResult) {
         line.push(&format!(" · {} passed", passed(result)), PLAIN);
     }
     line = match result.score {
+        // As when only a sample was run.
+        Some(_) if result.max_score == Points::ZERO => line,
         Some(points) => {
             line.and(" · ", PLAIN).and(format!("{points}/{} points", result.max_score), BOLD)
         }
@@ -180,7 +182,7 @@ fn outcome(page: &mut Page, result: &ProgramResult) {
         let points = result.unassessed;
         page.prose(
             "  ",
-            &format!("{points} more points are unassessed: their cases were not run here."),
+            &format!("{points} points are unassessed: their cases were not run here."),
             DIM,
         );
     }

@@ -56,7 +56,7 @@ fn summary(page: &mut Page, results: &[ProgramResult]) {
     let total =
         score(results.iter().map(|result| result.score).sum(), sum(|result| result.max_score));
     let remark = match sum(|result| result.unassessed) {
-        points if points > Points::ZERO => format!("{points} more points are unassessed"),
+        points if points > Points::ZERO => format!("{points} points are unassessed"),
         _ => String::new(),
     };
     table.row([Styled::new("Total", BOLD), Styled::default(), total, Styled::new(remark, DIM)]);

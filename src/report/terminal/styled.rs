@@ -82,7 +82,12 @@ impl Styled {
                 return lines;
             }
             let breaks = |&end: &usize| rest[end].0 == ' ' || rest[end - 1].0.width() == Some(2);
-            let end = (1..=most).rev().find(breaks).unwrap_or(most);
+            // A short quotation is kept in one piece.
+            let quoted =
+                |end: usize| rest[..end].iter().filter(|cell| cell.0 == '`').count() % 2 == 1;
+            let mut ends = (1..=most).rev().filter(breaks);
+            let outside = ends.clone().take_while(|&end| end > most / 2).find(|&end| !quoted(end));
+            let end = outside.or_else(|| ends.next()).unwrap_or(most);
             lines.push(Self(rest[..end].to_vec()));
             rest = &rest[end..];
             rest = &rest[rest.iter().take_while(|(character, _)| *character == ' ').count()..];

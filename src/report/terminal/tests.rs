@@ -135,6 +135,34 @@ fn a_class_of_many_problems_and_long_names_loses_no_cell() {
 }
 
 #[test]
+fn late_work_notes_and_unmatched_files_reach_the_instructor() {
+    let mut class = report(vec![result("ada", "p", "WA", vec![])]);
+    let ada =
+        json!({"id": "ada", "late": true, "notes": ["two versions"], "unmatched": ["essay.c"]});
+    class.students = vec![serde_json::from_value(ada).unwrap()];
+    let table = plain(&Screen { width: 80 }.class(&class));
+    assert_shows(&table, "ada      30 WA     30  late");
+    assert_shows(&table, "  ada\n    two versions\n    matched to no problem: essay.c");
+}
+
+#[test]
+fn a_crash_points_at_its_line_and_like_failures_are_named_once() {
+    let crash = |name| {
+        let mut case = case(name, "RE");
+        case["summary"] = "it crashed".into();
+        case["hint"] = json!({"kind": "crash", "text": "Look at line 10."});
+        let context = json!([[9, "{"], [10, "\t迷 = a[i];"]]);
+        case["detail"] =
+            json!({"source": {"file": "a.c", "line": 10, "column": 6, "context": context}});
+        case
+    };
+    let screen = run(80, vec![result("", "p", "RE", ["1", "2", "3"].map(crash).into())]);
+    assert_shows(&screen, "a.c:10:6\n     9 │ {\n  > 10 │     迷 = a[i];\n       │          ^\n");
+    assert_shows(&screen, "RE  the same on 2, 3");
+    assert_eq!(screen.matches("Hint: Look at line 10.").count(), 1);
+}
+
+#[test]
 fn a_statement_is_wrapped_with_its_lists_code_and_tables() {
     let text = "# Maze\n\nFind the **shortest** way through a maze of `n` rows, $a_1*b_1*c$.\n\n\
                 1. up\n   - or\n2. down\n\n```\n#.\n```\n\n| a | b |\n|-|-:|\n| 迷宫 | 10 |\n";
