@@ -17,6 +17,7 @@ mod check;
 mod problem;
 mod submission;
 
+mod archive;
 mod diff;
 mod language;
 #[allow(unsafe_code)]

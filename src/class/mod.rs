@@ -1,1 +1,23 @@
-//! A whole class: what was handed in, and by whom.
+//! A whole class: what was handed in, by whom, and how the scores get back to an LMS.
+
+mod adjust;
+mod changes;
+mod gather;
+mod identity;
+mod intake;
+mod layout;
+mod lms;
+mod naming;
+mod roster;
+mod shard;
+mod sheet;
+mod upload;
+mod work;
+
+pub use adjust::Adjustments;
+pub use changes::Scores;
+pub use intake::{Class, Intake, Student};
+pub use roster::Roster;
+pub use shard::{Share, merge};
+pub use upload::Upload;
+pub use work::sources;

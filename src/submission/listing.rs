@@ -16,10 +16,9 @@ pub struct Listing {
     pub files: Vec<SourceFile>,
     /// What was passed over, and why, a sentence each.
     pub notes: Vec<String>,
-    /// Links, devices and unreadable folders, which may have been meant as work.
-    pub refused: Vec<PathBuf>,
-    /// The folder is too large or too deep, so files may be lacking.
-    pub cut: bool,
+    /// Those of the notes that may be about lost work, each with the name of the link, device or
+    /// folder that it concerns.
+    pub lost: Vec<(PathBuf, String)>,
 }
 
 /// Lists `folder` level by level, so that what a limit cuts off is the deepest.
@@ -27,7 +26,7 @@ pub fn list_files(folder: &Path) -> Result<Listing> {
     let root = folder.canonicalize().at("read", folder)?;
     let is_course = folder.join("judge.toml").is_file() || holds_problems(&folder.join("problems"));
     let (mut listing, mut links, mut room) = (Listing::default(), Vec::new(), MOST_ENTRIES);
-    let mut queue = VecDeque::from([PathBuf::new()]);
+    let (mut queue, mut too_deep) = (VecDeque::from([PathBuf::new()]), false);
     while let Some(parent) = queue.pop_front().filter(|_| room > 0) {
         let mut entries: Vec<_> = match fs::read_dir(folder.join(&parent)) {
             Ok(entries) => entries.flatten().take(room).collect(),
@@ -49,15 +48,17 @@ pub fn list_files(folder: &Path) -> Result<Listing> {
                 _ if is_the_courses(&name, &path, is_course) => {
                     listing.notes.push(format!("{}/ belongs to a course: ignored", name.display()));
                 }
-                _ if name.components().count() > DEEPEST => listing.cut = true,
+                _ if name.components().count() > DEEPEST => too_deep = true,
                 _ => queue.push_back(name),
             }
         }
     }
-    listing.cut |= room == 0;
-    if listing.cut {
+    if too_deep || room == 0 {
         let limits = format!("{MOST_ENTRIES} files or {DEEPEST} levels of folders");
-        listing.notes.push(format!("there are more than {limits}; the rest were not looked at"));
+        listing.lose(
+            PathBuf::new(),
+            format!("what lies past the limit of {limits} was not looked at"),
+        );
     }
     listing.add_links(links, &root);
     Ok(listing)
@@ -65,8 +66,13 @@ pub fn list_files(folder: &Path) -> Result<Listing> {
 
 impl Listing {
     fn refuse(&mut self, name: PathBuf, why: &str) {
-        self.notes.push(format!("{} {why}", name.display()));
-        self.refused.push(name);
+        let note = format!("{} {why}", name.display());
+        self.lose(name, note);
+    }
+
+    fn lose(&mut self, name: PathBuf, note: String) {
+        self.notes.push(note.clone());
+        self.lost.push((name, note));
     }
 
     /// A link counts only as another name for a file that is listed anyway.

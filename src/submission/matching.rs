@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::cargo::{self, Binary};
+use super::endings::{DATA, EXECUTABLES, FOREIGN, SEALED};
 use super::names::{Claim, Fit, Ids, ending, is_aside, is_generic, stem};
 use super::pool::{Pool, folder_of, is_executable};
 use super::{Kind, Program, SourceFile, uses};
@@ -13,15 +14,6 @@ use crate::text;
 
 /// More rivals than this are not read: a person has to choose anyway.
 const MOST_RIVALS: usize = 200;
-const EXECUTABLES: [&str; 6] = ["", "exe", "out", "bin", "elf", "sh"];
-/// Endings of files that nobody hands in as a program.
-const DATA: [&str; 21] = [
-    "in", "out", "ans", "expected", "args", "txt", "md", "csv", "json", "toml", "lock", "yaml",
-    "yml", "xml", "log", "o", "d", "png", "jpg", "jpeg", "svg",
-];
-/// Endings of files that may hold any program, whatever they are called.
-const SEALED: [&str; 11] =
-    ["rar", "7z", "zip", "tar", "gz", "tgz", "bz2", "xz", "zst", "jar", "ipynb"];
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Match {
@@ -241,10 +233,6 @@ impl Matcher<'_> {
 
     /// `maze.c.txt`, `maze.rb`, or source saved as `maze.txt`.
     fn looks_like_source(&self, entry: &Entry) -> bool {
-        const FOREIGN: [&str; 16] = [
-            "rb", "kt", "cs", "ts", "swift", "hs", "ml", "php", "pl", "lua", "pas", "scala", "r",
-            "jl", "zig", "dart",
-        ];
         let (languages, ending) = (self.pool.languages, ending(entry.name));
         let shows_entry = || languages.iter().any(|l| l.has_entry(&self.pool.text(entry.name)));
         let is_text =

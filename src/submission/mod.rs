@@ -1,6 +1,7 @@
 //! What someone handed in, and which program in it answers which problem.
 
 mod cargo;
+mod endings;
 mod listing;
 mod matching;
 mod names;
@@ -12,7 +13,8 @@ mod scan;
 mod tests;
 mod uses;
 
-pub use listing::{Listing, is_clutter, list_files};
+pub use endings::may_be_work;
+pub use listing::{is_clutter, list_files};
 pub use matching::{Match, Matches, match_programs};
-pub use names::problem_for;
+pub use names::{is_generic, problem_for, without_copy_mark, without_problem};
 pub use program::{Kind, Program, SourceFile};

@@ -1,6 +1,7 @@
 //! How well the name of a file or folder fits the id of a problem.
 
 use std::ffi::OsStr;
+use std::ops::Range;
 use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
@@ -83,6 +84,22 @@ pub fn problem_for(path: &Path, problems: &[&str]) -> Option<usize> {
     }
 }
 
+/// What stands before and after the longest of `problems` that `name` spells out.
+pub fn without_problem<'a>(name: &'a str, problems: &[&str]) -> Option<(&'a str, &'a str)> {
+    let pairs = name.char_indices().skip(1).zip(name.chars());
+    let inner = pairs.filter(|&((_, c), last)| !joins(last, c)).map(|((at, _), _)| at);
+    let cuts: Vec<_> = [0].into_iter().chain(inner).chain([name.len()]).take(64).collect();
+    let pieces: Vec<_> = cuts.windows(2).map(|cut| words(&name[cut[0]..cut[1]]).concat()).collect();
+    let find = |id: &&str| {
+        let wanted = words(id).concat();
+        let run = find_run(&pieces, &wanted).filter(|_| !wanted.is_empty())?;
+        Some((wanted.len(), run))
+    };
+    let (_, run) = problems.iter().filter_map(find).max_by_key(|(length, _)| *length)?;
+    let trim = |text: &'a str| text.trim_matches(['_', '-', ' ', '.', '(', ')']);
+    Some((trim(&name[..cuts[run.start]]), trim(&name[cuts[run.end]..])))
+}
+
 fn fit(name: &[String], original: &str, id: &[String]) -> Fit {
     let (joined, wanted) = (name.concat(), id.concat());
     let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
@@ -90,11 +107,12 @@ fn fit(name: &[String], original: &str, id: &[String]) -> Fit {
         Fit::None
     } else if joined == wanted || original == wanted {
         Fit::Same
-    } else if has_run(name, &wanted) || (!wanted.is_ascii() && joined.contains(&wanted)) {
+    } else if find_run(name, &wanted).is_some() || (!wanted.is_ascii() && joined.contains(&wanted))
+    {
         Fit::Within
     } else if digits(original) == digits(&wanted)
         && !is_generic(original)
-        && ((original.len() > 3 && has_run(id, original)) || is_slip(original, &wanted))
+        && ((original.len() > 3 && find_run(id, original).is_some()) || is_slip(original, &wanted))
     {
         Fit::Near
     } else {
@@ -109,25 +127,36 @@ fn is_slip(name: &str, id: &str) -> bool {
     plural || (id.chars().count() > 5 && !last_differs && strsim::osa_distance(name, id) == 1)
 }
 
-/// Whether some consecutive words spell `wanted`.
-fn has_run(words: &[String], wanted: &str) -> bool {
-    (0..words.len()).any(|start| {
+/// The consecutive words that spell `wanted`.
+fn find_run(words: &[String], wanted: &str) -> Option<Range<usize>> {
+    (0..words.len()).find_map(|start| {
         let step = |rest: &mut &str, word: &String| {
             *rest = rest.strip_prefix(word.as_str())?;
             Some(rest.is_empty())
         };
-        words[start..].iter().scan(wanted, step).any(|done| done)
+        let last = words[start..].iter().scan(wanted, step).position(|done| done)?;
+        Some(start..start + last + 1)
     })
+}
+
+/// Whether `c` goes on with the word that `last` is in.
+fn joins(last: char, c: char) -> bool {
+    last.is_alphanumeric()
+        && c.is_alphanumeric()
+        && last.is_numeric() == c.is_numeric()
+        && is_caseless(last) == is_caseless(c)
+        && !(last.is_lowercase() && c.is_uppercase())
+}
+
+fn is_caseless(c: char) -> bool {
+    !c.is_lowercase() && !c.is_uppercase()
 }
 
 /// Lower-case words, split at punctuation, capitals and digits. Numbers lose leading zeros.
 fn words(name: &str) -> Vec<String> {
     let (mut words, mut last) = (Vec::<String>::new(), ' ');
     for c in name.nfkc() {
-        let joins = last.is_alphanumeric()
-            && last.is_numeric() == c.is_numeric()
-            && last.is_ascii() == c.is_ascii()
-            && !(last.is_lowercase() && c.is_uppercase());
+        let joins = joins(last, c);
         match words.last_mut() {
             _ if !c.is_alphanumeric() => {}
             Some(word) if joins && word == "0" => *word = c.to_string(),

@@ -177,5 +177,6 @@ fn clutter_and_links_that_lead_out_are_not_listed() {
     let listing = list_files(&root).unwrap();
     let names: Vec<_> = listing.files.iter().map(|file| file.name.to_str().unwrap()).collect();
     assert_eq!(names, ["same.c", "x.c"]);
-    assert_eq!(listing.refused, [Path::new("out.c"), Path::new("up")]);
+    let lost: Vec<_> = listing.lost.iter().map(|(name, _)| name.to_str().unwrap()).collect();
+    assert_eq!(lost, ["out.c", "up"]);
 }

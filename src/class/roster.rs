@@ -1,0 +1,110 @@
+//! Who is in the class, so that those who handed in nothing have a row too.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::Student;
+use super::identity::{People, Role, pair, role};
+use super::sheet::{Row, Sheet};
+use crate::error::{Error, Result};
+use crate::results::{Identity, StudentInfo};
+use crate::submission::Match;
+use crate::text;
+
+#[derive(Debug)]
+pub struct Roster(People);
+
+impl Roster {
+    /// A list of names, a table with a header, or an LMS's export.
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut people = People::new(Sheet::read(path, |key| role(key).is_some())?);
+        // A line that is there twice is one person.
+        let mut seen = HashSet::new();
+        let mut rows = std::mem::take(&mut people.sheet.rows);
+        rows.retain(|row| {
+            people.identity(row) != Identity::default() && seen.insert(row.cells.clone())
+        });
+        if rows.is_empty() {
+            return Err(Error::new(format!("{} names no student", people.sheet.label)).hint(
+                "list one on each line, below a header such as `student` or `name,id,email`",
+            ));
+        }
+        people.sheet.rows = rows;
+        Ok(Self(people))
+    }
+
+    /// Adds what the roster knows to `students`, and adds those who are not among them.
+    pub(super) fn enrol(
+        &self,
+        students: &mut Vec<Student>,
+        problems: usize,
+        warnings: &mut Vec<String>,
+    ) {
+        let rows = &self.0.sheet.rows;
+        let listed: Vec<_> = rows.iter().map(|row| self.0.identity(row)).collect();
+        let pairing = pair(&students.iter().map(|s| &s.info.identity).collect::<Vec<_>>(), &listed);
+        let column = self.id_column(students, &pairing.rows);
+        let (mut listed, mut strangers) =
+            (listed.into_iter().map(Some).collect::<Vec<_>>(), Vec::new());
+        for (Student { info, .. }, row) in students.iter_mut().zip(&pairing.rows) {
+            match row.and_then(|row| listed[row].take()) {
+                Some(known) => learn(&mut info.identity, known),
+                None => {
+                    info.notes.push("not found on the roster".into());
+                    strangers.push(info.id.clone());
+                }
+            }
+        }
+        if !strangers.is_empty() {
+            let (count, label) = (text::count(strangers.len(), "student"), &self.0.sheet.label);
+            warnings.push(format!(
+                "{count} not found in {label}, but graded: {}",
+                text::list(&strangers)
+            ));
+        }
+        for (index, identity) in listed.into_iter().enumerate() {
+            let Some(identity) = identity else { continue };
+            let id = self.id(&rows[index], column, &identity);
+            let (program, notes) = if pairing.doubtful[index] {
+                let why = "a submission may be theirs, but its name fits another student as well";
+                (Match::Review(why.into()), Vec::new())
+            } else {
+                (Match::Missing, vec!["handed in nothing".into()])
+            };
+            let info = StudentInfo { id, identity, notes, ..StudentInfo::default() };
+            students.push(Student { info, programs: vec![program; problems] });
+        }
+    }
+
+    /// The column that spells ids as the submissions do, if any does.
+    fn id_column(&self, students: &[Student], rows: &[Option<usize>]) -> Option<usize> {
+        let votes = |column: &usize| {
+            let paired = students
+                .iter()
+                .zip(rows)
+                .filter_map(|(s, row)| Some((s, &self.0.sheet.rows[(*row)?])));
+            paired
+                .filter(|(s, row)| self.0.cell(row, *column).eq_ignore_ascii_case(&s.info.id))
+                .count()
+        };
+        let columns = self.0.columns.iter().rev().map(|&(_, column)| column);
+        let login = self.0.columns.first().filter(|(role, _)| *role == Role::Login);
+        let by_name = students.iter().any(|student| student.info.identity.lms_id.is_some());
+        let voted = columns.max_by_key(votes).filter(|column| votes(column) > 0);
+        voted.or(login.filter(|_| !by_name).map(|&(_, column)| column))
+    }
+
+    fn id(&self, row: &Row, column: Option<usize>, identity: &Identity) -> String {
+        let chosen = column.map(|column| self.0.cell(row, column)).filter(|id| !id.is_empty());
+        let known = identity.names.iter().chain(&identity.handles).chain(&identity.lms_id);
+        chosen.or(known.map(String::as_str).next()).unwrap_or_default().to_owned()
+    }
+}
+
+fn learn(identity: &mut Identity, mut known: Identity) {
+    identity.lms_id = identity.lms_id.take().or(known.lms_id);
+    known.handles.retain(|handle| !identity.handles.contains(handle));
+    identity.handles.append(&mut known.handles);
+    identity.names.retain(|name| !known.names.contains(name));
+    identity.names.splice(..0, known.names);
+}

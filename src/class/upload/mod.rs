@@ -1,0 +1,135 @@
+//! The instructor's own LMS export, with the scores filled in.
+
+mod columns;
+
+use std::path::Path;
+
+use columns::Target;
+
+use super::identity::{People, pair, role};
+use super::lms::Lms;
+use super::sheet::{Sheet, number};
+use crate::error::{Error, Result};
+use crate::results::{ProblemInfo, ProgramResult, Report};
+use crate::text;
+use crate::units::Points;
+
+#[derive(Debug)]
+pub struct Upload {
+    people: People,
+    targets: Vec<Target>,
+}
+
+/// The file, and what the instructor should know before uploading it.
+#[derive(Debug)]
+pub struct Filled {
+    pub bytes: Vec<u8>,
+    /// What went into each column.
+    pub summary: Vec<String>,
+    pub warnings: Vec<String>,
+    /// The indexes of the students who have no row.
+    pub unplaced: Vec<usize>,
+}
+
+impl Upload {
+    /// Reads the export, and decides where the scores will go. `columns` are the user's wishes.
+    pub fn prepare(path: &Path, problems: &[ProblemInfo], columns: &[String]) -> Result<Self> {
+        let people = People::new(Sheet::read(path, |key| role(key).is_some())?);
+        if people.sheet.header.is_none() {
+            return Err(Error::new(format!("{} is not a gradebook export", people.sheet.label))
+                .cause(
+                    "no column has a title such as Student, Identifier, Username or OrgDefinedId",
+                )
+                .hint("export the gradebook (in Moodle, the grading worksheet) as CSV"));
+        }
+        let targets = columns::choose(&people, problems, columns)?;
+        Ok(Self { people, targets })
+    }
+
+    pub fn fill(&self, report: &Report) -> Filled {
+        let sheet = &self.people.sheet;
+        let listed: Vec<_> = sheet.rows.iter().map(|row| self.people.identity(row)).collect();
+        let students: Vec<_> = report.students.iter().map(|student| &student.identity).collect();
+        let rows = pair(&students, &listed).rows;
+        let point = if self.has_decimal_commas() { "," } else { "." };
+        let (mut changes, mut excused) = (Vec::new(), Vec::new());
+        for ((student, results), &row) in report.by_student().zip(&rows) {
+            let Some(row) = row else { continue };
+            for target in &self.targets {
+                if sheet.rows[row].get(target.0.index).eq_ignore_ascii_case("EX") {
+                    excused.push(&student.id);
+                } else {
+                    let score =
+                        score(target, results).map(|score| score.to_string().replace('.', point));
+                    changes.push((row, target.0.index, score.unwrap_or_default()));
+                }
+            }
+        }
+        let mut is_left = vec![true; listed.len()];
+        rows.iter().flatten().for_each(|&row| is_left[row] = false);
+        let left = listed.iter().zip(is_left).filter(|(_, is_left)| *is_left);
+        let left: Vec<_> =
+            left.filter_map(|(who, _)| who.names.first().or(who.handles.first())).collect();
+        let unplaced: Vec<_> = (0..rows.len()).filter(|&student| rows[student].is_none()).collect();
+        let lost: Vec<_> = unplaced.iter().map(|&student| &report.students[student].id).collect();
+        excused.dedup();
+        let warnings = [
+            (
+                lost,
+                format!(
+                    "no single row of {} is theirs, so upload.csv lacks their scores",
+                    sheet.label
+                ),
+            ),
+            (left, "no submission is theirs, so their rows in upload.csv are unchanged".into()),
+            (excused, "excused, which upload.csv keeps".into()),
+        ];
+        let warn = |(who, what): (Vec<_>, String)| {
+            (!who.is_empty()).then(|| format!("{}: {what}", text::list(who)))
+        };
+        Filled {
+            bytes: sheet.with(changes),
+            summary: self
+                .targets
+                .iter()
+                .map(|target| self.describe(target, &report.problems))
+                .collect(),
+            warnings: warnings.into_iter().filter_map(warn).collect(),
+            unplaced,
+        }
+    }
+
+    /// By the numbers that are there or, where none has decimals, by the separator.
+    fn has_decimal_commas(&self) -> bool {
+        let cells = || self.people.sheet.rows.iter().flat_map(|row| &row.cells);
+        let has = |mark| {
+            let is_decimal =
+                |cell: &String| cell.split_once(mark).is_some_and(|(_, end)| end.len() != 3);
+            cells().any(|cell| is_decimal(cell) && number(cell).is_some())
+        };
+        !has('.') && (has(',') || self.people.sheet.separator == ';')
+    }
+
+    fn describe(&self, (column, summed): &Target, problems: &[ProblemInfo]) -> String {
+        let what = match summed.len() {
+            count if count > 1 && count == problems.len() => "the total".into(),
+            _ => summed.iter().map(|&p| problems[p].id.as_str()).collect::<Vec<_>>().join(" + "),
+        };
+        let ours: Points = summed.iter().map(|&p| problems[p].max_score).sum();
+        let theirs = column.most.map(Points::round).filter(|&most| most != ours);
+        let scaled = theirs.map(|most| format!(", scaled from {ours} to its {most} points"));
+        let lms = self.people.lms.map_or("the", Lms::name);
+        format!("{lms} column `{}` takes {what}{}", column.name, scaled.unwrap_or_default())
+    }
+}
+
+/// The sum on the column's own scale; none where a part has no score.
+fn score((column, summed): &Target, results: &[ProgramResult]) -> Option<Points> {
+    let parts: Vec<_> =
+        summed.iter().map(|&problem| results.get(problem)).collect::<Option<_>>()?;
+    let score = parts.iter().map(|result| result.score).sum::<Option<Points>>()?;
+    let most: Points = parts.iter().map(|result| result.max_score).sum();
+    let scale =
+        column.most.filter(|_| most > Points::ZERO).map_or(1.0, |theirs| theirs / most.get());
+    Some(Points::round(score.get() * scale))
+}
