@@ -1,18 +1,19 @@
-//! Splits a class among machines, and joins their reports.
+//! Splits a class among machines.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::BufReader;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::str::FromStr;
 
-use super::{Adjustments, Student, work};
-use crate::error::{At, Error, Result};
-use crate::results::{Report, SCHEMA, Shard};
-use crate::submission::Match;
-use crate::text;
+use walkdir::WalkDir;
 
-const MOST_SHARDS: usize = 10_000;
+use super::{Adjustments, Student, work};
+use crate::error::{At, Result};
+use crate::problem::{Check, Course, Problem};
+use crate::results::Shard;
+use crate::submission::Match;
+
+pub const MOST_SHARDS: usize = 10_000;
 
 /// `--shard K/N`.
 #[derive(Debug, Clone, Copy)]
@@ -86,122 +87,47 @@ fn digest(student: &Student, adjustments: &Adjustments) -> String {
         let Match::Found(program) = program else { continue };
         for file in work::files(program).iter() {
             hasher.update(file.name.as_os_str().as_encoded_bytes());
-            _ = File::open(&file.path).map(|file| hasher.update_reader(file).is_ok());
+            // One that cannot be read is a JE in its own shard, and no reason to stop the others.
+            _ = content(&file.path).map(|content| _ = hasher.update(content.as_bytes()));
         }
     }
     hasher.finalize().to_hex()[..16].to_owned()
 }
 
-struct Part {
-    label: String,
-    shard: Shard,
-    report: Report,
-}
-
-/// The report that one run would have given. A path may be a `report.json` or its folder.
-pub fn merge(paths: &[PathBuf]) -> Result<Report> {
-    let mut parts = paths.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?;
-    parts.sort_by_key(|part| part.shard.index);
-    check(&parts)?;
-    let mut reports = parts.into_iter().map(|part| part.report);
-    let mut whole = reports.next().ok_or_else(|| Error::new("there are no reports to merge"))?;
-    for mut report in reports {
-        whole.students.append(&mut report.students);
-        whole.results.append(&mut report.results);
-        report.warnings.retain(|warning| !whole.warnings.contains(warning));
-        whole.warnings.append(&mut report.warnings);
-        // The whole is only as well guarded as its weakest part.
-        let strength =
-            |name: &str| ["none", "landlock", "namespaces"].iter().position(|&level| level == name);
-        if strength(&report.sandbox) < strength(&whole.sandbox) {
-            whole.sandbox = report.sandbox;
-        }
-    }
-    whole.students.sort_by(|a, b| text::natural_order(&a.id, &b.id));
-    whole.results.sort_by(|a, b| {
-        text::natural_order(
-            a.student.as_deref().unwrap_or_default(),
-            b.student.as_deref().unwrap_or_default(),
-        )
-    });
-    Ok(whole)
-}
-
-fn read(path: &Path) -> Result<Part> {
-    let path = if path.is_dir() { path.join("report.json") } else { path.to_owned() };
-    let (file, label) = (File::open(&path).at("read", &path)?, text::path(&path));
-    let hint = "give the report.json files that `judge grade --shard K/N` wrote";
-    let mut report: Report = serde_json::from_reader(BufReader::new(file)).map_err(|error| {
-        Error::new(format!("{label} is not a whole report")).cause(error).hint(hint)
-    })?;
-    if report.schema > SCHEMA {
-        return Err(
-            Error::new(format!("{label} is from a later judge")).hint("merge with that version")
+/// A digest of each problem, by its id: of its spec as the flags left it, of the files that decide
+/// a verdict, and of `settings`.
+pub fn digest_problems(
+    course: &Course,
+    problems: &[Problem],
+    settings: &str,
+) -> Result<BTreeMap<String, String>> {
+    let course_file = Some(course.root.join("judge.toml")).filter(|path| path.is_file());
+    let digest = |problem: &Problem| {
+        let mut hasher = blake3::Hasher::new();
+        let dir = format!("{:?}", problem.dir);
+        hasher.update(
+            format!("{settings} {problem:?}").replace(dir.trim_matches('"'), "").as_bytes(),
         );
-    }
-    let Some(shard) =
-        report.shard.take().filter(|s| (1..=s.count).contains(&s.index) && s.count <= MOST_SHARDS)
-    else {
-        return Err(Error::new(format!("{label} is not the report of a shard")).hint(hint));
+        let cases =
+            problem.cases.iter().flat_map(|case| [Some(&case.input), case.expected.as_ref()]);
+        let mut roots = vec![problem.dir.join("include")];
+        if let Check::Program(checker) = &problem.check {
+            roots.push(checker.path.clone());
+        }
+        let walk = |root| WalkDir::new(root).sort_by_file_name().into_iter().flatten();
+        let tools: Vec<_> = roots.iter().flat_map(walk).map(|entry| entry.into_path()).collect();
+        for file in cases.flatten().chain(&tools).chain(&course_file).filter(|path| path.is_file())
+        {
+            hasher.update(content(file)?.as_bytes());
+        }
+        Ok((problem.id.clone(), hasher.finalize().to_hex()[..16].to_owned()))
     };
-    let is_whole = |(_, results): (_, &[_])| results.len() == report.problems.len();
-    if !report.by_student().all(is_whole)
-        || report.results.len() != report.students.len() * report.problems.len()
-    {
-        return Err(Error::new(format!("{label} lacks results")).hint("grade that shard again"));
-    }
-    Ok(Part { label, shard, report })
+    problems.iter().map(digest).collect()
 }
 
-fn check(parts: &[Part]) -> Result<()> {
-    let Some(first) = parts.first() else { return Ok(()) };
-    let (count, mut errors) = (first.shard.count, Vec::new());
-    let again = "grade all shards from the same files, with the same flags";
-    for Part { label, shard, .. } in &parts[1..] {
-        let both = format!("{} and {label}", first.label);
-        if shard.count != count {
-            let cause = format!("one is among {count} shards, the other among {}", shard.count);
-            return Err(Error::new(format!("{both} are from different splits"))
-                .cause(cause)
-                .hint(again));
-        }
-        let sides = [
-            ("problems", &first.shard.problems, &shard.problems),
-            ("submissions", &first.shard.submissions, &shard.submissions),
-        ];
-        for (what, ours, theirs) in sides.into_iter().filter(|(_, ours, theirs)| ours != theirs) {
-            let keys =
-                ours.keys().chain(theirs.keys()).filter(|key| ours.get(*key) != theirs.get(*key));
-            let cause = format!("they differ in {}", text::list(keys.collect::<BTreeSet<_>>()));
-            errors.push(
-                Error::new(format!("{both} are from different {what}")).cause(cause).hint(again),
-            );
-        }
-    }
-    for same in parts.chunk_by(|a, b| a.shard.index == b.shard.index).filter(|same| same.len() > 1)
-    {
-        let labels = text::list(same.iter().map(|part| &part.label));
-        let message = format!("shard {}/{count} is repeated", same[0].shard.index);
-        errors.push(
-            Error::new(message).cause(format!("it is in {labels}")).hint("give each shard once"),
-        );
-    }
-    let given: BTreeSet<_> = parts.iter().map(|part| part.shard.index).collect();
-    let missing: Vec<_> =
-        (1..=count).filter(|k| !given.contains(k)).map(|k| format!("{k}/{count}")).collect();
-    if !missing.is_empty() {
-        let (noun, verb) = if missing.len() == 1 { ("shard", "is") } else { ("shards", "are") };
-        let message = format!("{noun} {} {verb} missing", text::list(&missing));
-        errors.push(Error::new(message).hint(format!("give the reports of all {count} shards")));
-    }
-    Error::all(errors)?;
-    let mut graded: Vec<_> =
-        parts.iter().flat_map(|part| &part.report.students).map(|s| &s.id).collect();
-    graded.sort();
-    if !graded.into_iter().eq(first.shard.submissions.keys()) {
-        return Err(Error::new("the shards do not hold each student exactly once").hint(again));
-    }
-    Ok(())
+fn content(path: &Path) -> Result<blake3::Hash> {
+    let hash = |file| Ok(blake3::Hasher::new().update_reader(file)?.finalize());
+    File::open(path).and_then(hash).at("read", path)
 }
 
 #[cfg(test)]

@@ -5,7 +5,9 @@ mod cache;
 mod console;
 mod grade;
 mod list;
+mod merge;
 mod progress;
+mod publish;
 mod run;
 mod show;
 mod target;
@@ -39,6 +41,7 @@ Exit codes: 0 success, 1 something failed, 2 a usage error, a spec error or a JE
 enum Command {
     Run(run::Args),
     Grade(grade::Args),
+    Merge(merge::Args),
     List(list::Args),
     Show(show::Args),
     Cache(cache::Args),
@@ -67,6 +70,7 @@ fn dispatch(Cli { command, global }: &Cli) -> Result<Outcome> {
     match command {
         Command::Run(args) => run::run(args, global),
         Command::Grade(args) => grade::grade(args, global),
+        Command::Merge(args) => merge::merge(args, global),
         Command::List(_) => list::list(global),
         Command::Show(args) => show::show(args, global),
         Command::Cache(args) => cache::cache(args, global),

@@ -1,6 +1,6 @@
 //! Writers: each turns the one report into text for one medium.
 
-pub mod json;
 pub mod csv;
 pub mod folder;
+pub mod json;
 pub mod terminal;

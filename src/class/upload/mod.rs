@@ -7,7 +7,6 @@ use std::path::Path;
 use columns::Target;
 
 use super::identity::{People, pair, role};
-use super::lms::Lms;
 use super::sheet::{Sheet, number};
 use crate::error::{Error, Result};
 use crate::results::{ProblemInfo, ProgramResult, Report};
@@ -20,15 +19,12 @@ pub struct Upload {
     targets: Vec<Target>,
 }
 
-/// The file, and what the instructor should know before uploading it.
+/// The file, and what is in it.
 #[derive(Debug)]
 pub struct Filled {
     pub bytes: Vec<u8>,
     /// What went into each column.
     pub summary: Vec<String>,
-    pub warnings: Vec<String>,
-    /// The indexes of the students who have no row.
-    pub unplaced: Vec<usize>,
 }
 
 impl Upload {
@@ -46,7 +42,8 @@ impl Upload {
         Ok(Self { people, targets })
     }
 
-    pub fn fill(&self, report: &Report) -> Filled {
+    /// Adds to `report` a warning about each student or row that is left over.
+    pub fn fill(&self, report: &mut Report) -> Filled {
         let sheet = &self.people.sheet;
         let listed: Vec<_> = sheet.rows.iter().map(|row| self.people.identity(row)).collect();
         let students: Vec<_> = report.students.iter().map(|student| &student.identity).collect();
@@ -57,7 +54,8 @@ impl Upload {
             let Some(row) = row else { continue };
             for target in &self.targets {
                 if sheet.rows[row].get(target.0.index).eq_ignore_ascii_case("EX") {
-                    excused.push(&student.id);
+                    excused
+                        .extend(Some(student.id.clone()).filter(|id| excused.last() != Some(id)));
                 } else {
                     let score =
                         score(target, results).map(|score| score.to_string().replace('.', point));
@@ -65,38 +63,27 @@ impl Upload {
                 }
             }
         }
+        let excused = (excused, "excused, which upload.csv keeps".to_owned());
         let mut is_left = vec![true; listed.len()];
         rows.iter().flatten().for_each(|&row| is_left[row] = false);
         let left = listed.iter().zip(is_left).filter(|(_, is_left)| *is_left);
-        let left: Vec<_> =
-            left.filter_map(|(who, _)| who.names.first().or(who.handles.first())).collect();
-        let unplaced: Vec<_> = (0..rows.len()).filter(|&student| rows[student].is_none()).collect();
-        let lost: Vec<_> = unplaced.iter().map(|&student| &report.students[student].id).collect();
-        excused.dedup();
-        let warnings = [
-            (
-                lost,
-                format!(
-                    "no single row of {} is theirs, so upload.csv lacks their scores",
-                    sheet.label
-                ),
-            ),
-            (left, "no submission is theirs, so their rows in upload.csv are unchanged".into()),
-            (excused, "excused, which upload.csv keeps".into()),
-        ];
-        let warn = |(who, what): (Vec<_>, String)| {
-            (!who.is_empty()).then(|| format!("{}: {what}", text::list(who)))
-        };
-        Filled {
-            bytes: sheet.with(changes),
-            summary: self
-                .targets
-                .iter()
-                .map(|target| self.describe(target, &report.problems))
-                .collect(),
-            warnings: warnings.into_iter().filter_map(warn).collect(),
-            unplaced,
+        let left = left.filter_map(|(who, _)| who.names.first().or(who.handles.first()).cloned());
+        let left = (
+            left.collect(),
+            "no submission is theirs, so upload.csv leaves their rows as they were".into(),
+        );
+        let mut lost = (
+            Vec::new(),
+            format!("no single row of {} is theirs, so upload.csv lacks their scores", sheet.label),
+        );
+        for (student, _) in report.students.iter_mut().zip(&rows).filter(|(_, row)| row.is_none()) {
+            student.notes.push("not in upload.csv".into());
+            lost.0.push(student.id.clone());
         }
+        let groups = [lost, left, excused].into_iter().filter(|(who, _)| !who.is_empty());
+        report.warnings.extend(groups.map(|(who, what)| format!("{}: {what}", text::list(who))));
+        let summary = self.targets.iter().map(|target| self.describe(target, &report.problems));
+        Filled { bytes: sheet.with(changes), summary: summary.collect() }
     }
 
     /// By the numbers that are there or, where none has decimals, by the separator.
@@ -118,8 +105,8 @@ impl Upload {
         let ours: Points = summed.iter().map(|&p| problems[p].max_score).sum();
         let theirs = column.most.map(Points::round).filter(|&most| most != ours);
         let scaled = theirs.map(|most| format!(", scaled from {ours} to its {most} points"));
-        let lms = self.people.lms.map_or("the", Lms::name);
-        format!("{lms} column `{}` takes {what}{}", column.name, scaled.unwrap_or_default())
+        let lms = self.people.lms.map(|lms| format!(" {}", lms.name())).unwrap_or_default();
+        format!("the{lms} column `{}` takes {what}{}", column.name, scaled.unwrap_or_default())
     }
 }
 

@@ -1,5 +1,7 @@
 //! Scratch courses, and a way to run `judge` in them.
 
+pub mod class;
+
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};

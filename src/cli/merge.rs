@@ -1,0 +1,28 @@
+//! `judge merge`
+
+use std::path::{Path, PathBuf};
+
+use super::Outcome;
+use super::args::Global;
+use super::publish::{self, Publisher};
+use crate::class;
+use crate::error::Result;
+
+/// Join the reports of `grade --shard` into the results of the whole class
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The report.json of every shard, or the folders that hold them
+    #[arg(required = true, value_name = "REPORT")]
+    reports: Vec<PathBuf>,
+    #[command(flatten)]
+    results: publish::Args,
+}
+
+pub fn merge(args: &Args, global: &Global) -> Result<Outcome> {
+    let report = class::merge(&args.reports)?;
+    let students: Vec<_> = report.students.iter().collect();
+    let adjustments = args.results.adjustments(&students, &report.problems, &[])?;
+    let upload = args.results.upload(&report.problems)?;
+    let out = args.results.out(Path::new(""));
+    Publisher::prepare(out, &report.students, adjustments, upload)?.publish(report, global.format)
+}

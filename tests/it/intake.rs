@@ -1,0 +1,204 @@
+//! Classes as they arrive: folders, archives and the downloads of four LMSs.
+
+use std::os::unix::fs::symlink;
+
+use crate::support::Course;
+use crate::support::class::{HALF, RIGHT, WRONG, zip};
+
+/// The scores of a class of one problem that comes as a zip of `entries`.
+#[track_caller]
+fn download(entries: &[(&str, &str)], code: i32) -> Course {
+    let course = Course::class();
+    course.write("class.zip", zip(entries)).grade("class.zip").exits(code);
+    course
+}
+
+#[test]
+fn canvas_keeps_namesakes_apart_and_counts_the_newest_upload() {
+    let entries = [
+        ("doejane_4021_900_sum.sh", WRONG),
+        ("doejane_LATE_4021_950_sum-1.sh", RIGHT),
+        ("doejane_4022_901_homework.sh", HALF),
+        ("张三_4023_902_sum.sh", RIGHT),
+        ("roerob_4024_link.html", "<a>"),
+    ];
+    let course = download(&entries, 2);
+    assert_eq!(
+        course.scores(),
+        ["doejane_4021,100,100", "doejane_4022,50,50", "roerob,,", "张三,100,100"]
+    );
+    assert_eq!(
+        course.gradebook().iter().map(|row| &row[3]).collect::<Vec<_>>(),
+        ["yes", "", "", ""]
+    );
+    assert_eq!(
+        course.report()["results"][0]["program"],
+        "class.zip/doejane_LATE_4021_950_sum-1.sh"
+    );
+}
+
+#[test]
+fn moodle_with_and_without_folders() {
+    let entries = [
+        ("Ada Example_11_assignsubmission_file_/sum.sh", RIGHT),
+        ("Ada Example_11_assignsubmission_onlinetext_/onlinetext.html", "Hello"),
+        ("Bo Sample_12_assignsubmission_file_main.sh", HALF),
+        ("Participant_13_assignsubmission_file/sum.sh", WRONG),
+    ];
+    assert_eq!(
+        download(&entries, 0).scores(),
+        ["Ada Example,100,100", "Bo Sample,50,50", "Participant_13,0,0"]
+    );
+}
+
+#[test]
+fn blackboard_usernames_may_hold_underscores() {
+    let entries = [
+        ("Lab_1_ada_x_attempt_2025-10-09-23-00-00_old.sh", WRONG),
+        ("Lab_1_ada_x_attempt_2025-10-10-08-00-00_new.sh", RIGHT),
+        ("Lab_1_bo_x_attempt_2025-10-10-08-00-00_sum.sh", HALF),
+        ("Lab_1_cy_attempt_2025-10-10-08-00-00.txt", "Name: Cy Sample (cy)\n"),
+    ];
+    assert_eq!(download(&entries, 0).scores(), ["ada_x,100,100", "bo_x,50,50", "cy,0,0"]);
+    assert_eq!(download(&entries[..3], 0).scores(), ["ada_x,100,100", "bo_x,50,50"]);
+}
+
+#[test]
+fn brightspace_attempts_are_ordered_by_date_and_not_by_name() {
+    let entries = [
+        ("10-50 - Ada Example - Sep 30, 2025 1122 PM/sum.sh", WRONG),
+        ("10-50 - Ada Example - Oct 1, 2025 1222 AM/sum.sh", HALF),
+        ("10-50 - Ada Example - Oct 1, 2025 105 PM/sum.sh", RIGHT),
+        ("11-50 - Bo Sample - Oct 1, 2025 905 AM - sum.sh", HALF),
+        ("index.html", ""),
+    ];
+    assert_eq!(download(&entries, 0).scores(), ["Ada Example,100,100", "Bo Sample,50,50"]);
+}
+
+#[test]
+fn a_wrapped_zip_of_zips_has_stable_labels() {
+    let course = Course::class();
+    let inner = zip(&[
+        ("work/sum.sh", RIGHT),
+        ("__MACOSX/work/._sum.sh", ""),
+        ("work/target/sum.sh", WRONG),
+    ]);
+    let entries = [
+        ("week1/ada.zip", inner),
+        ("week1/target/sum.sh", HALF.into()),
+        ("week1/cy/.git/HEAD", vec![]),
+    ];
+    course
+        .write("class.zip", zip(&entries))
+        .grade("class.zip")
+        .exits(0)
+        .never_says("judge-unpacked");
+    assert_eq!(course.scores(), ["ada,100,100", "cy,0,0", "target,50,50"]);
+    assert_eq!(course.report()["results"][0]["program"], "class.zip/week1/ada.zip/work/sum.sh");
+    assert_eq!(course.report()["results"][0]["sources"][0]["text"], RIGHT);
+}
+
+#[test]
+fn a_flat_folder_is_split_by_student_and_problem() {
+    let course = Course::class().with_problem("add-up");
+    for (name, source) in [
+        ("ada_sum.sh", RIGHT),
+        ("AddUp-ada.sh", RIGHT),
+        ("bo_x_sum (2).sh", HALF),
+        ("-cy's sum.sh", RIGHT),
+        ("dee.pdf", ""),
+        ("README.md", ""),
+    ] {
+        course.write(format!("submissions/{name}"), source);
+    }
+    course.grade("").exits(0).says("no student's: README.md");
+    assert_eq!(course.scores(), ["ada,100,100,200", "bo_x,0,50,50", "cy's,0,100,100", "dee,0,0,0"]);
+}
+
+#[test]
+fn numbered_names_do_not_merge_students() {
+    let entries = [
+        ("hw_1_2_ada.sh", RIGHT),
+        ("hw_1_2_bo.sh", HALF),
+        ("hw1_sum_1.sh", RIGHT),
+        ("hw1_sum_2.sh", HALF),
+    ];
+    assert_eq!(download(&entries, 0).scores().len(), 4);
+}
+
+#[test]
+fn a_class_of_one_is_not_taken_for_a_wrapper() {
+    for files in [&["sum.sh", "notes.sh"][..], &["sum/main.sh", "extra/x.sh"], &["week1/sum.sh"]] {
+        let course = Course::class();
+        files.iter().for_each(|file| _ = course.write(format!("submissions/ada/{file}"), RIGHT));
+        course.grade("").exits(0);
+        assert_eq!(course.scores(), ["ada,100,100"]);
+    }
+}
+
+#[test]
+fn cloned_repositories_cannot_change_how_they_are_graded() {
+    let course = Course::class();
+    course.write("in/hw1-submissions/hw1-ada/sum.sh", RIGHT);
+    for (name, content) in [
+        ("judge.toml", "[language.shell]\nrun = [\"true\"]"),
+        ("problems/sum/problem.toml", "points = 1000"),
+        ("problems/sum/solutions/sum.sh", RIGHT),
+        ("sum.sh", HALF),
+    ] {
+        course.write(format!("in/hw1-submissions/hw1-bo/{name}"), content);
+    }
+    course.grade("in").exits(0);
+    assert_eq!(course.scores(), ["ada,100,100", "bo,50,50"]);
+}
+
+#[test]
+fn doubt_and_damage_leave_an_empty_cell_for_that_student_alone() {
+    let course = Course::class();
+    let nested = (0..4).fold(RIGHT.into(), |inner: Vec<u8>, _| zip(&[("in.zip", inner)]));
+    course.write("decoy/sum.sh", RIGHT).write("submissions/ada/sum.sh", RIGHT);
+    course.write("submissions/corrupt/work.zip", &zip(&[("sum.sh", RIGHT)])[..40]);
+    course.write("submissions/deep.zip", nested).write("submissions/ruby/sum.rb", "");
+    course.write("submissions/two/sum.sh", RIGHT).write("submissions/two/sum (1).sh", HALF);
+    course.write("submissions/link/notes.txt", "");
+    symlink("../../decoy/sum.sh", course.path("submissions/link/sum.sh")).unwrap();
+    symlink("../decoy", course.path("submissions/outside")).unwrap();
+    course.grade("").exits(2);
+    let causes = ["damaged", "limit of 3", "link", "link", ".rb", "several programs"];
+    assert_eq!(course.scores()[0], "ada,100,100");
+    assert_eq!(course.gradebook().len(), 1 + causes.len());
+    for (row, cause) in course.gradebook()[1..].iter().zip(causes) {
+        assert!(row[1].is_empty() && row[2].is_empty() && row[4].contains(cause), "{row:?}");
+    }
+}
+
+#[test]
+fn a_damaged_entry_of_the_download_costs_one_cell() {
+    let course = Course::class().with_problem("add");
+    let mut bytes = zip(&[("ada/sum.sh", "# marker"), ("ada/add.sh", RIGHT), ("bo/sum.sh", RIGHT)]);
+    let at = memchr::memmem::find(&bytes, b"marker").unwrap();
+    bytes[at] = b'M';
+    course.write("class.zip", bytes).grade("class.zip").exits(2).says("damaged");
+    assert_eq!(course.scores(), ["ada,100,,", "bo,0,100,100"]);
+}
+
+#[test]
+fn one_problem_of_a_course_takes_the_only_program_but_not_anothers() {
+    let course = Course::class().with_problem("add");
+    course.write("submissions/ada/week3.sh", RIGHT).write("submissions/bo/add.sh", RIGHT);
+    course.write("submissions/ada/essay.pdf", "").grade("--problem sum").exits(0).says("essay.pdf");
+    assert_eq!(course.scores(), ["ada,100,100", "bo,0,0"]);
+}
+
+#[test]
+fn what_is_no_class_is_refused() {
+    let course = Course::class();
+    course
+        .write("class.zip", "<html>Please log in</html>")
+        .write("mine/sum.sh", RIGHT)
+        .write("empty/.keep", "");
+    course.grade("class.zip").exits(2).says("cannot unpack class.zip");
+    course.grade("mine").exits(2).says("not a class");
+    course.grade("empty").exits(2).says("no submissions in empty");
+    assert!(!course.path("results").exists());
+}
