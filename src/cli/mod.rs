@@ -3,6 +3,7 @@
 mod args;
 mod cache;
 mod console;
+mod doctor;
 mod grade;
 mod list;
 mod merge;
@@ -44,6 +45,7 @@ enum Command {
     Merge(merge::Args),
     List(list::Args),
     Show(show::Args),
+    Doctor(doctor::Args),
     Cache(cache::Args),
 }
 
@@ -73,6 +75,7 @@ fn dispatch(Cli { command, global }: &Cli) -> Result<Outcome> {
         Command::Merge(args) => merge::merge(args, global),
         Command::List(_) => list::list(global),
         Command::Show(args) => show::show(args, global),
+        Command::Doctor(args) => doctor::doctor(args, global),
         Command::Cache(args) => cache::cache(args, global),
     }
 }

@@ -5,7 +5,7 @@ mod build;
 mod cache;
 mod checker;
 mod decide;
-mod describe;
+pub mod describe;
 mod once;
 mod plan;
 mod schedule;
@@ -85,6 +85,10 @@ impl Engine {
             builds: OnceMap::default(),
             tools: OnceMap::default(),
         })
+    }
+
+    pub fn sandbox(&self) -> &Sandbox {
+        &self.sandbox
     }
 
     pub fn level(&self) -> Level {

@@ -17,7 +17,6 @@ use super::{helper, sys};
 pub struct Helper {
     // In this order: the folder's descriptor is closed before the process is waited for.
     pub folder: Folder,
-    pub abilities: Abilities,
     /// The trees of its last job.
     pub readable: Vec<PathBuf>,
     process: Process,
@@ -37,7 +36,7 @@ impl Drop for Process {
 }
 
 impl Helper {
-    pub fn start(setup: &Setup) -> io::Result<Self> {
+    pub fn start(setup: &Setup) -> io::Result<(Self, Abilities)> {
         let (ours, theirs) = UnixStream::pair()?;
         let child = Command::new(own_executable()?)
             .arg0("judge")
@@ -53,7 +52,7 @@ impl Helper {
             return Err(out_of_turn());
         };
         let folder = Folder::new(fds.pop().ok_or_else(out_of_turn)?, abilities.account);
-        Ok(Self { folder, abilities, readable: Vec::new(), process })
+        Ok((Self { folder, readable: Vec::new(), process }, abilities))
     }
 
     pub fn socket(&self) -> &Arc<UnixStream> {

@@ -5,6 +5,7 @@
 
 mod client;
 mod folder;
+mod gaps;
 mod helper;
 mod input;
 mod job;
@@ -27,7 +28,7 @@ pub use running::{Finished, Running, Stopper};
 
 use crate::error::{Error, Result};
 use client::Helper;
-use wire::Setup;
+use wire::{Abilities, Setup};
 
 /// The `TMPDIR` of a job, inside its working folder.
 const SCRATCH: &str = ".scratch";
@@ -87,6 +88,7 @@ impl From<Refusal> for Error {
 /// Shared by all threads. It keeps a pool of helpers, one for each program running at a time.
 pub struct Sandbox {
     setup: Setup,
+    abilities: Abilities,
     refusals: Vec<Refusal>,
     idle: Mutex<Vec<Helper>>,
 }
@@ -100,7 +102,9 @@ impl Sandbox {
         loop {
             // The probe is the first helper's whole set-up, so it cannot pass where a run fails.
             let refusal = match Helper::start(&setup) {
-                Ok(helper) => return Ok(Self { setup, refusals, idle: Mutex::new(vec![helper]) }),
+                Ok((helper, abilities)) => {
+                    return Ok(Self { setup, abilities, refusals, idle: Mutex::new(vec![helper]) });
+                }
                 Err(error) => Refusal {
                     level: setup.level,
                     reason: error.to_string(),
@@ -125,6 +129,11 @@ impl Sandbox {
         &self.refusals
     }
 
+    /// The promises that the level cannot keep on this machine, a sentence or two each.
+    pub fn gaps(&self) -> Vec<&'static str> {
+        gaps::gaps(self.level(), self.abilities)
+    }
+
     /// An error here or later is a fault of ours, never the program's.
     pub fn start(&self, job: &Job<'_>) -> Result<Running<'_>> {
         Running::start(self, self.helper_for(job)?, job)
@@ -142,7 +151,7 @@ impl Sandbox {
                 return Ok(helper);
             }
         }
-        Helper::start(&self.setup).map_err(fault)
+        Ok(Helper::start(&self.setup).map_err(fault)?.0)
     }
 }
 

@@ -86,6 +86,8 @@ pub enum Reply {
 pub struct Abilities {
     /// The unprivileged uid and gid that programs get when the judge is root.
     pub account: Option<u32>,
+    /// It has only a process group and rlimits to work with.
+    pub portable: bool,
     pub landlock_abi: Option<u32>,
     /// The kernel counts each run's processes by themselves, and refuses one too many.
     pub counts_tasks: bool,

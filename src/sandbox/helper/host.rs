@@ -139,7 +139,7 @@ struct Posix {
 
 impl Host for Posix {
     fn abilities(&self) -> Abilities {
-        Abilities { account: self.account, ..Abilities::default() }
+        Abilities { account: self.account, portable: true, ..Abilities::default() }
     }
 
     fn work(&self) -> &Path {

@@ -101,8 +101,13 @@ pub fn open(setup: &Setup) -> io::Result<Box<dyn Host>> {
         || (setup.level == Level::Namespaces
             && namespaces::counts_own_tasks()
             && !rustix::process::getuid().is_root());
-    let abilities =
-        Abilities { account, landlock_abi, counts_tasks, sees_shared_memory: listener.is_some() };
+    let abilities = Abilities {
+        account,
+        landlock_abi,
+        counts_tasks,
+        sees_shared_memory: listener.is_some(),
+        portable: false,
+    };
     let device = fs::metadata(work.parent().unwrap_or(&work))?.dev();
     Ok(Box::new(Linux { walls, work, device, user, abilities, listener, run: None }))
 }
