@@ -1,5 +1,6 @@
 //! Tests of the `judge` binary, used as its users use it.
 
+mod cache;
 mod compare;
 mod gradebook;
 mod intake;
@@ -7,4 +8,10 @@ mod problems;
 mod regrade;
 mod screen;
 mod shards;
+mod languages;
+mod problems;
+mod run;
+mod screen;
+mod spec;
 mod support;
+mod verdicts;

@@ -1,0 +1,207 @@
+//! Programs of every kind and language: building them, and how their runtimes meet the limits.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::support::{Course, Output, SUM_C, assert_verdict, have};
+
+/// Each program in tests/data/languages/ does what its input says, and then prints `好`.
+fn behaves(tool: &str, file: &str, source: &str, acts: &[(&str, &str)]) {
+    if !have(tool) {
+        return;
+    }
+    let course = Course::empty();
+    course.write("problems/p/problem.toml", "[limits]\ntime = 20\noutput = 1").write(file, source);
+    for (act, _) in acts {
+        course.case("p", act, format!("{act}\n"), "好\n");
+    }
+    let mut judge = course.command();
+    judge.env("LANG", "C").env("LC_ALL", "C").args(["run", "--format=json", "p", file]);
+    let result = Output::of(&mut judge).result();
+    for (act, verdict) in acts {
+        let cases = result["cases"].as_array().unwrap();
+        let case = cases.iter().find(|case| case["name"] == *act);
+        assert_verdict(case.unwrap_or_else(|| panic!("{result:#}")), verdict);
+    }
+}
+
+const USUAL: [(&str, &str); 4] =
+    [("plain", "AC"), ("deep", "AC"), ("endless", "RE"), ("hog", "MLE")];
+
+#[test]
+fn cpp() {
+    behaves("c++", "actor.cpp", include_str!("../data/languages/actor.cpp"), &USUAL);
+}
+
+#[test]
+fn rust() {
+    behaves("rustc", "actor.rs", include_str!("../data/languages/actor.rs"), &USUAL);
+}
+
+#[test]
+fn go() {
+    behaves("go", "actor.go", include_str!("../data/languages/actor.go"), &USUAL);
+}
+
+#[test]
+fn javascript() {
+    let acts = [&USUAL[..], &[("garbage", "AC")]].concat();
+    behaves("node", "actor.js", include_str!("../data/languages/actor.js"), &acts);
+}
+
+#[test]
+fn python() {
+    let acts =
+        [("plain", "AC"), ("endless", "RE"), ("hog", "MLE"), ("refused", "MLE"), ("flood", "OLE")];
+    behaves("python3", "actor.py", include_str!("../data/languages/actor.py"), &acts);
+}
+
+#[test]
+fn java_in_a_package_and_renamed_by_canvas() {
+    let acts = [&USUAL[..], &[("garbage", "AC"), ("array", "AC")]].concat();
+    behaves("javac", "Actor-1.java", include_str!("../data/languages/Actor.java"), &acts);
+}
+
+#[track_caller]
+fn assert_fails(result: &Value, verdict: &str, words: &str) {
+    assert_verdict(result, verdict);
+    assert_eq!(result["score"], if verdict == "JE" { Value::Null } else { json!(0) });
+    assert_eq!(result["cases"], json!([]));
+    let message = result["message"].as_str().unwrap();
+    assert!(message.contains(words) && !message.contains("judge-cache"), "{message}");
+}
+
+#[test]
+fn a_compile_error_has_the_compilers_words_and_the_students_file_name() {
+    let course = Course::sum("");
+    for (tool, file, source, words) in [
+        ("cc", "my sum.c", "int main(void) { return x; }", "my sum.c:1:25: error"),
+        ("rustc", "Sum 2.rs", "fn main() { x }", "--> Sum 2.rs:1:13"),
+        ("python3", "sum.py", "\nprint(1", "File \"sum.py\", line 2"),
+        ("node", "sum.js", "let = = 1", "SyntaxError"),
+        ("javac", "Sum-1.java", "public class Sum { int x = y; }", "Sum-1.java:1: error"),
+    ] {
+        if have(tool) {
+            assert_fails(&course.result("sum", file, source), "CE", words);
+        }
+    }
+}
+
+#[test]
+fn rust_of_either_edition_builds() {
+    let course = Course::single("", "", "1\n");
+    let old = "fn main() { let gen = 1; println!(\"{gen}\"); }";
+    let new = "fn main() { if let Some(x) = Some(1) && x > 0 { println!(\"{x}\"); } }";
+    assert_verdict(&course.result("p", "old.rs", old), "AC");
+    assert_verdict(&course.result("p", "new.rs", new), "AC");
+}
+
+#[test]
+fn c_has_its_headers_its_other_sources_and_the_maths_library() {
+    let course = Course::single("", "16", "4\n");
+    course.write("p/include/root.h", "double root(double);");
+    course.write("p/root.c", "#include <math.h>\ndouble root(double x) { return sqrt(x); }");
+    let main = "#include <stdio.h>\n#include \"root.h\"\nint main(void) { double x; scanf(\"%lf\", &x); printf(\"%g\\n\", root(x)); }";
+    course.write("p/main.c", main).judge(&["run", "p", "p"]).exits(0);
+}
+
+#[test]
+fn odd_names_and_encodings_of_sources_just_work() {
+    let course = Course::sum("");
+    let gbk = [b"// \xC7\xF3\xBA\xCD\r\n", SUM_C.as_bytes()].concat();
+    for name in ["./-o.c", "it's \"$(x)\" {exe}.c", "./@sum.c", "SUM.C"] {
+        assert_verdict(&course.result("sum", name, &gbk), "AC");
+    }
+    if have("python3") {
+        let course = Course::single("", "", "é\n");
+        assert_verdict(
+            &course.result("p", "a.py", b"# caf\xE9 au lait\r\nprint('\\xe9')\r\n"),
+            "AC",
+        );
+        assert_verdict(&course.result("p", "b.py", b"# coding: latin-1\nprint('\xE9')\n"), "AC");
+    }
+}
+
+#[test]
+fn an_executable_runs_without_its_run_bit_and_a_script_with_crlf() {
+    let course = Course::sum("");
+    course.write("sum.c", SUM_C);
+    assert!(Command::new("cc").arg("sum.c").current_dir(course.root()).status().unwrap().success());
+    let built = std::fs::read(course.path("a.out")).unwrap();
+    assert_verdict(&course.result("sum", "mine", built), "AC");
+    let script = "#!/usr/bin/env sh\r\nwhile read a b; do echo $((a + b)); done\r\n";
+    assert_verdict(&course.result("sum", "script", script), "AC");
+    assert_fails(
+        &course.result("sum", "sum.exe", b"MZ\x90\0\x03\0\0\0"),
+        "JE",
+        "built for Windows",
+    );
+}
+
+const MANIFEST: &str = "[package]\nname = \"work\"\nversion = \"0.1.0\"\nedition = \"2021\"\n";
+
+#[test]
+fn a_cargo_project_builds_offline_with_the_crates_at_hand() {
+    let course = Course::single("", "", "2\n");
+    course.write("work/Cargo.toml", format!("{MANIFEST}[dependencies]\nstrsim = \"0.11\""));
+    course.write("work/src/bin/other.rs", "this does not compile");
+    course.write(
+        "work/src/bin/p.rs",
+        "fn main() { println!(\"{}\", strsim::levenshtein(\"a\", \"bc\")); }",
+    );
+    course.judge(&["run", "p", "work"]).exits(0);
+    assert!(!course.path("work/target").exists() && !course.path("work/Cargo.lock").exists());
+}
+
+#[test]
+fn a_cargo_projects_mistake_is_ce_and_a_crate_not_at_hand_is_je() {
+    let course = Course::sum("");
+    course.write("work/Cargo.toml", MANIFEST);
+    assert_fails(
+        &course.result("sum", "work/src/main.rs", "fn main() { x }"),
+        "CE",
+        "src/main.rs:1:13",
+    );
+    course
+        .write("work/Cargo.toml", format!("{MANIFEST}[dependencies]\nnot-downloaded-here = \"1\""));
+    assert_fails(&course.result("sum", "work/src/main.rs", "fn main() {}"), "JE", "cargo fetch");
+}
+
+#[test]
+fn a_course_adds_languages_and_overrides_flags() {
+    let course = Course::single("", "", "7\n");
+    let settings = r#"
+        [language.c]
+        flags = ["-DANSWER=7"]
+        [language.shell]
+        extensions = [".shl"]
+        run = ["sh", "{main}"]
+        [language.copied]
+        extensions = ["copied"]
+        build = ["cp", "{main}", "result"]
+        run = ["cat", "./result"]
+    "#;
+    course.write("judge.toml", settings);
+    let source = "#include <stdio.h>\nint main(void) { printf(\"%d\", ANSWER); }";
+    assert_verdict(&course.result("p", "p.c", source), "AC");
+    assert_verdict(&course.result("p", "p.copied", "7"), "AC");
+    let result = course.result("p", "p.shl", "echo 7");
+    assert_eq!((&result["verdict"], &result["language"]), (&json!("AC"), &json!("shell")));
+}
+
+#[test]
+fn a_missing_or_broken_compiler_is_je_and_never_a_zero() {
+    let course = Course::sum("");
+    course.write("judge.toml", "[language.c]\nbuild = [\"no-such-cc\", \"{sources}\"]");
+    assert_fails(&course.result("sum", "sum.c", SUM_C), "JE", "needs `no-such-cc`");
+    course.write("judge.toml", "[language.c]\nflags = [\"--no-such-flag\"]");
+    assert_fails(&course.result("sum", "sum.c", SUM_C), "JE", "--no-such-flag");
+}
+
+#[test]
+fn a_language_that_the_problem_does_not_allow_is_ce() {
+    let course = Course::sum("languages = [\"rust\", \"cpp\"]");
+    assert_fails(&course.result("sum", "sum.c", SUM_C), "CE", "C is not allowed");
+    assert_fails(&course.result("sum", "script", "#!/bin/sh\n"), "CE", "Rust, C++");
+}
