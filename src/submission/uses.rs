@@ -8,6 +8,9 @@ use super::pool::{Pool, folder_of};
 use super::{Kind, scan};
 use crate::language::Language;
 
+/// Where a Makefile's `-I` usually points, from the main source.
+const HEADER_FOLDERS: [&str; 4] = ["include", "inc", "../include", "../inc"];
+
 /// `main` and all that it uses, directly or not.
 pub fn closure(pool: &Pool, main: &Path, language: &Language) -> BTreeSet<PathBuf> {
     let mut used = BTreeSet::new();
@@ -41,8 +44,13 @@ pub fn sources(pool: &Pool, main: &Path, language: &Language) -> (Kind, BTreeSet
 /// The files that `name` includes or imports, and the sources that go with its headers.
 fn referenced(pool: &Pool, name: &Path, main: &Path, language: &Language) -> Vec<PathBuf> {
     let (here, home) = (folder_of(name), folder_of(main));
-    let resolve =
-        |choice: &PathBuf| pool.resolve(here, choice).or_else(|| pool.resolve(home, choice));
+    let resolve = |choice: &PathBuf| {
+        let usual = HEADER_FOLDERS.iter().filter(|_| language.is_header(choice));
+        let found = [here, home].into_iter().find_map(|folder| pool.resolve(folder, choice));
+        found.or_else(|| {
+            usual.into_iter().find_map(|at| pool.resolve(home, &Path::new(at).join(choice)))
+        })
+    };
     let references = scan::references(&language.id, name, &pool.text(name));
     let mut found: Vec<_> =
         references.iter().filter_map(|choices| choices.iter().find_map(resolve)).collect();
