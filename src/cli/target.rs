@@ -103,6 +103,8 @@ impl Target {
         // A problem's own solutions and checker are never the student's answer.
         let real = folder.canonicalize().unwrap_or_default();
         files.retain(|file| !self.course.dirs().any(|dir| real.join(&file.name).starts_with(dir)));
+        // Nor is test data, where the course is kept in a larger project.
+        files.retain(|file| !file.name.starts_with("tests/data"));
         let ids: Vec<_> = problems.iter().map(|problem| problem.id.as_str()).collect();
         let mut programs =
             match_programs(&files, &ids, &self.course.ids(), &self.course.settings.languages)
