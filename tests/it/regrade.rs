@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::support::class::{HALF, RIGHT, zip};
 use crate::support::{Course, Output};
@@ -71,12 +71,10 @@ fn a_killed_judge_resumes() {
     let mut judge = start(grade(&course).args(["class.zip", "-j1"]));
     let has_result = || {
         let mut entries = walkdir::WalkDir::new(course.path("cache")).into_iter().flatten();
-        entries.any(|entry| {
-            fs::read_to_string(entry.path()).is_ok_and(|text| text.contains("secret/1"))
-        })
+        entries.any(|entry| entry.path().parent().is_some_and(|folder| folder.ends_with("results")))
     };
-    let began = Instant::now();
-    while !has_result() && began.elapsed() < Duration::from_secs(60) {
+    while !has_result() {
+        assert!(judge.try_wait().unwrap().is_none(), "it ended and stored no result");
         std::thread::sleep(Duration::from_millis(10));
     }
     judge.kill().unwrap();
