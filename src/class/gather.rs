@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use super::layout::{Piece, is_nobody};
-use super::lms::{Content, Lms};
+use super::lms::{self, Content, Lms};
 use crate::archive::{self, Budget, Scratch};
 use crate::error::{Error, Result};
 use crate::submission::{SourceFile, is_clutter, list_files, problem_for, without_copy_mark};
@@ -116,7 +116,20 @@ pub fn gather(mut pieces: Vec<Piece>, course: &[&str], unpacker: &mut Unpacker) 
         gatherer.add_piece(piece, name);
     }
     gatherer.found.files.sort();
+    if pieces.iter().any(|piece| piece.tag.lms.is_none()) && is_a_download(&gatherer.found.files) {
+        gatherer.found.files.clear();
+        let text = "this is an LMS download with several students in it: grade it by itself";
+        gatherer.trouble(Path::new(""), None, text.into());
+    }
     gatherer.found
+}
+
+/// As when the downloads of two sections lie side by side.
+fn is_a_download(files: &[SourceFile]) -> bool {
+    let tag = |file: &SourceFile| file.name.iter().find_map(|part| lms::parse(part.to_str()?));
+    let names: BTreeSet<_> = files.iter().filter_map(tag).map(|tag| (tag.name, tag.id)).collect();
+    // Not for `in_1_2_a.txt` and `in_2_2_a.txt`: numbers from an LMS are longer.
+    names.iter().filter(|(_, id)| id.is_empty() || id.len() > 2).count() > 1
 }
 
 /// Where some attempt has no date that can be read, all are kept, and rivals go to review.

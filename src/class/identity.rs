@@ -51,6 +51,17 @@ pub fn role(key: &str) -> Option<Role> {
     })
 }
 
+/// The row in which Canvas gives each assignment's maximum.
+pub fn is_points_row(row: &Row) -> bool {
+    row.cells.iter().any(|cell| cell.eq_ignore_ascii_case("points possible"))
+}
+
+/// `Lab 1 ` from `Lab 1 (5501)`.
+pub fn canvas_assignment(title: &str) -> Option<&str> {
+    let (name, id) = title.strip_suffix(')')?.rsplit_once('(')?;
+    id.parse::<u64>().is_ok().then_some(name)
+}
+
 /// A table with a row for each person.
 #[derive(Debug)]
 pub struct People {
@@ -74,12 +85,16 @@ impl People {
         }
         let keys: Vec<_> = sheet.titles().iter().map(|title| title_key(title)).collect();
         let has = |part: &str| keys.iter().any(|key| key.contains(part));
+        // A roster may have an ID and a section too, and then the ID is not Canvas's.
+        let is_canvas = ["id", "section"].iter().all(|title| keys.iter().any(|key| key == title))
+            && (has("sisuserid")
+                || has("sisloginid")
+                || sheet.rows.iter().take(5).any(is_points_row)
+                || sheet.titles().iter().any(|title| canvas_assignment(title).is_some()));
         let lms = match keys.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             _ if has("endoflineindicator") || has("orgdefinedid") => Some(Lms::Brightspace),
             _ if has("totalpts") || (has("username") && has("lastaccess")) => Some(Lms::Blackboard),
-            ["student", "id", ..] | ["lastname", "firstname", "id", ..] if has("section") => {
-                Some(Lms::Canvas)
-            }
+            _ if is_canvas => Some(Lms::Canvas),
             ["identifier", ..] => Some(Lms::Moodle),
             [first, ..]
                 if is_worksheet && !has("username") && (first == "id" || role(first).is_none()) =>
@@ -109,8 +124,9 @@ impl People {
     /// Nobody for rows such as Canvas's `Points Possible` and its test student.
     pub fn identity(&self, row: &Row) -> Identity {
         let mut identity = Identity::default();
-        let start = title_key(row.get(0));
-        if start == "pointspossible" || (self.lms == Some(Lms::Canvas) && start == "studenttest") {
+        let is_dummy =
+            self.lms == Some(Lms::Canvas) && row.cells.iter().any(|cell| cell == "Student, Test");
+        if is_dummy || is_points_row(row) {
             return identity;
         }
         let (mut first, mut last) = ("", "");

@@ -60,7 +60,7 @@ impl Intake<'_> {
         let (mut unpacker, mut warnings) = (Unpacker::new()?, Vec::new());
         let (folder, layout) = self.find_class(source, &mut unpacker, &mut warnings)?;
         let mut origin = unpacker.label(&folder);
-        if layout.is_one_submission(self) && layout.has_only_files() {
+        if layout.share_of_parts(self) > 0.5 && layout.has_only_files() {
             return Err(Error::new(format!("{origin} holds one student's programs, not a class"))
                 .hint("judge them with `judge run`, or give the folder that holds all students"));
         }
@@ -136,7 +136,7 @@ impl Intake<'_> {
             2 => says_so || !inner.has_only_files() || (is_packed && wrapper.is_folder),
             _ => says_so || !inner.has_only_files() || is_packed,
         };
-        inner.lms().is_some() || (is_crowd && !inner.is_one_submission(self))
+        inner.lms().is_some() || (is_crowd && inner.share_of_parts(self) < 0.2)
     }
 
     fn student(&self, pieces: Vec<Piece>, unpacker: &mut Unpacker) -> Student {

@@ -91,8 +91,8 @@ impl Layout {
         only.filter(|piece| piece.tag.lms.is_none() && !piece.path.is_symlink())
     }
 
-    /// Whether the names here are those within one student's work: `maze.c`, `stones/`, `src/`.
-    pub fn is_one_submission(&self, intake: &Intake) -> bool {
+    /// The share of the names here that belong within one student's work: `maze.c`, `src/`.
+    pub fn share_of_parts(&self, intake: &Intake) -> f64 {
         let is_part = |pieces: &&Vec<Piece>| {
             let name = &pieces[0].tag.name;
             is_generic(name)
@@ -100,7 +100,7 @@ impl Layout {
                 || without_problem(name, intake.course) == Some(("", ""))
         };
         let parts = self.students.iter().filter(is_part).count();
-        self.lms().is_none() && parts > 0 && parts * 3 >= self.students.len()
+        parts as f64 / self.students.len().max(1) as f64
     }
 
     pub fn has_only_files(&self) -> bool {
@@ -184,9 +184,8 @@ fn doubt_canvas(pieces: &mut [Piece]) {
 fn find_usernames(pieces: &mut [Piece]) {
     let is_blackboard = |piece: &Piece| piece.tag.lms == Some(Lms::Blackboard);
     let from_receipt = |piece: &Piece| {
-        let is_receipt =
-            piece.tag.content == Content::Receipt && piece.path.symlink_metadata().ok()?.is_file();
-        let receipt = text::read(&piece.path, 64 * KIB).ok().filter(|_| is_receipt)?;
+        piece.path.symlink_metadata().ok().filter(fs::Metadata::is_file)?;
+        let receipt = text::read(&piece.path, 64 * KIB).ok()?;
         let username = receipt.lines().next()?.trim().strip_suffix(')')?.rsplit_once('(')?.1;
         piece.tag.name.strip_suffix(username).filter(|rest| rest.ends_with('_')).map(str::to_owned)
     };

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::Student;
 use super::identity::{People, Role, pair, role};
 use super::sheet::{Row, Sheet};
@@ -84,7 +86,11 @@ impl Roster {
                 .zip(rows)
                 .filter_map(|(s, row)| Some((s, &self.0.sheet.rows[(*row)?])));
             paired
-                .filter(|(s, row)| self.0.cell(row, *column).eq_ignore_ascii_case(&s.info.id))
+                .filter(|(s, row)| {
+                    self.0
+                        .cell(row, *column)
+                        .eq_ignore_ascii_case(&s.info.id.nfc().collect::<String>())
+                })
                 .count()
         };
         let columns = self.0.columns.iter().rev().map(|&(_, column)| column);

@@ -10,6 +10,8 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::error::{At, Error, Result};
 use crate::text;
 use crate::units::{MIB, show_size};
@@ -47,12 +49,17 @@ impl Row {
 
 /// A title as it is compared: lower-case letters and digits alone.
 pub fn title_key(title: &str) -> String {
-    title.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    title.nfkc().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// A number with a decimal point or a decimal comma.
 pub fn number(cell: &str) -> Option<f64> {
-    cell.replacen(',', ".", 1).parse().ok().filter(|number: &f64| number.is_finite())
+    cell.nfkc()
+        .collect::<String>()
+        .replacen(',', ".", 1)
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
 }
 
 impl Sheet {
@@ -171,7 +178,7 @@ impl<'a> Rows<'a> {
         self.line += value.matches('\n').count();
         let end = rest.find([self.separator, '\r', '\n']).unwrap_or(rest.len());
         self.at = self.text.len() - rest.len() + end;
-        let value = value + &rest[..end];
+        let value = (value + &rest[..end]).replace(['\u{A0}', '\0'], " ").nfc().collect::<String>();
         // `="007"` and `'007` are how a spreadsheet is told to keep zeros.
         let value = value.trim_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}');
         let formula = value.strip_prefix("=\"").and_then(|value| value.strip_suffix('"'));

@@ -96,7 +96,10 @@ impl Publisher {
         add_files(&mut folder, &report)?;
         folder.commit()?.iter().for_each(|kept| console::warn(kept));
 
-        closing.push(format!("The results are in {}.", text::path(&self.out)));
+        closing.push(format!(
+            "Wrote {}, and the rest beside it.",
+            text::path(&self.out.join(GRADEBOOK))
+        ));
         let lines = self.changes(&report).into_iter().chain(closing);
         let closing: String = lines.map(|line| format!("{}\n", text::safe(&line))).collect();
         match format {

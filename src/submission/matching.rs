@@ -1,5 +1,6 @@
 //! Which program answers which problem, decided as a person would, and never by a silent guess.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -13,7 +14,7 @@ use crate::language::Languages;
 use crate::text;
 
 /// More rivals than this are not read: a person has to choose anyway.
-const MOST_RIVALS: usize = 200;
+const MOST_RIVALS: usize = 50;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Match {
@@ -116,7 +117,10 @@ impl Matcher<'_> {
     fn sources<'e>(&self, entries: &[&'e Entry<'e>]) -> Vec<Candidate<'e>> {
         let mut entries = entries.to_vec();
         entries.retain(|entry| self.pool.languages.of(entry.name).is_some());
-        entries.sort_by_cached_key(|entry| std::cmp::Reverse(entry.rank()));
+        // Among the many files of a library, the one with an entry point must not be overlooked.
+        let starts = |entry: &Entry| self.pool.has_entry(entry.name);
+        let is_crowded = (MOST_RIVALS..20 * MOST_RIVALS).contains(&entries.len());
+        entries.sort_by_cached_key(|entry| Reverse((entry.rank(), is_crowded && starts(entry))));
         let mut all: Vec<_> =
             entries.iter().take(MOST_RIVALS).filter_map(|e| self.open(e)).collect();
         let is_helper = |one: &Candidate| {
@@ -178,8 +182,12 @@ impl Matcher<'_> {
 
     /// The programs named for no problem, where there is but one problem to answer.
     fn spare_sources<'e>(&self, spare: &[&'e Entry<'e>]) -> Vec<Candidate<'e>> {
+        let named: Vec<_> = self.entries.iter().filter(|entry| entry.claim.is_some()).collect();
         let mut found = self.sources(spare);
-        found.retain(|one| !self.serves_another(one.entry));
+        if found.iter().any(|one| !self.pool.has_entry(one.entry.name)) {
+            let others = self.sources(&named);
+            found.retain(|one| others.iter().all(|other| !other.used.contains(one.entry.name)));
+        }
         found
     }
 
@@ -200,6 +208,18 @@ impl Matcher<'_> {
     ) -> Option<Match> {
         let best = rivals.iter().map(|rival| rival.entry.rank()).max()?;
         rivals.retain(|rival| rival.entry.rank() == best);
+        // A source that cannot start is no rival to one of its language that can.
+        let whole: Vec<_> = rivals
+            .iter()
+            .map(|one| one.entry.name)
+            .filter(|name| self.pool.has_entry(name))
+            .collect();
+        rivals.retain(|Candidate { entry, .. }| {
+            let is_script = ending(entry.name) == "py";
+            is_script
+                || whole.contains(&entry.name)
+                || whole.iter().all(|name| ending(name) != ending(entry.name))
+        });
         let first = &rivals[0];
         let content = |one: &Candidate| -> Vec<_> {
             let hash = |name| {

@@ -22,6 +22,7 @@ pub struct Pool<'a> {
     files: Files<'a>,
     texts: RefCell<HashMap<PathBuf, Rc<str>>>,
     symbols: RefCell<HashMap<PathBuf, Rc<Symbols>>>,
+    entries: RefCell<HashMap<PathBuf, bool>>,
 }
 
 enum Files<'a> {
@@ -43,7 +44,13 @@ impl<'a> Pool<'a> {
     }
 
     fn new(files: Files<'a>, languages: &'a Languages) -> Self {
-        Self { languages, files, texts: RefCell::default(), symbols: RefCell::default() }
+        Self {
+            languages,
+            files,
+            texts: RefCell::default(),
+            symbols: RefCell::default(),
+            entries: RefCell::default(),
+        }
     }
 
     pub fn path(&self, name: &Path) -> PathBuf {
@@ -114,7 +121,9 @@ impl<'a> Pool<'a> {
     }
 
     pub fn has_entry(&self, name: &Path) -> bool {
-        self.languages.of(name).is_some_and(|language| language.has_entry(&self.text(name)))
+        let look =
+            || self.languages.of(name).is_some_and(|known| known.has_entry(&self.text(name)));
+        *self.entries.borrow_mut().entry(name.to_owned()).or_insert_with(look)
     }
 
     /// `names` as the files of a program whose top folder is `root`.

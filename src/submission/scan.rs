@@ -72,11 +72,6 @@ fn quoted(line: &str) -> impl Iterator<Item = &str> {
     line.split(['"', '\'']).skip(1).step_by(2).filter(|name| !name.is_empty())
 }
 
-/// Whether the sources of a program find each other by the names that they define.
-pub fn links_by_name(language: &str) -> bool {
-    matches!(language, "c" | "cpp" | "java" | "go")
-}
-
 /// The names in a source, outside comments and strings.
 #[derive(Debug, Default)]
 pub struct Symbols {

@@ -180,3 +180,12 @@ fn clutter_and_links_that_lead_out_are_not_listed() {
     let lost: Vec<_> = listing.lost.iter().map(|(name, _)| name.to_str().unwrap()).collect();
     assert_eq!(lost, ["out.c", "up"]);
 }
+
+#[test]
+fn the_program_is_found_among_the_many_files_of_a_library() {
+    let part = |n: usize| (format!("f{n}.c"), format!("int f{n}(void) {{ return f{}(); }}", n + 1));
+    let parts: Vec<_> = (0..120).map(part).collect();
+    let mut files: Vec<_> = parts.iter().map(|(name, text)| (&name[..], &text[..])).collect();
+    files.push(("week3.c", "int main() { return f118(); }"));
+    assert_eq!(found(&["maze"], &files), "week3.c: f118.c f119.c week3.c");
+}

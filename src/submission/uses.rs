@@ -1,11 +1,13 @@
 //! From one source to the program: the neighbours that it really uses.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
+use super::Kind;
 use super::names::{is_aside, stem};
 use super::pool::{Pool, folder_of};
-use super::{Kind, scan};
+use super::scan::{self, Symbols};
 use crate::language::Language;
 
 /// Where a Makefile's `-I` usually points, from the main source.
@@ -13,17 +15,16 @@ const HEADER_FOLDERS: [&str; 4] = ["include", "inc", "../include", "../inc"];
 
 /// `main` and all that it uses, directly or not.
 pub fn closure(pool: &Pool, main: &Path, language: &Language) -> BTreeSet<PathBuf> {
-    let mut used = BTreeSet::new();
-    let mut next = vec![main.to_owned()];
+    let (mut used, mut next) = (BTreeSet::new(), vec![main.to_owned()]);
+    let mut linker = Linker::new(pool, main, language);
     while !next.is_empty() {
         while let Some(name) = next.pop() {
             if used.insert(name.clone()) {
+                linker.add(&name);
                 next.extend(referenced(pool, &name, main, language));
             }
         }
-        if scan::links_by_name(&language.id) {
-            next.extend(provider(pool, &used, main, language));
-        }
+        next.extend(linker.provider());
     }
     used
 }
@@ -66,32 +67,59 @@ fn referenced(pool: &Pool, name: &Path, main: &Path, language: &Language) -> Vec
     found
 }
 
-/// The nearest source that defines a name which the program mentions and lacks.
-fn provider(
-    pool: &Pool,
-    used: &BTreeSet<PathBuf>,
-    main: &Path,
-    language: &Language,
-) -> Option<PathBuf> {
-    let home = folder_of(main);
-    let is_java = language.id == "java";
-    // Java packages lie beside each other; the folders beside a C program hold other programs.
-    let top = if is_java { package_root(&pool.text(main), home) } else { home };
-    let mut others = pool.sources(top, language);
-    others.retain(|name| !used.contains(name) && (language.id != "go" || folder_of(name) == home));
-    if others.is_empty() {
-        return None;
+/// Finds the sources that a program needs but never names, by what they define.
+struct Linker<'a> {
+    pool: &'a Pool<'a>,
+    language: &'a Language,
+    /// The sources that are not yet used, the nearest first.
+    spare: Vec<(PathBuf, Rc<Symbols>)>,
+    defined: HashSet<String>,
+    lacking: HashSet<String>,
+}
+
+impl<'a> Linker<'a> {
+    fn new(pool: &'a Pool<'a>, main: &Path, language: &'a Language) -> Self {
+        let home = folder_of(main);
+        let mut names = match language.id.as_str() {
+            "c" | "cpp" | "go" => pool.sources(home, language),
+            // Java's packages lie beside each other, where a C program has other programs.
+            "java" => pool.sources(package_root(&pool.text(main), home), language),
+            _ => Vec::new(),
+        };
+        names.retain(|name| name != main && (language.id != "go" || folder_of(name) == home));
+        // Outside Java, a source with an entry point is another program.
+        names.retain(|name| language.id == "java" || !pool.has_entry(name));
+        names.sort_by_cached_key(|name| (folder_of(name) != home, is_aside(name)));
+        let spare = names.into_iter().map(|name| (name.clone(), pool.symbols(&name, language)));
+        Self {
+            pool,
+            language,
+            spare: spare.collect(),
+            defined: HashSet::new(),
+            lacking: HashSet::new(),
+        }
     }
-    others.sort_by_cached_key(|name| (folder_of(name) != home, is_aside(name)));
-    let have: Vec<_> = used.iter().map(|name| pool.symbols(name, language)).collect();
-    let has = |symbol: &String| have.iter().any(|file| file.defined.contains(symbol));
-    let lacks = |symbol: &String| have.iter().any(|f| f.mentioned.contains(symbol)) && !has(symbol);
-    others.into_iter().find(|name| {
-        let defined = &pool.symbols(name, language).defined;
-        // A Java class with a `main` of its own can still be used, but only by its own name.
-        let usable = || !pool.has_entry(name) || (is_java && lacks(&stem(name)));
-        defined.iter().any(lacks) && usable()
-    })
+
+    fn add(&mut self, name: &Path) {
+        self.spare.retain(|(spare, _)| spare.as_os_str() != name.as_os_str());
+        if !self.spare.is_empty() {
+            let symbols = self.pool.symbols(name, self.language);
+            self.defined.extend(symbols.defined.iter().cloned());
+            self.lacking.extend(symbols.mentioned.difference(&self.defined).cloned());
+            symbols.defined.iter().for_each(|symbol| _ = self.lacking.remove(symbol));
+        }
+    }
+
+    /// The nearest source that defines a name which the program mentions and lacks.
+    fn provider(&mut self) -> Option<PathBuf> {
+        let provides = |(name, symbols): &(PathBuf, Rc<Symbols>)| {
+            // A Java class with a `main` of its own can still be used, but only by its own name.
+            !symbols.defined.is_disjoint(&self.lacking)
+                && (!self.pool.has_entry(name) || self.lacking.contains(&stem(name)))
+        };
+        let at = self.spare.iter().position(provides)?;
+        Some(self.spare.remove(at).0)
+    }
 }
 
 fn package_root<'a>(source: &str, home: &'a Path) -> &'a Path {

@@ -177,3 +177,11 @@ fn blackboard_and_brightspace_exports_keep_their_form() {
     let table = "OrgDefinedId,Username,Lab Points Grade <Numeric MaxPoints:20>,End-of-Line Indicator\n#001,#ada,«→10»,#\n#002,#bo,«→0»,#\n";
     fills(&course, "--roster roster.csv", table, utf8).exits(0);
 }
+
+#[test]
+fn a_rosters_own_numbers_are_not_taken_for_those_of_canvas() {
+    let course = class(&[("doejane_4021_91_sum.sh", RIGHT)]);
+    course.write("roster.csv", "Student,ID,Section\nJane Doe,2025001,A\n");
+    course.grade("--roster roster.csv").exits(0);
+    assert_eq!(course.scores(), ["doejane,100,100"]);
+}

@@ -202,3 +202,12 @@ fn what_is_no_class_is_refused() {
     course.grade("empty").exits(2).says("no submissions in empty");
     assert!(!course.path("results").exists());
 }
+
+#[test]
+fn downloads_side_by_side_are_not_graded_as_two_students() {
+    let course = Course::class();
+    let section = zip(&[("ada_401_901_sum.sh", RIGHT), ("bo_402_902_week1.sh", WRONG)]);
+    course.write("submissions/a.zip", &section).write("submissions/b.zip", &section);
+    course.grade("").exits(2).says("grade it by itself");
+    assert_eq!(course.scores(), ["a,,", "b,,"]);
+}

@@ -71,7 +71,11 @@ fn a_killed_judge_resumes() {
     let mut judge = start(grade(&course).args(["class.zip", "-j1"]));
     let has_result = || {
         let mut entries = walkdir::WalkDir::new(course.path("cache")).into_iter().flatten();
-        entries.any(|entry| entry.path().parent().is_some_and(|folder| folder.ends_with("results")))
+        let is_result = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).contains("secret/1");
+        entries.any(|entry| {
+            entry.path().parent().is_some_and(|folder| folder.ends_with("results"))
+                && fs::read(entry.path()).is_ok_and(is_result)
+        })
     };
     while !has_result() {
         assert!(judge.try_wait().unwrap().is_none(), "it ended and stored no result");

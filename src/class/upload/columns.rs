@@ -1,6 +1,6 @@
 //! Which column of an LMS export takes which score.
 
-use crate::class::identity::{People, role};
+use crate::class::identity::{People, canvas_assignment, is_points_row, role};
 use crate::class::lms::Lms;
 use crate::class::sheet::{number, title_key};
 use crate::error::{Error, Result};
@@ -120,23 +120,19 @@ type Found<'a> = Option<(&'a str, Option<f64>)>;
 fn is_for_numbers(people: &People, index: usize, title: &str) -> bool {
     let fits = |cell: &str| matches!(cell, "" | "-") || number(cell).is_some();
     let key = title_key(title);
-    !key.is_empty()
+    !matches!(key.as_str(), "" | "section" | "group" | "notes" | "rootaccount")
         && role(&key).is_none()
         && people.sheet.rows.iter().all(|row| fits(row.get(index)))
 }
 
-/// `Lab 1 (5501)`, after `Section`. The sums that Canvas adds have no number.
+/// `Lab 1 (5501)`, or a new assignment without a number. The sums that Canvas adds have none either.
 fn canvas<'a>(people: &People, index: usize, title: &'a str) -> Found<'a> {
     const SUMS: [&str; 5] = ["currentscore", "finalscore", "currentpoints", "finalpoints", "grade"];
-    let section = people.sheet.titles().iter().position(|title| title_key(title) == "section")?;
-    let points = people.sheet.rows.iter().find(|row| title_key(row.get(0)) == "pointspossible");
-    let most = points.map_or("", |row| row.get(index));
-    let numbered = title.strip_suffix(')').and_then(|title| title.rsplit_once('('));
-    let name = numbered.filter(|(_, id)| id.parse::<u64>().is_ok()).map(|(name, _)| name);
-    let key = title_key(title);
-    let is_sum = title_key(most) == "readonly" || SUMS.iter().any(|sum| key.ends_with(sum));
-    let is_assignment = name.is_some() || !(is_sum || key.is_empty() || key == "notes");
-    (index > section && is_assignment).then(|| (name.unwrap_or(title), number(most)))
+    let points = people.sheet.rows.iter().find(|row| is_points_row(row));
+    let (name, key) = (canvas_assignment(title), title_key(title));
+    let is_new = is_for_numbers(people, index, title) && !SUMS.iter().any(|sum| key.ends_with(sum));
+    let most = points.and_then(|row| number(row.get(index)));
+    name.or(is_new.then_some(title)).map(|name| (name, most))
 }
 
 /// `Grade`, which in any language stands before the maximum that every row repeats.

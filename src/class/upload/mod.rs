@@ -106,7 +106,11 @@ impl Upload {
         let theirs = column.most.map(Points::round).filter(|&most| most != ours);
         let scaled = theirs.map(|most| format!(", scaled from {ours} to its {most} points"));
         let lms = self.people.lms.map(|lms| format!(" {}", lms.name())).unwrap_or_default();
-        format!("the{lms} column `{}` takes {what}{}", column.name, scaled.unwrap_or_default())
+        format!(
+            "the{lms} column `{}` takes {what}{}",
+            column.name,
+            scaled.unwrap_or_else(|| format!(", out of {ours}"))
+        )
     }
 }
 
