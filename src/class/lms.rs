@@ -109,8 +109,7 @@ fn sortable_date(date: &str) -> Option<String> {
         ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
     let date = date.to_lowercase();
     let month = 1 + MONTHS.iter().position(|month| date.contains(month))?;
-    let numbers: Vec<u32> =
-        numbers(&date).map(str::parse::<u16>).flatten().map(u32::from).collect();
+    let numbers: Vec<u32> = numbers(&date).flat_map(str::parse::<u16>).map(u32::from).collect();
     let (day, year, hour, minute) = match numbers[..] {
         [day, year, time] => (day, year, time / 100, time % 100),
         [day, year, hour, minute] => (day, year, hour, minute),

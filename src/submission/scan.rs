@@ -32,7 +32,7 @@ fn modules(file: &Path, line: &str) -> Vec<Vec<String>> {
         let mut words = statement.strip_suffix(';')?.split_whitespace().rev();
         words.next().filter(|_| words.next() == Some("mod") && !line.starts_with("//"))
     });
-    let places = |name| [format!("{own}/{name}"), format!("{name}")];
+    let places = |name| [format!("{own}/{name}"), String::from(name)];
     let files = |place| [format!("{place}.rs"), format!("{place}/mod.rs")];
     declared.map(|name| places(name).into_iter().flat_map(files).collect()).collect()
 }

@@ -96,7 +96,7 @@ fn adjustments_are_marked_and_settle_a_review() {
         "adjust.csv",
         "Student;Problem;Score;Note\nAda;sum;72,5;a typo; agreed\nbo;sum;90;read by hand\n",
     );
-    course.grade("--adjust adjust.csv").exits(0);
+    course.grade("--adjust adjust.csv").exits(0).says("90 JE adjusted").never_says("no score");
     assert_eq!(course.scores(), ["ada,72.5,72.5", "bo,90,90"]);
     assert_eq!(course.gradebook()[0][4], "sum: adjusted from 50 (a typo; agreed)");
     assert_eq!(course.report()["results"][0]["adjustment"]["judged"], 50);

@@ -2,8 +2,8 @@
 
 use std::os::unix::fs::symlink;
 
-use crate::support::Course;
 use crate::support::class::{HALF, RIGHT, WRONG, zip};
+use crate::support::{Course, SUM_C};
 
 /// The scores of a class of one problem that comes as a zip of `entries`.
 #[track_caller]
@@ -210,4 +210,19 @@ fn downloads_side_by_side_are_not_graded_as_two_students() {
     course.write("submissions/a.zip", &section).write("submissions/b.zip", &section);
     course.grade("").exits(2).says("grade it by itself");
     assert_eq!(course.scores(), ["a,,", "b,,"]);
+}
+
+#[test]
+fn canvas_renames_break_no_include() {
+    let add = "long add(long a, long b) { return a + b; }\n";
+    let main =
+        |include: &str| format!("#include \"{include}\"\n{}", SUM_C.replace("a + b", "add(a, b)"));
+    let entries = [
+        ("ada_401_901_sum-1.c", &main("add.h")[..]),
+        ("ada_401_902_add-1.h", "long add(long, long);"),
+        ("ada_401_903_add-1.c", add),
+        ("bo_402_904_main.c", &main("add.c")),
+        ("bo_402_905_add-2.c", add),
+    ];
+    assert_eq!(download(&entries, 0).scores(), ["ada,100,100", "bo,100,100"]);
 }

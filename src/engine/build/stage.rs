@@ -130,6 +130,7 @@ impl Staged {
         let sources = names().filter(|name| language.is_source(name));
         let sources =
             sources.filter(|name| !language.one_folder || name.parent() == self.main.parent());
+        let sources = sources.filter(|name| *name == self.main || !self.is_included(name));
         let headers = names().filter(|name| language.is_header(name));
         let folders: BTreeSet<_> =
             headers.filter_map(Path::parent).map(|folder| Path::new(".").join(folder)).collect();
@@ -147,6 +148,18 @@ impl Staged {
             .one("dir", folder.unwrap_or(Path::new(".")))
             .one("stem", stem)
             .one("class", class.map_or(stem.to_owned(), OsString::from))
+    }
+
+    /// After `#include "queue.c"`, compiling queue.c too would define all in it twice.
+    fn is_included(&self, source: &Path) -> bool {
+        let quoted = |line: &str| {
+            let name = line.trim_start().strip_prefix("#include")?.split('"').nth(1)?;
+            Some(source.ends_with(name.trim_start_matches(['.', '/'])))
+        };
+        let includes = |content: &Vec<u8>| {
+            String::from_utf8_lossy(content).lines().any(|line| quoted(line) == Some(true))
+        };
+        self.files.values().any(includes)
     }
 
     /// `words` with the student's own file names.

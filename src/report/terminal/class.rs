@@ -113,8 +113,9 @@ fn scores(problem: &str, results: &[Option<&ProgramResult>]) -> Column {
         |result: &ProgramResult| result.score.map(|score| score.to_string()).unwrap_or_default();
     let digits = results.iter().flatten().map(|result| points(result).len()).max().unwrap_or(0);
     let cell = |result: &ProgramResult| {
+        let mark = if result.adjustment.is_some() { " adjusted" } else { "" };
         Styled::new(
-            format!("{:>digits$} {}", points(result), result.verdict),
+            format!("{:>digits$} {}{mark}", points(result), result.verdict),
             style::verdict(result.verdict),
         )
     };
@@ -146,7 +147,7 @@ fn bands(mut columns: &[Column], room: usize) -> Vec<&[Column]> {
 fn review(page: &mut Page, report: &Report, students: &[StudentInfo]) {
     // One broken checker fails a whole class, and is said once.
     let mut faults: BTreeMap<(&str, &str), Vec<&str>> = BTreeMap::new();
-    for result in report.results.iter().filter(|result| result.verdict == Verdict::Je) {
+    for result in report.results.iter().filter(|result| result.score.is_none()) {
         let cause = result.message.as_deref().unwrap_or(result.verdict.words());
         faults.entry((&result.problem, cause)).or_default().extend(result.student.as_deref());
     }
