@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use serde::Serialize;
 
+use super::github;
 use crate::error::{self, Error, Result};
 use crate::report::terminal::{Screen, Styled, style};
 use crate::text;
@@ -34,6 +35,11 @@ pub fn is_interactive() -> bool {
 
 /// Prints text that a [`Screen`] made.
 pub fn print(text: &str) -> Result<()> {
+    print_commands(&github::disarm(text))
+}
+
+/// Prints a log that holds our own commands to a CI runner.
+pub fn print_commands(text: &str) -> Result<()> {
     let mut stdout = anstream::stdout().lock();
     checked(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()))
 }
@@ -54,6 +60,11 @@ fn checked(written: io::Result<()>) -> Result<()> {
 
 /// Prints to stderr text that a [`Screen`] made.
 pub fn tell(text: &str) {
+    tell_commands(&github::disarm(text));
+}
+
+/// As [`print_commands`], to stderr.
+pub fn tell_commands(text: &str) {
     // There is nowhere left to report that stderr is closed.
     let _ = anstream::stderr().write_all(text.as_bytes());
 }

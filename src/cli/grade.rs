@@ -61,7 +61,7 @@ pub fn grade(args: &Args, global: &Global) -> Result<Outcome> {
         None => None,
     };
     let students: Vec<_> = class.students.iter().map(|student| student.info.clone()).collect();
-    let publisher = Publisher::prepare(out.clone(), &students, adjustments, upload)?;
+    let publisher = Publisher::prepare(&args.results, out.clone(), &students, adjustments, upload)?;
     let engine = open_engine(args, &course, &[&source, &out, class.scratch()])?;
 
     let share = shard.as_ref().map(|_| format!(", {} of them in this shard", students.len()));

@@ -24,5 +24,6 @@ pub fn merge(args: &Args, global: &Global) -> Result<Outcome> {
     let adjustments = args.results.adjustments(&students, &report.problems, &[])?;
     let upload = args.results.upload(&report.problems)?;
     let out = args.results.out(Path::new(""));
-    Publisher::prepare(out, &report.students, adjustments, upload)?.publish(report, global.format)
+    Publisher::prepare(&args.results, out, &report.students, adjustments, upload)?
+        .publish(report, global.format)
 }

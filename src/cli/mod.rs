@@ -4,11 +4,13 @@ mod args;
 mod cache;
 mod console;
 mod doctor;
+mod github;
 mod grade;
 mod list;
 mod merge;
 mod progress;
 mod publish;
+mod reports;
 mod run;
 mod show;
 mod target;
@@ -18,6 +20,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::error::Result;
+use crate::text;
 use args::Global;
 
 /// Judges programs against a problem's cases: one of your own, or a whole class.
@@ -59,7 +62,15 @@ enum Outcome {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        // The message quotes arguments, which may be the names of a student's files.
+        Err(error) if error.use_stderr() && github::is_active() => {
+            console::tell(&(text::safe_lines(&error.render().to_string()) + "\n"));
+            return ExitCode::from(Outcome::Fault as u8);
+        }
+        Err(error) => error.exit(),
+    };
     console::set_color(cli.global.color);
     let outcome = dispatch(&cli).unwrap_or_else(|error| {
         console::error(&error);

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::args::Format;
+use super::reports::{Kind, Reports};
 use super::{Outcome, console};
 use crate::class::{Adjustments, Scores, Upload};
 use crate::error::Result;
@@ -32,6 +33,8 @@ pub struct Args {
     /// The export's column for the total, or for one problem; repeat it for more
     #[arg(long = "column", value_name = "[PROBLEM=]TITLE", requires = "gradebook")]
     columns: Vec<String>,
+    #[command(flatten)]
+    reports: Reports,
 }
 
 impl Args {
@@ -59,23 +62,30 @@ impl Args {
     }
 }
 
-pub struct Publisher {
+pub struct Publisher<'a> {
+    reports: &'a Reports,
     out: PathBuf,
     adjustments: Adjustments,
     upload: Option<Upload>,
     earlier: Option<Scores>,
 }
 
-impl Publisher {
+impl<'a> Publisher<'a> {
     /// Fails now, and not after an hour of judging, if `out` cannot take the results.
     pub fn prepare(
+        args: &'a Args,
         out: PathBuf,
         students: &[StudentInfo],
         adjustments: Adjustments,
         upload: Option<Upload>,
     ) -> Result<Self> {
-        let publisher = Self { earlier: Scores::read(&out.join(REPORT)), out, adjustments, upload };
+        let reports = &args.reports;
+        reports.refuse(&Kind::GRADES, "a whole class")?;
+        let publisher =
+            Self { reports, earlier: Scores::read(&out.join(REPORT)), out, adjustments, upload };
         publisher.open()?.check(&file_names(students, publisher.upload.is_some()))?;
+        let own = file_names(students, true).into_iter().map(|name| publisher.out.join(name));
+        reports.prepare(own.chain(args.tables().map(Path::to_owned)))?;
         Ok(publisher)
     }
 
@@ -119,6 +129,9 @@ impl Publisher {
             );
         }
         let is_graded = report.results.iter().all(|result| result.score.is_some());
+        if self.reports.are_wanted() {
+            self.reports.write(&report.redact(self.reports.reveal))?;
+        }
         Ok(if is_graded { Outcome::Success } else { Outcome::Fault })
     }
 

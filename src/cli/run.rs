@@ -4,8 +4,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::args::{Format, Global, Running, Selection};
+use super::reports::Reports;
 use super::target::{Source, Target, shell_words};
-use super::{Outcome, console, progress};
+use super::{Outcome, console, github, progress};
 use crate::engine::{Cache, Task};
 use crate::error::Result;
 use crate::results::{CaseResult, ProgramResult, Report};
@@ -33,12 +34,11 @@ pub struct Args {
     /// Judge the reference solutions
     #[arg(long, conflicts_with_all = ["program", "command"])]
     reference: bool,
-    /// Show hidden cases like any other
-    #[arg(long)]
-    reveal: bool,
     /// Exit with 0 if this share of the points is reached, whatever failed
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
     min_score: Option<f64>,
+    #[command(flatten)]
+    reports: Reports,
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
@@ -51,17 +51,22 @@ fn parse_percent(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(args: &Args, global: &Global) -> Result<Outcome> {
+    args.reports.prepare(args.problem.iter().chain(&args.program).cloned())?;
     let target = Target::new(args.problem.as_deref(), args.source(), &args.selection.ids, global)?;
-    let report = judge(args, &target)?.redact(args.reveal);
-    match global.format {
-        Format::Json => console::print_json(&*report)?,
-        Format::Text => {
-            let repeat = |result: &ProgramResult, case: &CaseResult| {
-                args.repeat(&target, global, result, case)
-            };
-            console::print(&console::screen().run(&report, &repeat))?;
+    let report = judge(args, &target)?.redact(args.reports.reveal);
+    let written = args.reports.write(&report);
+    let repeat =
+        |result: &ProgramResult, case: &CaseResult| args.repeat(&target, global, result, case);
+    let log = github::is_active().then(|| github::log(&report, &repeat));
+    match (global.format, log) {
+        (Format::Json, log) => {
+            console::tell_commands(&log.unwrap_or_default());
+            console::print_json(&*report)?;
         }
+        (Format::Text, Some(log)) => console::print_commands(&log)?,
+        (Format::Text, None) => console::print(&console::screen().run(&report, &repeat))?,
     }
+    written?;
     Ok(outcome(&report.results, args.min_score))
 }
 

@@ -1,6 +1,14 @@
 //! Writers: each turns the one report into text for one medium.
 
+pub mod annotation;
 pub mod csv;
+pub mod file;
 pub mod folder;
 pub mod json;
+pub mod junit;
+pub mod markdown;
+mod markup;
+pub mod plain;
+pub mod platform;
 pub mod terminal;
+pub mod wording;

@@ -14,7 +14,9 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+pub(super) use failure::capitalised;
 pub use page::Page;
+pub(super) use program::passed;
 pub use styled::Styled;
 pub use table::{Align, Table};
 

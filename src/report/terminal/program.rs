@@ -23,6 +23,13 @@ impl Screen {
         page.finish()
     }
 
+    /// This failed case in full, for the writers that list cases themselves.
+    pub(in crate::report) fn case(&self, case: &CaseResult) -> String {
+        let mut page = self.page();
+        failure::write(&mut page, case, None);
+        page.finish()
+    }
+
     /// One failed case in full, by itself.
     pub fn failure(&self, result: &Redacted<ProgramResult>, repeat: Option<Repeat>) -> String {
         let mut page = self.page();
@@ -189,7 +196,7 @@ fn outcome(page: &mut Page, result: &ProgramResult) {
 }
 
 /// `3 of 10 cases`.
-pub(super) fn passed(result: &ProgramResult) -> String {
+pub fn passed(result: &ProgramResult) -> String {
     let passed = result.cases.iter().filter(|case| case.verdict == Verdict::Ac).count();
     format!("{passed} of {}", count(result.cases.len(), "case"))
 }

@@ -29,12 +29,23 @@ impl Screen {
         if several {
             summary(&mut page, &report.results);
         }
-        for warning in &report.warnings {
-            page.prose(Styled::new("warning: ", WARNING.bold()), warning, PLAIN);
-        }
-        sandbox(&mut page, &report.sandbox);
-        page.finish()
+        closing(page, report)
     }
+
+    /// The end of [`Screen::run`] alone, for a log in which the programs are folded away.
+    pub fn scores(&self, report: &Redacted<Report>) -> String {
+        let mut page = self.page();
+        summary(&mut page, &report.results);
+        closing(page, report)
+    }
+}
+
+fn closing(mut page: Page, report: &Report) -> String {
+    for warning in &report.warnings {
+        page.prose(Styled::new("warning: ", WARNING.bold()), warning, PLAIN);
+    }
+    sandbox(&mut page, &report.sandbox);
+    page.finish()
 }
 
 fn summary(page: &mut Page, results: &[ProgramResult]) {

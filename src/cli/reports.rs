@@ -1,0 +1,147 @@
+//! `--report KIND=PATH`, for every command that has it.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use clap::ValueEnum;
+
+use super::{console, github};
+use crate::error::{Error, Result};
+use crate::report::platform::{classroom50, gradescope};
+use crate::report::{csv, file, json, junit, markdown};
+use crate::results::{Redacted, Report};
+use crate::text;
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Reports")]
+#[group(id = "reports")]
+pub struct Reports {
+    /// Also write a report: json, csv, junit, html, markdown, gradescope or classroom50; repeat it
+    /// for more
+    #[arg(long = "report", value_name = "KIND=PATH", value_parser = parse)]
+    requests: Vec<Request>,
+    /// Show hidden cases like any other (in a class's feedback and reports too)
+    #[arg(long)]
+    pub reveal: bool,
+}
+
+#[derive(Debug, Clone)]
+struct Request {
+    kind: Kind,
+    path: PathBuf,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Kind {
+    Json,
+    Csv,
+    Junit,
+    Markdown,
+    Gradescope,
+    Classroom50,
+}
+
+impl Kind {
+    /// Those that a platform reads as one student's grade.
+    pub const GRADES: [Self; 2] = [Self::Gradescope, Self::Classroom50];
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.to_possible_value().map_or(Ok(()), |value| f.write_str(value.get_name()))
+    }
+}
+
+fn parse(request: &str) -> Result<Request, String> {
+    let (name, path) = request.split_once('=').unwrap_or((request, ""));
+    let kind = Kind::from_str(name, true).map_err(|_| {
+        let kinds = text::list(Kind::value_variants());
+        format!("write KIND=PATH, such as junit=report.xml; the kinds are {kinds}")
+    })?;
+    // A shell leaves a `~` after `=` as it is.
+    let at_home = path.strip_prefix("~/").zip(std::env::home_dir());
+    match path {
+        "" => Err(format!("give it a file: {kind}=PATH")),
+        "-" => Err("a report goes to a file; --format json prints one".into()),
+        _ => Ok(Request { kind, path: at_home.map_or(path.into(), |(it, home)| home.join(it)) }),
+    }
+}
+
+impl Reports {
+    /// Fails if any of `kinds` was asked for, since they make no sense for `subject`.
+    pub fn refuse(&self, kinds: &[Kind], subject: &str) -> Result<()> {
+        let Some(request) = self.requests.iter().find(|it| kinds.contains(&it.kind)) else {
+            return Ok(());
+        };
+        let others = Kind::value_variants().iter().filter(|kind| !kinds.contains(kind));
+        Err(Error::new(format!("there is no {} report of {subject}", request.kind))
+            .hint(format!("`judge run` writes one; the kinds here are {}", text::list(others))))
+    }
+
+    /// Fails before anything runs if a report could not be written, or would replace another, or
+    /// one of the files in `taken`.
+    pub fn prepare(&self, taken: impl IntoIterator<Item = PathBuf>) -> Result<()> {
+        if self.requests.is_empty() {
+            return Ok(());
+        }
+        self.requests.iter().try_for_each(|request| file::prepare(&request.path))?;
+        let mut taken: HashSet<_> = taken.into_iter().map(|path| resolved(&path)).collect();
+        if let Some(clash) = self.requests.iter().find(|it| !taken.insert(resolved(&it.path))) {
+            let (kind, path) = (clash.kind, text::path(&clash.path));
+            return Err(Error::new(format!("cannot write the {kind} report to {path}"))
+                .cause("this command already reads or writes that file")
+                .hint("give each report a file of its own"));
+        }
+        // Were this run to end early, an older or a planted file would be taken for its grade.
+        let mut grades = self.requests.iter().filter(|it| Kind::GRADES.contains(&it.kind));
+        grades.try_for_each(|request| file::remove(&request.path))
+    }
+
+    /// Whether [`Reports::write`] has anything to do.
+    pub fn are_wanted(&self) -> bool {
+        !self.requests.is_empty() || github::is_active()
+    }
+
+    /// Writes every report that can be written, and under GitHub Actions the job's summary.
+    pub fn write(&self, report: &Redacted<Report>) -> Result<()> {
+        github::record(report);
+        Error::all(self.requests.iter().filter_map(|request| request.write(report).err()).collect())
+    }
+}
+
+impl Request {
+    fn write(&self, report: &Redacted<Report>) -> Result<()> {
+        let path = &self.path;
+        match self.kind {
+            Kind::Json => file::write(path, |to| json::write(to, &**report)),
+            Kind::Csv => file::write(path, |to| to.write_all(&csv::gradebook(report))),
+            Kind::Junit => file::write(path, |to| junit::write(to, report)),
+            Kind::Markdown => {
+                file::write(path, |to| to.write_all(markdown::write(report, usize::MAX).as_bytes()))
+            }
+            Kind::Gradescope => {
+                file::write(path, |to| json::write(to, &gradescope::document(report)))
+            }
+            Kind::Classroom50 => {
+                let variable = |name: &str| std::env::var(name).ok().filter(|it| !it.is_empty());
+                match classroom50::document(report, variable, SystemTime::now()) {
+                    Some(document) => file::write(path, |to| json::write(to, &document)),
+                    None => {
+                        let shown = text::path(path);
+                        console::warn(&format!("{shown} is not written, since a JE has no score"));
+                        file::remove(path)
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// One spelling for each file, which need not exist yet.
+fn resolved(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let real = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    real().unwrap_or(path)
+}

@@ -1,0 +1,20 @@
+//! The terminal's screens without colour, for writers that hold plain text.
+
+use super::terminal::Screen;
+use crate::results::{CaseResult, ProgramResult, Redacted};
+
+/// Narrow enough for a mail or a web page, where a diff reads best with one side above the other.
+const SCREEN: Screen = Screen { width: 80 };
+
+pub fn program(result: &Redacted<ProgramResult>) -> String {
+    strip(&SCREEN.program(result, None))
+}
+
+/// All that is known of one failed case, which must come from a redacted result.
+pub(super) fn case(case: &CaseResult) -> String {
+    strip(&SCREEN.case(case))
+}
+
+pub fn strip(screen: &str) -> String {
+    anstream::adapter::strip_str(screen).to_string()
+}

@@ -1,0 +1,21 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<testsuites name="{{ name }}" tests="{{ self.sum("testcase") }}" failures="{{ self.sum("failure") }}" errors="{{ self.sum("error") }}">
+{%- for suite in suites %}
+  <testsuite name="{{ suite.name }}" tests="{{ suite.count("testcase") }}" failures="{{ suite.count("failure") }}" errors="{{ suite.count("error") }}" skipped="{{ suite.count("skipped") }}" time="{{ "{:.3}"|format(suite.seconds()) }}">
+    <properties>
+    {%- for (key, value) in suite.properties %}
+      <property name="{{ key }}" value="{{ value }}"/>
+    {%- endfor %}
+    </properties>
+    {%- for test in suite.tests %}
+    <testcase classname="{{ suite.name }}" name="{{ test.name }}"
+      {%- if let Some(seconds) = test.seconds %} time="{{ "{:.3}"|format(seconds) }}"{% endif %}
+      {%- if let Some(element) = test.element() %}>
+      <{{ element }} type="{{ test.verdict }}" message="{{ test.message }}">{{ test.text }}</{{ element }}>
+    </testcase>
+      {%- else %}/>{% endif %}
+    {%- endfor %}
+  </testsuite>
+{%- endfor %}
+</testsuites>
+
