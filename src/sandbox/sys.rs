@@ -125,6 +125,11 @@ pub fn set_mode_at(folder: impl AsFd, name: &OsStr, mode: u32) -> io::Result<()>
     unsafe { restricted!(fchmodat or SYS_fchmodat(folder, name.as_ptr(), mode, 0)) }
 }
 
+pub fn set_mode_of(file: impl AsFd, mode: u32) -> io::Result<()> {
+    // SAFETY: it takes no pointers.
+    unsafe { restricted!(fchmod or SYS_fchmod(file.as_fd().as_raw_fd(), mode)) }
+}
+
 /// Sets a file's access and modification times, by default to now.
 pub fn set_times(path: &Path, times: Option<&[libc::timespec; 2]>) -> io::Result<()> {
     let path = c_string(path)?;

@@ -13,3 +13,12 @@ mod shards;
 mod spec;
 mod support;
 mod verdicts;
+
+mod measure;
+mod measure_figures;
+#[cfg(target_os = "linux")]
+mod sandbox_escape;
+mod sandbox_host;
+#[cfg(target_os = "linux")]
+mod sandbox_life;
+mod sandbox_rig;

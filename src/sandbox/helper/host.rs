@@ -1,4 +1,4 @@
-//! What a level does on an operating system, and the plain POSIX way to do it.
+//! What a level does on an operating system, and the start of the worker that does it.
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -7,7 +7,9 @@ use std::os::fd::{BorrowedFd, OwnedFd};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{account, work};
+use super::launch::{Forked, Plan};
+use super::posix::Posix;
+use super::work;
 use crate::sandbox::sys::{self, Pid, Step};
 use crate::sandbox::wire::{Abilities, Setup};
 use crate::sandbox::{Level, Limits};
@@ -66,8 +68,8 @@ pub trait Host {
         self.abilities().account.map(|_| MOST_TASKS)
     }
 
-    /// Confines the calling process, which is about to become the program.
-    fn enter(&self) -> io::Result<()>;
+    /// Forks a child that confines itself, starts a session, and becomes the program.
+    fn fork(&self, plan: &Plan<'_>) -> io::Result<Forked>;
 
     /// Starts to follow the processes of a new run.
     fn follow(&mut self, main: Pid);
@@ -99,8 +101,7 @@ pub fn open(setup: &Setup) -> io::Result<Box<dyn Host>> {
     if setup.level != Level::None {
         return Err(io::Error::other("it needs Linux, with /proc mounted"));
     }
-    let work = fork_worker(setup, || {})?;
-    Ok(Box::new(Posix { work, account: account::choose(), stays_root: false, main: 0 }))
+    Ok(Box::new(Posix::new(fork_worker(setup, || {})?)))
 }
 
 /// Makes a place for the working folder, and forks. The worker returns; the keeper stays, to `sweep`
@@ -127,51 +128,4 @@ pub fn keep(worker: Pid, clear_up: impl FnOnce()) -> ! {
     sys::reap(worker, true);
     clear_up();
     sys::exit(0)
-}
-
-/// The `none` level with a process group and rlimits alone.
-struct Posix {
-    work: PathBuf,
-    account: Option<u32>,
-    stays_root: bool,
-    main: Pid,
-}
-
-impl Host for Posix {
-    fn abilities(&self) -> Abilities {
-        Abilities { account: self.account, portable: true, ..Abilities::default() }
-    }
-
-    fn work(&self) -> &Path {
-        &self.work
-    }
-
-    fn expose(&mut self, readable: &[OsString]) -> io::Result<()> {
-        let mut needed = readable.iter().map(Path::new).chain(self.work.parent());
-        self.stays_root = self.account.is_some() && !needed.all(account::is_reachable);
-        Ok(())
-    }
-
-    fn enter(&self) -> io::Result<()> {
-        let Some(id) = self.account.filter(|_| !self.stays_root) else { return Ok(()) };
-        // SAFETY: the list of groups is empty, so its pointer is not read.
-        unsafe {
-            sys::check(libc::setgroups(0, std::ptr::null()))
-                .and_then(|_| sys::check(libc::setgid(id)))
-                .and_then(|_| sys::check(libc::setuid(id)))
-        }
-        .map(drop)
-        .step("give up root")
-    }
-
-    fn follow(&mut self, main: Pid) {
-        self.main = main;
-    }
-
-    fn sample(&mut self, _: &Limits) -> Sample {
-        #[cfg(target_os = "macos")]
-        return crate::sandbox::macos::sample(self.main);
-        #[cfg(not(target_os = "macos"))]
-        Sample::default()
-    }
 }

@@ -1,23 +1,19 @@
-//! Starts a program.
-//!
-//! It forks where `vfork` would do: `exec` charges a program with the peak memory of the address
-//! space that it replaces, and a fork's holds only the few pages that the helper has written.
+//! Starts a program: its streams, environment and resource limits.
 
-use std::convert::Infallible;
 use std::ffi::{CString, OsString};
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd, IntoRawFd, OwnedFd};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 use std::sync::atomic::{AtomicI32, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::process::{Resource, getrlimit};
 
 use super::host::Host;
-use crate::sandbox::SCRATCH;
-use crate::sandbox::sys::{self, Pid, Step};
+use crate::sandbox::sys::{self, Pid};
 use crate::sandbox::wire::Spec;
+use crate::sandbox::{Limits, SCRATCH};
 
 const PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 const MOST_OPEN_FILES: u64 = 1024;
@@ -36,6 +32,21 @@ pub struct Child {
     pub stderr: PipeReader,
     /// Copies of the program's own, which keep its pipes open until it has been reaped.
     pub streams: [OwnedFd; 3],
+}
+
+/// What a child needs to become the program.
+pub struct Plan<'a> {
+    pub streams: &'a [OwnedFd; 3],
+    pub limits: &'a [(Resource, u64)],
+    /// Both are C strings, and end in null.
+    pub argv: &'a [*const libc::c_char],
+    pub env: &'a [*const libc::c_char],
+}
+
+pub enum Forked {
+    Parent(Pid),
+    /// In a child that is not the program: the `errno` of `exec`, or an earlier step's failure.
+    Child(io::Result<i32>),
 }
 
 static BELL: AtomicI32 = AtomicI32::new(-1);
@@ -66,13 +77,16 @@ impl Launcher {
         RUNG.store(0, Ordering::SeqCst);
     }
 
-    /// Takes a child through all but `exec`, so that a level which cannot work is never chosen.
+    /// Launches a program that does not exist, so that a level which cannot work is never chosen.
     pub fn rehearse(&self, host: &mut dyn Host) -> io::Result<()> {
-        host.expose(&[])?;
-        let Some(pid) = sys::fork().step("start a process")? else {
-            self.give_up(&host.enter().err().map(|error| error.to_string()).unwrap_or_default())
-        };
-        sys::reap(pid, true);
+        let time = Duration::from_secs(1);
+        let limits = Limits { cpu: time, wall: time, memory: 0, output: 0, disk: 0 };
+        let (argv, env, readable) = (vec![OsString::new()], Vec::new(), Vec::new());
+        let spec =
+            Spec { argv, env, readable, limits, files: None, interactive: true, raw_stdin: false };
+        let (stdin, stdout) = io::pipe()?;
+        host.expose(&spec.readable)?;
+        sys::reap(self.launch(host, &spec, stdin.into(), stdout.into())?.pid, true);
         self.exec_failure().map(drop)
     }
 
@@ -88,22 +102,26 @@ impl Launcher {
         if host.abilities().account.is_some() {
             // /dev/stdout opens the pipe anew, which the pipe's mode must allow.
             for pipe in &streams[usize::from(!spec.interactive)..] {
-                let _ = open_to_all(pipe);
+                let _ = sys::set_mode_of(pipe, 0o666);
             }
         }
         let limits = rlimits(spec, host);
         let argv = spec.argv.iter().map(sys::c_string).collect::<io::Result<Vec<_>>>()?;
         let env = environment(&spec.env, host.work_inside())?;
-        let (argv_list, env_list) = (pointers(&argv), pointers(&env));
-        let program = argv.first().ok_or_else(|| io::Error::other("the command is empty"))?;
+        if argv.is_empty() {
+            return Err(io::Error::other("the command is empty"));
+        }
+        let plan = Plan {
+            streams: &streams,
+            limits: &limits,
+            argv: &pointers(&argv),
+            env: &pointers(&env),
+        };
         let started = Instant::now();
-        let Some(pid) = sys::fork().step("start a process")? else {
-            let Err(error) = become_program(host, &streams, &limits, || {
-                // SAFETY: both lists hold C strings that are still alive, and end in null.
-                unsafe { libc::execve(program.as_ptr(), argv_list.as_ptr(), env_list.as_ptr()) };
-                self.give_up(&io::Error::last_os_error().raw_os_error().unwrap_or(0).to_string())
-            });
-            self.give_up(&error.to_string())
+        let pid = match host.fork(&plan)? {
+            Forked::Parent(pid) => pid,
+            Forked::Child(Ok(errno)) => self.give_up(&errno.to_string()),
+            Forked::Child(Err(error)) => self.give_up(&error.to_string()),
         };
         host.follow(pid);
         let stack_limit = clamp(Resource::Stack, spec.limits.memory);
@@ -122,26 +140,6 @@ impl Launcher {
         let reason = String::from_utf8_lossy(&reason[..length]);
         reason.parse().map(Some).map_err(|_| io::Error::other(reason))
     }
-}
-
-fn become_program(
-    host: &dyn Host,
-    [stdin, stdout, stderr]: &[OwnedFd; 3],
-    limits: &[(Resource, u64)],
-    exec: impl FnOnce() -> Infallible,
-) -> io::Result<Infallible> {
-    sys::new_session().step("start a session")?;
-    sys::set_signal(libc::SIGPIPE, libc::SIG_DFL);
-    rustix::stdio::dup2_stdin(stdin)?;
-    rustix::stdio::dup2_stdout(stdout)?;
-    rustix::stdio::dup2_stderr(stderr)?;
-    host.enter()?;
-    std::env::set_current_dir(host.work_inside()).step("enter the working folder")?;
-    for &(resource, value) in limits {
-        let limit = Rlimit { current: Some(value), maximum: Some(value) };
-        setrlimit(resource, limit).step("set a resource limit")?;
-    }
-    Ok(exec())
 }
 
 fn rlimits(spec: &Spec, host: &dyn Host) -> Vec<(Resource, u64)> {
@@ -206,15 +204,4 @@ fn quiet_pipe() -> io::Result<(PipeReader, PipeWriter)> {
     let (reader, writer) = io::pipe()?;
     rustix::io::ioctl_fionbio(&reader, true)?;
     Ok((reader, writer))
-}
-
-fn open_to_all(pipe: &OwnedFd) -> io::Result<()> {
-    #[cfg(target_os = "linux")]
-    // SAFETY: it takes no pointers.
-    return unsafe {
-        sys::exempt(libc::SYS_fchmod, [std::os::fd::AsRawFd::as_raw_fd(pipe) as usize, 0o666, 0, 0])
-    }
-    .map(drop);
-    #[cfg(not(target_os = "linux"))]
-    Ok(rustix::fs::fchmod(pipe, rustix::fs::Mode::from_raw_mode(0o666))?)
 }

@@ -5,8 +5,9 @@
 
 pub mod account;
 pub mod host;
-mod launch;
+pub mod launch;
 mod meter;
+mod posix;
 mod stderr;
 mod watch;
 pub mod work;
@@ -55,9 +56,12 @@ fn detach() {
         // SAFETY: nothing in this process owns a descriptor yet.
         unsafe { libc::close(fd) };
     }
-    for signal in (1..65).filter(|&signal| signal != libc::SIGPIPE) {
+    for signal in 1..65 {
         sys::set_signal(signal, libc::SIG_DFL);
     }
+    // Caught and not ignored, since `exec` undoes only the first.
+    extern "C" fn nothing(_: libc::c_int) {}
+    sys::set_signal(libc::SIGPIPE, nothing as *const () as libc::sighandler_t);
     // SAFETY: zeroes are an empty signal set.
     unsafe { libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), std::ptr::null_mut()) };
 }

@@ -11,26 +11,25 @@ mod procfs;
 mod question;
 mod root;
 mod rules;
+mod script;
 mod user;
 mod view;
 
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rustix::process::{
-    DumpableBehavior, Signal, getpid, set_child_subreaper, set_dumpable_behavior,
-    set_parent_process_death_signal,
-};
+use rustix::process::{DumpableBehavior, getpid, set_child_subreaper, set_dumpable_behavior};
 
 pub use user::can_change_user;
 
 use super::helper::account;
 use super::helper::host::{self, Host, MOST_TASKS, Sample};
+use super::helper::launch::{Forked, Plan};
 use super::sys::{Pid, Step};
 use super::wire::{Abilities, Setup};
 use super::{Level, Limits, input};
@@ -40,6 +39,7 @@ use memory::Gauge;
 use question::{Answer, Question};
 use root::Root;
 use rules::Rules;
+use script::Script;
 use user::User;
 use view::Wanted;
 
@@ -90,6 +90,7 @@ pub fn open(setup: &Setup) -> io::Result<Box<dyn Host>> {
     };
     // Should the machine run out of memory all the same, the kernel picks a program to kill.
     let _ = fs::write("/proc/self/oom_score_adj", "1000");
+    script::isolate();
     let user = User::new(account)?;
     set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
     if let Walls::Namespaces(root) = &mut walls {
@@ -167,14 +168,34 @@ impl Host for Linux {
         Some(if self.abilities.counts_tasks { MOST_TASKS } else { shared() })
     }
 
-    fn enter(&self) -> io::Result<()> {
+    fn fork(&self, plan: &Plan<'_>) -> io::Result<Forked> {
+        let mut script = Script::default();
+        script.call("start a session", libc::SYS_setsid, &[]);
         match &self.walls {
-            Walls::Namespaces(root) => root.enter()?,
-            Walls::Landlock(rules) => rules.enter()?,
+            Walls::Namespaces(root) => root.enter(&mut script)?,
+            Walls::Landlock(rules) => rules.enter(&mut script)?,
             Walls::None => {}
         }
-        self.user.enter()?;
-        Ok(set_parent_process_death_signal(Some(Signal::KILL))?)
+        for (target, stream) in plan.streams.iter().enumerate() {
+            script.call("pass on a stream", libc::SYS_dup3, &[stream.as_raw_fd() as usize, target]);
+        }
+        let work = script.keep_path(self.work_inside())?;
+        script.call("enter the working folder", libc::SYS_chdir, &[work]);
+        self.user.enter(&mut script);
+        let with_helper = [libc::PR_SET_PDEATHSIG as usize, libc::SIGKILL as usize];
+        script.call("tie the program to its helper", libc::SYS_prctl, &with_helper);
+        for &(resource, value) in plan.limits {
+            let limit = script.keep([value; 2]);
+            script.call(
+                "set a resource limit",
+                libc::SYS_prlimit64,
+                &[0, resource as usize, limit],
+            );
+        }
+        let [argv, env] = [plan.argv, plan.env].map(|list| list.as_ptr() as usize);
+        script.call("execute", libc::SYS_execve, &[plan.argv[0] as usize, argv, env]);
+        // SAFETY: every address is of something that the script or the plan keeps alive.
+        unsafe { script.fork() }
     }
 
     fn follow(&mut self, main: Pid) {

@@ -17,6 +17,7 @@ use rustix::mount::{
 };
 
 use super::mount::{self, SAFE};
+use super::script::Script;
 use super::view::{self, Wanted};
 use crate::sandbox::helper::work::{self, MOST_ENTRIES, Stamp};
 use crate::sandbox::sys::{self, Step};
@@ -105,9 +106,11 @@ impl Root {
         self.scratch.join("work")
     }
 
-    pub fn enter(&self) -> io::Result<()> {
-        // Without capabilities or a descriptor from outside, there is no way back out.
-        rustix::process::chroot(&self.root).step("change the root folder")
+    /// Without capabilities or a descriptor from outside, there is no way back out.
+    pub fn enter(&self, script: &mut Script) -> io::Result<()> {
+        let root = script.keep_path(&self.root)?;
+        script.call("change the root folder", libc::SYS_chroot, &[root]);
+        Ok(())
     }
 
     /// The folder is a little larger than `bytes`, so that passing the limit shows.

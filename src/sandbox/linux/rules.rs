@@ -1,6 +1,7 @@
 //! The Landlock rules of a program at the `landlock` level.
 
 use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::{Path, PathBuf};
 
 use landlock::{
@@ -9,6 +10,7 @@ use landlock::{
 };
 
 use super::procfs;
+use super::script::Script;
 use super::view::{self, Wanted};
 use crate::sandbox::sys::{self, Step};
 
@@ -57,7 +59,7 @@ pub struct Rules {
     work: PathBuf,
     secrets: Vec<PathBuf>,
     system: Vec<PathBuf>,
-    current: Option<(Wanted, RulesetCreated)>,
+    current: Option<(Wanted, OwnedFd)>,
     uses: u32,
 }
 
@@ -81,7 +83,7 @@ impl Rules {
         Ok(())
     }
 
-    fn build(&self, wanted: &Wanted) -> io::Result<RulesetCreated> {
+    fn build(&self, wanted: &Wanted) -> io::Result<OwnedFd> {
         let all = AccessFs::from_all(self.abi);
         let ruleset = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
         let mut ruleset = ruleset.handle_access(all).map_err(io::Error::other)?;
@@ -96,7 +98,7 @@ impl Rules {
         }
         self.allow(&mut ruleset, Path::new("/dev/null"), all)?;
         self.allow(&mut ruleset, &self.work, all & !(AccessFs::MakeChar | AccessFs::MakeBlock))?;
-        Ok(ruleset)
+        Option::from(ruleset).ok_or(io::ErrorKind::Unsupported.into())
     }
 
     fn allow(
@@ -111,10 +113,17 @@ impl Rules {
     }
 
     /// Runtimes read their own /proc folder. The rest of /proc would show other runs.
-    pub fn enter(&self) -> io::Result<()> {
-        let (_, ruleset) = self.current.as_ref().ok_or(io::ErrorKind::NotFound)?;
-        let mut ruleset = ruleset.try_clone()?;
-        self.allow(&mut ruleset, Path::new("/proc/self"), AccessFs::ReadFile | AccessFs::ReadDir)?;
-        ruleset.restrict_self().map(drop).map_err(io::Error::other).step("apply the Landlock rules")
+    pub fn enter(&self, script: &mut Script) -> io::Result<()> {
+        const PURPOSE: &str = "apply the Landlock rules";
+        const PATH_BENEATH: usize = 1;
+        let ruleset = self.current.as_ref().ok_or(io::ErrorKind::NotFound)?.1.as_raw_fd() as usize;
+        // The folder opens as descriptor 0, which the rule names, and which stdin then replaces.
+        let own = [libc::AT_FDCWD as usize, c"/proc/self".as_ptr() as usize, libc::O_PATH as usize];
+        let rule = script.keep([(AccessFs::ReadFile | AccessFs::ReadDir).bits(), 0]);
+        script.call(PURPOSE, libc::SYS_close, &[0]);
+        script.call(PURPOSE, libc::SYS_openat, &own);
+        script.call(PURPOSE, libc::SYS_landlock_add_rule, &[ruleset, PATH_BENEATH, rule]);
+        script.call(PURPOSE, libc::SYS_landlock_restrict_self, &[ruleset]);
+        Ok(())
     }
 }

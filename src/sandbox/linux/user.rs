@@ -3,13 +3,12 @@
 use std::io;
 use std::path::Path;
 
-use rustix::process::{Gid, Uid};
 use rustix::thread::{
-    CapabilitiesSecureBits, CapabilitySet, CapabilitySets, capabilities,
-    configure_capability_in_ambient_set, set_capabilities, set_capabilities_secure_bits,
-    set_thread_groups, set_thread_res_gid, set_thread_res_uid,
+    CapabilitiesSecureBits, CapabilitySet, capabilities, set_capabilities_secure_bits,
+    set_thread_groups,
 };
 
+use super::script::Script;
 use crate::sandbox::helper::account;
 use crate::sandbox::sys::Step;
 
@@ -70,22 +69,21 @@ impl User {
     }
 
     /// With `no_new_privs` set, `exec` gives nothing back, not even to uid 0.
-    pub fn enter(&self) -> io::Result<()> {
+    pub fn enter(&self, script: &mut Script) {
+        const CAPABILITIES_VERSION: u32 = 0x2008_0522;
         if let Some(id) = self.account {
-            let (uid, gid) = (Uid::from_raw(id), Gid::from_raw(id));
-            set_thread_res_gid(gid, gid, gid)
-                .and_then(|()| set_thread_res_uid(uid, uid, uid))
-                .step("give up root")?;
+            script.call("give up root", libc::SYS_setresgid, &[id as usize; 3]);
+            script.call("give up root", libc::SYS_setresuid, &[id as usize; 3]);
         }
-        let kept = self.kept;
-        set_capabilities(
-            None,
-            CapabilitySets { effective: kept, permitted: kept, inheritable: kept },
-        )
-        .step("drop capabilities")?;
-        if !kept.is_empty() {
-            configure_capability_in_ambient_set(kept, true).step("keep a capability")?;
+        // Effective, permitted and inheritable, in two halves.
+        let kept = self.kept.bits() as u32;
+        let sets =
+            [script.keep([CAPABILITIES_VERSION, 0]), script.keep([kept, kept, kept, 0, 0, 0])];
+        script.call("drop capabilities", libc::SYS_capset, &sets);
+        if kept != 0 {
+            let raise =
+                [libc::PR_CAP_AMBIENT as u32, libc::PR_CAP_AMBIENT_RAISE as u32, kept.ilog2()];
+            script.call("keep a capability", libc::SYS_prctl, &raise.map(|word| word as usize));
         }
-        Ok(())
     }
 }
