@@ -1,8 +1,7 @@
 //! Whose scores a regrade changed.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::File;
-use std::io::BufReader;
+use std::fs;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -30,8 +29,9 @@ struct Score {
 impl Scores {
     /// None where there is no readable report of a class.
     pub fn read(report: &Path) -> Option<Self> {
-        let file = File::open(Some(report).filter(|path| path.is_file())?).ok()?;
-        serde_json::from_reader(BufReader::new(file)).ok()
+        // Read whole, as parsing from a reader is several times slower.
+        let bytes = fs::read(Some(report).filter(|path| path.is_file())?).ok()?;
+        serde_json::from_slice(&bytes).ok()
     }
 
     pub fn has_adjustments(&self) -> bool {

@@ -226,3 +226,16 @@ fn canvas_renames_break_no_include() {
     ];
     assert_eq!(download(&entries, 0).scores(), ["ada,100,100", "bo,100,100"]);
 }
+
+#[test]
+fn a_failed_build_or_a_missing_compiler_touches_one_row() {
+    let course = Course::class();
+    let absent =
+        "[language.absent]\nextensions = [\"abs\"]\nrun = [\"no-such-tool\", \"{main}\"]\n";
+    course.write("judge.toml", course.read("judge.toml") + absent);
+    let entries = [("ada/sum.sh", RIGHT), ("bo/sum.c", "int main( {"), ("cy\x1B[2J/sum.abs", "")];
+    let output = course.write("class.zip", zip(&entries)).grade("class.zip").exits(2);
+    output.says("no-such-tool").never_says("\x1B");
+    assert_eq!(course.scores(), ["ada,100,100", "bo,0,0", "cy␛[2J,,"]);
+    assert!(!course.read("results/report.json").contains("judge-unpacked"));
+}
