@@ -13,13 +13,13 @@ use crate::error::Result;
 pub struct Args {
     /// The report.json of every shard, or the folders that hold them
     #[arg(required = true, value_name = "REPORT")]
-    reports: Vec<PathBuf>,
+    shards: Vec<PathBuf>,
     #[command(flatten)]
     results: publish::Args,
 }
 
 pub fn merge(args: &Args, global: &Global) -> Result<Outcome> {
-    let report = class::merge(&args.reports)?;
+    let report = class::merge(&args.shards)?;
     let students: Vec<_> = report.students.iter().collect();
     let adjustments = args.results.adjustments(&students, &report.problems, &[])?;
     let upload = args.results.upload(&report.problems)?;
