@@ -111,7 +111,8 @@ impl Target {
                 .programs;
         for found in &mut programs {
             if let Match::Found(program) = found {
-                program.label = text::path(&real.join(&program.label));
+                let whole = std::path::absolute(&program.label);
+                program.label = whole.map_or(program.label.clone(), |whole| text::path(&whole));
             }
         }
         Ok(programs)
