@@ -7,8 +7,9 @@ use super::reports::{Kind, Reports};
 use super::{Outcome, console};
 use crate::class::{Adjustments, Scores, Upload};
 use crate::error::Result;
+use crate::report::feedback::Feedback;
 use crate::report::folder::Folder;
-use crate::report::{csv, json};
+use crate::report::{csv, html, json};
 use crate::results::{ProblemInfo, Report, StudentInfo};
 use crate::text;
 
@@ -103,7 +104,7 @@ impl<'a> Publisher<'a> {
             folder.add(UPLOAD, &filled.bytes)?;
             closing.extend(filled.summary.iter().map(|line| format!("In {UPLOAD}, {line}.")));
         }
-        add_files(&mut folder, &report)?;
+        add_files(&mut folder, &report, self.reports.reveal)?;
         folder.commit()?.iter().for_each(|kept| console::warn(kept));
 
         closing.push(format!(
@@ -148,7 +149,13 @@ impl<'a> Publisher<'a> {
 }
 
 /// Every file that is made from the report alone, which is what lets `merge` make the same ones.
-fn add_files(folder: &mut Folder, report: &Report) -> Result<()> {
+fn add_files(folder: &mut Folder, report: &Report, reveal: bool) -> Result<()> {
+    for (student, results) in report.by_student() {
+        let feedback = Feedback::for_student(report, student, results, reveal);
+        folder.add(&feedback_name(student, "txt"), feedback.text().as_bytes())?;
+        folder.add_with(&feedback_name(student, "html"), |file| html::feedback(file, &feedback))?;
+    }
+    folder.add_with(INDEX, |file| html::index(file, report))?;
     folder.add(GRADEBOOK, &csv::gradebook(report))?;
     // Last, so that a report in the folder means that all else of its run is there.
     folder.add_with(REPORT, |mut file| json::write(&mut file, report))

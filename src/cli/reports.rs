@@ -10,7 +10,7 @@ use clap::ValueEnum;
 use super::{console, github};
 use crate::error::{Error, Result};
 use crate::report::platform::{classroom50, gradescope};
-use crate::report::{csv, file, json, junit, markdown};
+use crate::report::{csv, file, html, json, junit, markdown};
 use crate::results::{Redacted, Report};
 use crate::text;
 
@@ -38,6 +38,7 @@ pub enum Kind {
     Json,
     Csv,
     Junit,
+    Html,
     Markdown,
     Gradescope,
     Classroom50,
@@ -118,6 +119,7 @@ impl Request {
             Kind::Json => file::write(path, |to| json::write(to, &**report)),
             Kind::Csv => file::write(path, |to| to.write_all(&csv::gradebook(report))),
             Kind::Junit => file::write(path, |to| junit::write(to, report)),
+            Kind::Html => file::write(path, |to| html::write(to, report)),
             Kind::Markdown => {
                 file::write(path, |to| to.write_all(markdown::write(report, usize::MAX).as_bytes()))
             }

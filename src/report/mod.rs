@@ -2,8 +2,10 @@
 
 pub mod annotation;
 pub mod csv;
+pub mod feedback;
 pub mod file;
 pub mod folder;
+pub mod html;
 pub mod json;
 pub mod junit;
 pub mod markdown;

@@ -4,7 +4,7 @@ use super::terminal::Screen;
 use crate::results::{CaseResult, ProgramResult, Redacted};
 
 /// Narrow enough for a mail or a web page, where a diff reads best with one side above the other.
-const SCREEN: Screen = Screen { width: 80 };
+pub(super) const SCREEN: Screen = Screen { width: 80 };
 
 pub fn program(result: &Redacted<ProgramResult>) -> String {
     strip(&SCREEN.program(result, None))

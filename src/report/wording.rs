@@ -1,7 +1,7 @@
 //! Phrases and sums that several writers share. What they return is raw text.
 
 use super::terminal::{capitalised, passed};
-use crate::results::{CaseResult, ProgramResult, Report};
+use crate::results::{CaseResult, ProgramResult, Report, StudentInfo};
 use crate::units::Points;
 use crate::verdict::Verdict;
 
@@ -44,6 +44,10 @@ impl Total {
 
 pub fn title(report: &Report) -> &str {
     report.title.as_deref().unwrap_or("Results")
+}
+
+pub fn name(student: &StudentInfo) -> &str {
+    student.identity.names.first().unwrap_or(&student.id)
 }
 
 /// `30/40`, or `no score`.

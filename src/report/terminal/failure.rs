@@ -153,7 +153,13 @@ fn code(case: &CaseResult) -> Styled {
 
 /// For a program that fails only where nothing may be shown.
 pub fn write_hidden(page: &mut Page, first: &CaseResult) {
-    let advice = match first.verdict {
+    page.heading(Styled::new("Only hidden cases fail", style::verdict(first.verdict).bold()));
+    page.hang("  ", "A hidden case shows its name and its verdict, and nothing else.");
+    page.hang("  ", hidden_advice(first.verdict));
+}
+
+pub fn hidden_advice(verdict: Verdict) -> &'static str {
+    match verdict {
         Verdict::Tle => "Time your program on the largest input that the statement allows.",
         Verdict::Mle => "Try your program on the largest input that the statement allows.",
         Verdict::Ole => "Look for a loop that prints and may never end, or for debugging output.",
@@ -165,10 +171,7 @@ pub fn write_hidden(page: &mut Page, first: &CaseResult) {
             "Read the statement again for what the visible cases leave out: the smallest and the \
              largest inputs, ties and repeats, and numbers too large for their type."
         }
-    };
-    page.heading(Styled::new("Only hidden cases fail", style::verdict(first.verdict).bold()));
-    page.hang("  ", "A hidden case shows its name and its verdict, and nothing else.");
-    page.hang("  ", advice);
+    }
 }
 
 pub fn capitalised(words: &str) -> String {

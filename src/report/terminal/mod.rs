@@ -14,9 +14,10 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-pub(super) use failure::capitalised;
+pub(super) use cases::{size_of, time_of};
+pub(super) use failure::{capitalised, hidden_advice};
 pub use page::Page;
-pub(super) use program::passed;
+pub(super) use program::{limits_line, passed};
 pub use styled::Styled;
 pub use table::{Align, Table};
 

@@ -67,7 +67,7 @@ fn header(page: &mut Page, result: &ProgramResult) {
     }
 }
 
-fn limits_line(limits: AppliedLimits) -> String {
+pub fn limits_line(limits: AppliedLimits) -> String {
     let mut time = format!("{} of CPU time", time_of(limits.cpu_ms));
     if limits.time_factor != 1.0 {
         let base = time_of(limits.cpu_ms / limits.time_factor);

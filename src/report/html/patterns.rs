@@ -1,0 +1,78 @@
+//! Students who belong together on one problem: they fail alike, or their programs are the same.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::index::Entry;
+use crate::report::wording;
+use crate::results::{CaseResult, ProgramResult};
+use crate::verdict::Verdict;
+
+/// How many characters of a line are quoted.
+const QUOTED: usize = 40;
+
+pub struct Group<'a> {
+    /// What follows "31 students".
+    pub predicate: String,
+    pub members: Vec<Entry<'a>>,
+}
+
+/// By the first case that they fail, and how.
+pub fn failing_alike<'a>(entries: &[Entry<'a>]) -> Vec<Group<'a>> {
+    let group = |(predicate, members)| Group { predicate, members };
+    sets(entries, failure).into_iter().map(group).collect()
+}
+
+pub fn identical<'a>(entries: &[Entry<'a>]) -> Vec<Group<'a>> {
+    let group = |(_, members)| Group { predicate: "handed in the same program".into(), members };
+    sets(entries, |result| result.fingerprint.clone()).into_iter().map(group).collect()
+}
+
+/// Those of two or more, the largest first.
+fn sets<'a>(
+    entries: &[Entry<'a>],
+    key: impl Fn(&ProgramResult) -> Option<String>,
+) -> Vec<(String, Vec<Entry<'a>>)> {
+    let mut sets = BTreeMap::<_, Vec<_>>::new();
+    for (key, entry) in entries.iter().filter_map(|entry| Some((key(entry.result)?, entry))) {
+        sets.entry(key).or_default().push(*entry);
+    }
+    let mut sets: Vec<_> = sets.into_iter().filter(|(_, members)| members.len() > 1).collect();
+    sets.sort_by_key(|(_, members)| (Reverse(members.len()), members[0].row));
+    sets
+}
+
+fn failure(result: &ProgramResult) -> Option<String> {
+    match result.verdict {
+        Verdict::Ce => return Some("handed in a program that does not build".into()),
+        Verdict::Je => return None,
+        _ => {}
+    }
+    let case = result.cases.iter().find(|case| case.verdict.is_failure())?;
+    let name = &case.name;
+    Some(match case.verdict {
+        // Their summaries hold measurements, which no two runs share.
+        Verdict::Tle => format!("go over the time limit on {name}"),
+        Verdict::Mle => format!("go over the memory limit on {name}"),
+        Verdict::Ole => format!("go over the output limit on {name}"),
+        _ => misprint(case).unwrap_or_else(|| format!("fail {name}. {}", wording::reason(case))),
+    })
+}
+
+/// ``print `2` for `a1 b2`, where `4` is expected (basic/1)``.
+fn misprint(case: &CaseResult) -> Option<String> {
+    let detail = case.detail.as_ref().filter(|_| case.verdict == Verdict::Wa)?;
+    let row = detail.diff.as_ref()?.rows.iter().find(|row| row.changed)?;
+    let (printed, expected) = (row.output.as_ref()?, row.expected.as_ref()?);
+    let line = printed.number;
+    let [printed, expected] = [printed, expected].map(|line| line.fit(QUOTED).text());
+    // Of a longer input, nobody can say which part a line of output answers.
+    let (cause, place) = match &detail.input.lines[..] {
+        [input] if !detail.input.cut && (1..=QUOTED).contains(&input.len()) => {
+            (format!(" for `{input}`"), case.name.clone())
+        }
+        _ => (String::new(), format!("{}, line {line}", case.name)),
+    };
+    (!printed.is_empty() && !expected.is_empty())
+        .then(|| format!("print `{printed}`{cause}, where `{expected}` is expected ({place})"))
+}
