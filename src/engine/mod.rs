@@ -12,6 +12,7 @@ mod schedule;
 mod score;
 mod test;
 mod toolchain;
+mod tools;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
