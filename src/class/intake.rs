@@ -10,7 +10,7 @@ use super::{Roster, naming, work};
 use crate::error::{At, Error, Result};
 use crate::language::Languages;
 use crate::results::{Identity, StudentInfo};
-use crate::submission::{Match, match_programs, problem_for};
+use crate::submission::{Match, SourceFile, list_files, match_programs, problem_for};
 use crate::{archive, text};
 
 const MOST_WRAPPERS: usize = 4;
@@ -136,7 +136,30 @@ impl Intake<'_> {
             2 => says_so || !inner.has_only_files() || (is_packed && wrapper.is_folder),
             _ => says_so || !inner.has_only_files() || is_packed,
         };
-        inner.lms().is_some() || (is_crowd && inner.share_of_parts(self) < 0.2)
+        let is_crowd = is_crowd && inner.share_of_parts(self) < 0.2;
+        inner.lms().is_some() || (is_crowd && (says_so || is_packed || self.has_rivals(inner)))
+    }
+
+    /// Whether two of the would-be students answer one problem, as the folders of a single
+    /// student (`code/` and `docs/`, or one for each problem) do not.
+    fn has_rivals(&self, layout: &Layout) -> bool {
+        let mut answered = vec![false; self.course.len()];
+        for piece in layout.students.iter().map(|pieces| &pieces[0]) {
+            let listing = piece.is_folder.then(|| list_files(&piece.path).ok()).flatten();
+            let answers = |files: &[SourceFile]| -> Vec<bool> {
+                let found = match_programs(files, self.course, &[], self.languages).programs;
+                found.iter().map(|program| *program != Match::Missing).collect()
+            };
+            // What is in an archive is not known yet, so it may answer anything.
+            let answers = listing.map_or(vec![true; answered.len()], |own| answers(&own.files));
+            for (before, now) in answered.iter_mut().zip(answers) {
+                if *before && now {
+                    return true;
+                }
+                *before |= now;
+            }
+        }
+        false
     }
 
     fn student(&self, pieces: Vec<Piece>, unpacker: &mut Unpacker) -> Student {

@@ -4,7 +4,11 @@ use std::collections::VecDeque;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use walkdir::WalkDir;
+
 use super::SourceFile;
+use super::names::{ending, is_generic, problem_for, stem};
+use super::pool::folder_of;
 use crate::error::{At, Result};
 
 const MOST_ENTRIES: usize = 10_000;
@@ -47,6 +51,7 @@ pub fn list_files(folder: &Path) -> Result<Listing> {
                 Ok(kind) if !kind.is_dir() => listing.refuse(name, "is not an ordinary file"),
                 _ if is_the_courses(&name, &path, is_course) => {
                     listing.notes.push(format!("{}/ belongs to a course: ignored", name.display()));
+                    listing.note_misplaced(&name, &path);
                 }
                 _ if name.components().count() > DEEPEST => too_deep = true,
                 _ => queue.push_back(name),
@@ -73,6 +78,25 @@ impl Listing {
     fn lose(&mut self, name: PathBuf, note: String) {
         self.notes.push(note.clone());
         self.lost.push((name, note));
+    }
+
+    /// A program saved in the copy of its problem's folder is not judged, but is not nothing.
+    fn note_misplaced(&mut self, name: &Path, folder: &Path) {
+        let entries = WalkDir::new(folder).max_depth(2).sort_by_file_name().into_iter().flatten();
+        for entry in entries.take(MOST_ENTRIES).filter(|entry| entry.file_type().is_file()) {
+            let (file, problem) = (entry.path(), folder_of(entry.path()));
+            let id = problem.file_name().unwrap_or_default().to_string_lossy();
+            let is_named = is_generic(&stem(file))
+                || problem_for(entry.file_name().as_ref(), &[&id]).is_some();
+            let is_text = ["md", "pdf", "tex", "html"].contains(&ending(file).as_str());
+            if is_named && !is_text && is_problem(problem) {
+                let name = name.join(file.strip_prefix(folder).unwrap_or(file));
+                self.refuse(
+                    name,
+                    "lies in the problem's own folder, where no program is looked for",
+                );
+            }
+        }
     }
 
     /// A link counts only as another name for a file that is listed anyway.

@@ -128,12 +128,28 @@ fn numbered_names_do_not_merge_students() {
 
 #[test]
 fn a_class_of_one_is_not_taken_for_a_wrapper() {
-    for files in [&["sum.sh", "notes.sh"][..], &["sum/main.sh", "extra/x.sh"], &["week1/sum.sh"]] {
+    for files in [
+        &["sum.sh", "notes.sh"][..],
+        &["sum/main.sh", "extra/x.sh"],
+        &["week1/sum.sh"],
+        &["code/sum.sh", "docs/report.md"],
+    ] {
         let course = Course::class();
         files.iter().for_each(|file| _ = course.write(format!("submissions/ada/{file}"), RIGHT));
         course.grade("").exits(0);
         assert_eq!(course.scores(), ["ada,100,100"]);
     }
+}
+
+#[test]
+fn a_program_saved_among_the_problems_is_for_review_and_not_a_zero() {
+    let course = Course::class();
+    course.write("submissions/ada/problems/sum/problem.toml", "");
+    course
+        .write("submissions/ada/problems/sum/sum.sh", RIGHT)
+        .write("submissions/bo/sum.sh", RIGHT);
+    course.grade("").exits(2).says("problems/sum/sum.sh");
+    assert_eq!(course.scores(), ["ada,,", "bo,100,100"]);
 }
 
 #[test]
