@@ -57,6 +57,7 @@ pub struct Engine {
     secrets: Vec<PathBuf>,
     toolchains: OnceMap<String, Result<Arc<Toolchain>>>,
     builds: OnceMap<String, Result<Build>>,
+    warm_starts: build::WarmStarts,
     /// The authors' own programs, such as checkers.
     tools: OnceMap<PathBuf, Result<Arc<Runnable>>>,
 }
@@ -84,6 +85,7 @@ impl Engine {
             secrets,
             toolchains: OnceMap::default(),
             builds: OnceMap::default(),
+            warm_starts: Default::default(),
             tools: OnceMap::default(),
         })
     }

@@ -90,6 +90,14 @@ impl Engine {
         };
         let fault = |error: crate::error::Error| ended(Verdict::Je, Some(error.to_string()));
         let recipe = self.recipe(program, Some(task.problem)).map_err(fault)?;
+        // A checker that does not build is no fault of a program that does not either.
+        let key = self.results_key(task.problem, program, &recipe);
+        let reusable = key.as_ref().ok().and_then(Option::as_ref);
+        let reusable = reusable.filter(|_| self.options.reuse_results);
+        let stored = reusable.and_then(|key| self.cache.get(key)).unwrap_or_default();
+        if let Some(results) = self.recall(task.problem, tests, &stored) {
+            return Err(Box::new(self.conclude(task, recipe.fingerprint, results)));
+        }
         let runnable = match self.follow(&recipe).map_err(fault)? {
             Build::Ready(runnable) => runnable,
             Build::Failed(words) => {
@@ -97,13 +105,11 @@ impl Engine {
                 return Err(Box::new(ProgramResult { fingerprint: recipe.fingerprint, ..result }));
             }
         };
-        let key = self.results_key(task.problem, program, &recipe).map_err(fault)?;
-        let stored =
-            key.as_ref().filter(|_| self.options.reuse_results).and_then(|key| self.cache.get(key));
+        let key = key.map_err(fault)?;
         let progress = Mutex::new(Progress {
             results: vec![None; task.problem.cases.len()],
             failures: Failures::new(task.problem, self.options.fail_fast),
-            stored: stored.unwrap_or_default(),
+            stored,
             fresh: HashMap::new(),
         });
         Ok(Plan {
@@ -115,6 +121,35 @@ impl Engine {
             key,
             progress,
         })
+    }
+
+    /// The results, if every case that is not skipped has a stored one. The program is then not
+    /// needed, which matters where a class's builds are too large for the cache to keep.
+    fn recall(
+        &self,
+        problem: &Problem,
+        tests: &Tests,
+        stored: &HashMap<String, CaseResult>,
+    ) -> Option<Vec<Option<CaseResult>>> {
+        if stored.is_empty() {
+            return None;
+        }
+        let mut results = vec![None; problem.cases.len()];
+        let mut failures = Failures::new(problem, self.options.fail_fast);
+        for (step, &at) in tests.order.iter().enumerate() {
+            let case = &problem.cases[at];
+            if failures.skips(step, case.group).is_some() {
+                continue;
+            }
+            let loaded = tests.loaded[at].get_or_init(|| self.load_test(problem, case));
+            let (_, key) = loaded.as_ref().ok()?;
+            let result = CaseResult { cached: Some(true), ..stored.get(key)?.clone() };
+            if result.verdict.is_failure() {
+                failures.add(step, case.group);
+            }
+            label(results[at].insert(result), case);
+        }
+        Some(results)
     }
 
     /// Of all that decides a case's result, besides the case.
@@ -139,6 +174,33 @@ impl Engine {
             }
         };
         Ok(recipe.key.as_ref().map(|program| key.bytes(program).finish()))
+    }
+
+    /// Scores the cases that were settled.
+    fn conclude(
+        &self,
+        task: &Task<'_>,
+        fingerprint: Option<String>,
+        results: Vec<Option<CaseResult>>,
+    ) -> ProgramResult {
+        let mut scored = score(task.problem, results, self.options.fail_fast);
+        let mut room = DETAILED;
+        for case in scored.cases.iter_mut().filter(|case| case.detail.is_some()) {
+            let room = &mut room[usize::from(case.hidden)];
+            case.detail = case.detail.take().filter(|_| *room > 0);
+            *room = room.saturating_sub(1);
+        }
+        let fault = scored.cases.iter().find(|case| case.verdict == Verdict::Je);
+        let message = fault.map(|case| {
+            format!("{}, on case {}", case.summary.as_deref().unwrap_or_default(), case.name)
+        });
+        ProgramResult {
+            score: scored.total,
+            fingerprint,
+            groups: scored.groups,
+            cases: scored.cases,
+            ..self.without_cases(task, scored.verdict, message)
+        }
     }
 
     fn without_cases(
@@ -256,24 +318,6 @@ impl Plan<'_> {
             stored.extend(fresh.drain());
             self.engine.cache.put(key, stored);
         }
-        let mut scored =
-            score(self.task.problem, std::mem::take(results), self.engine.options.fail_fast);
-        let mut room = DETAILED;
-        for case in scored.cases.iter_mut().filter(|case| case.detail.is_some()) {
-            let room = &mut room[usize::from(case.hidden)];
-            case.detail = case.detail.take().filter(|_| *room > 0);
-            *room = room.saturating_sub(1);
-        }
-        let fault = scored.cases.iter().find(|case| case.verdict == Verdict::Je);
-        let message = fault.map(|case| {
-            format!("{}, on case {}", case.summary.as_deref().unwrap_or_default(), case.name)
-        });
-        ProgramResult {
-            score: scored.total,
-            fingerprint: self.fingerprint.clone(),
-            groups: scored.groups,
-            cases: scored.cases,
-            ..self.engine.without_cases(self.task, scored.verdict, message)
-        }
+        self.engine.conclude(self.task, self.fingerprint.clone(), std::mem::take(results))
     }
 }

@@ -56,6 +56,7 @@ impl Engine {
         tasks: &[Task<'_>],
         on_event: &(dyn Fn(Event<'_>) + Sync),
     ) -> Vec<ProgramResult> {
+        self.warm_starts.expect(tasks);
         let mut tests = HashMap::new();
         for task in tasks {
             tests.entry(identity(task.problem)).or_insert_with(|| Tests::of(task.problem));

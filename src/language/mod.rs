@@ -3,6 +3,7 @@
 pub mod java;
 mod template;
 mod tool;
+mod warm;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -13,6 +14,7 @@ use serde::Deserialize;
 
 pub use template::{Values, unknown_placeholder};
 pub use tool::{Tool, stamp};
+pub use warm::Warm;
 
 const BUILTIN: &str = include_str!("builtin.toml");
 
@@ -47,6 +49,7 @@ pub struct Language {
     pub files: BTreeMap<String, String>,
     /// A program that prints `ok`. Where even this fails, the fault is not a student's.
     pub trial: Option<String>,
+    pub warm: Warm,
     #[serde(skip)]
     entry_pattern: OnceLock<Option<Regex>>,
 }
@@ -99,6 +102,7 @@ impl Languages {
         let mut table = builtin.remove(id).unwrap_or_default();
         if keys.contains_key("build") {
             table.remove("fallback");
+            table.remove("warm");
         }
         for (key, value) in keys {
             match (table.get_mut(&key), value) {

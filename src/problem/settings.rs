@@ -82,11 +82,14 @@ fn fault_in(language: &Language, builtin: &[String]) -> Option<(String, String)>
         let message = format!("the time_factor of `{id}` is out of range");
         return Some((message, "write a number from 0.01 to 1000".into()));
     }
-    if let Some(Err(error)) = language.entry.as_deref().map(regex_lite::Regex::new) {
-        let message = format!("the `entry` of `{id}` is not a regular expression: {error}");
-        return Some((message, "correct it, or leave it out".into()));
+    let Language { build, fallback, run, warm, .. } = language;
+    for (key, pattern) in [("entry", &language.entry), ("warm.only", &warm.only)] {
+        if let Some(Err(error)) = pattern.as_deref().map(regex_lite::Regex::new) {
+            let message = format!("the `{key}` of `{id}` is not a regular expression: {error}");
+            return Some((message, "correct it, or leave it out".into()));
+        }
     }
-    let mut words = language.build.iter().chain(&language.fallback).chain(&language.run);
+    let mut words = [build, fallback, run, &warm.make, &warm.flags].into_iter().flatten();
     let (name, names) = words.find_map(|word| unknown_placeholder(word))?;
     Some((
         format!("a command of `{id}` has the unknown placeholder {{{name}}}"),

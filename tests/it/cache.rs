@@ -110,6 +110,16 @@ fn the_cache_stays_under_its_limit() {
 }
 
 #[test]
+fn results_outlast_builds_and_need_none() {
+    let cached = Cached::new();
+    cached.judge(&["run"], "24KiB").exits(0);
+    assert_eq!(cached.builds(), 0);
+    assert_eq!((cached.run(&[]), cached.builds()), (vec![true; 3], 0));
+    cached.course.case("sum", "basic/1", "5 5", "10");
+    assert_eq!((cached.run(&[]), cached.builds()), (vec![true, false, true], 1));
+}
+
+#[test]
 fn clearing_removes_our_files_alone() {
     let cached = Cached::new();
     cached.cache.write("results/mine.txt", "keep");

@@ -13,6 +13,7 @@ mod shards;
 mod spec;
 mod support;
 mod verdicts;
+mod warm;
 
 mod measure;
 mod measure_figures;

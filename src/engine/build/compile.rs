@@ -3,14 +3,14 @@
 use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{Build, EXE, Record, Sources, Staged};
 use crate::engine::{Engine, describe};
 use crate::error::{At, Error, Result};
 use crate::language::Language;
-use crate::sandbox::{Execution, Exit, Finished, Job, Limits, Stop};
+use crate::sandbox::{Content, Execution, Exit, Finished, Limits, Stop};
 use crate::units::{GIB, MIB, show_size, show_time};
 
 const MOST_LINES: usize = 100;
@@ -26,7 +26,10 @@ impl Engine {
     pub(super) fn compile(&self, sources: &Sources, folder: &Path) -> Result<Record> {
         let record = match &sources.cargo {
             Some(bin) => self.compile_project(sources, bin.as_deref(), folder)?,
-            None => self.compile_sources(sources, folder)?,
+            None => match self.compile_warm(sources, folder) {
+                Some(record) => record,
+                None => self.compile_sources(sources, &sources.language, None, &[], folder)?,
+            },
         };
         let Record::Failed(words) = record else { return Ok(record) };
         let language = self.languages.get(&sources.language.id).unwrap_or(&sources.language);
@@ -52,8 +55,16 @@ impl Engine {
         self.follow(&recipe).map(Some)
     }
 
-    fn compile_sources(&self, sources: &Sources, folder: &Path) -> Result<Record> {
-        let Sources { language, toolchain, staged, .. } = sources;
+    /// `readable` and `files` are what a warm start adds to the compiler's job.
+    pub(super) fn compile_sources(
+        &self,
+        sources: &Sources,
+        language: &Language,
+        readable: Option<PathBuf>,
+        files: &[(PathBuf, Content<'_>)],
+        folder: &Path,
+    ) -> Result<Record> {
+        let Sources { toolchain, staged, .. } = sources;
         if language.build.is_empty() {
             return write_files(staged, folder).map(|()| Record::Built);
         }
@@ -62,8 +73,10 @@ impl Engine {
         for command in
             [&language.build, &language.fallback].into_iter().filter(|words| !words.is_empty())
         {
-            let job = toolchain.command(language, command, &values, self.build_limits());
-            let (stdout, finished) = self.capture(&Job { files: staged.contents(), ..job })?;
+            let mut job = toolchain.command(language, command, &values, self.build_limits());
+            job.readable.extend(readable.clone());
+            job.files = [&staged.contents(), files].concat();
+            let (stdout, finished) = self.capture(&job)?;
             let Some(words) = self.complaint(&finished.execution, &stdout)? else {
                 return keep(language, &finished, folder);
             };

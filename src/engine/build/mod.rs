@@ -5,6 +5,7 @@ mod command;
 mod compile;
 mod executable;
 mod stage;
+mod warm;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -21,6 +22,7 @@ use crate::sandbox::{Job, Limits};
 use crate::submission::{Kind, Program};
 use crate::text;
 pub use stage::Staged;
+pub use warm::WarmStarts;
 
 /// The name of a built executable, in the working folder and in the cache.
 const EXE: &str = "program";
@@ -189,6 +191,7 @@ impl Engine {
             env!("CARGO_PKG_VERSION"),
             self.level(),
             commands,
+            &language.warm,
             &toolchain,
             &cargo,
         ));

@@ -4,10 +4,13 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use super::{BUILDS, Cache, RESULTS, SCRATCH};
 use crate::error::{At, Error, Result};
+
+/// Results are small, and with them a regrade needs no build, so they count as this much newer.
+const RESULTS_GRACE: Duration = Duration::from_secs(30 * 24 * 3600);
 
 #[derive(Debug, Clone, Copy, Default, serde::Serialize)]
 pub struct Usage {
@@ -67,6 +70,9 @@ impl Cache {
             for about in files.filter_map(|file| file.metadata().ok()) {
                 bytes += on_disk(about.len());
                 used = about.modified().map_or(used, |time| used.max(time));
+            }
+            if kind == RESULTS {
+                used = used.checked_add(RESULTS_GRACE).unwrap_or(used);
             }
             Entry { path, bytes, used }
         };

@@ -1,0 +1,128 @@
+//! Warm starts: when they are made, and that they change no outcome.
+
+use std::fs;
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use crate::support::{Course, Output, assert_verdict, have};
+
+/// A language whose programs print how they were built.
+const PROBE: &str = r#"
+[language.probe]
+extensions = ["probe"]
+build = ["sh", "{main}", "{flags}"]
+run = ["cat", "./said"]
+[language.probe.warm]
+make = ["sh", "-c", "mkdir kept && cp seed kept/shared"]
+files = { seed = "warm" }
+"#;
+const BY_FLAG: &str = "flags = [\"{dir}/kept/shared\"]\n";
+const SAY: &str = "if [ -n \"$1\" ]; then cat \"$1\"; else echo cold; fi > said\n";
+
+/// A course that expects `warm`, with a cache of its own.
+struct Rig {
+    course: Course,
+    cache: Course,
+}
+
+impl Rig {
+    fn new(settings: &str) -> Self {
+        let course = Course::single("", "", "warm\n");
+        course.write("judge.toml", settings);
+        Self { course, cache: Course::empty() }
+    }
+
+    fn judge(&self, args: &[&str]) -> Output {
+        let mut judge = self.course.command();
+        Output::of(judge.env("JUDGE_CACHE_DIR", self.cache.root()).args(args).arg("--format=json"))
+    }
+
+    fn run(&self, file: &str, source: &str) -> Value {
+        self.course.write(file, source);
+        self.judge(&["run", "p", file]).result()
+    }
+
+    fn cached(&self, name: &str) -> Vec<PathBuf> {
+        let entries = walkdir::WalkDir::new(self.cache.root()).into_iter().map(Result::unwrap);
+        entries.map(|entry| entry.into_path()).filter(|path| path.ends_with(name)).collect()
+    }
+}
+
+#[test]
+fn one_edit_after_another_earns_a_warm_start_and_other_flags_do_not_share_it() {
+    let settings = format!("{PROBE}{BY_FLAG}repaid_by = 2");
+    let rig = Rig::new(&settings);
+    let verdicts =
+        (0..4).map(|edit| rig.run("p.probe", &format!("{SAY}# {edit}"))["verdict"].take());
+    assert_eq!(verdicts.collect::<Vec<_>>(), ["WA", "WA", "AC", "AC"]);
+    assert_eq!(rig.cached("shared").len(), 1);
+    rig.course.write("judge.toml", settings.replace("\nrun =", "\nenv = { A = \"1\" }\nrun ="));
+    assert_verdict(&rig.run("p.probe", SAY), "WA");
+}
+
+#[test]
+fn a_class_has_it_from_the_first_build_where_the_source_suits() {
+    let rig = Rig::new(&format!("{PROBE}{BY_FLAG}repaid_by = 3\nonly = '^if'"));
+    for (student, before) in [("a", ""), ("b", "true\n"), ("c", "")] {
+        rig.course
+            .write(format!("submissions/{student}/p.probe"), format!("{before}{SAY}#{student}"));
+    }
+    let report = rig.judge(&["grade", "-j1"]).exits(0).json();
+    let verdicts = report["results"].as_array().unwrap().iter().map(|result| &result["verdict"]);
+    assert_eq!(verdicts.collect::<Vec<_>>(), ["AC", "WA", "AC"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn no_build_alters_what_the_next_gets() {
+    for (settings, file) in [(BY_FLAG, "$1"), ("copy = \"kept\"", "kept/shared")] {
+        let rig = Rig::new(&format!("{PROBE}{settings}"));
+        let spoil = format!("cat {file} > said; chmod 666 {file}; echo spoilt > {file}; rm -rf kept");
+        assert_verdict(&rig.run("p.probe", &spoil), "AC");
+        assert_eq!(fs::read_to_string(&rig.cached("shared")[0]).unwrap(), "warm");
+        assert_verdict(&rig.run("p.probe", &format!("cat {file} > said")), "AC");
+    }
+}
+
+#[test]
+fn a_warm_start_that_is_damaged_is_made_again_and_one_that_fails_is_done_without() {
+    let rig = Rig::new(&format!("{PROBE}{BY_FLAG}"));
+    assert_verdict(&rig.run("p.probe", SAY), "AC");
+    fs::write(&rig.cached("shared")[0], "damaged").unwrap();
+    assert_verdict(&rig.run("p.probe", &format!("{SAY}# edited")), "AC");
+    let result = rig.run("p.probe", "echo \"built with [$1]\"; false");
+    assert_eq!(result["message"], "built with []");
+    for broken in [PROBE.replace("mkdir", "false"), format!("{PROBE}copy = \"../../../../out\"\n")]
+    {
+        rig.course.write("judge.toml", format!("{broken}{BY_FLAG}"));
+        assert_verdict(&rig.run("p.probe", SAY), "WA");
+        assert!(rig.cached("out").is_empty());
+    }
+}
+
+#[test]
+fn a_mistake_in_its_settings_is_a_spec_error() {
+    for (keys, words) in [("only = '('", "warm.only"), ("flags = [\"{folder}\"]", "{folder}")] {
+        Rig::new(&format!("{PROBE}{keys}")).judge(&["list"]).exits(2).says(words);
+    }
+}
+
+/// `WARM` is defined by the warm start alone, and an unusable precompiled header is an error.
+#[test]
+#[cfg(target_os = "linux")]
+fn gcc_takes_the_precompiled_header() {
+    if !have("g++") {
+        return;
+    }
+    let settings = r##"
+        [language.cpp]
+        flags = ["-Werror=invalid-pch"]
+        warm = { repaid_by = 0, files = { "all.h" = "#include <bits/stdc++.h>\n#define WARM \"warm\"" } }
+    "##;
+    let rig = Rig::new(settings);
+    let source = "// A comment\n#include <bits/stdc++.h>\n#include <bits/stdc++.h>
+        int main() { std::cout << WARM; }";
+    assert_verdict(&rig.run("p.cpp", source), "AC");
+    assert_eq!(rig.cached("all.h.gch").len(), 1);
+}
