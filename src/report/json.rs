@@ -21,9 +21,11 @@ impl Formatter for Inert {
         to: &mut W,
         piece: &str,
     ) -> io::Result<()> {
+        // A character without width may stand within `##[`.
+        let may_end_hashes = |c: char| c == '#' || !c.is_ascii();
         let mut start = 0;
         for (at, c) in piece.char_indices() {
-            if text::is_unsafe(c) || (c == '[' && piece[..at].ends_with("##")) {
+            if text::is_unsafe(c) || (c == '[' && piece[..at].ends_with(may_end_hashes)) {
                 write!(to, "{}\\u{:04x}", &piece[start..at], c as u32)?;
                 start = at + c.len_utf8();
             }

@@ -13,4 +13,6 @@ mod markup;
 pub mod plain;
 pub mod platform;
 pub mod terminal;
+#[cfg(test)]
+mod tests;
 pub mod wording;

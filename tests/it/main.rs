@@ -2,11 +2,14 @@
 
 mod cache;
 mod compare;
+mod github;
 mod gradebook;
 mod intake;
 mod languages;
+mod pages;
 mod problems;
 mod regrade;
+mod reports;
 mod run;
 mod screen;
 mod shards;

@@ -78,7 +78,8 @@ fn a_class_has_it_from_the_first_build_where_the_source_suits() {
 fn no_build_alters_what_the_next_gets() {
     for (settings, file) in [(BY_FLAG, "$1"), ("copy = \"kept\"", "kept/shared")] {
         let rig = Rig::new(&format!("{PROBE}{settings}"));
-        let spoil = format!("cat {file} > said; chmod 666 {file}; echo spoilt > {file}; rm -rf kept");
+        let spoil =
+            format!("cat {file} > said; chmod 666 {file}; echo spoilt > {file}; rm -rf kept");
         assert_verdict(&rig.run("p.probe", &spoil), "AC");
         assert_eq!(fs::read_to_string(&rig.cached("shared")[0]).unwrap(), "warm");
         assert_verdict(&rig.run("p.probe", &format!("cat {file} > said")), "AC");

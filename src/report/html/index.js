@@ -27,8 +27,10 @@ function route() {
   if (program) {
     showProgram(program);
   } else if (viewer.open) {
+    // Chosen first, since closing gives the focus, and so the cursor, back to the opener.
+    const last = view === "#students" ? cursor : opener;
     viewer.close();
-    (view === "#students" ? cursor : opener)?.focus();
+    last?.focus();
   }
 }
 

@@ -1,7 +1,7 @@
 //! Students who belong together on one problem: they fail alike, or their programs are the same.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::cmp::{Ordering, Reverse};
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::index::Entry;
 use crate::report::wording;
@@ -20,7 +20,8 @@ pub struct Group<'a> {
 /// By the first case that they fail, and how.
 pub fn failing_alike<'a>(entries: &[Entry<'a>]) -> Vec<Group<'a>> {
     let group = |(predicate, members)| Group { predicate, members };
-    sets(entries, failure).into_iter().map(group).collect()
+    let by_line = answers_by_line(entries);
+    sets(entries, |result| failure(result, by_line)).into_iter().map(group).collect()
 }
 
 pub fn identical<'a>(entries: &[Entry<'a>]) -> Vec<Group<'a>> {
@@ -42,7 +43,27 @@ fn sets<'a>(
     sets
 }
 
-fn failure(result: &ProgramResult) -> Option<String> {
+/// Whether the problem evidently wants a line of output for each line of input: so it is in several
+/// cases of which both ends are in view, and no case says otherwise.
+fn answers_by_line(entries: &[Entry]) -> bool {
+    let mut witnesses = BTreeSet::new();
+    for case in entries.iter().flat_map(|entry| &entry.result.cases) {
+        let Some(detail) = case.detail.as_ref().filter(|detail| !detail.input.cut) else {
+            continue;
+        };
+        let Some(diff) = &detail.diff else { continue };
+        let expected = diff.rows.iter().filter_map(|row| row.expected.as_ref());
+        let Some(last) = expected.map(|line| line.number).max() else { continue };
+        match last.cmp(&(detail.input.lines.len() as u64)) {
+            Ordering::Less if diff.more => {}
+            Ordering::Equal => witnesses.extend((!diff.more).then_some(&case.name)),
+            _ => return false,
+        }
+    }
+    witnesses.len() > 1
+}
+
+fn failure(result: &ProgramResult, by_line: bool) -> Option<String> {
     match result.verdict {
         Verdict::Ce => return Some("handed in a program that does not build".into()),
         Verdict::Je => return None,
@@ -55,24 +76,25 @@ fn failure(result: &ProgramResult) -> Option<String> {
         Verdict::Tle => format!("go over the time limit on {name}"),
         Verdict::Mle => format!("go over the memory limit on {name}"),
         Verdict::Ole => format!("go over the output limit on {name}"),
-        _ => misprint(case).unwrap_or_else(|| format!("fail {name}. {}", wording::reason(case))),
+        _ => misprint(case, by_line)
+            .unwrap_or_else(|| format!("fail {name}. {}", wording::reason(case))),
     })
 }
 
-/// ``print `2` for `a1 b2`, where `4` is expected (basic/1)``.
-fn misprint(case: &CaseResult) -> Option<String> {
+/// ``print `2` for `a1 b2`, where `4` is expected (basic/1, line 3)``.
+fn misprint(case: &CaseResult, by_line: bool) -> Option<String> {
     let detail = case.detail.as_ref().filter(|_| case.verdict == Verdict::Wa)?;
     let row = detail.diff.as_ref()?.rows.iter().find(|row| row.changed)?;
     let (printed, expected) = (row.output.as_ref()?, row.expected.as_ref()?);
-    let line = printed.number;
-    let [printed, expected] = [printed, expected].map(|line| line.fit(QUOTED).text());
-    // Of a longer input, nobody can say which part a line of output answers.
-    let (cause, place) = match &detail.input.lines[..] {
-        [input] if !detail.input.cut && (1..=QUOTED).contains(&input.len()) => {
-            (format!(" for `{input}`"), case.name.clone())
-        }
-        _ => (String::new(), format!("{}, line {line}", case.name)),
+    let input = match &detail.input.lines[..] {
+        [only] if !detail.input.cut => Some(only),
+        lines if by_line => lines.get(expected.number.saturating_sub(1) as usize),
+        _ => None,
     };
+    let input = input.filter(|input| (1..=QUOTED).contains(&input.len()));
+    let cause = input.map(|input| format!(" for `{input}`")).unwrap_or_default();
+    let place = format!("{}, line {}", case.name, expected.number);
+    let [printed, expected] = [printed, expected].map(|line| line.fit(QUOTED).text());
     (!printed.is_empty() && !expected.is_empty())
         .then(|| format!("print `{printed}`{cause}, where `{expected}` is expected ({place})"))
 }

@@ -1,0 +1,200 @@
+//! Properties of all writers together, on reports made from a fixed seed.
+
+use std::time::SystemTime;
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+use serde_json::{Value, json};
+
+use super::feedback::Feedback;
+use super::platform::{classroom50, gradescope};
+use super::{annotation, csv, html, junit, markdown};
+use crate::results::Report;
+
+/// A case's verdict, and whether it is hidden.
+type Shape = Vec<(&'static str, bool)>;
+
+fn check<S: Strategy>(strategy: S, property: impl Fn(S::Value)) {
+    let config = Config { cases: 48, failure_persistence: None, ..Config::default() };
+    let seeded = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
+    let outcome = TestRunner::new_with_rng(config, seeded).run(&strategy, |value| {
+        property(value);
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
+fn shapes() -> impl Strategy<Value = Shape> {
+    let verdict = prop::sample::select(&["AC", "WA", "TLE", "MLE", "OLE", "RE", "SKIP", "JE"][..]);
+    prop::collection::vec((verdict, any::<bool>()), 1..6)
+}
+
+/// With `text` and `number` wherever a program or a case can put one.
+fn case(name: String, (verdict, hidden): (&str, bool), text: &str, number: u32) -> Value {
+    let excerpt = json!({"lines": [text], "cut": number.is_multiple_of(2), "bytes": number});
+    let line = json!({"number": number, "spans": [{"text": text, "emphasised": true}]});
+    let diff = json!({
+        "rows": [{"expected": line, "output": line, "changed": true}],
+        "legend": [{"symbol": text, "name": text}],
+    });
+    json!({
+        "name": name, "verdict": verdict, "hidden": hidden, "summary": text,
+        "cached": number.is_multiple_of(2), "rerun": number.is_multiple_of(3),
+        "cpu_ms": number, "wall_ms": number, "memory_kib": number, "credit": 1.0 / f64::from(number),
+        "first_difference": {"line": number, "column": number},
+        "hint": {"kind": "crash", "text": text},
+        "detail": {
+            "input_path": text, "input": excerpt, "args": [text], "output": excerpt,
+            "diff": (verdict == "WA").then_some(diff), "stderr": excerpt, "notes": [text],
+            "source": {"file": text, "line": number, "column": number, "context": [[number, text]]},
+        },
+    })
+}
+
+fn result(student: &str, shape: &Shape, shown: &str, (secret, number): (&str, u32)) -> Value {
+    let case = |(at, &shape): (usize, &(&str, bool))| match shape {
+        (_, true) => case(format!("g/{at}"), shape, secret, number),
+        (_, false) => case(format!("g/{at}{shown}"), shape, shown, 7),
+    };
+    let has = |wanted| shape.iter().any(|(verdict, _)| *verdict == wanted);
+    let failed = ["JE", "WA", "TLE", "MLE", "OLE", "RE"].into_iter().find(|&it| has(it));
+    let score = (!has("JE")).then_some(33.33);
+    json!({
+        "student": student, "problem": "p", "program": shown, "language": shown, "message": shown,
+        "verdict": failed.unwrap_or("AC"), "score": score, "max_score": 100, "fingerprint": "same",
+        "sources": [{"name": shown, "text": shown, "cut": false}],
+        "groups": [{"name": "g", "score": score, "max_score": 100}],
+        "cases": shape.iter().enumerate().map(case).collect::<Value>(),
+    })
+}
+
+fn report(title: &str, students: Value, results: &[Value]) -> Report {
+    let problems = json!([{"id": "p", "name": title, "max_score": 100}]);
+    serde_json::from_value(json!({
+        "schema": 1, "sandbox": "none", "title": title, "problems": problems,
+        "students": students, "results": results,
+    }))
+    .unwrap()
+}
+
+fn written(write: impl FnOnce(&mut Vec<u8>) -> std::io::Result<()>) -> String {
+    let mut bytes = Vec::new();
+    write(&mut bytes).unwrap();
+    String::from_utf8(bytes).unwrap()
+}
+
+/// Of the first student.
+fn feedback(report: &Report, reveal: bool) -> [String; 2] {
+    let (student, results) = report.by_student().next().unwrap();
+    let feedback = Feedback::for_student(report, student, results, reveal);
+    [feedback.text(), written(|to| html::feedback(to, &feedback))]
+}
+
+fn all_reports(report: Report, reveal: bool) -> Vec<String> {
+    let report = report.redact(reveal);
+    let annotations = report.programs().flat_map(|result| annotation::of(&result));
+    vec![
+        written(|to| super::json::write(to, &*report)),
+        written(|to| junit::write(to, &report)),
+        written(|to| html::write(to, &report)),
+        String::from_utf8(csv::gradebook(&report)).unwrap(),
+        markdown::write(&report, usize::MAX),
+        gradescope::document(&report).to_string(),
+        json!(classroom50::document(&report, |_| None, SystemTime::UNIX_EPOCH)).to_string(),
+        annotations.map(|it| format!("{}{}{:?}", it.title, it.message, it.place)).collect(),
+    ]
+}
+
+#[test]
+fn nothing_that_a_student_sees_depends_on_a_hidden_case() {
+    check((shapes(), "\\PC{1,20}", 3..100_000_u32), |(shape, secret, number)| {
+        let outputs = |secret, reveal| {
+            let results = [result("ada", &shape, "shown", secret)];
+            let class = report("T", json!([{"id": "ada"}]), &results);
+            let mut outputs = all_reports(report("T", json!([]), &results), reveal);
+            outputs.extend(feedback(&class, reveal));
+            outputs.extend(all_reports(class, reveal));
+            outputs
+        };
+        assert_eq!(outputs((&secret, number), false), outputs(("other", 2), false));
+        // The same comparison does tell two secrets apart once they are revealed.
+        let has_secret = shape.iter().any(|(_, hidden)| *hidden);
+        assert_eq!(outputs((&secret, number), true) != outputs(("other", 2), true), has_secret);
+    });
+}
+
+#[test]
+fn feedback_depends_on_no_classmate_and_no_private_note() {
+    check((shapes(), shapes(), "\\PC{1,20}"), |(own, others, private)| {
+        let outputs = |others: &Shape, private: &str| {
+            let mut own = result("ada", &own, "shown", ("secret", 2));
+            own["adjustment"] = json!({"judged": 1, "note": private});
+            let students = json!([{"id": "ada", "notes": [private]}, {"id": private}]);
+            let mut class =
+                report("T", students, &[own, result(private, others, private, ("", 2))]);
+            class.warnings.push(private.into());
+            feedback(&class, true)
+        };
+        assert_eq!(outputs(&others, &private), outputs(&own, "other"));
+    });
+}
+
+#[test]
+fn text_never_becomes_markup() {
+    let pieces =
+        ["<x>", "</script>", "<!--", "]]>", "\"", "'", "&", "`", "\n```\n", "|", "\0", "\x1b"];
+    let texts = prop::collection::vec(prop::sample::select(pieces.to_vec()), 1..6);
+    check((shapes(), texts), |(shape, pieces)| {
+        let text = format!("<x>[a](b){}", pieces.concat());
+        let results = [result(&text, &shape, &text, (&text, 2))];
+        let student = json!({"id": text, "notes": [text], "identity": {"names": [text]}});
+        for students in [json!([]), json!([student])] {
+            let report = report(&text, students, &results).redact(true);
+            let page = written(|to| html::write(to, &report));
+            assert!(!page.contains("<x>") && !page.contains("<!--") && !page.contains('\0'));
+            assert_eq!(page.matches("<script").count(), page.matches("</script").count());
+            let xml = written(|to| junit::write(to, &report));
+            assert!(
+                !roxmltree::Document::parse(&xml)
+                    .unwrap()
+                    .descendants()
+                    .any(|it| it.has_tag_name("x"))
+            );
+            let markdown = markdown::write(&report, usize::MAX);
+            for event in pulldown_cmark::Parser::new(&markdown) {
+                use pulldown_cmark::{Event::*, Tag::Link};
+                assert!(
+                    !matches!(event, Html(_) | InlineHtml(_) | Start(Link { .. })),
+                    "{markdown}"
+                );
+            }
+        }
+    });
+}
+
+#[test]
+fn platforms_get_scores_that_add_up() {
+    check(prop::collection::vec((1..5000_u32, 0..=7_u32), 1..8), |groups| {
+        let round = |points: f64| (points * 100.0).round() / 100.0;
+        let exact: Vec<_> = (groups.iter())
+            .map(|&(size, sevenths)| (f64::from(size * sevenths) / 2100.0, f64::from(size) / 300.0))
+            .collect();
+        let (score, most) = exact.iter().fold((0.0, 0.01), |sum, it| (sum.0 + it.0, sum.1 + it.1));
+        let group = |(at, it): (usize, &(f64, f64))| json!({"name": at.to_string(), "score": round(it.0), "max_score": round(it.1)});
+        let mut result = result("", &vec![("WA", false)], "", ("", 2));
+        result["groups"] = exact.iter().enumerate().map(group).collect();
+        (result["score"], result["max_score"]) = (round(score).into(), round(most).into());
+        let report = report("T", json!([]), &[result]).redact(false);
+        let sum = |document: &Value, key: &str| {
+            let tests = document["tests"].as_array().unwrap().iter();
+            round(tests.map(|test| test[key].as_f64().unwrap()).sum())
+        };
+        let cents = gradescope::document(&report);
+        assert_eq!((sum(&cents, "score"), sum(&cents, "max_score")), (round(score), round(most)));
+        let whole = classroom50::document(&report, |_| None, SystemTime::UNIX_EPOCH).unwrap();
+        for (key, exact) in [("score", score), ("max-score", most)] {
+            assert_eq!(whole[key].as_u64().unwrap() as f64, sum(&whole, key));
+            assert!((sum(&whole, key) - exact).abs() < 1.5);
+        }
+    });
+}

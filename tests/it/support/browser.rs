@@ -1,0 +1,129 @@
+//! Headless Chromium, driven over a pair of pipes.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const PATIENCE: Duration = Duration::from_secs(60);
+const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-sync \
+    --disable-background-networking --disable-component-update --remote-debugging-pipe";
+
+pub struct Browser {
+    child: Child,
+    messages: Receiver<Value>,
+    session: Option<Value>,
+    /// Uncaught exceptions, and what the browser logged, such as a breach of the page's policy.
+    pub complaints: Vec<Value>,
+    _profile: TempDir,
+}
+
+impl Browser {
+    pub fn start() -> Option<Self> {
+        super::have("chromium").then_some(())?;
+        let profile = tempfile::tempdir().unwrap();
+        let mut child = Command::new("sh")
+            .args(["-c", "exec chromium \"$@\" 3<&0 4>&1 </dev/null >/dev/null 2>&1", "sh"])
+            .args(FLAGS.split_whitespace())
+            .args(rustix::process::geteuid().is_root().then_some("--no-sandbox"))
+            .arg(format!("--user-data-dir={}", profile.path().display()))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let (sender, messages) = channel();
+        let replies = BufReader::new(child.stdout.take().unwrap()).split(0).map_while(Result::ok);
+        let mut replies = replies.filter_map(|reply| serde_json::from_slice(&reply).ok());
+        std::thread::spawn(move || replies.try_for_each(|reply| sender.send(reply)));
+        let mut browser =
+            Self { child, messages, session: None, complaints: Vec::new(), _profile: profile };
+        let tab = browser.call("Target.createTarget", json!({"url": "about:blank"}));
+        let tab = json!({"targetId": tab["targetId"], "flatten": true});
+        browser.session = Some(browser.call("Target.attachToTarget", tab)["sessionId"].take());
+        browser.call("Runtime.enable", json!({}));
+        browser.call("Log.enable", json!({}));
+        Some(browser)
+    }
+
+    pub fn call(&mut self, method: &str, params: Value) -> Value {
+        let mut request = json!({"id": 1, "method": method, "params": params});
+        self.session.iter().for_each(|session| request["sessionId"] = session.clone());
+        write!(self.child.stdin.as_ref().unwrap(), "{request}\0").unwrap();
+        loop {
+            let mut message = self.messages.recv_timeout(PATIENCE).expect("Chromium answers");
+            match message["method"].as_str() {
+                None => {
+                    assert!(message["error"].is_null(), "{method}: {message}");
+                    return message["result"].take();
+                }
+                Some("Runtime.exceptionThrown" | "Log.entryAdded") => self.complaints.push(message),
+                Some(_) => {}
+            }
+        }
+    }
+
+    pub fn open(&mut self, page: &Path) {
+        self.call("Page.navigate", json!({"url": format!("file://{}", page.display())}));
+        self.wait_for("location.protocol == 'file:' && document.readyState == 'complete'");
+    }
+
+    /// The value of a JavaScript expression.
+    pub fn ask(&mut self, expression: &str) -> Value {
+        let question = json!({"expression": expression, "returnByValue": true});
+        let mut answer = self.call("Runtime.evaluate", question);
+        assert!(answer["exceptionDetails"].is_null(), "{expression}: {answer}");
+        answer["result"]["value"].take()
+    }
+
+    pub fn wait_for(&mut self, condition: &str) {
+        let began = Instant::now();
+        while self.ask(condition) != true {
+            assert!(began.elapsed() < PATIENCE, "never true: {condition}");
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    /// The text of each element that matches and is on show, with its spacing made single.
+    pub fn texts(&mut self, selector: &str) -> Vec<String> {
+        let texts = self.ask(&format!(
+            "[...document.querySelectorAll({})].filter(it => it.checkVisibility())
+                .map(it => it.innerText.trim().replace(/\\s+/g, ' '))",
+            json!(selector)
+        ));
+        serde_json::from_value(texts).unwrap()
+    }
+
+    pub fn click(&mut self, selector: &str) {
+        self.ask(&format!("document.querySelector({}).click()", json!(selector)));
+    }
+
+    /// Keys by their names, such as `/ a Enter`.
+    pub fn press(&mut self, keys: &str) {
+        for key in keys.split(' ') {
+            let (text, code) = match key {
+                "Enter" => ("\r", 13),
+                "Escape" => ("", 27),
+                _ => (if key.len() == 1 { key } else { "" }, 0),
+            };
+            for kind in ["keyDown", "keyUp"] {
+                let event =
+                    json!({"type": kind, "key": key, "text": text, "windowsVirtualKeyCode": code});
+                self.call("Input.dispatchKeyEvent", event);
+            }
+        }
+    }
+}
+
+impl Drop for Browser {
+    /// Chromium ends, with its children, when its pipe is closed.
+    fn drop(&mut self) {
+        drop(self.child.stdin.take());
+        while self.messages.recv_timeout(Duration::from_secs(5)).is_ok() {}
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
