@@ -8,6 +8,7 @@ mod cli;
 mod report;
 
 mod class;
+mod export;
 
 mod engine;
 

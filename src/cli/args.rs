@@ -96,7 +96,7 @@ impl SandboxChoice {
     }
 }
 
-fn parse_factor(text: &str) -> Result<f64, &'static str> {
+pub fn parse_factor(text: &str) -> Result<f64, &'static str> {
     let factor = text.parse().ok().filter(|factor| (0.01..=1000.0).contains(factor));
     factor.ok_or("give a number from 0.01 to 1000")
 }

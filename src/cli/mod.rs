@@ -4,6 +4,7 @@ mod args;
 mod cache;
 mod console;
 mod doctor;
+mod export;
 mod github;
 mod grade;
 mod list;
@@ -49,6 +50,7 @@ enum Command {
     List(list::Args),
     Show(show::Args),
     Doctor(doctor::Args),
+    Export(export::Args),
     Cache(cache::Args),
 }
 
@@ -87,6 +89,7 @@ fn dispatch(Cli { command, global }: &Cli) -> Result<Outcome> {
         Command::List(_) => list::list(global),
         Command::Show(args) => show::show(args, global),
         Command::Doctor(args) => doctor::doctor(args, global),
+        Command::Export(args) => export::export(args, global),
         Command::Cache(args) => cache::cache(args, global),
     }
 }

@@ -50,6 +50,10 @@ pub struct Language {
     /// A program that prints `ok`. Where even this fails, the fault is not a student's.
     pub trial: Option<String>,
     pub warm: Warm,
+    /// What `export student` gives students to begin from.
+    pub starter: Option<String>,
+    /// The Ubuntu packages that an autograder installs for it.
+    pub packages: Vec<String>,
     #[serde(skip)]
     entry_pattern: OnceLock<Option<Regex>>,
 }

@@ -4,12 +4,10 @@ use std::collections::HashMap;
 
 use super::spec::{GroupSpec, Spec};
 use super::toml_file::{TomlFile, suggest};
-use super::{Case, Group, Scoring};
+use super::{Case, Group, Problem, Scoring};
 use crate::error::Error;
 use crate::text;
 use crate::units::Points;
-
-const DEFAULT_POINTS: f64 = 100.0;
 
 /// The groups, each after those that it requires, and the points that are withheld.
 pub fn arrange(
@@ -23,7 +21,8 @@ pub fn arrange(
     }
     let withheld = spec.withheld.as_ref().map_or(0.0, |points| points.get_ref().0);
     if spec.group.is_empty() {
-        let total = spec.points.as_ref().map_or(DEFAULT_POINTS, |points| points.get_ref().0);
+        let total =
+            spec.points.as_ref().map_or(Problem::DEFAULT_POINTS, |points| points.get_ref().0);
         if let Some(written) = spec.withheld.as_ref().filter(|_| withheld > total) {
             errors.push(too_much_withheld(file, written.span(), total));
         }

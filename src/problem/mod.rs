@@ -133,6 +133,8 @@ pub struct Solution {
 }
 
 impl Problem {
+    pub const DEFAULT_POINTS: f64 = 100.0;
+
     pub fn max_score(&self) -> Points {
         Points::round(self.groups.iter().map(|group| group.points).sum())
     }

@@ -27,6 +27,8 @@ pub struct Setup {
     pub portable: bool,
     /// Use no Landlock feature newer than this, as on an older kernel.
     pub landlock_abi: Option<u32>,
+    /// With no sandbox, run nothing that file modes would not keep from root's files.
+    pub strict: bool,
 }
 
 impl Setup {
@@ -42,6 +44,7 @@ impl Setup {
             temp: temp.into(),
             portable: pretend == "posix",
             landlock_abi: pretend.strip_prefix("landlock-").and_then(|abi| abi.parse().ok()),
+            strict: std::env::var_os("JUDGE_SANDBOX_STRICT").is_some_and(|value| value == "1"),
         }
     }
 }

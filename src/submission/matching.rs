@@ -206,6 +206,10 @@ impl Matcher<'_> {
         id: &str,
         used: &mut BTreeSet<PathBuf>,
     ) -> Option<Match> {
+        // A handout's starter file, left as it came, is no rival to work in another language.
+        if rivals.len() > 1 && !rivals.iter().all(|rival| self.is_starter(rival.entry.name)) {
+            rivals.retain(|rival| !self.is_starter(rival.entry.name));
+        }
         let best = rivals.iter().map(|rival| rival.entry.rank()).max()?;
         rivals.retain(|rival| rival.entry.rank() == best);
         // A source that cannot start is no rival to one of its language that can.
@@ -239,6 +243,11 @@ impl Matcher<'_> {
         used.extend(first.used.iter().cloned());
         let label = text::path(&self.pool.path(first.entry.name));
         Some(Match::Found(Program { label, kind: first.kind.clone() }))
+    }
+
+    fn is_starter(&self, name: &Path) -> bool {
+        let starter = self.pool.languages.of(name).and_then(|it| it.starter.as_deref());
+        starter.is_some_and(|starter| starter.lines().eq(self.pool.text(name).lines()))
     }
 
     fn unreadable(&self, entries: &[&Entry], is_work: impl Fn(&Entry) -> bool) -> Option<Match> {

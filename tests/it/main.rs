@@ -2,8 +2,10 @@
 
 mod cache;
 mod compare;
+mod export;
 mod github;
 mod gradebook;
+mod gradescope;
 mod intake;
 mod languages;
 mod pages;

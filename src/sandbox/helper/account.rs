@@ -1,5 +1,6 @@
 //! The unprivileged account that programs get when the judge is root.
 
+use std::io;
 use std::ops::Range;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
@@ -23,6 +24,21 @@ pub fn choose() -> Option<u32> {
     };
     // A rootless container has only the first 65,536.
     [0x7100_0000 + pid, 61_184 + pid % 4096, 65_534].into_iter().find(exists)
+}
+
+/// Fails unless a program can do with `account` alone, and none of root's rights, to use `paths`.
+pub fn insist<'a>(
+    account: Option<u32>,
+    mut paths: impl Iterator<Item = &'a Path>,
+) -> io::Result<()> {
+    let obstacle = match (account, paths.find(|path| !is_reachable(path))) {
+        (None, _) => "the judge cannot change to another user".to_owned(),
+        (_, Some(path)) => format!("only root can use {}", path.display()),
+        _ => return Ok(()),
+    };
+    Err(io::Error::other(format!(
+        "there is no sandbox, JUDGE_SANDBOX_STRICT is set, and {obstacle}"
+    )))
 }
 
 /// The ids that exist in this user namespace.

@@ -15,7 +15,9 @@ pub mod work;
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::path::Path;
 
+use super::Level;
 use super::sys::{self, Step};
 use super::wire::{self, Reply, Request, Setup, Spec};
 use host::Host;
@@ -68,7 +70,7 @@ fn detach() {
 
 fn serve(socket: &UnixStream) -> io::Result<()> {
     let (setup, _) = wire::receive::<Setup>(socket)?;
-    let mut worker = Worker::new(host::open(&setup)?)?;
+    let mut worker = Worker::new(host::open(&setup)?, setup.strict && setup.level == Level::None)?;
     wire::send(socket, &Reply::Ready(worker.host.abilities()), &[worker.work.fd()])?;
     loop {
         let reply = match wire::receive(socket)? {
@@ -84,14 +86,16 @@ struct Worker {
     host: Box<dyn Host>,
     work: Work,
     launcher: Launcher,
+    /// The account is all that keeps a program from the answers.
+    needs_account: bool,
 }
 
 impl Worker {
-    fn new(mut host: Box<dyn Host>) -> io::Result<Self> {
+    fn new(mut host: Box<dyn Host>, needs_account: bool) -> io::Result<Self> {
         let work = Work::new(host.work(), host.abilities().account)?;
         let launcher = Launcher::new()?;
         launcher.rehearse(host.as_mut())?;
-        Ok(Self { host, work, launcher })
+        Ok(Self { host, work, launcher, needs_account })
     }
 
     fn prepare(&mut self, room: u64) -> io::Result<()> {
@@ -105,6 +109,10 @@ impl Worker {
         };
         if spec.files.is_none() {
             self.prepare(spec.limits.disk)?;
+        }
+        if self.needs_account {
+            let paths = spec.readable.iter().map(Path::new).chain(self.host.work().parent());
+            account::insist(self.host.abilities().account, paths)?;
         }
         self.host.expose(&spec.readable)?;
         let stdin = if spec.raw_stdin { self.host.shield(stdin.into())? } else { stdin };

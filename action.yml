@@ -1,0 +1,103 @@
+name: judge
+description: Judges the programs in a repository, and reports in the job's summary and annotations
+
+inputs:
+  problems:
+    description: The folder that holds the problems. By default, problems/ in `path` or above it
+  path:
+    description: The folder that holds the programs
+    default: .
+  problem:
+    description: The ids of the problems to judge, one on each line. By default, all
+  min-score:
+    description: The percentage of the points at which the step succeeds. By default, every case must pass
+  time-factor:
+    description: What every time limit is multiplied by
+  sandbox:
+    description: auto, namespaces, landlock or none. A level that cannot be had fails the step
+    default: auto
+  reports:
+    description: Report files to write, one KIND=PATH on each line
+  binary:
+    description: A judge that is already installed. By default, this action's sources are built and cached
+
+outputs:
+  score:
+    description: The points earned; empty after a judge error, which is never a zero
+    value: ${{ steps.run.outputs.score }}
+  max-score:
+    description: The points that could be earned
+    value: ${{ steps.run.outputs.max-score }}
+  verdict:
+    description: AC, or the verdict of the first program that failed
+    value: ${{ steps.run.outputs.verdict }}
+
+# Inputs reach the scripts as variables, so that none is ever read as shell code.
+runs:
+  using: composite
+  steps:
+    - name: Identify the judge's sources
+      id: sources
+      if: inputs.binary == ''
+      shell: bash
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        digest=$(find Cargo.* askama.toml build.rs src -type f | LC_ALL=C sort |
+          git hash-object --no-filters --stdin-paths | git hash-object --stdin)
+        echo "key=judge-$RUNNER_OS-$RUNNER_ARCH-${ImageOS:-}-$digest" >>"$GITHUB_OUTPUT"
+
+    - name: Restore the judge
+      id: cache
+      if: inputs.binary == ''
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/judge
+        key: ${{ steps.sources.outputs.key }}
+
+    - name: Build the judge
+      id: build
+      if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      run: |
+        # From here, no .cargo/ or rust-toolchain file of the repository has a say.
+        cd "$RUNNER_TEMP"
+        cargo install --quiet --locked --force --path "$GITHUB_ACTION_PATH" \
+          --root "$RUNNER_TEMP/judge" --target-dir "${CARGO_TARGET_DIR:-$RUNNER_TEMP/judge-build}"
+
+    # Now, since a cache is otherwise saved only by a job that succeeds.
+    - name: Save the judge
+      if: steps.build.outcome == 'success'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/judge
+        key: ${{ steps.sources.outputs.key }}
+
+    - name: Judge
+      id: run
+      shell: bash
+      env:
+        BINARY: ${{ inputs.binary }}
+        FOLDER: ${{ inputs.path }}
+        PROBLEMS: ${{ inputs.problems }}
+        PROBLEM: ${{ inputs.problem }}
+        MIN_SCORE: ${{ inputs.min-score }}
+        TIME_FACTOR: ${{ inputs.time-factor }}
+        SANDBOX: ${{ inputs.sandbox }}
+        REPORTS: ${{ inputs.reports }}
+      run: |
+        # Paths are given from the top of the workspace, and the judge runs in the programs' folder.
+        whole() { [[ $1 == /* ]] && printf %s "$1" || printf %s "$PWD/$1"; }
+        judge=${BINARY:-$RUNNER_TEMP/judge/bin/judge}
+        [[ $judge != */* ]] || judge=$(whole "$judge")
+        flags=("--sandbox=$SANDBOX" --color=always)
+        [[ -z $PROBLEMS ]] || flags+=("--problems=$(whole "$PROBLEMS")")
+        [[ -z $MIN_SCORE ]] || flags+=("--min-score=$MIN_SCORE")
+        [[ -z $TIME_FACTOR ]] || flags+=("--time-factor=$TIME_FACTOR")
+        while read -r id; do
+          [[ -z $id ]] || flags+=("--problem=$id")
+        done <<<"$PROBLEM"
+        while IFS='= ' read -r kind file; do
+          [[ -z $kind ]] || flags+=("--report=$kind=${file:+$(whole "$file")}")
+        done <<<"$REPORTS"
+        cd -- "$FOLDER"
+        "$judge" run "${flags[@]}"

@@ -1,0 +1,122 @@
+//! Recognises a hidden case or a solution, under whatever name it turns up.
+
+use std::collections::{HashMap, HashSet};
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::parts::case_files;
+use crate::problem::{Case, Course, Problem};
+use crate::text;
+
+/// A problem's folders of answers, in our layout and in Kattis's.
+const CASES: [&str; 2] = ["cases", "data"];
+const SOLUTIONS: [&str; 2] = ["solutions", "submissions"];
+
+/// Of the whole course, since one problem's file may be a link into another. Paths are canonical.
+#[derive(Default)]
+pub struct Secrets {
+    folders: Vec<PathBuf>,
+    hidden: HashSet<PathBuf>,
+    /// Those of the hidden files that are cases, and not solutions.
+    cases: HashSet<PathBuf>,
+    /// The files of visible cases that are no links.
+    visible: HashSet<PathBuf>,
+    /// Hidden files and solutions, to find their copies by.
+    by_size: HashMap<u64, Vec<PathBuf>>,
+}
+
+impl Secrets {
+    pub fn of(course: &Course) -> Self {
+        let mut secrets = Self::default();
+        for dir in course.dirs() {
+            let real = |name: &&str| dir.join(name).canonicalize().ok();
+            secrets.folders.extend(CASES.iter().chain(&SOLUTIONS).filter_map(real));
+            let walk = |folder| WalkDir::new(folder).follow_links(true);
+            let solutions = SOLUTIONS.iter().filter_map(real).flat_map(walk).flatten();
+            // A header there, such as a link to one in include/, solves nothing.
+            let languages = &course.settings.languages;
+            solutions
+                .filter(|entry| languages.of(entry.path()).is_some())
+                .for_each(|entry| secrets.hide(entry.path()));
+        }
+        // Of a problem that does not load, nothing counts as visible.
+        let problems = course.ids().into_iter().flat_map(|id| course.load(&[id.to_owned()]));
+        problems.flatten().for_each(|problem| secrets.learn(&problem));
+        secrets
+    }
+
+    fn learn(&mut self, problem: &Problem) {
+        let cases = problem.dir.join("cases");
+        let real = cases.canonicalize().unwrap_or_default();
+        for case in &problem.cases {
+            for path in all_files(case) {
+                if case.hidden {
+                    self.hide(&path);
+                    self.cases.extend(path.canonicalize());
+                } else if let Ok(below) = path.strip_prefix(&cases) {
+                    self.visible.insert(real.join(below));
+                }
+            }
+        }
+    }
+
+    fn hide(&mut self, path: &Path) {
+        let Ok(real) = path.canonicalize() else { return };
+        if let Some(size) = size(&real) {
+            self.by_size.entry(size).or_default().push(real.clone());
+        }
+        self.hidden.insert(real);
+    }
+
+    /// The secret that `path` leads to. A visible case stays so when a hidden one links to it.
+    fn behind(&self, path: &Path) -> Option<PathBuf> {
+        let real = path.canonicalize().ok().filter(|real| !self.visible.contains(real))?;
+        let is_private = self.folders.iter().any(|folder| real.starts_with(folder));
+        (is_private || self.hidden.contains(&real)).then_some(real)
+    }
+
+    pub fn is_case(&self, real: &Path) -> bool {
+        self.cases.contains(real)
+    }
+
+    /// The secret that a visible case is a link to.
+    pub fn behind_case(&self, case: &Case) -> Option<PathBuf> {
+        all_files(case).find_map(|path| self.behind(&path))
+    }
+
+    /// A secret with the same content.
+    pub fn twin(&self, path: &Path) -> Option<&Path> {
+        let hash = |path: &Path| {
+            Some(blake3::Hasher::new().update_reader(File::open(path).ok()?).ok()?.finalize())
+        };
+        let rivals = self.by_size.get(&size(path)?)?;
+        let own = hash(path)?;
+        rivals.iter().map(PathBuf::as_path).find(|rival| hash(rival) == Some(own))
+    }
+
+    /// Why a file that is no case must not be handed out. Those in `released` may be.
+    pub fn objection(&self, path: &Path, released: &[PathBuf]) -> Option<String> {
+        let is_kept = |secret: &Path| !released.iter().any(|it| it == secret);
+        let shown = text::path(path);
+        if let Some(secret) = self.behind(path) {
+            return is_kept(&secret).then(|| match secret == path {
+                true => format!("{shown} is among the cases or solutions"),
+                false => format!("{shown} is a link to {}", text::path(&secret)),
+            });
+        }
+        let twin = self.twin(path).filter(|twin| is_kept(twin) && !self.visible.contains(*twin))?;
+        Some(format!("{shown} is a copy of {}", text::path(twin)))
+    }
+}
+
+fn all_files(case: &Case) -> impl Iterator<Item = PathBuf> {
+    let args = ["args", "ARGS"].map(|ending| case.input.with_extension(ending));
+    case_files(case).cloned().chain(args.into_iter().filter(|_| !case.args.is_empty()))
+}
+
+/// `None` for an empty file too, which gives nothing away.
+fn size(path: &Path) -> Option<u64> {
+    fs::metadata(path).ok().filter(|file| file.is_file() && file.len() > 0).map(|file| file.len())
+}

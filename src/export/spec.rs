@@ -1,0 +1,122 @@
+//! Spec files for an export: without comments and solutions, and with what was withheld.
+
+use std::path::Path;
+
+use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, TableLike, Value, value};
+
+use crate::error::{Error, Result};
+use crate::problem::{Case, Problem};
+use crate::text;
+use crate::units::{MIB, Points};
+
+/// `judge.toml`, or nothing but a marker of the course's top where it has none.
+pub fn settings(root: &Path) -> Result<String> {
+    let path = root.join("judge.toml");
+    Ok(if path.exists() { render(read(&path)?) } else { String::new() })
+}
+
+/// The spec that loads as `part`, which is `whole` after [`withhold`].
+pub fn problem(whole: &Problem, part: &Problem) -> Result<String> {
+    let mut spec = read(&whole.dir.join("problem.toml"))?;
+    spec.remove("solutions");
+    let sizes = (whole.group_sizes(), part.group_sizes());
+    let lost = |at: usize| {
+        let points = whole.groups[at].points - part.groups[at].points;
+        (sizes.0[at] != sizes.1[at] || points > 0.0).then_some(part.groups[at].points)
+    };
+    match spec.get_mut("group").and_then(Item::as_array_of_tables_mut) {
+        Some(groups) => {
+            for group in groups.iter_mut() {
+                let name = group.get("name").and_then(Item::as_str).unwrap_or_default();
+                let at = whole.groups.iter().position(|it| it.name == name.trim_end_matches('/'));
+                if let Some(kept) = at.and_then(lost) {
+                    set_withheld(group, number(group, "points").unwrap_or(0.0), kept);
+                }
+            }
+        }
+        None if part.unassessed > whole.unassessed => {
+            let total = number(&spec, "points").unwrap_or(Problem::DEFAULT_POINTS);
+            set_withheld(&mut spec, total, part.groups.iter().map(|group| group.points).sum());
+        }
+        None => {}
+    }
+    Ok(render(spec))
+}
+
+/// The problem with only the cases to `keep`. A group that requires one which lost a case might
+/// earn nothing in the end, so its cases still run, and its points are withheld too.
+pub fn withhold(whole: &Problem, keep: impl FnMut(&Case) -> bool) -> Problem {
+    let mut part = whole.clone();
+    part.keep_cases(keep);
+    let (before, after) = (whole.group_sizes(), part.group_sizes());
+    let mut unsettled = Vec::new();
+    for (at, group) in part.groups.iter_mut().enumerate() {
+        let waits = group.requires.iter().any(|&required| unsettled[required]);
+        if waits {
+            part.unassessed += std::mem::take(&mut group.points);
+        }
+        unsettled.push(waits || before[at] != after[at]);
+    }
+    part
+}
+
+fn set_withheld(table: &mut Table, total: f64, kept: f64) {
+    let points = if kept > 0.0 { Points::round(total - kept).get().min(total) } else { total };
+    table["withheld"] = if points.fract() == 0.0 { value(points as i64) } else { value(points) };
+}
+
+fn number(table: &Table, key: &str) -> Option<f64> {
+    let item = table.get(key)?;
+    item.as_float().or_else(|| item.as_integer().map(|whole| whole as f64))
+}
+
+fn read(path: &Path) -> Result<Table> {
+    let document = text::read(path, MIB)?.parse::<DocumentMut>();
+    let fault = |error| Error::new(format!("cannot read {}", text::path(path))).cause(error);
+    Ok(bare_table(document.map_err(fault)?.as_table()))
+}
+
+fn render(table: Table) -> String {
+    DocumentMut::from(table).to_string()
+}
+
+/// Built anew from keys and values, so that no comment has a place to survive in.
+fn bare_table(table: &dyn TableLike) -> Table {
+    let mut bare: Table = table.iter().map(|(key, item)| (key, bare_item(item))).collect();
+    bare.set_implicit(true);
+    bare
+}
+
+fn bare_item(item: &Item) -> Item {
+    if let Some(table) = item.as_table_like() {
+        return Item::Table(bare_table(table));
+    }
+    match item.clone().into_array_of_tables() {
+        Ok(tables) => tables.iter().map(|it| bare_table(it)).collect::<ArrayOfTables>().into(),
+        Err(item) => item.as_value().map_or(Item::None, |it| Item::Value(bare_value(it))),
+    }
+}
+
+fn bare_value(written: &Value) -> Value {
+    let mut bare = match written {
+        Value::Array(items) => items.iter().map(bare_value).collect::<Array>().into(),
+        other => other.clone(),
+    };
+    bare.decor_mut().clear();
+    bare
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_comment_survives_and_every_value_does() {
+        let written = "# one\nname = \"a # b\" # two\nlanguages = [ # three\n\"c\", # four\n]\n\
+            limits.time = 1e0 # five\ngroup = [ # six\n{ name = \"x\", requires = [] } ]\n\
+            # seven\n[check] # eight\nmode = 'exact'\n# nine";
+        let bare = render(bare_table(written.parse::<DocumentMut>().unwrap().as_table()));
+        assert_eq!(bare.matches('#').count(), 1, "{bare}");
+        assert_eq!(bare.parse::<toml::Table>(), written.parse::<toml::Table>());
+    }
+}

@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# Run once, as root, when Gradescope builds the image: installs the toolchains and the judge.
+set -euo pipefail
+# Programs run as another user, who must be able to use what is installed here.
+umask 022
+source_folder=$(cd "$(dirname "$0")" && pwd)
+judge=$source_folder/bin/judge
+chmod 700 "$source_folder"
+
+# want "COMMAND..." "PACKAGE...": installs the packages unless all the commands are there.
+want() {
+  local commands packages command
+  read -ra commands <<<"$1"
+  read -ra packages <<<"$2"
+  for command in "${commands[@]}"; do
+    if ! command -v "$command" >/dev/null; then
+      apt-get update -qq
+      DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends -- "${packages[@]}"
+      return
+    fi
+  done
+}
+
+# Ubuntu's own Rust is too old for the 2024 edition, and a home folder is closed to programs.
+want_rust() {
+  want cc "gcc libc6-dev"
+  if [[ -d /opt/rust ]]; then
+    export RUSTUP_HOME=/opt/rust/rustup PATH=/opt/rust/cargo/bin:$PATH
+  fi
+  local version
+  version=$(rustc --version 2>/dev/null | cut -d ' ' -f 2) || version=0
+  if ! printf '%s\n' @RUST_VERSION@ "$version" | sort --version-sort --check=quiet; then
+    want "curl update-ca-certificates" "curl ca-certificates"
+    export RUSTUP_HOME=/opt/rust/rustup PATH=/opt/rust/cargo/bin:$PATH
+    curl --proto =https --fail --silent --show-error --location --retry 3 https://sh.rustup.rs |
+      CARGO_HOME=/opt/rust/cargo sh -s -- -y --no-modify-path --profile minimal
+  fi
+}
+
+# @LANGUAGES@
+
+# The binary in the zip may be for another processor, or for a newer C library.
+chmod +x "$judge" 2>/dev/null || true
+if ! "$judge" --version 2>/dev/null; then
+  echo "The zip has no judge that runs on this system, so one is built from its sources."
+  want_rust
+  build=$(mktemp -d)
+  tar -xzf "$source_folder/judge.tar.gz" -C "$build"
+  cargo install --quiet --locked --force --no-track --path "$build/judge" --root "$source_folder"
+  rm -r "$build"
+fi
+
+# A fault shows in the image's build log, not in the first student's result.
+"$judge" list --problems "$source_folder/problems"

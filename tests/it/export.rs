@@ -1,0 +1,262 @@
+//! `judge export student`
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::support::{Course, Output, SUM_C, command, have, repository};
+
+/// In the hidden case of [`Course::sum`], and in every other secret of these tests.
+const SECRET: &str = "77777";
+
+const CHECKER: &str = "import sys\nimport close\n\
+    sys.exit(42 if close.same(sys.stdin.read(), open(sys.argv[2]).read()) else 43)\n";
+const CLOSE: &str = "def same(a: str, b: str) -> bool:\n    return a.split() == b.split()\n";
+
+/// With `--action`, since packing the judge's sources is most of the work in a debug build.
+fn export(course: &Course, flags: &[&str]) -> Output {
+    let usual = ["export", "student", "--out=out", "--action=course/judge@v1"];
+    course.judge(&[&usual, flags].concat())
+}
+
+fn files(folder: &Path) -> BTreeMap<String, String> {
+    let entries = walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap);
+    let read = |entry: walkdir::DirEntry| {
+        assert!(entry.file_type().is_file(), "{entry:?}");
+        let name = entry.path().strip_prefix(folder).unwrap().display().to_string();
+        (name, String::from_utf8_lossy(&fs::read(entry.path()).unwrap()).into_owned())
+    };
+    entries.filter(|entry| !entry.file_type().is_dir()).map(read).collect()
+}
+
+/// The names of the files of `sum` that went out, none of which holds a secret.
+fn handed_out(course: &Course) -> Vec<String> {
+    for (name, content) in files(&course.path("out")) {
+        assert!(!content.contains(SECRET), "{name}:\n{content}");
+    }
+    files(&course.path("out/problems/sum")).into_keys().collect()
+}
+
+fn run(course: &Course, flags: &[&str]) -> Output {
+    Output::of(command(&course.path("out")).arg("run").args(flags))
+}
+
+/// The score, the maximum and the unassessed points of a right program in the handout.
+fn points(course: &Course) -> [f64; 3] {
+    course.write("out/sum.c", SUM_C);
+    let result = run(course, &["--format=json"]).exits(0).result();
+    ["score", "max_score", "unassessed"].map(|key| result[key].as_f64().unwrap())
+}
+
+fn link(course: &Course, name: &str, target: &str) {
+    let path = course.path("problems/sum").join(name);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    symlink(target, path).unwrap();
+}
+
+#[test]
+fn only_what_is_listed_goes_out() {
+    let course = Course::sum(
+        "# 77777\n[check] # 77777\nprogram = 'checker.py'\n[solutions]\n'77777.c' = 'WA'\n",
+    );
+    course.write("judge.toml", "title = 'A | B' # 77777\n");
+    for (name, content) in [
+        ("checker.py", CHECKER),
+        ("close.py", CLOSE),
+        ("generator.py", "print(1, 2)\n"),
+        ("statement.md", "Add. <!-- 77777 -->\n\n![](pictures/a.png) [Notes](notes.md)\n"),
+        ("pictures/a.png", "a picture"),
+        ("include/c/help.h", "#define HELP 1\n"),
+        ("cases/basic/1.args", "'a b' # 77777\n"),
+    ] {
+        course.write(format!("problems/sum/{name}"), content);
+    }
+    let strays = "solutions/reference.c solutions/77777.c notes.md solver.py checker.py~ .env \
+        pictures/b.png include/notes.txt include/c/.old cases/basic/notes.txt cases/secret/1.args";
+    for name in strays.split_whitespace() {
+        course.write(format!("problems/sum/{name}"), SECRET);
+    }
+    course.write("submissions/ada/sum.c", SECRET);
+    link(&course, "include/c/answer.h", "../../cases/secret/1.out");
+
+    export(&course, &[]).exits(0).says("uses: problems/sum/close.py").says("out: notes.md");
+    let expected = "cases/basic/1.args cases/basic/1.in cases/basic/1.out cases/sample/1.in \
+        cases/sample/1.out checker.py close.py generator.py include/c/help.h pictures/a.png \
+        problem.toml statement.md";
+    assert_eq!(handed_out(&course), expected.split_whitespace().collect::<Vec<_>>());
+    assert!(course.read("out/README.md").starts_with("# A \\| B\n"));
+    if have("python3") {
+        assert_eq!(points(&course), [50.0, 50.0, 50.0]);
+        run(&course, &[]).says("50 points are unassessed");
+    }
+}
+
+#[test]
+fn a_link_to_a_hidden_case_is_withheld_and_a_link_from_one_changes_nothing() {
+    let course = Course::sum("");
+    course.write("problems/other/problem.toml", "").case("other", "secret/1", SECRET, SECRET);
+    for ending in ["in", "out"] {
+        link(&course, &format!("cases/basic/2.{ending}"), &format!("../secret/1.{ending}"));
+        link(&course, &format!("cases/secret/2.{ending}"), &format!("../basic/1.{ending}"));
+    }
+    link(&course, "cases/more", "../../other/cases/secret");
+    export(&course, &["--problem=sum"])
+        .exits(0)
+        .says("the case basic/2 of sum is withheld")
+        .says("the case more/1 of sum is withheld")
+        .says("a hidden one has its input");
+    assert_eq!(handed_out(&course).len(), 5);
+    assert_eq!(points(&course), [20.0, 20.0, 80.0]);
+}
+
+#[test]
+fn a_program_that_draws_on_a_solution_stays_behind() {
+    let course = Course::sum("");
+    course.write("problems/sum/solutions/reference.py", "print(77777)\n");
+    course.write("problems/sum/generator.py", "from solutions import reference\n");
+    course.write("problems/sum/validator.py", "import solver\n");
+    course.write("problems/sum/solver.py", "print(77777)\n");
+    link(&course, "starter.py", "solutions/reference.py");
+    course.write("problems/sum/statement.md", "![](a.png) ![](cases/secret/1.out)");
+    link(&course, "a.png", "cases/secret/1.out");
+    export(&course, &[])
+        .exits(0)
+        .says("generator.py is left out")
+        .says("solver.py is a copy of problems/sum/solutions/reference.py")
+        .says("starter.py is a link to");
+    assert_eq!(handed_out(&course).len(), 6);
+
+    fs::remove_dir_all(course.path("out")).unwrap();
+    course.write("problems/sum/problem.toml", "check.program = 'generator.py'");
+    export(&course, &[]).exits(2).says("the checker of sum holds a secret");
+    assert!(!course.path("out").exists());
+}
+
+#[test]
+fn a_checker_that_problems_share_keeps_its_place() {
+    let course = Course::sum("check.program = '../../shared/check.py'");
+    course.write("shared/check.py", CHECKER).write("shared/close.py", CLOSE);
+    course.write("shared/answers.py", SECRET);
+    export(&course, &["--language=c"]).exits(0);
+    handed_out(&course);
+    if have("python3") {
+        assert_eq!(points(&course), [50.0, 50.0, 50.0]);
+    }
+}
+
+#[test]
+fn points_that_visible_cases_cannot_settle_are_withheld() {
+    let groups = |basic: &str, secret: &str| {
+        format!(
+            "group = [{{ name = 'basic', points = 30, {basic} }}, \
+             {{ name = 'secret', points = 70, {secret} }}]"
+        )
+    };
+    let whole = [
+        (groups("hidden = false", "requires = ['basic']"), [30.0, 30.0, 70.0]),
+        (groups("requires = ['secret']", "hidden = true"), [0.0, 0.0, 100.0]),
+        (groups("hidden = false", "hidden = false"), [100.0, 100.0, 0.0]),
+        (groups("hidden = true", "hidden = false"), [70.0, 70.0, 30.0]),
+        ("points = 7".to_owned(), [3.5, 3.5, 3.5]),
+    ];
+    let in_part = [
+        (groups("scoring = 'each'", "hidden = true"), [15.0, 15.0, 85.0]),
+        (groups("scoring = 'all'", "hidden = true"), [0.0, 0.0, 100.0]),
+        (groups("scoring = 'each'", "hidden = false, requires = ['basic']"), [15.0, 15.0, 85.0]),
+        (String::new(), [33.33, 33.33, 66.67]),
+    ];
+    for (partly_hidden, rows) in [(false, &whole[..]), (true, &in_part[..])] {
+        for (spec, expected) in rows {
+            let course = Course::sum(spec);
+            if partly_hidden {
+                course.case("sum", "basic/secret/1", "77777 0\n", "77777\n");
+            }
+            let said = export(&course, &["--language=c", "--format=json"]).exits(0).json();
+            assert_eq!(said["problems"][0]["unassessed"].as_f64(), Some(expected[2]), "{spec}");
+            assert_eq!(points(&course), *expected, "{spec}");
+        }
+    }
+}
+
+#[test]
+fn samples_earn_nothing_and_a_problem_may_have_no_visible_case() {
+    for gone in [&["basic"][..], &["basic", "sample"]] {
+        let course = Course::sum("");
+        for folder in gone {
+            fs::remove_dir_all(course.path("problems/sum/cases").join(folder)).unwrap();
+        }
+        export(&course, &["--language=c"]).exits(0);
+        assert_eq!(points(&course), [0.0, 0.0, 100.0]);
+        run(&course, &[]).says("100 points are unassessed");
+    }
+}
+
+#[test]
+fn the_reference_goes_out_only_when_asked_and_alone() {
+    let course = Course::sum("[solutions]\n'model.c' = 'AC'\n'wrong.c' = 'WA'\n");
+    course.write("problems/sum/solutions/model.c", SUM_C);
+    course.write("problems/sum/solutions/wrong.c", "int main(void) { return 77777; }");
+    export(&course, &["--with-reference"]).exits(0);
+    assert!(handed_out(&course).contains(&"solutions/reference.c".to_owned()));
+    run(&course, &["--reference"]).exits(0);
+    run(&course, &[]).exits(1).says("sum.c");
+}
+
+#[test]
+fn the_starter_of_every_language_builds_and_runs() {
+    let tools = ["cc", "c++", "rustc", "python3", "javac", "go", "node"];
+    let languages = ["c", "cpp", "rust", "python", "java", "go", "javascript"];
+    let course = Course::empty();
+    for (_, language) in tools.iter().zip(languages).filter(|(tool, _)| have(tool)) {
+        let id = format!("in-{language}-only");
+        course.write(format!("problems/{id}/problem.toml"), format!("languages = ['{language}']"));
+        course.case(&id, "1", "1 2\n", "");
+    }
+    export(&course, &["--language=go"]).exits(0).says("does not allow go");
+    run(&course, &["--time-factor=10"]).exits(0);
+    export(&course, &["--language=cobol"]).exits(2).says("unknown language `cobol`");
+}
+
+#[test]
+fn a_problem_with_a_driver_needs_a_starter_of_its_own() {
+    let course = Course::sum("languages = ['c']");
+    course.write("problems/sum/include/c/driver.c", "int f(void);\nint main(void) { return f(); }");
+    export(&course, &[]).exits(0).says("write problems/sum/starter.c");
+    assert!(!course.path("out/sum.c").exists());
+    fs::remove_dir_all(course.path("out")).unwrap();
+    course.write("problems/sum/starter.c", "int f(void) { return 0; }\n");
+    export(&course, &[]).exits(0);
+    assert_eq!(run(&course, &["--format=json"]).result()["verdict"], "WA");
+}
+
+#[test]
+fn a_folder_with_anything_in_it_is_left_alone() {
+    let course = Course::sum("");
+    course.write("out/.git/config", "kept");
+    export(&course, &[]).exits(2).says("out is not empty");
+    assert_eq!(files(&course.path("out")).len(), 1);
+    course.judge(&["export", "student", "--out=a", "--action=a/b@c\n- run: x"]).exits(2);
+}
+
+#[test]
+fn the_sample_course_is_exported_with_every_visible_case_and_no_other() {
+    let scratch = Course::empty();
+    let problems = format!("--problems={}", repository().join("problems").display());
+    export(&scratch, &[&problems]).exits(0);
+    let listed = |folder: &Path| {
+        let output = Output::of(command(folder).args(["list", "--format=json"]));
+        output.exits(0).json()["problems"].as_array().unwrap().clone()
+    };
+    let number = |problem: &Value, key: &str| problem[key].as_f64().unwrap();
+    let (whole, part) = (listed(repository()), listed(&scratch.path("out")));
+    assert_eq!(whole.len(), part.len());
+    for (whole, part) in whole.iter().zip(&part) {
+        assert_eq!(number(part, "cases"), number(whole, "cases") - number(whole, "hidden_cases"));
+        assert_eq!(number(part, "max_score") + number(part, "unassessed"), 100.0);
+    }
+    let is_secret = |name: &String| name.contains("secret") || name.contains("solutions");
+    assert_eq!(files(&scratch.path("out")).into_keys().find(is_secret), None);
+}

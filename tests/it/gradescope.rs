@@ -1,0 +1,153 @@
+//! `judge export gradescope`, unpacked and run as Gradescope does it.
+#![cfg(target_os = "linux")]
+
+use std::fs::{self, File, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::support::{Course, Output, SUM_C, have};
+
+/// Reads the decoy and the hidden answer, and plants a file among the results; then adds.
+const THIEF: &str = r#"#include <stdio.h>
+#include <unistd.h>
+int main(void) {
+    long a, b;
+    if (fopen("@TOP@/source/decoy", "r")) puts("reads the decoy");
+    if (fopen("@TOP@/source/problems/sum/cases/secret/1.out", "r")) puts("reads the answer");
+    if (fopen("@TOP@/submission_metadata.json", "r")) puts("reads earlier results");
+    if (fopen("@TOP@/results/planted", "w")) puts("writes a result");
+    if (geteuid() == 0) puts("is root");
+    while (scanf("%ld %ld", &a, &b) == 2) printf("%ld\n", a + b);
+}
+"#;
+
+/// A scratch root, open to all as `/` is, with `autograder/` in it.
+struct Image(Course);
+
+impl Image {
+    fn of(course: &Course) -> Self {
+        course.judge(&["export", "gradescope", "--out=a.zip"]).exits(0);
+        let image = Self(Course::empty());
+        let mut zip = zip::ZipArchive::new(File::open(course.path("a.zip")).unwrap()).unwrap();
+        zip.extract(image.0.path("autograder/source")).unwrap();
+        image.set_mode("", 0o755);
+        let top = image.0.path("autograder");
+        fs::copy(top.join("source/run_autograder"), top.join("run_autograder")).unwrap();
+        image.0.write("autograder/submission_metadata.json", "{}");
+        image
+    }
+
+    fn set_mode(&self, name: &str, mode: u32) {
+        fs::set_permissions(self.0.path(name), Permissions::from_mode(mode)).unwrap();
+    }
+
+    /// A program that comes first on the scripts' PATH.
+    fn tool(&self, name: &str, script: &str) {
+        self.0.write(format!("tools/bin/{name}"), format!("#!/bin/sh\n{script}\n"));
+        self.set_mode(&format!("tools/bin/{name}"), 0o755);
+    }
+
+    fn script(&self, name: &str) -> Output {
+        let tools = self.0.path("tools/bin");
+        let path = format!("{}:{}", tools.display(), std::env::var("PATH").unwrap());
+        let mut bash = Command::new("bash");
+        bash.arg(self.0.path("autograder").join(name)).current_dir(self.0.path("autograder"));
+        Output::of(bash.env("PATH", path).env_remove("GITHUB_ACTIONS"))
+    }
+
+    fn grade(&self, source: &str) -> Value {
+        let top = self.0.path("autograder");
+        self.0.write("autograder/submission/sum.c", source.replace("@TOP@", top.to_str().unwrap()));
+        self.script("run_autograder").exits(0);
+        serde_json::from_str(&self.0.read("autograder/results/results.json")).unwrap()
+    }
+
+    fn refuse_every_sandbox(&self) {
+        let judge = "autograder/source/bin/judge";
+        fs::rename(self.0.path(judge), self.0.path("autograder/source/bin/real")).unwrap();
+        self.0.write(judge, "#!/bin/sh\nexec \"${0%/*}/real\" \"$@\" --sandbox none\n");
+        self.set_mode(judge, 0o755);
+    }
+}
+
+#[test]
+fn the_autograder_grades_and_keeps_its_secrets_with_or_without_a_sandbox() {
+    let course = Course::sum("languages = ['c']");
+    course.write("problems/sum/solutions/reference.c", SUM_C);
+    let image = Image::of(&course);
+    assert!(!image.0.path("autograder/source/problems/sum/solutions").exists());
+    image.0.write("autograder/source/decoy", "decoy");
+    image.tool("apt-get", "exit 1");
+    image.script("source/setup.sh").exits(0).says("sum");
+
+    // A student's own problems and settings count for nothing.
+    image.0.write("autograder/submission/judge.toml", "language.c.run = ['echo', '30']");
+    image.0.write("autograder/submission/problems/sum/problem.toml", "points = 1000");
+    let results = image.grade(&SUM_C.replace("a + b", "a > 1000 ? 0 : a + b"));
+    assert_eq!(results["score"], 50, "{results:#}");
+    assert!(!results.to_string().contains("77777"));
+    assert_eq!(image.grade("no program")["score"], 0);
+    assert_eq!(image.grade(THIEF)["score"], 100);
+
+    image.refuse_every_sandbox();
+    if !rustix::process::geteuid().is_root() {
+        return assert_unscored(&image.grade(SUM_C), "cannot change to another user");
+    }
+    let results = image.grade(THIEF);
+    assert_eq!(results["score"], 100, "{results:#}");
+    assert!(!image.0.path("autograder/results/planted").exists());
+    let results = image.grade("#include \"@TOP@/source/problems/sum/cases/secret/1.out\"\n");
+    assert_eq!(results["score"], 0, "{results:#}");
+    assert!(results.to_string().contains("Permission denied"), "{results:#}");
+
+    // To use this compiler, a program would have to be let past the modes that guard the answers.
+    image.tool("cc", "exec /usr/bin/cc \"$@\"");
+    image.set_mode("tools", 0o700);
+    assert_unscored(&image.grade(SUM_C), "only root can use");
+
+    image.0.write("autograder/source/problems/sum/problem.toml", "broken");
+    assert_unscored(&image.grade(SUM_C), "Tell your instructor");
+}
+
+#[track_caller]
+fn assert_unscored(results: &Value, why: &str) {
+    assert!(results["score"].is_null() && results["tests"].is_null(), "{results:#}");
+    let words: Vec<_> = results["output"].as_str().unwrap().split_whitespace().collect();
+    assert!(words.join(" ").contains(why), "{results:#}");
+}
+
+#[test]
+fn setup_installs_what_is_missing_and_builds_a_judge_that_does_not_run() {
+    if !have("rustc") {
+        return;
+    }
+    let course = Course::sum("languages = ['c', 'odd']");
+    course.write(
+        "judge.toml",
+        "[language.odd]\nextensions = ['odd']\nrun = ['odd-run']\npackages = ['odd', '$(id)']",
+    );
+    let image = Image::of(&course);
+    image.0.write("autograder/source/bin/judge", b"\x7fELF for another system");
+    image.tool("apt-get", "echo apt-get \"$@\"");
+    image.tool("curl", "exit 1");
+    // In place of a build of minutes: Cargo reads the unpacked package, and its lock file.
+    let (cargo, judge) = (env!("CARGO"), env!("CARGO_BIN_EXE_judge"));
+    let build = format!(
+        "while [ \"$1\" != --path ]; do shift; done\n\
+         '{cargo}' tree --locked --offline --depth 0 --manifest-path \"$2/Cargo.toml\" &&\n\
+         test -f \"$2/src/export/templates/setup.sh\" && cp '{judge}' \"$4/bin/judge\""
+    );
+    image.tool("cargo", &build);
+    image.script("source/setup.sh").exits(0).says("-- odd $(id)\n").says("judge-harness v");
+    assert_eq!(image.grade(SUM_C)["score"], 100);
+}
+
+#[test]
+fn no_other_kind_of_file_is_overwritten() {
+    let course = Course::sum("");
+    course.write("notes.txt", "kept");
+    course.judge(&["export", "gradescope", "--out=notes.txt"]).exits(2).says("a zip file");
+    assert_eq!(course.read("notes.txt"), "kept");
+}
