@@ -9,8 +9,8 @@ use super::decide::decide;
 use super::{Engine, Runnable, Test, describe};
 use crate::check::{Difference, Recording};
 use crate::error::{Error, Result};
-use crate::problem::{Case, Check, Problem};
-use crate::results::{CaseResult, Detail};
+use crate::problem::{Case, CaseFile, Check, Problem};
+use crate::results::{CaseResult, Detail, Dialogue};
 use crate::sandbox::{Execution, Finished, Job, Limits};
 use crate::text::{self, Excerpt};
 use crate::units::{KIB, MIB, milliseconds};
@@ -33,6 +33,10 @@ pub struct Attempt {
     pub credit: Option<f64>,
     /// What the checker wrote to stderr, where it failed.
     pub checker_stderr: Option<Vec<u8>>,
+    /// With the interactor, if there was one.
+    pub dialogue: Option<Dialogue>,
+    /// For the failure screen, a sentence or two each.
+    pub notes: Vec<String>,
 }
 
 /// What reading an output to its end gives.
@@ -41,6 +45,8 @@ struct Taken {
     difference: Option<Difference>,
     /// For a checker.
     spool: Option<Spool>,
+    /// That the problem's output file was not made, as a predicate.
+    unwritten: Option<String>,
 }
 
 impl Engine {
@@ -53,34 +59,33 @@ impl Engine {
 
     pub fn attempt(&self, problem: &Problem, program: &Runnable, test: &Test) -> Result<Attempt> {
         let limits = self.limits(problem, program.language_id());
-        // Running a little past the limit shows whether the program was close to finishing.
-        let cpu = limits.cpu + margin(limits.cpu);
-        let mut job = program.job(&test.args, Limits { cpu, ..limits });
-        match &problem.io.input {
-            Some(name) => job.files.push((name.into(), test.input.content())),
-            None => job.stdin = test.input.stdin(),
+        if let Check::Program(checker) = &problem.check
+            && checker.interactive
+        {
+            return self.interact(checker, program, test, limits);
         }
-        let (mut execution, taken) = self.run_and_take(problem, &job, test)?;
-        if let Some(folder) = &program.folder {
-            execution.stderr = without_folder(execution.stderr, folder);
+        let job = job_for(
+            problem,
+            program,
+            &test.input,
+            &test.args,
+            Limits { cpu: cpu_with_margin(limits.cpu), ..limits },
+        );
+        let (execution, taken) = self.run_and_take(problem, &job, test)?;
+        let mut attempt = self.assess(program, execution, limits, taken.output);
+        attempt.difference = taken.difference;
+        if attempt.verdict != Verdict::Ac {
+            let note = |name| format!("The input is in the file {name}, and stdin is empty.");
+            attempt.notes.extend(problem.io.input.as_ref().map(note));
+            return Ok(attempt);
         }
-        let failure =
-            decide(&execution, &limits, self.reports_no_memory(program, &execution.stderr));
-        let mut attempt = Attempt {
-            verdict: failure.unwrap_or(Verdict::Ac),
-            summary: failure.map(|verdict| {
-                format!("the program {}", describe::failure(verdict, &execution, &limits))
-            }),
-            limits,
-            execution,
-            output: taken.output,
-            difference: taken.difference,
-            credit: None,
-            checker_stderr: None,
-        };
-        match (failure, &problem.check, taken.spool, &attempt.difference) {
+        match (taken.unwritten, &problem.check, taken.spool, &attempt.difference) {
+            (Some(words), ..) => {
+                (attempt.verdict, attempt.difference) = (Verdict::Wa, None);
+                attempt.summary = Some(format!("the program {words}"));
+            }
             (None, Check::Program(checker), Some(spool), _) => {
-                self.ask_checker(checker, test, spool.stdin(), &mut attempt)?;
+                attempt.adopt(self.run_checker(checker, test, spool.stdin())?);
             }
             (None, _, _, Some(difference)) => {
                 (attempt.verdict, attempt.summary) =
@@ -89,6 +94,35 @@ impl Engine {
             _ => {}
         }
         Ok(attempt)
+    }
+
+    /// What a run comes to before its output is looked at.
+    pub(super) fn assess(
+        &self,
+        program: &Runnable,
+        mut execution: Execution,
+        limits: Limits,
+        output: Recording,
+    ) -> Attempt {
+        if let Some(folder) = &program.folder {
+            execution.stderr = without_folder(execution.stderr, folder);
+        }
+        let failure =
+            decide(&execution, &limits, self.reports_no_memory(program, &execution.stderr));
+        Attempt {
+            verdict: failure.unwrap_or(Verdict::Ac),
+            summary: failure.map(|verdict| {
+                format!("the program {}", describe::failure(verdict, &execution, &limits))
+            }),
+            limits,
+            execution,
+            output,
+            difference: None,
+            credit: None,
+            checker_stderr: None,
+            dialogue: None,
+            notes: Vec::new(),
+        }
     }
 
     fn run_and_take(
@@ -105,7 +139,10 @@ impl Engine {
         let finished = running.finish()?;
         let taken = match finished.open(Path::new(name))? {
             Some(file) => self.take(problem, test, &mut file.take(job.limits.output + 1))?,
-            None => self.take(problem, test, &mut io::empty())?,
+            None => Taken {
+                unwritten: Some(missing_file(name, finished.execution.output)),
+                ..self.take(problem, test, &mut io::empty())?
+            },
         };
         let output = finished.execution.output.max(taken.output.bytes);
         Ok((Execution { output, ..finished.execution.clone() }, taken))
@@ -116,12 +153,12 @@ impl Engine {
             Check::Compare(how) => {
                 let (difference, output) =
                     how.examine(&mut *test.expected.open()?, output).map_err(unreadable)?;
-                Ok(Taken { output, difference, spool: None })
+                Ok(Taken { output, difference, spool: None, unwritten: None })
             }
             Check::Program(_) => {
                 let mut spool = Spool::new(self.cache.scratch());
                 let output = Recording::of(output, &mut spool).map_err(unreadable)?;
-                Ok(Taken { output, difference: None, spool: Some(spool) })
+                Ok(Taken { output, difference: None, spool: Some(spool), unwritten: None })
             }
         }
     }
@@ -160,7 +197,9 @@ impl Attempt {
         if self.verdict.is_failure() {
             let stderr = self.checker_stderr.as_ref().unwrap_or(&self.execution.stderr);
             let Recording { head, bytes, .. } = &self.output;
-            let shows_output = wrong.is_none() && (*bytes > 0 || self.verdict == Verdict::Wa);
+            let shows_output = wrong.is_none()
+                && self.dialogue.is_none()
+                && (*bytes > 0 || self.verdict == Verdict::Wa);
             result.detail = Some(Box::new(Detail {
                 input: test.input.excerpt(SHOWN_LINES)?,
                 args: test.args.clone(),
@@ -168,6 +207,8 @@ impl Attempt {
                 output: shows_output.then(|| Excerpt::head(head, *bytes, SHOWN_LINES)),
                 stderr: (!stderr.is_empty())
                     .then(|| Excerpt::tail(stderr, stderr.len() as u64, SHOWN_LINES)),
+                dialogue: self.dialogue.clone(),
+                notes: self.notes.clone(),
                 ..Detail::default()
             }));
         }
@@ -184,11 +225,36 @@ pub fn label(result: &mut CaseResult, case: &Case) {
     }
 }
 
-fn margin(limit: Duration) -> Duration {
-    (limit / 10).min(Duration::from_millis(100))
+/// A job that gives `program` this input, on stdin or as the problem's input file.
+pub(super) fn job_for<'a>(
+    problem: &Problem,
+    program: &Runnable,
+    input: &'a CaseFile,
+    args: &[String],
+    limits: Limits,
+) -> Job<'a> {
+    let mut job = program.job(args, limits);
+    match &problem.io.input {
+        Some(name) => job.files.push((name.into(), input.content())),
+        None => job.stdin = input.stdin(),
+    }
+    job
 }
 
-fn unreadable(error: io::Error) -> Error {
+/// Running a little past the limit shows whether the program was close to finishing.
+pub(super) fn cpu_with_margin(limit: Duration) -> Duration {
+    limit + (limit / 10).min(Duration::from_millis(100))
+}
+
+/// A predicate for a program that made no output file, and `printed` so many bytes.
+pub(super) fn missing_file(name: &str, printed: u64) -> String {
+    match printed {
+        0 => format!("did not create the output file {name}"),
+        _ => format!("printed to stdout, but this problem wants the answer in the file {name}"),
+    }
+}
+
+pub(super) fn unreadable(error: io::Error) -> Error {
     Error::new("cannot take in the program's output").cause(error)
 }
 

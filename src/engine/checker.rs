@@ -8,15 +8,17 @@ use tempfile::NamedTempFile;
 
 use super::attempt::Attempt;
 use super::decide::decide;
-use super::{Engine, Test};
+use super::{Engine, Runnable, Test};
 use crate::check::{Protocol, RawReply, Reply};
 use crate::error::{Error, Result};
 use crate::problem::Checker;
-use crate::sandbox::{Content, Exit, Finished, Limits, Stdin};
+use crate::sandbox::{Content, Exit, Finished, Job, Limits, Stdin};
 use crate::units::{GIB, KIB, MIB};
 use crate::verdict::Verdict;
 
 const FEEDBACK: &str = "feedback/";
+/// The file that a testlib checker reads, and that a testlib interactor writes.
+const OUTPUT: &str = "output";
 const MESSAGE_BYTES: u64 = 4 * KIB;
 
 /// An output on its way to a checker: in memory while it is small, and in a file after that.
@@ -53,6 +55,8 @@ impl Write for Spool {
     }
 }
 
+pub type Ruling = Result<Reply, CheckerFault>;
+
 /// A checker that broke its protocol. `cause` quotes nothing of the case.
 #[derive(Debug, Clone)]
 pub struct CheckerFault {
@@ -67,41 +71,46 @@ impl Engine {
         Limits { cpu, wall: cpu, memory: 2 * GIB, output: 64 * MIB, disk: 64 * MIB }
     }
 
-    pub(super) fn ask_checker(
-        &self,
-        checker: &Checker,
-        test: &Test,
-        output: Stdin<'_>,
-        attempt: &mut Attempt,
-    ) -> Result<()> {
-        match self.run_checker(checker, test, output)? {
-            Ok(reply) if reply.accepted => attempt.credit = reply.credit,
-            Ok(reply) => {
-                (attempt.verdict, attempt.credit) = (Verdict::Wa, reply.credit);
-                attempt.summary =
-                    Some(reply.message.unwrap_or_else(|| "the checker rejects this output".into()));
-            }
-            Err(fault) => {
-                (attempt.verdict, attempt.summary) = (Verdict::Je, Some(fault.cause));
-                attempt.checker_stderr = Some(fault.stderr);
-            }
-        }
-        Ok(())
+    /// An interactor takes `output` for all that the program says, whatever it is told.
+    pub fn run_checker(&self, checker: &Checker, test: &Test, output: Stdin<'_>) -> Result<Ruling> {
+        let (program, limits) = (self.tool(&checker.path)?, self.tool_limits());
+        let finished =
+            self.sandbox.start(&checker.job(&program, test, output, limits))?.finish()?;
+        self.check_afterwards(checker, test, &finished, read_reply(checker, &finished, &limits)?)
     }
 
-    pub fn run_checker(
+    /// What an interactor has accepted, the checker beside it may still reject.
+    pub(super) fn check_afterwards(
         &self,
         checker: &Checker,
         test: &Test,
-        output: Stdin<'_>,
-    ) -> Result<Result<Reply, CheckerFault>> {
-        if checker.interactive {
-            return Err(Error::new("interactive problems cannot be judged by this release"));
+        interactor: &Finished<'_>,
+        ruling: Ruling,
+    ) -> Result<Ruling> {
+        let accepted = ruling.as_ref().is_ok_and(|reply| reply.accepted);
+        let Some(path) = checker.afterwards.clone().filter(|_| accepted) else { return Ok(ruling) };
+        let mut spool = Spool::new(self.cache.scratch());
+        if let Some(mut file) = interactor.open(Path::new(OUTPUT))? {
+            let copied = io::copy(&mut file, &mut spool);
+            copied
+                .map_err(|error| Error::new("cannot read the interactor's output").cause(error))?;
         }
-        let (program, limits) = (self.tool(&checker.path)?, self.tool_limits());
-        let args = match checker.protocol {
+        let second = Checker { path, interactive: false, afterwards: None, ..checker.clone() };
+        self.run_checker(&second, test, spool.stdin())
+    }
+}
+
+impl Checker {
+    pub(super) fn job<'a>(
+        &self,
+        program: &Runnable,
+        test: &'a Test,
+        output: Stdin<'a>,
+        limits: Limits,
+    ) -> Job<'a> {
+        let args = match self.protocol {
             Protocol::Kattis => ["input", "answer", FEEDBACK],
-            Protocol::Testlib => ["input", "output", "answer"],
+            Protocol::Testlib => ["input", OUTPUT, "answer"],
         };
         let mut job = program.job(&args, limits);
         job.files = vec![
@@ -109,29 +118,71 @@ impl Engine {
             ("answer".into(), test.expected.content()),
             (FEEDBACK.trim_end_matches('/').into(), Content::Folder),
         ];
-        match (checker.protocol, output) {
-            (Protocol::Testlib, Stdin::Bytes(bytes)) => {
-                job.files.push(("output".into(), Content::Bytes(bytes)))
-            }
-            (Protocol::Testlib, Stdin::File(path)) => {
-                job.files.push(("output".into(), Content::File(path)))
-            }
+        match (self.protocol == Protocol::Testlib && !self.interactive, output) {
+            (true, Stdin::Bytes(bytes)) => job.files.push((OUTPUT.into(), Content::Bytes(bytes))),
+            (true, Stdin::File(path)) => job.files.push((OUTPUT.into(), Content::File(path))),
             _ => job.stdin = output,
         }
-        let finished = self.sandbox.start(&job)?.finish()?;
-        let run = &finished.execution;
-        let cause = match decide(run, &limits, false) {
-            Some(Verdict::Tle) => "the checker did not finish in time".to_owned(),
-            Some(Verdict::Mle | Verdict::Ole) => {
-                "the checker used too much memory or wrote too much".to_owned()
+        job
+    }
+
+    /// What messages call it.
+    pub fn role(&self) -> &'static str {
+        if self.interactive { "interactor" } else { "checker" }
+    }
+}
+
+impl Attempt {
+    /// Takes the checker's word for the verdict.
+    pub(super) fn adopt(&mut self, ruling: Ruling) {
+        match ruling {
+            Ok(reply) if reply.accepted => self.credit = reply.credit,
+            Ok(reply) => {
+                let plain = match self.dialogue {
+                    Some(_) => "the interactor rejects this dialogue",
+                    None => "the checker rejects this output",
+                };
+                (self.verdict, self.credit) = (Verdict::Wa, reply.credit);
+                self.summary = Some(reply.message.unwrap_or_else(|| plain.into()));
             }
-            _ if matches!(run.exit, Exit::Signal(_)) => "the checker crashed".to_owned(),
-            _ => match checker.protocol.read_reply(&raw_reply(&finished)?) {
-                Ok(reply) => return Ok(Ok(reply)),
-                Err(cause) => cause,
-            },
-        };
-        Ok(Err(CheckerFault { cause, stderr: run.stderr.clone() }))
+            Err(fault) => {
+                (self.verdict, self.summary) = (Verdict::Je, Some(fault.cause));
+                self.checker_stderr = Some(fault.stderr);
+            }
+        }
+    }
+}
+
+pub(super) fn read_reply(
+    checker: &Checker,
+    finished: &Finished<'_>,
+    limits: &Limits,
+) -> Result<Ruling> {
+    let run = &finished.execution;
+    let verdict = decide(run, limits, false);
+    let ruling = match verdict {
+        Some(Verdict::Mle | Verdict::Ole) => {
+            Err("the checker used too much memory or wrote too much".to_owned())
+        }
+        _ if run.stopped.is_some() || verdict == Some(Verdict::Tle) => {
+            Err("the checker did not finish in time".to_owned())
+        }
+        _ if matches!(run.exit, Exit::Signal(_)) => Err("the checker crashed".to_owned()),
+        _ => checker.protocol.read_reply(&raw_reply(finished)?).and_then(score_as_credit),
+    };
+    Ok(ruling.map_err(|cause| CheckerFault {
+        cause: cause.replace("checker", checker.role()),
+        stderr: run.stderr.clone(),
+    }))
+}
+
+/// A case has no points of its own here, so `score.txt` too gives a share of it.
+fn score_as_credit(reply: Reply) -> Result<Reply, String> {
+    match (reply.score, reply.credit) {
+        (None, _) => Ok(reply),
+        (Some(share), None) if share <= 1.0 => Ok(Reply { credit: Some(share), ..reply }),
+        (_, None) => Err("the checker's score.txt must be a share of the case, from 0 to 1".into()),
+        _ => Err("the checker wrote both score.txt and score_multiplier.txt".into()),
     }
 }
 

@@ -6,6 +6,7 @@ mod cache;
 mod checker;
 mod decide;
 pub mod describe;
+mod interact;
 mod once;
 mod plan;
 mod schedule;
@@ -23,6 +24,7 @@ pub use cache::Cache;
 pub use plan::Task;
 pub use schedule::Event;
 pub use test::Test;
+pub use tools::last_words;
 
 use crate::error::Result;
 use crate::language::Languages;

@@ -170,6 +170,9 @@ impl Engine {
         let key = match &problem.check {
             Check::Compare(how) => key.value(how),
             Check::Program(checker) => {
+                let afterwards =
+                    checker.afterwards.as_ref().map(|path| self.tool(path)).transpose()?;
+                let key = key.value(afterwards.as_ref().map(|second| &second.key));
                 key.value((&self.tool(&checker.path)?.key, checker.protocol, checker.interactive))
             }
         };

@@ -123,10 +123,10 @@ fn share(scoring: Scoring, results: &[&CaseResult]) -> Option<f64> {
         return None;
     }
     let passed = |result: &CaseResult| f64::from(result.verdict == Verdict::Ac);
-    let credits =
+    let mut credits =
         results.iter().map(|result| result.credit.unwrap_or(passed(result)).clamp(0.0, 1.0));
     Some(match scoring {
         Scoring::Each => credits.sum::<f64>() / results.len().max(1) as f64,
-        Scoring::All => f64::from(results.iter().all(|result| result.verdict == Verdict::Ac)),
+        Scoring::All => f64::from(credits.all(|credit| credit == 1.0)),
     })
 }

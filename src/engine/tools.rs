@@ -3,37 +3,38 @@
 use std::io::Read;
 use std::path::Path;
 
+use super::attempt::{job_for, missing_file};
 use super::decide::decide;
 use super::{Engine, Runnable, describe};
 use crate::error::{Error, Result};
-use crate::problem::{CaseFile, Problem};
-use crate::sandbox::{Execution, Exit, Limits};
+use crate::problem::{CaseFile, Problem, Validator};
+use crate::sandbox::{Execution, Exit, Limits, Stdin};
 use crate::text;
 
-/// The exit code with which a validator accepts, besides 0.
-const VALID: i32 = 42;
-
 impl Engine {
-    /// Why a validator rejects `input`, if one does. One that crashes or hangs is an error.
+    /// Why one of the problem's validators rejects `input`, if one does.
     pub fn objection(&self, problem: &Problem, input: &CaseFile) -> Result<Option<String>> {
-        for path in &problem.validators {
-            let limits = self.tool_limits();
-            let mut job = self.tool(path)?.job(&[""; 0], limits);
-            job.stdin = input.stdin();
-            let (stdout, finished) = self.capture(&job)?;
-            let run = &finished.execution;
-            match (run.stopped, run.exit) {
-                (None, Exit::Code(0 | VALID)) => {}
-                // An assertion is a common way to reject.
-                (None, Exit::Code(_) | Exit::Signal(libc::SIGABRT)) => {
-                    let words = last_words(&run.stderr).or_else(|| last_words(&stdout));
-                    let exit = || format!("the validator {}", describe::exit(run.exit));
-                    return Ok(Some(words.unwrap_or_else(exit)));
-                }
-                _ => return Err(fault(&text::path(path), run, &limits)),
+        let mut objections = problem.validators.iter().map(|it| self.validate(it, input.stdin()));
+        objections.find_map(Result::transpose).transpose()
+    }
+
+    /// Why `validator` rejects `input`, if it does. One that crashes or hangs is an error.
+    pub fn validate(&self, validator: &Validator, input: Stdin<'_>) -> Result<Option<String>> {
+        let limits = self.tool_limits();
+        let mut job = self.tool(&validator.path)?.job(&validator.args, limits);
+        job.stdin = input;
+        let (stdout, finished) = self.capture(&job)?;
+        let run = &finished.execution;
+        match (run.stopped, run.exit) {
+            (None, Exit::Code(code)) if validator.valid.contains(&code) => Ok(None),
+            // An assertion is a common way to reject.
+            (None, Exit::Code(_) | Exit::Signal(libc::SIGABRT)) => {
+                let words = last_words(&run.stderr).or_else(|| last_words(&stdout));
+                let exit = || format!("the validator {}", describe::exit(run.exit));
+                Ok(Some(words.unwrap_or_else(exit)))
             }
+            _ => Err(fault(&text::path(&validator.path), run, &limits)),
         }
-        Ok(None)
     }
 
     /// The input that the generator at `path` prints for this seed and size.
@@ -59,23 +60,21 @@ impl Engine {
     ) -> Result<Result<Vec<u8>>> {
         let (own, spare) = (self.limits(problem, solution.language_id()), self.tool_limits());
         let limits = Limits { cpu: own.cpu.max(spare.cpu), wall: own.wall.max(spare.wall), ..own };
-        let mut job = solution.job(args, limits);
-        match &problem.io.input {
-            Some(name) => job.files.push((name.into(), input.content())),
-            None => job.stdin = input.stdin(),
+        let (mut output, finished) =
+            self.capture(&job_for(problem, solution, input, args, limits))?;
+        if decide(&finished.execution, &limits, false).is_some() {
+            return Ok(Err(fault("the reference solution", &finished.execution, &limits)));
         }
-        let (mut output, finished) = self.capture(&job)?;
         if let Some(name) = &problem.io.output {
+            let Some(file) = finished.open(Path::new(name))? else {
+                let words = missing_file(name, finished.execution.output);
+                return Ok(Err(Error::new(format!("the reference solution {words}"))));
+            };
             output.clear();
-            if let Some(file) = finished.open(Path::new(name))? {
-                let read = file.take(limits.disk).read_to_end(&mut output);
-                read.map_err(|error| Error::io("read", Path::new(name), &error))?;
-            }
+            let read = file.take(limits.disk).read_to_end(&mut output);
+            read.map_err(|error| Error::io("read", Path::new(name), &error))?;
         }
-        Ok(match decide(&finished.execution, &limits, false) {
-            Some(_) => Err(fault("the reference solution", &finished.execution, &limits)),
-            None => Ok(output),
-        })
+        Ok(Ok(output))
     }
 }
 
@@ -91,7 +90,8 @@ fn fault(name: &str, run: &Execution, limits: &Limits) -> Error {
     }
 }
 
-fn last_words(said: &[u8]) -> Option<String> {
+/// The end of what a program wrote, where the reason for its failure tends to be.
+pub fn last_words(said: &[u8]) -> Option<String> {
     let said = said.trim_ascii();
     let lines = text::Excerpt::tail(said, said.len() as u64, 5).lines;
     (!lines.is_empty()).then(|| lines.join("\n"))

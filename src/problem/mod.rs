@@ -6,6 +6,7 @@ mod course;
 mod groups;
 mod native;
 mod settings;
+mod solution;
 mod spec;
 mod toml_file;
 
@@ -15,10 +16,10 @@ use std::time::Duration;
 pub use case_file::{CaseFile, Survey};
 pub use course::Course;
 pub use settings::Settings;
+pub use solution::{Expectation, Solution, Validator};
 
 use crate::check::{Comparison, Protocol};
 use crate::units::{MIB, Points};
-use crate::verdict::Verdict;
 
 #[derive(Debug, Clone)]
 pub struct Problem {
@@ -40,7 +41,7 @@ pub struct Problem {
     pub unassessed: f64,
     /// The reference comes first.
     pub solutions: Vec<Solution>,
-    pub validators: Vec<PathBuf>,
+    pub validators: Vec<Validator>,
     pub generator: Option<PathBuf>,
 }
 
@@ -78,6 +79,8 @@ pub struct Checker {
     pub path: PathBuf,
     pub protocol: Protocol,
     pub interactive: bool,
+    /// A testlib checker that reads the output file which a testlib interactor wrote.
+    pub afterwards: Option<PathBuf>,
 }
 
 /// Files in the working folder that stand in for stdin and stdout.
@@ -125,13 +128,6 @@ impl Case {
     }
 }
 
-#[derive(Debug, Clone)]
-pub struct Solution {
-    pub path: PathBuf,
-    /// `None` for a file in `solutions/` that the spec does not list.
-    pub verdict: Option<Verdict>,
-}
-
 impl Problem {
     pub const DEFAULT_POINTS: f64 = 100.0;
 
@@ -140,7 +136,11 @@ impl Problem {
     }
 
     pub fn reference(&self) -> Option<&Solution> {
-        self.solutions.iter().find(|solution| solution.verdict == Some(Verdict::Ac))
+        self.solutions.iter().find(|it| it.expected.as_ref().is_some_and(Expectation::is_accepted))
+    }
+
+    pub fn is_interactive(&self) -> bool {
+        matches!(&self.check, Check::Program(checker) if checker.interactive)
     }
 
     /// Whether case files reach the program and the comparison byte for byte.

@@ -7,8 +7,10 @@ use toml::Spanned;
 
 use super::spec::{CheckSpec, Spec};
 use super::toml_file::{TomlFile, suggest};
-use super::{Check, Checker, Io, Problem, Settings, Solution, cases, groups};
-use crate::check::{Comparison, Mode};
+use super::{
+    Check, Checker, Expectation, Io, Problem, Settings, Solution, Validator, cases, groups,
+};
+use crate::check::{Comparison, Mode, Protocol};
 use crate::error::{Error, Result};
 use crate::language::Languages;
 use crate::text;
@@ -27,6 +29,10 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
 
     let check = loader.check(&spec.check);
     let interactive = matches!(&check, Check::Program(checker) if checker.interactive);
+    for name in [&spec.io.input, &spec.io.output].into_iter().flatten().filter(|_| interactive) {
+        let hint = "remove it: the program talks to the interactor through stdin and stdout";
+        loader.fault(name, "an interactive problem has no [io] files", hint);
+    }
     let faults_before = loader.errors.len();
     let mut cases = cases::discover(&dir.join("cases"), !interactive, &mut loader.errors);
     let cases_are_whole = loader.errors.len() == faults_before;
@@ -56,7 +62,7 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
         cases,
         unassessed,
         solutions: loader.solutions(&spec),
-        validators: loader.programs_named("validator"),
+        validators: loader.validators(),
         generator: loader.programs_named("generator").into_iter().next(),
     };
     Error::all(loader.errors).map(|()| problem)
@@ -94,15 +100,14 @@ impl Loader<'_> {
             let error = self.file.error(span, "this key has no effect beside `program`");
             error.hint("remove one of the two: a checker does all the comparing")
         }));
-        Check::Program(Checker {
-            path: self.existing(self.dir, program),
-            protocol: spec
-                .protocol
-                .as_ref()
-                .map(|protocol| *protocol.get_ref())
-                .unwrap_or_default(),
-            interactive: spec.interactive.as_ref().is_some_and(|on| *on.get_ref()),
-        })
+        let path = self.existing(self.dir, program);
+        let protocol = spec.protocol.as_ref().map(|it| *it.get_ref()).unwrap_or_default();
+        let interactive = spec.interactive.as_ref().is_some_and(|on| *on.get_ref());
+        // Polygon calls it `check`.
+        let mut checkers = ["checker", "check"].iter().flat_map(|stem| self.programs_named(stem));
+        let afterwards = (interactive && protocol == Protocol::Testlib)
+            .then(|| checkers.find(|checker| checker.file_stem() != path.file_stem()));
+        Check::Program(Checker { afterwards: afterwards.flatten(), path, protocol, interactive })
     }
 
     fn comparison(&mut self, spec: &CheckSpec) -> Comparison {
@@ -154,19 +159,27 @@ impl Loader<'_> {
         let folder = self.dir.join("solutions");
         let mut solutions = Vec::new();
         for (name, verdict) in &spec.solutions {
-            solutions
-                .push(Solution { path: self.existing(&folder, name), verdict: Some(*verdict) });
+            solutions.push(Solution {
+                path: self.existing(&folder, name),
+                expected: Some(Expectation::Verdict(*verdict)),
+            });
         }
         for path in entries(&folder) {
             if self.is_program(&path) && solutions.iter().all(|listed| listed.path != path) {
-                let verdict = has_stem(&path, "reference").then_some(Verdict::Ac);
-                solutions.push(Solution { path, verdict });
+                let accepted = Expectation::Verdict(Verdict::Ac);
+                let expected = has_stem(&path, "reference").then_some(accepted);
+                solutions.push(Solution { path, expected });
             }
         }
         solutions.sort_by_key(|solution| {
             (!has_stem(&solution.path, "reference"), solution.path.clone())
         });
         solutions
+    }
+
+    fn validators(&self) -> Vec<Validator> {
+        let validator = |path| Validator { path, args: Vec::new(), valid: &[42, 0] };
+        self.programs_named("validator").into_iter().map(validator).collect()
     }
 
     fn programs_named(&self, stem: &str) -> Vec<PathBuf> {

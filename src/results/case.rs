@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Dialogue;
 use crate::check::Position;
 use crate::diff::Diff;
 use crate::text::Excerpt;
@@ -65,6 +66,9 @@ pub struct Detail {
     pub diff: Option<Diff>,
     /// The start of the output, where there is no diff.
     pub output: Option<Excerpt>,
+    /// In an interactive problem, in place of the output.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dialogue: Option<Dialogue>,
     /// The end of stderr, where there was any.
     pub stderr: Option<Excerpt>,
     /// The student's own line at which the program crashed.

@@ -5,12 +5,14 @@
 
 mod case;
 mod class;
+mod dialogue;
 mod redact;
 
 use serde::{Deserialize, Serialize};
 
 pub use case::{CaseResult, Detail, Hint, HintKind, SourceLine};
 pub use class::{Adjustment, Identity, Shard, SourceText, StudentInfo};
+pub use dialogue::{Dialogue, Said, Speaker};
 pub use redact::Redacted;
 
 use crate::units::Points;

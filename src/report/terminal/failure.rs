@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::page::untab;
 use super::style::{self, ACCENT, BAD, BOLD, DIM, PLAIN};
 use super::{Page, Styled, diff};
-use crate::results::{CaseResult, Detail, HintKind, SourceLine};
+use crate::results::{CaseResult, Detail, Dialogue, HintKind, Said, SourceLine, Speaker};
 use crate::text::{Excerpt, count, list};
 use crate::units::show_size;
 use crate::verdict::Verdict;
@@ -33,7 +33,8 @@ pub fn write(page: &mut Page, case: &CaseResult, repeat: Option<String>) {
 }
 
 fn evidence(page: &mut Page, detail: &Detail) {
-    title(page, "Input", detail.input_path.as_deref().unwrap_or_default());
+    let input = if detail.dialogue.is_some() { "The judge's input" } else { "Input" };
+    title(page, input, detail.input_path.as_deref().unwrap_or_default());
     beginning(page, &detail.input);
     if !detail.args.is_empty() {
         let args = shlex::try_join(detail.args.iter().map(String::as_str));
@@ -46,6 +47,9 @@ fn evidence(page: &mut Page, detail: &Detail) {
     } else if let Some(output) = &detail.output {
         title(page, "Your output", "");
         beginning(page, output);
+    }
+    if let Some(said) = &detail.dialogue {
+        dialogue(page, said);
     }
     if let Some(source) = &detail.source {
         source_line(page, source);
@@ -86,6 +90,23 @@ fn beginning(page: &mut Page, text: &Excerpt) {
     } else if text.lines.is_empty() {
         page.line(Styled::new("    (empty)", DIM));
     }
+}
+
+fn dialogue(page: &mut Page, dialogue: &Dialogue) {
+    let write = |page: &mut Page, said: &Said| {
+        let style = if said.by == Speaker::Program { ACCENT } else { PLAIN };
+        let margin = Styled::new(format!("    {:>5} │ ", said.by.label()), DIM);
+        page.line(margin.and(said.text.replace('\t', "→"), style).cut(page.width()));
+    };
+    title(page, "Dialogue", "");
+    dialogue.start.iter().for_each(|said| write(page, said));
+    if dialogue.omitted > 0 {
+        let omitted = count(dialogue.omitted as usize, "more line");
+        page.line(Styled::new(format!("    {:>5}   {omitted}", "⋮"), DIM));
+    } else if dialogue.start.is_empty() {
+        page.line(Styled::new("    (nothing was said)", DIM));
+    }
+    dialogue.end.iter().for_each(|said| write(page, said));
 }
 
 fn source_line(page: &mut Page, source: &SourceLine) {

@@ -1,0 +1,212 @@
+//! Carries words between a program and its interactor, and notes who ended when.
+//!
+//! Neither holds a pipe to the other. So one sees end-of-file only after the other's end has been
+//! noted here, and neither is ever killed for writing to one that has gone.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::transcript::Transcript;
+use crate::check::Recording;
+use crate::engine::attempt::unreadable;
+use crate::engine::once::lock;
+use crate::error::{Error, Result};
+use crate::results::Speaker;
+use crate::sandbox::{Exit, Finished, Running, Stopper};
+
+/// How long an interactor that has had the last word may take to exit with its verdict.
+const GRACE: Duration = Duration::from_millis(300);
+/// An interactor that was only waiting to read ends sooner than this after end-of-file.
+const PROMPT: Duration = Duration::from_millis(500);
+const TICK: Duration = Duration::from_millis(20);
+
+/// When the relay itself stops one of the two.
+#[derive(Clone, Copy)]
+pub struct Patience {
+    /// For the time that is not known to be the interactor's.
+    pub program: Duration,
+    /// Counted from the program's end.
+    pub interactor: Duration,
+}
+
+pub struct Talk<'a> {
+    pub program: Finished<'a>,
+    pub interactor: Finished<'a>,
+    pub output: Recording,
+    pub notes: Notes,
+}
+
+#[derive(Default)]
+pub struct Notes {
+    pub transcript: Transcript,
+    /// The time for which the program was kept waiting.
+    pub interactors_time: Duration,
+    pub replies: u32,
+    /// The interactor ended without having seen end-of-file.
+    pub interactor_ended_first: bool,
+    /// It spoke or ran on after the program's end, so the last silence may have been its own.
+    pub interactor_was_busy: bool,
+    pub out_of_patience: bool,
+    pub last_speaker: Option<Speaker>,
+    last_event: Option<Instant>,
+    program_ended: Option<Instant>,
+    end_of_file: Option<Instant>,
+    interactor_ended: bool,
+}
+
+struct Relay {
+    began: Instant,
+    notes: Mutex<Notes>,
+    ended: Condvar,
+}
+
+/// The program is stopped as soon as the interactor ends in a way that `is_final`.
+pub fn converse<'a>(
+    mut program: Running<'a>,
+    mut interactor: Running<'a>,
+    patience: Patience,
+    is_final: &(dyn Fn(&Finished<'_>) -> bool + Sync),
+) -> Result<Talk<'a>> {
+    let relay = Relay { began: Instant::now(), notes: Mutex::default(), ended: Condvar::new() };
+    let (to_program, to_interactor) = (program.take_stdin(), interactor.take_stdin());
+    let stoppers = [program.stopper(), interactor.stopper()];
+    let (said, replied) = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new;
+        let said = thread().spawn_scoped(scope, || relay.hear_program(program, to_interactor))?;
+        let replied = thread().spawn_scoped(scope, || {
+            relay.hear_interactor(interactor, to_program, &stoppers[0], is_final)
+        })?;
+        relay.watch(patience, &stoppers);
+        let lost = |_| io::Error::other("a thread ended early");
+        Ok((said.join().map_err(lost)?, replied.join().map_err(lost)?))
+    })
+    .map_err(|error: io::Error| Error::new("cannot connect the interactor").cause(error))?;
+    let notes = relay.notes.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let (program, output) = said?;
+    Ok(Talk { program, interactor: replied?, output, notes })
+}
+
+impl Relay {
+    fn hear_program<'a>(
+        &self,
+        mut program: Running<'a>,
+        to: Option<File>,
+    ) -> Result<(Finished<'a>, Recording)> {
+        let mut line = Line { relay: self, by: Speaker::Program, to };
+        let output = Recording::of(&mut program, &mut line).map_err(unreadable);
+        let finished = program.finish();
+        let mut notes = lock(&self.notes);
+        notes.program_ended = Some(Instant::now());
+        // A program may crash on hearing that it is wrong, before the interactor has quite exited.
+        let failed = finished.as_ref().is_ok_and(|run| run.execution.exit != Exit::Code(0));
+        if failed && notes.last_speaker == Some(Speaker::Interactor) {
+            notes = self.wait(notes, GRACE, |notes| notes.interactor_ended);
+        }
+        notes.end_of_file = Some(Instant::now());
+        self.ended.notify_all();
+        Ok((finished?, output?))
+    }
+
+    fn hear_interactor<'a>(
+        &self,
+        mut interactor: Running<'a>,
+        to: Option<File>,
+        program: &Stopper,
+        is_final: &dyn Fn(&Finished<'_>) -> bool,
+    ) -> Result<Finished<'a>> {
+        let mut line = Line { relay: self, by: Speaker::Interactor, to };
+        let copied = io::copy(&mut (&mut interactor as &mut dyn Read), &mut line);
+        let finished = interactor.finish();
+        let mut notes = lock(&self.notes);
+        notes.interactor_ended = true;
+        notes.interactor_ended_first = notes.end_of_file.is_none();
+        notes.interactor_was_busy |= notes.end_of_file.is_some_and(|at| at.elapsed() > PROMPT);
+        self.charge(&mut notes, Speaker::Interactor);
+        self.ended.notify_all();
+        drop(notes);
+        if finished.as_ref().map_or(true, is_final) {
+            program.stop();
+        }
+        copied.map_err(unreadable).and(finished)
+    }
+
+    fn watch(&self, patience: Patience, [program, interactor]: &[Stopper; 2]) {
+        let over = |notes: &Notes| notes.interactor_ended && notes.end_of_file.is_some();
+        let mut notes = lock(&self.notes);
+        while !over(&notes) {
+            let own = self.began.elapsed().saturating_sub(notes.interactors_time);
+            match notes.program_ended {
+                Some(at) if at.elapsed() > patience.interactor => interactor.stop(),
+                None if own > patience.program => {
+                    notes.out_of_patience = true;
+                    program.stop();
+                }
+                _ => {}
+            }
+            // The program's end is not seen while its words wait for an interactor that hangs.
+            if own > patience.program + patience.interactor {
+                interactor.stop();
+            }
+            notes = self.wait(notes, TICK, over);
+        }
+    }
+
+    fn wait<'a>(
+        &self,
+        notes: MutexGuard<'a, Notes>,
+        most: Duration,
+        until: impl Fn(&Notes) -> bool,
+    ) -> MutexGuard<'a, Notes> {
+        let waited = self.ended.wait_timeout_while(notes, most, |notes| !until(notes));
+        waited.unwrap_or_else(PoisonError::into_inner).0
+    }
+
+    /// A silence belongs to the one who breaks it.
+    fn charge(&self, notes: &mut Notes, by: Speaker) {
+        let now = Instant::now();
+        let since = notes.last_event.replace(now).unwrap_or(self.began);
+        if by == Speaker::Interactor && notes.program_ended.is_none() {
+            notes.interactors_time += now - since;
+        }
+    }
+}
+
+/// One direction. What its listener is no longer there to read is dropped.
+struct Line<'a> {
+    relay: &'a Relay,
+    by: Speaker,
+    to: Option<File>,
+}
+
+impl Write for Line<'_> {
+    fn write(&mut self, words: &[u8]) -> io::Result<usize> {
+        let mut notes = lock(&self.relay.notes);
+        self.relay.charge(&mut notes, self.by);
+        notes.transcript.add(self.by, words);
+        notes.interactor_was_busy |= notes.program_ended.is_some();
+        let is_reply = self.by == Speaker::Interactor && notes.last_speaker != Some(self.by);
+        notes.replies = notes.replies.saturating_add(is_reply.into());
+        notes.last_speaker = Some(self.by);
+        drop(notes);
+
+        let began = Instant::now();
+        let delivered = self.to.as_mut().is_some_and(|to| to.write_all(words).is_ok());
+        if !delivered {
+            self.to = None;
+        } else if began.elapsed() > TICK {
+            // The pipe was full, so that wait was the listener's.
+            let listener = match self.by {
+                Speaker::Program => Speaker::Interactor,
+                Speaker::Interactor => Speaker::Program,
+            };
+            self.relay.charge(&mut lock(&self.relay.notes), listener);
+        }
+        Ok(words.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
