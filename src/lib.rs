@@ -7,6 +7,7 @@ mod cli;
 
 mod report;
 
+mod author;
 mod class;
 mod export;
 

@@ -15,6 +15,7 @@ mod reports;
 mod run;
 mod show;
 mod target;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -47,6 +48,7 @@ enum Command {
     Run(run::Args),
     Grade(grade::Args),
     Merge(merge::Args),
+    Verify(verify::Args),
     List(list::Args),
     Show(show::Args),
     Doctor(doctor::Args),
@@ -86,6 +88,7 @@ fn dispatch(Cli { command, global }: &Cli) -> Result<Outcome> {
         Command::Run(args) => run::run(args, global),
         Command::Grade(args) => grade::grade(args, global),
         Command::Merge(args) => merge::merge(args, global),
+        Command::Verify(args) => verify::verify(args, global),
         Command::List(_) => list::list(global),
         Command::Show(args) => show::show(args, global),
         Command::Doctor(args) => doctor::doctor(args, global),

@@ -94,6 +94,11 @@ impl Course {
         Error::all(errors).map(|()| problems)
     }
 
+    /// These ids, or all if none is named, without loading their problems.
+    pub fn chosen(&self, ids: &[String]) -> Result<Vec<String>> {
+        Ok(self.select(ids)?.into_iter().map(|(id, _)| id.clone()).collect())
+    }
+
     fn select(&self, ids: &[String]) -> Result<Vec<&(String, PathBuf)>> {
         let folder = text::path(&self.folder);
         if self.problems.is_empty() {

@@ -13,6 +13,7 @@ mod styled;
 mod table;
 #[cfg(test)]
 mod tests;
+mod verify;
 
 pub(super) use cases::{size_of, time_of};
 pub(super) use failure::{capitalised, hidden_advice};

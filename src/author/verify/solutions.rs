@@ -1,0 +1,147 @@
+//! Runs the author's solutions, and holds them to what is declared.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Judged, Kind, Severity, Verifier, open, spread};
+use crate::author::parallel;
+use crate::engine::{Build, Runnable, Task};
+use crate::error::Error;
+use crate::problem::{Expectation, Solution};
+use crate::results::ProgramResult;
+use crate::submission::{Match, Program};
+use crate::text;
+use crate::verdict::Verdict;
+
+/// On how many cases the reference is run twice.
+const REPEATED_CASES: usize = 50;
+
+/// A solution that bounds the time limit, from below or from above.
+pub struct Bound {
+    pub name: String,
+    pub program: Arc<Runnable>,
+    pub accepted: bool,
+    pub result: ProgramResult,
+}
+
+/// For each case that is tried, a digest of the output, unless the run failed.
+type Outputs = Vec<Option<blake3::Hash>>;
+
+impl Verifier<'_> {
+    pub(super) fn check_solutions(&mut self) -> Vec<Bound> {
+        let problem = self.problem;
+        if problem.reference().is_none() {
+            let error = Error::new("no accepted solution shows that the problem can be solved");
+            self.warn(Kind::Solution, error.hint("add one as solutions/reference.*"));
+        }
+        let solutions = problem.solutions.iter();
+        let runs: Vec<_> =
+            solutions.filter_map(|it| Some((it, self.available(&it.path)?))).collect();
+        let task = |(_, program): &(_, Program)| Task {
+            student: None,
+            problem,
+            program: Match::Found(program.clone()),
+        };
+        let results = self.engine.judge(&runs.iter().map(task).collect::<Vec<_>>(), &|_| {});
+        let mut bounds = Vec::new();
+        for ((solution, program), result) in runs.into_iter().zip(results) {
+            let name = self.name_of(&solution.path);
+            let as_declared = self.hold_to_declaration(&name, solution, &result);
+            let bounding =
+                solution.expected.as_ref().filter(|it| it.is_accepted() || it.is_too_slow());
+            if let Some(expected) = bounding
+                && let Some(program) = self.built(&program)
+            {
+                let (name, accepted) = (name.clone(), expected.is_accepted());
+                bounds.push(Bound { name, program, accepted, result: result.clone() });
+            }
+            let declared = solution.expected.as_ref().map(Expectation::to_string);
+            self.found.solutions.push(Judged { name, declared, as_declared, result });
+        }
+        bounds
+    }
+
+    fn hold_to_declaration(
+        &mut self,
+        name: &str,
+        solution: &Solution,
+        result: &ProgramResult,
+    ) -> Option<bool> {
+        let verdict = result.verdict;
+        let failure =
+            result.cases.iter().find(|case| case.verdict == verdict && verdict.is_failure());
+        let place = failure.map(|case| format!(" on {}", case.name)).unwrap_or_default();
+        let cause = failure.and_then(|case| case.summary.as_ref()).or(result.message.as_ref());
+        let explained = |message: String| cause.into_iter().fold(Error::new(message), Error::cause);
+        if verdict == Verdict::Je {
+            let error = explained(format!("{name} gets JE{place}"));
+            self.found.add(Severity::Fault, Kind::Solution, &error);
+            return Some(false);
+        }
+        let Some(expected) = &solution.expected else {
+            let error = Error::new(format!("{name} has no declared verdict")).hint(format!(
+                "if {verdict} is right, add under [solutions]: {name:?} = \"{verdict}\""
+            ));
+            self.warn(Kind::Solution, error);
+            return None;
+        };
+        let is_met = expected.is_met(verdict);
+        if !is_met {
+            let error =
+                explained(format!("{name} is declared {expected}, but gets {verdict}{place}"));
+            let hint = match verdict {
+                Verdict::Ac => "add a case that catches it, or change what is declared".to_owned(),
+                _ => {
+                    let words = [&self.problem.dir, &solution.path].map(|path| text::path(path));
+                    let words = shlex::try_join(words.iter().map(String::as_str));
+                    format!("see why with `judge run {} --reveal`", words.unwrap_or_default())
+                }
+            };
+            self.fail(Kind::Solution, error.hint(hint));
+        } else if expected.is_accepted() && result.score < Some(result.max_score) {
+            let (score, most) = (result.score.unwrap_or_default(), result.max_score);
+            let error =
+                Error::new(format!("{name} is accepted, but earns {score} of {most} points"));
+            self.warn(Kind::Solution, error);
+        }
+        Some(is_met)
+    }
+
+    fn name_of(&self, path: &Path) -> String {
+        let below = path.strip_prefix(&self.problem.dir).unwrap_or(path);
+        below.iter().skip(1).collect::<std::path::PathBuf>().display().to_string()
+    }
+
+    fn built(&self, program: &Program) -> Option<Arc<Runnable>> {
+        match self.engine.build(program, Some(self.problem)) {
+            Ok(Build::Ready(runnable)) => Some(runnable),
+            _ => None,
+        }
+    }
+
+    /// There are none where the reference cannot be run by itself; other checks say why.
+    pub(super) fn reference_outputs(&self) -> Option<Outputs> {
+        let reference = self.problem.reference().filter(|_| !self.problem.is_interactive())?;
+        let program = self.built(&open(self.engine, self.problem, &reference.path).ok()?)?;
+        let cases = spread(&self.cases, REPEATED_CASES);
+        Some(parallel::map(self.engine.options.jobs, &cases, |(_, test)| {
+            let output = self.engine.answer(self.problem, &program, &test.input, &test.args);
+            Some(blake3::hash(&output.ok()?.ok()?))
+        }))
+    }
+
+    pub(super) fn check_repeatability(&mut self, before: Option<Outputs>) {
+        let Some((before, reference)) = before.zip(self.problem.reference()) else { return };
+        let pairs = before.into_iter().zip(self.reference_outputs().unwrap_or_default());
+        let varying: Vec<_> = (spread(&self.cases, REPEATED_CASES).into_iter().zip(pairs))
+            .filter(|(_, pair)| matches!(pair, (Some(first), Some(second)) if first != second))
+            .map(|((case, _), _)| &case.name)
+            .collect();
+        if !varying.is_empty() {
+            let (name, cases) = (self.name_of(&reference.path), text::list(varying));
+            let error = Error::new(format!("the output of {name} varies between runs, on {cases}"))
+                .hint("look for the order of a hash table, an unseeded random number or an unset variable");
+            self.warn(Kind::VaryingOutput, error);
+        }
+    }
+}
