@@ -8,23 +8,26 @@ mod gradebook;
 mod gradescope;
 mod intake;
 mod languages;
+#[cfg(target_os = "linux")]
+mod measure;
+#[cfg(target_os = "linux")]
+mod measure_figures;
 mod pages;
 mod problems;
 mod regrade;
 mod reports;
 mod run;
+#[cfg(target_os = "linux")]
+mod sandbox_escape;
+#[cfg(target_os = "linux")]
+mod sandbox_host;
+#[cfg(target_os = "linux")]
+mod sandbox_life;
+#[cfg(target_os = "linux")]
+mod sandbox_rig;
 mod screen;
 mod shards;
 mod spec;
 mod support;
 mod verdicts;
 mod warm;
-
-mod measure;
-mod measure_figures;
-#[cfg(target_os = "linux")]
-mod sandbox_escape;
-mod sandbox_host;
-#[cfg(target_os = "linux")]
-mod sandbox_life;
-mod sandbox_rig;

@@ -50,7 +50,6 @@ fn too_much_cpu_and_too_much_sleep_are_told_apart() {
     }
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn waiting_for_a_processor_is_not_wall_time() {
     use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
@@ -77,7 +76,7 @@ fn peak_memory_is_the_programs_alone() {
         let mut rig = Rig::new(setting, "memory = '64MiB'");
         rig.case("nothing", "done").case("fill 40", "done").case("fill-shared 40", "done");
         rig.case("fill-and-fork 40", "done").case("fill-and-spawn 40", "done");
-        let cases = rig.check();
+        let cases = rig.case("fill-and-fork-often 40", "done").check();
         assert!(mib(&cases[0]) < 4.0, "{setting}: {}", cases[0]);
         assert!(
             cases[1..].iter().all(|case| (40.0..46.0).contains(&mib(case))),

@@ -1,5 +1,5 @@
 //! Takes the figures of docs/sandbox.md, on an idle machine:
-//! `cargo test --release --test it measure_figures -- --ignored --nocapture`
+//! `cargo test --test it measure_figures -- --ignored --nocapture`
 
 use std::io::Write;
 use std::process::{Child, Command, Stdio};

@@ -218,6 +218,10 @@ fn a_program_leaves_nothing_for_the_next() {
         if outcome == "blocked" {
             rig.case("user-namespace", outcome);
         }
+        // Root's private home calls for one capability, where the program has no root of its own.
+        if !setting.root || setting.level == "namespaces" {
+            rig.case("capability", "blocked").case("root", "blocked");
+        }
         rig.check();
         assert_eq!(fs::read_dir(rig.home.path("tmp")).unwrap().count(), 0, "{setting}");
     }

@@ -1,12 +1,13 @@
 //! No process outlives its run or the judge, and none is one too many.
 
-use std::fs;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Stdio};
+use std::time::{Duration, Instant};
+use std::{fmt, fs};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
-use crate::sandbox_rig::{Rig, Setting, UNCONFINED, confined, eventually};
+use crate::sandbox_rig::{Rig, Setting, UNCONFINED, confined};
 use crate::support::Output;
 
 fn settings() -> impl Iterator<Item = Setting> {
@@ -27,6 +28,19 @@ fn named(name: &str) -> Vec<(i32, i32)> {
         pid.parse().ok().zip(parent.parse().ok())
     };
     fs::read_dir("/proc").unwrap().flatten().filter_map(read).collect()
+}
+
+/// Waits for what is bound to happen, for less time than a probe lingers.
+#[track_caller]
+fn eventually<T>(what: impl fmt::Display, mut look: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(found) = look() {
+            return found;
+        }
+        assert!(start.elapsed() < Duration::from_secs(15), "still waiting until {what}");
+        std::thread::sleep(Duration::from_millis(5));
+    }
 }
 
 /// Starts the judge, and waits until its first case has a detached child.
@@ -66,6 +80,26 @@ fn nothing_outlives_a_judge_that_is_interrupted_or_killed() {
         let tidy =
             || named(&name).is_empty() && fs::read_dir(rig.home.path("tmp")).unwrap().count() == 0;
         eventually(format!("all is gone at {setting}"), || tidy().then_some(()));
+    }
+}
+
+#[test]
+fn a_run_sees_neither_the_folder_nor_the_processes_of_another() {
+    for setting in settings() {
+        let (mut first, mut second) = (Rig::new(setting, "wall = 60"), Rig::new(setting, ""));
+        let name = mark(&first);
+        let mut judge = start_lingering(first.failing(format!("stay {name}"), "TLE"));
+        let outcome = if setting == UNCONFINED { "reached" } else { "blocked" };
+        let (pid, _) = named(&name)[0];
+        second.case(format!("list /proc/{pid}/cwd"), outcome);
+        second.case(format!("inspect {pid}"), outcome).case(format!("signal {pid}"), outcome);
+        for place in fs::read_dir(first.home.path("tmp")).unwrap() {
+            second.case(format!("list {}/work", place.unwrap().path().display()), outcome);
+        }
+        let output = Output::of(second.judge().arg("probe"));
+        judge.kill().unwrap();
+        judge.wait().unwrap();
+        second.verify(&output);
     }
 }
 

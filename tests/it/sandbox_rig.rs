@@ -8,7 +8,6 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -199,17 +198,4 @@ pub fn probe() -> &'static Path {
 
 pub fn set_mode(path: &Path, mode: u32) {
     fs::set_permissions(path, Permissions::from_mode(mode)).unwrap();
-}
-
-/// Waits for what is bound to happen, for less time than a probe lingers.
-#[track_caller]
-pub fn eventually<T>(what: impl fmt::Display, mut look: impl FnMut() -> Option<T>) -> T {
-    let start = Instant::now();
-    loop {
-        if let Some(found) = look() {
-            return found;
-        }
-        assert!(start.elapsed() < Duration::from_secs(15), "still waiting until {what}");
-        std::thread::sleep(Duration::from_millis(5));
-    }
 }

@@ -6,9 +6,9 @@ use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::time::{Duration, Instant};
 
 use super::family::Member;
-use super::procfs::{self, field};
+use super::procfs::{self, Stat, field};
 use crate::sandbox::helper::host::Sample;
-use crate::sandbox::sys;
+use crate::sandbox::sys::{self, Pid};
 
 /// The most that a Unix socket buffers by default. A few come free.
 const SOCKET: u64 = 256 << 10;
@@ -53,8 +53,7 @@ impl Gauge {
     }
 
     pub fn measure(&mut self, members: &[Member], limit: u64, sample: &mut Sample) {
-        let spaces: Vec<Space> =
-            members.iter().filter(|member| !may_borrow(member)).filter_map(Space::of).collect();
+        let spaces = spaces(members);
         let device = self.device;
         if let Some(found) =
             now_and_then(&mut self.next_descriptors, || descriptors(&spaces, device))
@@ -69,11 +68,11 @@ impl Gauge {
         let total = |(anonymous, shared): (u64, u64)| anonymous + shared.max(objects) + besides;
         let own = || spaces.iter().map(|space| (space.anonymous, space.shared));
         let (least, most) = (own().map(total).max().unwrap_or(0), total(sum(own())));
-        let shares = || total(sum(spaces.iter().map(Space::share)));
+        let shares = || total(shares(&spaces));
         let exact = if most - least.min(most) < 1 << 20 {
             least
         } else if most > limit {
-            // A process that ends between two readings has its share counted twice.
+            // The readings are not of one instant, so a verdict takes two that agree.
             let first = shares();
             if first > limit { first.min(shares()) } else { first }
         } else {
@@ -107,11 +106,31 @@ impl Gauge {
     }
 }
 
-/// Whether this may be a child of `vfork`, which shows all of its parent's memory as its own.
-fn may_borrow(member: &Member) -> bool {
-    member.stat.forked
-        && member.stat.faults < 64
-        && member.first_seen.elapsed() < Duration::from_millis(250)
+/// Leaves out what may be a child of `vfork`, which shows all of its parent's memory as its own.
+fn spaces(members: &[Member]) -> Vec<Space> {
+    let mut spaces: Vec<(Pid, Space)> = Vec::new();
+    for member in members {
+        let Some(space) = Space::of(member) else { continue };
+        let Stat { forked, faults, parent, .. } = member.stat;
+        let new = forked && faults < 64 && member.first_seen.elapsed() < Duration::from_millis(250);
+        let holds_as_much = |(pid, other): &(Pid, Space)| {
+            *pid == parent && other.anonymous + (8 << 20) >= space.anonymous
+        };
+        if !(new && spaces.iter().any(holds_as_much)) {
+            spaces.push((member.pid, space));
+        }
+    }
+    spaces.into_iter().map(|(_, space)| space).collect()
+}
+
+/// The anonymous and the shared memory of all `spaces`, each page once. One that lets go of its
+/// pages after it was read raises the shares of those read later, so it is looked at again.
+fn shares(spaces: &[Space]) -> (u64, u64) {
+    let shares: Vec<_> = spaces.iter().map(Space::share).collect();
+    sum(spaces.iter().zip(shares).filter_map(|(space, share)| {
+        let now = Space::read(space.folder.clone())?;
+        Some((now.anonymous.min(share.0), now.shared.min(share.1)))
+    }))
 }
 
 /// Does costly work only so often that it takes a tenth of the time.
@@ -155,9 +174,8 @@ impl Space {
     /// Its anonymous and shared memory, each page divided among the processes that map it.
     fn share(&self) -> (u64, u64) {
         let Some(rollup) = procfs::read(&format!("{}/smaps_rollup", self.folder)) else {
-            // Either it has ended, or it keeps us out and pays in full.
-            return Self::read(self.folder.clone())
-                .map_or((0, 0), |now| (now.anonymous, now.shared));
+            // One that keeps us out pays in full.
+            return (self.anonymous, self.shared);
         };
         let bytes = |name| field(&rollup, name).map(|kib| kib << 10);
         bytes("Pss_Anon:").zip(bytes("Pss_Shmem:")).unwrap_or((bytes("Pss:").unwrap_or(0), 0))

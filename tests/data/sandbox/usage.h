@@ -126,6 +126,14 @@ static int use_memory(void) {
             if (child()) fill(1, MAP_PRIVATE), nap(100), _exit(0);
         return wait_for_all();
     }
+    // Children keep ending while their shares are added up.
+    MODE("fill-and-fork-often") {
+        fill(number, MAP_PRIVATE);
+        for (int i = 0; i < 15; i++, wait_for_all())
+            for (int j = 0; j < 3; j++)
+                if (child()) fill(1, MAP_PRIVATE), nap(8 + i % 8 + j), _exit(0);
+        return 1;
+    }
     MODE("fill-and-spawn") {
         fill(number, MAP_PRIVATE);
         for (int i = 0; i < 30; i++)
