@@ -133,7 +133,7 @@ impl Handout<'_> {
             self.add_needed(problem, "checker", &files)?;
             self.mention_helpers(checker, &files);
         }
-        for tool in problem.validators.iter().chain(&problem.generator) {
+        for tool in problem.validators.iter().map(|it| &it.path).chain(&problem.generator) {
             let files = parts::program(problem, tool, self.languages)?;
             if self.add_optional(tool, &files)? {
                 self.mention_helpers(tool, &files);
