@@ -9,6 +9,7 @@ mod report;
 
 mod author;
 mod class;
+mod explain;
 mod export;
 
 mod engine;

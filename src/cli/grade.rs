@@ -8,6 +8,7 @@ use super::{Outcome, console, progress};
 use crate::class::{self, Class, Intake, Roster, Share};
 use crate::engine::{Cache, Engine, Task};
 use crate::error::{Error, Result};
+use crate::explain::Explainer;
 use crate::problem::{Course, Problem};
 use crate::results::{ProblemInfo, ProgramResult};
 use crate::sandbox::Level;
@@ -66,7 +67,7 @@ pub fn grade(args: &Args, global: &Global) -> Result<Outcome> {
 
     let share = shard.as_ref().map(|_| format!(", {} of them in this shard", students.len()));
     console::tell(&format!("{}{}\n", text::safe(&found), share.unwrap_or_default()));
-    let results = judge(&engine, &class, &problems);
+    let results = judge(&engine, &class, &problems, args.results.reports.reveal);
     let mut report = engine.report(course.settings.title.clone(), &problems, results);
     (report.students, report.shard) = (students, shard);
     report.warnings.append(&mut class.warnings);
@@ -120,7 +121,7 @@ fn open_engine(args: &Args, course: &Course, secrets: &[&Path]) -> Result<Engine
     Ok(engine)
 }
 
-fn judge(engine: &Engine, class: &Class, problems: &[Problem]) -> Vec<ProgramResult> {
+fn judge(engine: &Engine, class: &Class, problems: &[Problem], reveal: bool) -> Vec<ProgramResult> {
     let mut tasks = Vec::new();
     for student in &class.students {
         let task = |(program, problem): (&Match, _)| Task {
@@ -130,7 +131,7 @@ fn judge(engine: &Engine, class: &Class, problems: &[Problem]) -> Vec<ProgramRes
         };
         tasks.extend(student.programs.iter().zip(problems).map(task));
     }
-    let mut results = progress::judge(engine, &tasks);
+    let mut results = progress::judge(engine, &tasks, Some(&Explainer::for_class(reveal)));
     for (result, task) in results.iter_mut().zip(&tasks) {
         result.message = result.message.as_deref().map(|message| class.relabel(message));
         if let Match::Found(program) = &task.program {

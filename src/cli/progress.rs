@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::console;
-use crate::engine::{Engine, Event, Task};
+use crate::engine::{Engine, Event, Explain, Task};
 use crate::results::ProgramResult;
 use crate::text;
 
@@ -14,10 +14,14 @@ const PATIENCE: Duration = Duration::from_millis(300);
 const FRAME: Duration = Duration::from_millis(100);
 
 /// Judges `tasks`, and shows how far that has come.
-pub fn judge(engine: &Engine, tasks: &[Task<'_>]) -> Vec<ProgramResult> {
+pub fn judge(
+    engine: &Engine,
+    tasks: &[Task<'_>],
+    explainer: Option<&dyn Explain>,
+) -> Vec<ProgramResult> {
     let cases: usize = tasks.iter().map(|task| task.problem.cases.len()).sum();
     with_bar(cases as u64, "cases", |bar| {
-        engine.judge(tasks, &|event| match event {
+        engine.judge(tasks, explainer, &|event| match event {
             Event::Advanced(cases) => bar.inc(cases as u64),
             Event::Began(task) => {
                 let names =

@@ -35,7 +35,7 @@ pub struct Args {
     #[arg(long = "column", value_name = "[PROBLEM=]TITLE", requires = "gradebook")]
     columns: Vec<String>,
     #[command(flatten)]
-    reports: Reports,
+    pub reports: Reports,
 }
 
 impl Args {

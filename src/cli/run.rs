@@ -9,6 +9,7 @@ use super::target::{Source, Target, shell_words};
 use super::{Outcome, console, github, progress};
 use crate::engine::{Cache, Task};
 use crate::error::Result;
+use crate::explain::Explainer;
 use crate::results::{CaseResult, ProgramResult, Report};
 use crate::text;
 use crate::units::Points;
@@ -78,7 +79,8 @@ fn judge(args: &Args, target: &Target) -> Result<Report> {
         programs.map(|(program, problem)| Task { student: None, problem, program }).collect();
     let mut engine = args.running.engine(&target.course, Cache::open()?, &[])?;
     engine.options.fail_fast = args.selection.fail_fast;
-    let mut results = progress::judge(&engine, &tasks);
+    let explainer = Explainer::for_student(args.reports.reveal);
+    let mut results = progress::judge(&engine, &tasks, Some(&explainer));
     if let Source::Path(path) = &target.source {
         for missing in results.iter_mut().filter(|result| result.verdict == Verdict::Missing) {
             missing.message =

@@ -6,6 +6,8 @@ mod cache;
 mod checker;
 mod decide;
 pub mod describe;
+mod diagnosis;
+mod findings;
 mod interact;
 mod once;
 mod plan;
@@ -19,8 +21,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use build::{Build, Runnable};
+pub use attempt::Attempt;
+pub use build::{Build, OwnFile, Recipe, Runnable};
 pub use cache::Cache;
+pub use diagnosis::{Effort, Explain, Failure, Findings, Subject};
+pub use once::OnceMap;
 pub use plan::Task;
 pub use schedule::Event;
 pub use test::Test;
@@ -31,7 +36,6 @@ use crate::language::Languages;
 use crate::problem::Problem;
 use crate::results::{ProblemInfo, ProgramResult, Report, SCHEMA};
 use crate::sandbox::{Level, Limits, Sandbox};
-use once::OnceMap;
 use toolchain::Toolchain;
 
 /// A secret that holds one of these cannot be hidden without breaking every program.

@@ -1,14 +1,15 @@
 //! One program on one problem, from what was handed in to its result.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 use super::attempt::label;
 use super::build::{Recipe, language_of};
 use super::cache::Key;
+use super::diagnosis::{Scope, Settled};
 use super::once::lock;
-use super::score::{Failures, run_order, score};
-use super::{Build, Engine, Runnable, Test};
+use super::score::{Failures, Score, run_order, score};
+use super::{Attempt, Build, Engine, Explain, Runnable, Test};
 use crate::error::Result;
 use crate::language::stamp;
 use crate::problem::{Case, Check, Problem};
@@ -45,26 +46,34 @@ impl Tests {
             loaded: problem.cases.iter().map(|_| OnceLock::new()).collect(),
         }
     }
+
+    /// The case at this place and its key, if it has been read.
+    pub fn loaded(&self, at: usize) -> Option<(&Test, &str)> {
+        self.loaded[at].get()?.as_ref().ok().map(|(test, key)| (test, key.as_str()))
+    }
 }
 
 /// A task whose program is built. Its steps may be taken by several threads at once.
 pub struct Plan<'a> {
-    engine: &'a Engine,
+    pub(super) engine: &'a Engine,
     task: &'a Task<'a>,
-    tests: &'a Tests,
-    program: Arc<Runnable>,
-    fingerprint: Option<String>,
+    pub(super) tests: &'a Tests,
+    pub(super) program: Arc<Runnable>,
+    pub(super) recipe: Recipe,
+    pub(super) scope: Scope<'a>,
     /// Under which the results of all its cases are stored, unless they must not be.
     key: Option<String>,
-    progress: Mutex<Progress<'a>>,
+    pub(super) progress: Mutex<Progress<'a>>,
 }
 
-struct Progress<'a> {
+pub(super) struct Progress<'a> {
     results: Vec<Option<CaseResult>>,
     failures: Failures<'a>,
     /// By the key of the case's content.
-    stored: HashMap<String, CaseResult>,
-    fresh: HashMap<String, CaseResult>,
+    pub stored: HashMap<String, Settled>,
+    pub fresh: HashMap<String, Settled>,
+    /// By verdict, the earliest run so far that may get a closer look, with its case's place.
+    pub kept: HashMap<Verdict, (usize, Attempt)>,
 }
 
 /// What taking a step came to.
@@ -81,6 +90,7 @@ impl Engine {
         &'a self,
         task: &'a Task<'a>,
         tests: &'a Tests,
+        explainer: Option<&'a dyn Explain>,
     ) -> Result<Plan<'a>, Box<ProgramResult>> {
         let ended = |verdict, message| Box::new(self.without_cases(task, verdict, message));
         let program = match &task.program {
@@ -95,8 +105,10 @@ impl Engine {
         let reusable = key.as_ref().ok().and_then(Option::as_ref);
         let reusable = reusable.filter(|_| self.options.reuse_results);
         let stored = reusable.and_then(|key| self.cache.get(key)).unwrap_or_default();
-        if let Some(results) = self.recall(task.problem, tests, &stored) {
-            return Err(Box::new(self.conclude(task, recipe.fingerprint, results)));
+        let language = language_of(program).and_then(|id| self.languages.get(id));
+        let scope = Scope { explainer, problem: task.problem, language };
+        if let Some(scored) = self.recall(scope, tests, &stored) {
+            return Err(Box::new(self.conclude(task, recipe.fingerprint, scored)));
         }
         let runnable = match self.follow(&recipe).map_err(fault)? {
             Build::Ready(runnable) => runnable,
@@ -111,26 +123,21 @@ impl Engine {
             failures: Failures::new(task.problem, self.options.fail_fast),
             stored,
             fresh: HashMap::new(),
+            kept: HashMap::new(),
         });
-        Ok(Plan {
-            engine: self,
-            task,
-            tests,
-            program: runnable,
-            fingerprint: recipe.fingerprint,
-            key,
-            progress,
-        })
+        Ok(Plan { engine: self, task, tests, program: runnable, recipe, scope, key, progress })
     }
 
-    /// The results, if every case that is not skipped has a stored one. The program is then not
-    /// needed, which matters where a class's builds are too large for the cache to keep.
+    /// The results, if every case that is not skipped has a stored one, with the findings that are
+    /// wanted. The program is then not needed, which matters where a class's builds are too large
+    /// for the cache to keep.
     fn recall(
         &self,
-        problem: &Problem,
+        scope: Scope<'_>,
         tests: &Tests,
-        stored: &HashMap<String, CaseResult>,
-    ) -> Option<Vec<Option<CaseResult>>> {
+        stored: &HashMap<String, Settled>,
+    ) -> Option<Score> {
+        let problem = scope.problem;
         if stored.is_empty() {
             return None;
         }
@@ -143,13 +150,18 @@ impl Engine {
             }
             let loaded = tests.loaded[at].get_or_init(|| self.load_test(problem, case));
             let (_, key) = loaded.as_ref().ok()?;
-            let result = CaseResult { cached: Some(true), ..stored.get(key)?.clone() };
+            let result = CaseResult { cached: Some(true), ..stored.get(key)?.result.clone() };
             if result.verdict.is_failure() {
                 failures.add(step, case.group);
             }
             label(results[at].insert(result), case);
         }
-        Some(results)
+        let mut scored = score(problem, results, self.options.fail_fast);
+        for (at, effort) in scope.efforts(&scored.cases) {
+            let findings = stored.get(tests.loaded(at)?.1)?.findings.get(&effort)?;
+            findings.clone().add_to(&mut scored.cases[at]);
+        }
+        Some(scored)
     }
 
     /// Of all that decides a case's result, besides the case.
@@ -179,14 +191,13 @@ impl Engine {
         Ok(recipe.key.as_ref().map(|program| key.bytes(program).finish()))
     }
 
-    /// Scores the cases that were settled.
+    /// The result of the cases that were settled.
     fn conclude(
         &self,
         task: &Task<'_>,
         fingerprint: Option<String>,
-        results: Vec<Option<CaseResult>>,
+        mut scored: Score,
     ) -> ProgramResult {
-        let mut scored = score(task.problem, results, self.options.fail_fast);
         let mut room = DETAILED;
         for case in scored.cases.iter_mut().filter(|case| case.detail.is_some()) {
             let room = &mut room[usize::from(case.hidden)];
@@ -206,7 +217,8 @@ impl Engine {
         }
     }
 
-    fn without_cases(
+    /// What every result of `task` holds, for one that ends with `verdict` before any case.
+    pub fn without_cases(
         &self,
         task: &Task<'_>,
         verdict: Verdict,
@@ -291,8 +303,11 @@ impl Plan<'_> {
         key: &str,
         alone: bool,
     ) -> Result<(CaseResult, bool)> {
-        if let Some(stored) = lock(&self.progress).stored.get(key) {
-            return Ok((CaseResult { cached: Some(true), ..stored.clone() }, false));
+        let stored = lock(&self.progress).stored.get(key).map(|stored| stored.result.clone());
+        if let Some(stored) = stored {
+            let mut result = CaseResult { cached: Some(true), ..stored };
+            self.explain(at, &mut result, None);
+            return Ok((result, false));
         }
         let attempt = self.engine.attempt(self.task.problem, &self.program, test)?;
         let mut result = attempt.result(&case.name, test)?;
@@ -307,20 +322,27 @@ impl Plan<'_> {
             }
             result.rerun = true;
         }
-        if result.verdict != Verdict::Je && self.key.is_some() {
-            progress.fresh.insert(key.to_owned(), result.clone());
+        if result.verdict != Verdict::Je {
+            let settled = Settled { result: result.clone(), findings: BTreeMap::new() };
+            progress.fresh.entry(key.to_owned()).or_insert(settled);
         }
+        drop(progress);
+        self.explain(at, &mut result, Some(&attempt));
+        self.keep(at, attempt);
         Ok((result, false))
     }
 
-    /// Once every step is taken: stores the new results, and scores.
+    /// Once every step is taken: scores, and stores the new results.
     pub fn finish(&self) -> ProgramResult {
+        let results = std::mem::take(&mut lock(&self.progress).results);
+        let mut scored = score(self.task.problem, results, self.engine.options.fail_fast);
+        self.explain_firsts(&mut scored.cases);
         let mut progress = lock(&self.progress);
-        let Progress { results, stored, fresh, .. } = &mut *progress;
+        let Progress { stored, fresh, .. } = &mut *progress;
         if let Some(key) = self.key.as_ref().filter(|_| !fresh.is_empty()) {
             stored.extend(fresh.drain());
             self.engine.cache.put(key, stored);
         }
-        self.engine.conclude(self.task, self.fingerprint.clone(), std::mem::take(results))
+        self.engine.conclude(self.task, self.recipe.fingerprint.clone(), scored)
     }
 }

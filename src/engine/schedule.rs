@@ -6,7 +6,7 @@ use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError, RwLock};
 
 use super::once::lock;
 use super::plan::{Plan, Step, Tests};
-use super::{Engine, Task};
+use super::{Engine, Explain, Task};
 use crate::problem::Problem;
 use crate::results::ProgramResult;
 
@@ -41,6 +41,7 @@ struct Schedule<'a> {
     engine: &'a Engine,
     tasks: &'a [Task<'a>],
     tests: &'a HashMap<usize, Tests>,
+    explainer: Option<&'a dyn Explain>,
     on_event: &'a (dyn Fn(Event<'_>) + Sync),
     queue: Mutex<Queue<'a>>,
     planned: Condvar,
@@ -54,6 +55,7 @@ impl Engine {
     pub fn judge(
         &self,
         tasks: &[Task<'_>],
+        explainer: Option<&dyn Explain>,
         on_event: &(dyn Fn(Event<'_>) + Sync),
     ) -> Vec<ProgramResult> {
         self.warm_starts.expect(tasks);
@@ -65,6 +67,7 @@ impl Engine {
             engine: self,
             tasks,
             tests: &tests,
+            explainer,
             on_event,
             queue: Mutex::default(),
             planned: Condvar::new(),
@@ -138,7 +141,8 @@ impl<'a> Schedule<'a> {
         let _shared = self.machine.read();
         let task = &self.tasks[at];
         (self.on_event)(Event::Began(task));
-        let result = match self.engine.plan(task, &self.tests[&identity(task.problem)]) {
+        let tests = &self.tests[&identity(task.problem)];
+        let result = match self.engine.plan(task, tests, self.explainer) {
             Ok(plan) if plan.steps() > 0 => {
                 let open = Open { task: at, untaken: AtomicUsize::new(plan.steps()), plan };
                 return lock(&self.queue).open.push_back((Arc::new(open), 0));
@@ -160,6 +164,7 @@ impl<'a> Schedule<'a> {
         }
         (self.on_event)(Event::Advanced(1));
         if open.untaken.fetch_sub(1, Ordering::AcqRel) == 1 {
+            let _shared = self.machine.read();
             self.results[open.task].get_or_init(|| open.plan.finish());
         }
     }

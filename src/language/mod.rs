@@ -39,6 +39,10 @@ pub struct Language {
     pub time_factor: Option<f64>,
     /// What the runtime writes to stderr when it dies for want of memory.
     pub out_of_memory: Vec<String>,
+    /// Further `flags`, for a build that reports undefined behaviour. It only explains a failure.
+    pub sanitize: Vec<String>,
+    /// Further `env`, for that build.
+    pub sanitize_env: BTreeMap<String, String>,
     /// The remedy when the toolchain is absent.
     pub install: Option<String>,
     /// Programs that the commands start in their turn, such as a linker.

@@ -42,7 +42,7 @@ impl Verifier<'_> {
             problem,
             program: Match::Found(program.clone()),
         };
-        let results = self.engine.judge(&runs.iter().map(task).collect::<Vec<_>>(), &|_| {});
+        let results = self.engine.judge(&runs.iter().map(task).collect::<Vec<_>>(), None, &|_| {});
         let mut bounds = Vec::new();
         for ((solution, program), result) in runs.into_iter().zip(results) {
             let name = self.name_of(&solution.path);

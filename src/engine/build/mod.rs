@@ -4,6 +4,7 @@ mod cargo;
 mod command;
 mod compile;
 mod executable;
+mod inspect;
 mod stage;
 mod warm;
 
@@ -21,6 +22,7 @@ use crate::problem::Problem;
 use crate::sandbox::{Job, Limits};
 use crate::submission::{Kind, Program};
 use crate::text;
+pub use inspect::OwnFile;
 pub use stage::Staged;
 pub use warm::WarmStarts;
 

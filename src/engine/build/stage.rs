@@ -17,13 +17,15 @@ use crate::units::{MIB, show_size};
 
 const SIZE_LIMIT: u64 = 64 * MIB;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Staged {
     pub files: BTreeMap<PathBuf, Vec<u8>>,
     pub main: PathBuf,
     pub fingerprint: String,
     /// The name that a file was given here, and the student's own.
     renamed: Vec<(PathBuf, PathBuf)>,
+    /// The files that the problem or the language added.
+    added: BTreeSet<PathBuf>,
 }
 
 impl Staged {
@@ -53,7 +55,10 @@ impl Staged {
             .files
             .iter()
             .map(|(name, text)| (beside.join(name), text.clone().into_bytes()));
-        staged.files.extend(ours);
+        for (name, content) in ours {
+            staged.added.insert(name.clone());
+            staged.files.insert(name, content);
+        }
         Ok(staged)
     }
 
@@ -104,9 +109,18 @@ impl Staged {
             if language.is_source(name) && language.has_entry(&String::from_utf8_lossy(&content)) {
                 self.main = name.to_owned();
             }
+            self.added.insert(name.to_owned());
             self.files.insert(name.to_owned(), content);
         }
         Ok(())
+    }
+
+    /// The student's files: the name that each is built under, its own name, and its content.
+    pub fn own(&self) -> impl Iterator<Item = (&Path, &Path, &[u8])> {
+        self.files.iter().filter(|(name, _)| !self.added.contains(*name)).map(|(name, content)| {
+            let renamed = self.renamed.iter().find(|(given, _)| given == name);
+            (name.as_path(), renamed.map_or(name, |(_, own)| own).as_path(), &content[..])
+        })
     }
 
     pub fn add_to(&self, key: Key) -> Key {

@@ -1,0 +1,104 @@
+//! Outputs that deserve a hint, and outputs that only resemble those.
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::check::Mode;
+use HintKind::*;
+
+const LINES: Comparison = Comparison { mode: Mode::Lines, ignore_case: false, tolerance: None };
+const EXACT: Comparison = Comparison { mode: Mode::Exact, ..LINES };
+const NEAR: Comparison = Comparison { mode: Mode::Tokens, tolerance: Some(1e-6), ..LINES };
+
+fn hint(how: &Comparison, expected: &str, output: &str) -> Option<Hint> {
+    let texts =
+        Texts { input: "1 2\n", expected, output, manner: &Manner::default(), how: Some(how) };
+    let passes = |it: &Suspect| how.accepts_bytes(expected.as_bytes(), it.mended.as_bytes());
+    texts.suspects().find(passes).map(|it| it.hint)
+}
+
+#[test]
+fn each_mistake_is_named_with_its_evidence() {
+    let rows = [
+        (
+            LINES,
+            "3\n",
+            "Enter n: 3\n",
+            Prompt,
+            "you also print `Enter n: `. Print only the answers.",
+        ),
+        (LINES, "3\n", "Enter n:\n\n3\n", Prompt, "`Enter n:`"),
+        (LINES, "3\n", "The answer is 3.\n", Prompt, "`The answer is `"),
+        (LINES, "3\n", "1 + 2 = 3\n", Prompt, "`1 + 2 = `"),
+        (LINES, "3\n4\n", "3 moves\n4 moves\n", Prompt, "` moves`"),
+        (LINES, "3\n", "请输入：3\n", Prompt, "`请输入：`"),
+        (NEAR, "2.5\n", "Mean: 2.5000001\n", Prompt, "`Mean: `"),
+        (LINES, "3\n", "sum = 3\n3\n", DebugOutput, "`sum = 3` in line 1"),
+        (LINES, "3\n", "1 2\n3\n", DebugOutput, "`1 2`"),
+        (NEAR, "2.5\n", "n = 2\n2.5000001\n", DebugOutput, "`n = 2`"),
+        (LINES, "1\n2\n", "1 2\n", Whitespace, "line 1 should end after `1`"),
+        (LINES, "1 2\n", "12\n", Whitespace, "you print `12`, expected `1 2`"),
+        (LINES, "1\n2\n", "1\n\n2\n", Whitespace, "line 2 is empty"),
+        (EXACT, "1\n", "1", Whitespace, "a line end is missing"),
+        (EXACT, "1\n", "1 \n", Whitespace, "a space at its end"),
+        (LINES, "YES\n", "Yes\n", LetterCase, "`Yes`, expected `YES`"),
+        (LINES, "a\nb\nc\n", "c\nb\na\n", Order, "reversed"),
+        (LINES, "1\n2\n3\n", "1\n", Truncated, "after 1 line of 3: `2` should"),
+        (LINES, "10\n2345\n", "10\n23", Truncated, "in the middle of line 2"),
+        (NEAR, "0.3333333\n", "0.33\n", Precision, "too few digits"),
+        (NEAR, "1234567.5\n", "1.23457e+06\n", Precision, "too few digits"),
+        (LINES, "0.33\n", "0.333333\n", Precision, "too many digits"),
+        (NEAR, "2.5\n", "2\n", Precision, "two integers"),
+        (LINES, "123456789.00\n", "123456792.00\n", Precision, "`double`"),
+        (LINES, "1\n4000000000\n", "1\n-294967296\n", Overflow, "32 bits"),
+        (LINES, "51090942171709440000\n", "-4249290049419214848\n", Overflow, "64 bits"),
+        (LINES, "-2\n", "4294967294\n", Overflow, "signed"),
+        (LINES, "a 5\n7\n9\n", "a 4\n7\n8\n", OffByOne, "1 too small: in line 1"),
+    ];
+    for (how, expected, output, kind, words) in rows {
+        let hint = hint(&how, expected, output).unwrap_or_else(|| panic!("none for {output:?}"));
+        assert!(hint.kind == kind && hint.text.contains(words), "{output:?}: {hint:?}");
+    }
+}
+
+#[test]
+fn a_wrong_answer_that_resembles_a_slip_gets_no_hint() {
+    let rows = [
+        ("1\n3\n", "91\n3\ngarbage\n"),
+        ("3\n", "-3\n"),
+        ("3\n", "Answer: 13\n"),
+        ("3\n", "Answer: 3.5\n"),
+        ("1\n", "Case 1: 5\n"),
+        ("prime\n", "not prime\n"),
+        ("possible\n", "impossible\n"),
+        ("3\n", "7\n3\n"),
+        ("Al gets 3\n", "Al gets 3\nAl gets 3\n"),
+        ("12 3\n", "1 23\n"),
+        ("12\n", "1"),
+        ("0 1 1\n1\n", "0\n"),
+        ("5\n7\n", "4\n8\n"),
+        ("-1\n", "0\n"),
+        ("1\n0\n1\n", "1\n1\n1\n"),
+        ("010110\n", "010111\n"),
+        ("2\n", "2.4\n"),
+        ("0.333\n", "0.35\n"),
+        ("", "Enter n: "),
+    ];
+    for (expected, output) in rows {
+        assert_eq!(hint(&LINES, expected, output), None, "{output:?} for {expected:?}");
+    }
+}
+
+proptest! {
+    #[test]
+    fn no_text_makes_a_diagnosis_panic(expected in TEXT, output in TEXT) {
+        prop_assume!(!output.trim().is_empty());
+        for how in [Some(&LINES), Some(&EXACT), Some(&NEAR), None] {
+            let manner = &Manner::default();
+            let texts = Texts { input: "1\n", expected: &expected, output: &output, manner, how };
+            prop_assert!(texts.suspects().all(|it| it.mended != output));
+        }
+    }
+}
+
+const TEXT: &str = "[-01e.: \n\r答\u{a0}]{0,12}";
