@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub const KIB: u64 = 1 << 10;
@@ -86,7 +87,7 @@ fn trimmed(number: f64, decimals: usize) -> String {
 }
 
 /// A score, rounded to 2 decimals. Whole numbers are written without a decimal point.
-#[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd, Deserialize, JsonSchema)]
 pub struct Points(f64);
 
 impl Points {

@@ -13,6 +13,7 @@ mod tests;
 
 use std::io::{self, Read, Seek};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use kattis::KattisRules;
@@ -31,7 +32,7 @@ pub struct Comparison {
     pub tolerance: Option<f64>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     Exact,
@@ -44,7 +45,7 @@ pub enum Mode {
 }
 
 /// A place in a text, counted from 1. Columns count characters.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Position {
     pub line: u64,
     pub column: u64,

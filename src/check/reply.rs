@@ -1,10 +1,11 @@
 //! What a checker program's exit code and messages mean, in each protocol.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::sandbox::Exit;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
     #[default]

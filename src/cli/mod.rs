@@ -2,17 +2,20 @@
 
 mod args;
 mod cache;
+mod completions;
 mod console;
 mod doctor;
 mod export;
 mod github;
 mod grade;
 mod list;
+mod man;
 mod merge;
 mod progress;
 mod publish;
 mod reports;
 mod run;
+mod schema;
 mod show;
 mod target;
 mod verify;
@@ -54,6 +57,9 @@ enum Command {
     Doctor(doctor::Args),
     Export(export::Args),
     Cache(cache::Args),
+    Completions(completions::Args),
+    Man(man::Args),
+    Schema(schema::Args),
 }
 
 /// What a command came to, as its exit code.
@@ -94,5 +100,8 @@ fn dispatch(Cli { command, global }: &Cli) -> Result<Outcome> {
         Command::Doctor(args) => doctor::doctor(args, global),
         Command::Export(args) => export::export(args, global),
         Command::Cache(args) => cache::cache(args, global),
+        Command::Completions(args) => completions::completions(args),
+        Command::Man(_) => man::man(),
+        Command::Schema(args) => schema::schema(args),
     }
 }

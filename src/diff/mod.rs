@@ -7,12 +7,13 @@ mod rows;
 mod visible;
 mod window;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use line::{Line, Span};
 pub use window::Window;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Diff {
     /// A few rows that agree, the first difference, and a few rows after it.
@@ -24,7 +25,7 @@ pub struct Diff {
 }
 
 /// A line of each text, or of one where the other has nothing to match it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Row {
     pub expected: Option<Line>,
     pub output: Option<Line>,
@@ -32,7 +33,7 @@ pub struct Row {
     pub changed: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct LegendEntry {
     pub symbol: String,
     /// Such as `a tab`.

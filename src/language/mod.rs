@@ -10,6 +10,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use regex_lite::Regex;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use template::{Values, unknown_placeholder};
@@ -18,7 +19,7 @@ pub use warm::Warm;
 
 const BUILTIN: &str = include_str!("builtin.toml");
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Language {
     #[serde(skip)]

@@ -15,8 +15,9 @@ use std::time::Duration;
 
 pub use case_file::{CaseFile, Survey};
 pub use course::Course;
-pub use settings::Settings;
+pub use settings::{Settings, Written as WrittenSettings};
 pub use solution::{Expectation, Solution, Validator};
+pub use spec::Spec;
 
 use crate::check::{Comparison, Protocol};
 use crate::units::{MIB, Points};
@@ -102,7 +103,7 @@ pub struct Group {
     pub listed: bool,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Scoring {
     #[default]

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -21,11 +22,12 @@ pub struct Settings {
     pub languages: Languages,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-struct Written {
+pub struct Written {
     title: Option<String>,
     limits: LimitsSpec,
+    #[schemars(with = "BTreeMap<String, Language>")]
     language: BTreeMap<Spanned<String>, Language>,
 }
 

@@ -1,5 +1,6 @@
 //! The result of one case, and the evidence behind a failure.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Dialogue;
@@ -8,7 +9,7 @@ use crate::diff::Diff;
 use crate::text::Excerpt;
 use crate::verdict::Verdict;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct CaseResult {
     pub name: String,
     pub verdict: Verdict,
@@ -55,7 +56,7 @@ impl CaseResult {
 }
 
 /// What the failure screen shows.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Detail {
     /// `None` for an input that is in no file.
@@ -77,7 +78,7 @@ pub struct Detail {
     pub notes: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SourceLine {
     /// The file's name within the program.
     pub file: String,
@@ -87,13 +88,13 @@ pub struct SourceLine {
     pub context: Vec<(u32, String)>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Hint {
     pub kind: HintKind,
     pub text: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum HintKind {
     Prompt,

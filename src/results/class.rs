@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::units::Points;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct StudentInfo {
     /// Unique in the class; what `ProgramResult::student` holds.
@@ -22,7 +23,7 @@ pub struct StudentInfo {
 }
 
 /// All that is known of who someone is, by which they are found in a roster or an LMS export.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Identity {
     /// Such as `canvas:4021`.
@@ -34,14 +35,14 @@ pub struct Identity {
 }
 
 /// A decision of the instructor's, from `--adjust`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Adjustment {
     /// The score that it replaces.
     pub judged: Option<Points>,
     pub note: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SourceText {
     pub name: String,
     pub text: String,
@@ -50,7 +51,7 @@ pub struct SourceText {
 }
 
 /// Which share of a class a report holds, and digests of what the whole was graded from.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Shard {
     /// From 1.
     pub index: usize,

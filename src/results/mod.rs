@@ -8,6 +8,7 @@ mod class;
 mod dialogue;
 mod redact;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use case::{CaseResult, Detail, Hint, HintKind, SourceLine};
@@ -21,7 +22,7 @@ use crate::verdict::Verdict;
 pub const SCHEMA: u32 = 1;
 
 /// Everything, hidden cases too. Writers for students take a [`Redacted`] one.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
     pub schema: u32,
     pub sandbox: String,
@@ -41,7 +42,7 @@ pub struct Report {
     pub results: Vec<ProgramResult>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ProblemInfo {
     pub id: String,
     pub name: String,
@@ -49,7 +50,7 @@ pub struct ProblemInfo {
 }
 
 /// One program on one problem.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct ProgramResult {
     pub student: Option<String>,
     pub problem: String,
@@ -80,7 +81,7 @@ pub struct ProgramResult {
     pub cases: Vec<CaseResult>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct AppliedLimits {
     pub cpu_ms: f64,
     pub wall_ms: f64,
@@ -90,7 +91,7 @@ pub struct AppliedLimits {
     pub time_factor: f64,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct GroupResult {
     pub name: String,
     pub score: Option<Points>,

@@ -1,11 +1,12 @@
 //! The beginning or the end of a long text, small enough to keep in a report.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 const LINE_CHARS: usize = 200;
 
 /// Raw text: whoever shows it makes it safe.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Excerpt {
     /// Without their line ends. One that was too long ends in `…`.
     pub lines: Vec<String>,

@@ -1,11 +1,13 @@
 //! Tests of the `judge` binary, used as its users use it.
 
+mod action;
 mod cache;
 mod compare;
 mod export;
 mod github;
 mod gradebook;
 mod gradescope;
+mod help;
 mod intake;
 mod languages;
 #[cfg(target_os = "linux")]
@@ -25,6 +27,7 @@ mod sandbox_host;
 mod sandbox_life;
 #[cfg(target_os = "linux")]
 mod sandbox_rig;
+mod schemas;
 mod screen;
 mod shards;
 mod spec;

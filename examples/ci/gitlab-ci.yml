@@ -1,0 +1,22 @@
+# For a repository that `judge export student` wrote, as .gitlab-ci.yml: feedback at each push.
+# The student controls this run, so it gets visible cases only, and its score is no grade.
+judge:
+  # It has Rust, C, C++ and Python. Install other languages in before_script.
+  image: rust:1
+  timeout: 20m
+  cache:
+    key:
+      files: [.github/judge.tar.gz]
+    paths: [.judge/bin]
+    when: always
+  script:
+    - |
+      if ! test -x .judge/bin/judge; then
+        tar -xzf .github/judge.tar.gz -C .github
+        cargo install --locked --path .github/judge --root .judge
+      fi
+    - .judge/bin/judge run --color always --report junit=judge.xml
+  artifacts:
+    when: always
+    reports:
+      junit: judge.xml
