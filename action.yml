@@ -79,7 +79,7 @@ runs:
         BINARY: ${{ inputs.binary }}
         FOLDER: ${{ inputs.path }}
         PROBLEMS: ${{ inputs.problems }}
-        PROBLEM: ${{ inputs.problem }}
+        IDS: ${{ inputs.problem }}
         MIN_SCORE: ${{ inputs.min-score }}
         TIME_FACTOR: ${{ inputs.time-factor }}
         SANDBOX: ${{ inputs.sandbox }}
@@ -95,7 +95,7 @@ runs:
         [[ -z $TIME_FACTOR ]] || flags+=("--time-factor=$TIME_FACTOR")
         while read -r id; do
           [[ -z $id ]] || flags+=("--problem=$id")
-        done <<<"$PROBLEM"
+        done <<<"$IDS"
         while IFS='= ' read -r kind file; do
           [[ -z $kind ]] || flags+=("--report=$kind=${file:+$(whole "$file")}")
         done <<<"$REPORTS"
