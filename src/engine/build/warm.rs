@@ -10,7 +10,7 @@ use crate::engine::once::{OnceMap, lock};
 use crate::engine::{Engine, Task};
 use crate::error::{At, Error, Result};
 use crate::language::Values;
-use crate::sandbox::{Content, Job};
+use crate::sandbox::{Content, Job, Limits};
 use crate::submission::Match;
 
 #[derive(Default)]
@@ -109,7 +109,10 @@ impl Engine {
     fn make_warm_start(&self, sources: &Sources, key: &str) -> Result<PathBuf> {
         let Sources { language, toolchain, .. } = sources;
         let warm = &language.warm;
-        let job = toolchain.command(language, &warm.make, &Values::default(), self.build_limits());
+        // It does the work of several builds.
+        let usual = self.build_limits();
+        let limits = Limits { cpu: 4 * usual.cpu, wall: 4 * usual.wall, ..usual };
+        let job = toolchain.command(language, &warm.make, &Values::default(), limits);
         let files =
             warm.files.iter().map(|(name, text)| (name.into(), Content::Bytes(text.as_bytes())));
         let (stdout, finished) = self.capture(&Job { files: files.collect(), ..job })?;

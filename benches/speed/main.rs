@@ -1,0 +1,60 @@
+//! Measures the judge beside baselines in the same run. docs/performance.md has the figures.
+//!
+//! `cargo bench -- [--quick] [FILTER]`
+
+mod builds;
+mod cases;
+mod class;
+mod measure;
+mod output;
+mod rig;
+mod start;
+mod table;
+
+use clap::Parser;
+
+use rig::Rig;
+
+type Group = (&'static str, fn(&Rig));
+
+const GROUPS: [Group; 5] = [
+    ("cases", cases::run),
+    ("output", output::run),
+    ("start", start::run),
+    ("builds", builds::run),
+    ("class", class::run),
+];
+
+/// Measure the judge beside its baselines
+#[derive(Parser)]
+struct Args {
+    /// Only the groups with this in their name: cases, output, start, builds or class
+    filter: Option<String>,
+    /// A tenth of the work, to try the benchmark itself; no target applies
+    #[arg(long)]
+    quick: bool,
+    /// Leave each group's files behind, to profile the judge on them
+    #[arg(long)]
+    keep: bool,
+    /// Passed by `cargo bench`, and not by `cargo test --all-targets`
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() {
+    if !std::env::args().any(|word| word == "--bench") {
+        return;
+    }
+    let args = Args::parse();
+    let filter = args.filter.unwrap_or_default();
+    let groups: Vec<_> = GROUPS.iter().filter(|(name, _)| name.contains(&filter)).collect();
+    if groups.is_empty() {
+        eprintln!("no group matches `{filter}`; there are {:?}", GROUPS.map(|(name, _)| name));
+        std::process::exit(2);
+    }
+    println!("{}", Rig::new(args.quick, false).machine());
+    table::heading();
+    for (_, run) in groups {
+        run(&Rig::new(args.quick, args.keep));
+    }
+}
