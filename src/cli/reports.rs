@@ -8,6 +8,7 @@ use std::time::SystemTime;
 use clap::ValueEnum;
 
 use super::{console, github};
+use crate::author::verify::Verification;
 use crate::error::{Error, Result};
 use crate::report::platform::{classroom50, gradescope};
 use crate::report::{csv, file, html, json, junit, markdown};
@@ -109,6 +110,24 @@ impl Reports {
     pub fn write(&self, report: &Redacted<Report>) -> Result<()> {
         github::record(report);
         Error::all(self.requests.iter().filter_map(|request| request.write(report).err()).collect())
+    }
+
+    /// For `verify`, whose programs are meant to fail, and whose scores add up to nothing.
+    pub fn prepare_for_verify(&self) -> Result<()> {
+        let [gradescope, classroom50] = Kind::GRADES;
+        let of_scores = [Kind::Csv, Kind::Html, Kind::Markdown, gradescope, classroom50];
+        self.refuse(&of_scores, "a verification")?;
+        self.prepare([])
+    }
+
+    pub fn write_verified(&self, report: &Redacted<Report>, all: &[Verification]) -> Result<()> {
+        let write = |request: &Request| match request.kind {
+            Kind::Junit => {
+                file::write(&request.path, |to| junit::write_verified(to, all, self.reveal))
+            }
+            _ => request.write(report),
+        };
+        Error::all(self.requests.iter().filter_map(|request| write(request).err()).collect())
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::args::{Format, Global, Running};
+use super::reports::Reports;
 use super::{Outcome, console, progress};
 use crate::author::verify::{Finding, Severity, Verification, verify as verify_problem};
 use crate::engine::{Cache, Engine};
@@ -25,6 +26,8 @@ pub struct Args {
     #[arg(long = "problem", value_name = "ID")]
     ids: Vec<PathBuf>,
     #[command(flatten)]
+    reports: Reports,
+    #[command(flatten)]
     running: Running,
 }
 
@@ -37,6 +40,7 @@ struct Document<'a> {
 }
 
 pub fn verify(args: &Args, global: &Global) -> Result<Outcome> {
+    args.reports.prepare_for_verify()?;
     let (mut problems, mut verified) = (Vec::new(), Vec::new());
     let mut last = None;
     for (course, ids) in targets(args, global)? {
@@ -73,6 +77,7 @@ pub fn verify(args: &Args, global: &Global) -> Result<Outcome> {
         }
         Format::Text => console::print(&console::screen().verified(&verified, &report.sandbox))?,
     }
+    args.reports.write_verified(&report.redact(args.reports.reveal), &verified)?;
     Ok(match verified.iter().filter_map(Verification::worst).max() {
         None | Some(Severity::Warning) => Outcome::Success,
         Some(Severity::Error) => Outcome::Failure,

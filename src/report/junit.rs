@@ -6,7 +6,9 @@ use std::io::{self, Write};
 use askama::Template;
 
 use super::{plain, wording};
+use crate::author::verify::{Judged, Severity, Verification};
 use crate::results::{CaseResult, ProgramResult, Redacted, Report};
+use crate::text::count;
 use crate::verdict::Verdict;
 
 #[derive(Template)]
@@ -42,6 +44,17 @@ pub fn write(to: &mut dyn Write, report: &Redacted<Report>) -> io::Result<()> {
         }
     }
     Document { name: wording::title(report), suites }.write_into(to)
+}
+
+/// Of `judge verify`: a solution passes by getting its declared verdict, whichever that is.
+/// Findings may quote a hidden case, so they are only counted unless the user asked to `reveal`.
+pub fn write_verified(to: &mut dyn Write, all: &[Verification], reveal: bool) -> io::Result<()> {
+    let suite = |found: &Verification| {
+        let solutions = found.solutions.iter().map(Test::of_solution);
+        let tests = [Test::of_findings(found, reveal)].into_iter().chain(solutions).collect();
+        Suite { name: found.problem.replace('.', "_"), properties: Vec::new(), tests }
+    };
+    Document { name: "judge verify", suites: all.iter().map(suite).collect() }.write_into(to)
 }
 
 impl Document<'_> {
@@ -105,6 +118,31 @@ impl Test {
             message: wording::outcome(result),
             text: plain::program(result),
         }
+    }
+
+    fn of_solution(solution: &Judged) -> Self {
+        let verdict = match solution.as_declared {
+            _ if solution.result.verdict == Verdict::Je => Verdict::Je,
+            Some(true) => Verdict::Ac,
+            Some(false) => Verdict::Wa,
+            None => Verdict::Skip,
+        };
+        let declared = solution.declared.as_deref().unwrap_or("nothing");
+        let message = format!("declared {declared}, got {}", solution.result.verdict);
+        Self { name: solution.name.clone(), seconds: None, verdict, text: message.clone(), message }
+    }
+
+    fn of_findings(found: &Verification, reveal: bool) -> Self {
+        let verdict = match found.worst() {
+            None | Some(Severity::Warning) => Verdict::Ac,
+            Some(Severity::Error) => Verdict::Wa,
+            Some(Severity::Fault) => Verdict::Je,
+        };
+        let errors = found.findings.iter().filter(|it| it.severity != Severity::Warning);
+        let errors: Vec<_> = errors.map(|it| it.message.as_str()).collect();
+        let message = format!("{}; `judge verify` prints them", count(errors.len(), "error"));
+        let text = if reveal { errors.join("\n") } else { message.clone() };
+        Self { name: "all checks".into(), seconds: None, verdict, message, text }
     }
 
     fn element(&self) -> Option<&'static str> {

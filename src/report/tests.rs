@@ -46,6 +46,7 @@ fn case(name: String, (verdict, hidden): (&str, bool), text: &str, number: u32) 
         "detail": {
             "input_path": text, "input": excerpt, "args": [text], "output": excerpt,
             "diff": (verdict == "WA").then_some(diff), "stderr": excerpt, "notes": [text],
+            "dialogue": {"start": [{"by": "program", "text": text}], "omitted": number},
             "source": {"file": text, "line": number, "column": number, "context": [[number, text]]},
         },
     })
@@ -170,6 +171,16 @@ fn text_never_becomes_markup() {
             }
         }
     });
+}
+
+#[test]
+fn a_page_shows_the_hint_the_dialogue_and_the_line_of_a_crash() {
+    let results = [result("ada", &vec![("RE", false)], "it", ("", 2))];
+    let [_, page] = feedback(&report("T", json!([{"id": "ada"}]), &results), false);
+    for part in ["Hint:</b> it", "Note:</b> it", "\"you\">it", "it:7:7", "aria-current=\"true\">it"]
+    {
+        assert!(page.contains(part), "no {part} in {page}");
+    }
 }
 
 #[test]

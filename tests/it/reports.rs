@@ -168,6 +168,29 @@ fn a_class_gets_the_kinds_that_suit_it() {
 }
 
 #[test]
+fn in_verify_a_solution_passes_by_failing_as_declared() {
+    let course = Course::class();
+    course.write("problems/sum/problem.toml", "[solutions]\n'a.sh' = 'WA'\n'b.sh' = 'WA'\n");
+    for (name, source) in [("reference", RIGHT), ("a", WRONG), ("b", RIGHT)] {
+        course.write(format!("problems/sum/solutions/{name}.sh"), source);
+    }
+    course.judge(&["verify", "--report=csv=c"]).exits(2).says("the kinds here are json, junit");
+    course.judge(&["verify", "--report=junit=x", "--report=json=j"]).exits(1);
+    let mut tests = junit(&course.read("x"));
+    tests.sort();
+    assert_eq!(
+        tests,
+        [
+            "sum a.sh passed",
+            "sum all checks failure",
+            "sum b.sh failure",
+            "sum reference.sh passed"
+        ]
+    );
+    assert!(course.read("j").contains("secret/1") && !course.read("j").contains("777777"));
+}
+
+#[test]
 fn a_bad_request_is_refused_before_anything_runs() {
     let course = Course::class();
     course.write("sum.sh", RIGHT);
