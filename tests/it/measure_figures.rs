@@ -1,4 +1,4 @@
-//! Takes the figures of docs/sandbox.md, on an idle machine:
+//! Takes the figures of docs/sandbox.md:
 //! `cargo test --test it measure_figures -- --ignored --nocapture`
 
 use std::io::Write;
@@ -46,7 +46,7 @@ impl Drop for Load {
 }
 
 #[test]
-#[ignore = "a measurement, which needs an idle machine"]
+#[ignore = "a measurement, which loads the machine"]
 fn accuracy_and_load() {
     let rows = [
         ("", "burn 200", "AC", "cpu_ms"),
