@@ -40,6 +40,8 @@ const DEVICES: [(&str, &str); 5] = [
     ("urandom", "random"),
 ];
 
+type Stamps = Vec<(PathBuf, Option<Stamp>)>;
+
 pub struct Root {
     skeleton: PathBuf,
     root: PathBuf,
@@ -48,7 +50,7 @@ pub struct Root {
     system: Layer,
     job: Layer,
     /// What `job` shows, and how the temporary folders looked before a program ran.
-    shown: Option<(Wanted, Vec<(PathBuf, Option<Stamp>)>)>,
+    shown: Option<(Wanted, Stamps)>,
     room: u64,
 }
 
