@@ -9,17 +9,20 @@ mod tar;
 mod tests;
 mod zip;
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 pub use scratch::Scratch;
+pub use zip::names as zip_names;
 
 use crate::error::{At, Error, Result};
 use crate::text;
 use crate::units::{MIB, show_size};
 
 const ENDINGS: [&str; 4] = [".zip", ".tar", ".tar.gz", ".tgz"];
+const LONGEST_LINK: usize = 1024;
 const LARGEST_FILE: u64 = 256 * MIB;
 
 /// The name without its ending, if it is an archive's.
@@ -67,6 +70,8 @@ pub struct Unpacked {
     pub failed: Vec<(PathBuf, String)>,
     /// Entries that were ignored, a sentence each.
     pub notes: Vec<String>,
+    /// Where each of the links in `failed` would lead, for a caller that can vouch for them.
+    pub links: BTreeMap<PathBuf, PathBuf>,
 }
 
 /// Unpacks `archive`, whose kind its content tells, into the folder `into`. Files and folders
@@ -140,6 +145,12 @@ impl Sink<'_> {
     fn fail(&mut self, name: PathBuf, why: impl Into<String>) -> Result<()> {
         self.unpacked.failed.push((name, why.into()));
         self.spend(0)
+    }
+
+    fn link(&mut self, name: PathBuf, target: &[u8], why: &str) -> Result<()> {
+        let target = &target[..target.len().min(LONGEST_LINK)];
+        self.unpacked.links.insert(name.clone(), names::decode(target).into());
+        self.fail(name, why)
     }
 
     /// A full disk ends the work; an impossible name loses one entry.

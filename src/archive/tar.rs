@@ -30,6 +30,13 @@ pub fn unpack(stream: impl Read, sink: &mut Sink) -> Result<()> {
             Some(name) if kind.is_file() || kind.is_contiguous() || kind.is_gnu_sparse() => {
                 sink.write(name, size, &mut entry)?;
             }
+            Some(name) if kind.is_symlink() || kind.is_hard_link() => {
+                // A hard link names its file from the top of the archive.
+                let up = if kind.is_hard_link() { name.iter().count() - 1 } else { 0 };
+                let target = entry.link_name_bytes().unwrap_or_default();
+                let target = ["../".repeat(up).as_bytes(), &target].concat();
+                sink.link(name, &target, "is a link or a device: not followed")?;
+            }
             Some(name) => sink.fail(name, "is a link or a device: not followed")?,
             None => {}
         }

@@ -1,14 +1,21 @@
 //! Zip archives, in which each entry stands or falls alone.
 
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{BufReader, Read};
+use std::path::Path;
 
 use zip::ZipArchive;
 
-use super::{Sink, names};
+use super::{LONGEST_LINK, Sink, names};
 use crate::error::Result;
 
 const UTF8_FLAG: u16 = 1 << 11;
+
+/// The names of the entries, if `path` is a sound zip archive.
+pub fn names(path: &Path) -> Option<Vec<String>> {
+    let archive = ZipArchive::new(BufReader::new(File::open(path).ok()?)).ok()?;
+    Some(archive.file_names_raw().map(names::decode).collect())
+}
 
 pub fn unpack(file: File, sink: &mut Sink) -> Result<()> {
     let mut archive = ZipArchive::new(BufReader::new(file)).map_err(|error| sink.damaged(error))?;
@@ -28,7 +35,12 @@ pub fn unpack(file: File, sink: &mut Sink) -> Result<()> {
         // Whether it is a folder shows in the decoded name: a GBK character may end in a backslash.
         let Some(name) = sink.place(&name, false)? else { continue };
         match archive.by_index(index) {
-            _ if is_link => sink.fail(name, "is a link: not followed")?,
+            content if is_link => {
+                let mut target = Vec::new();
+                // A damaged link leads nowhere.
+                _ = content.map(|it| it.take(LONGEST_LINK as u64).read_to_end(&mut target));
+                sink.link(name, &target, "is a link: not followed")?;
+            }
             _ if is_locked => sink.fail(name, "is locked with a password")?,
             Ok(mut content) => sink.write(name, size, &mut content)?,
             Err(error) => sink.fail(name, format!("cannot be unpacked: {error}"))?,

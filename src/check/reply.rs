@@ -32,6 +32,8 @@ pub struct Reply {
     /// Kattis's `score.txt`, whose meaning depends on the problem.
     pub score: Option<f64>,
     pub message: Option<String>,
+    /// All of `judgemessage.txt`, where the engine needs it.
+    pub judge_message: Option<String>,
 }
 
 impl Protocol {
@@ -73,7 +75,13 @@ fn kattis(code: i32, raw: &RawReply) -> Result<Reply, String> {
     };
     let score = read(&raw.score, f64::MAX, "the checker's score.txt holds no number of 0 or more")?;
     let fault = "the checker's score_multiplier.txt holds no number from 0 to 1";
-    Ok(Reply { accepted, credit: read(&raw.score_multiplier, 1.0, fault)?, score, message })
+    Ok(Reply {
+        accepted,
+        credit: read(&raw.score_multiplier, 1.0, fault)?,
+        score,
+        message,
+        judge_message: None,
+    })
 }
 
 /// testlib leaves the scale of partial scores to the judge. Here `quitp` takes a share of the
@@ -93,7 +101,13 @@ fn testlib(code: i32, stderr: &str) -> Result<Reply, String> {
     }
     let verdict = |accepted, prefixes: &[&str]| {
         let rest = prefixes.iter().find_map(|prefix| after(stderr, prefix)).unwrap_or(stderr);
-        Ok(Reply { accepted, credit: None, score: None, message: message(rest) })
+        Ok(Reply {
+            accepted,
+            credit: None,
+            score: None,
+            message: message(rest),
+            judge_message: None,
+        })
     };
     match code {
         0 => verdict(true, &["ok "]),
@@ -113,7 +127,13 @@ fn testlib(code: i32, stderr: &str) -> Result<Reply, String> {
 
 /// Only full credit is accepted; less is a wrong answer that still earns its share.
 fn partial(credit: f64, words: &str) -> Reply {
-    Reply { accepted: credit == 1.0, credit: Some(credit), score: None, message: message(words) }
+    Reply {
+        accepted: credit == 1.0,
+        credit: Some(credit),
+        score: None,
+        message: message(words),
+        judge_message: None,
+    }
 }
 
 /// What follows `prefix` on the first line that starts with it; debug lines may come before.

@@ -112,8 +112,10 @@ pub fn digest_problems(
             problem.cases.iter().flat_map(|case| [Some(&case.input), case.expected.as_ref()]);
         let mut roots = vec![problem.dir.join("include")];
         if let Check::Program(checker) = &problem.check {
-            roots.push(checker.path.clone());
+            roots.extend(checker.paths().cloned());
         }
+        let extras = problem.cases.iter().flat_map(|case| &case.extras);
+        roots.extend(extras.flat_map(|extras| &extras.files).map(|(_, path)| path.clone()));
         let walk = |root| WalkDir::new(root).sort_by_file_name().into_iter().flatten();
         let tools: Vec<_> = roots.iter().flat_map(walk).map(|entry| entry.into_path()).collect();
         for file in cases.flatten().chain(&tools).chain(&course_file).filter(|path| path.is_file())

@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::{ColorChoice, ValueEnum};
 use globset::Glob;
 
+use super::console;
 use crate::engine::{Cache, Engine, Options};
 use crate::error::{Error, Result};
 use crate::problem::{Course, Problem};
@@ -43,7 +44,8 @@ impl Global {
         let id = name.to_string_lossy();
         let course = self.course();
         let is_id = course.as_ref().is_ok_and(|course| course.ids().contains(&&*id));
-        let dir = if name.ends_with("problem.toml") { &name.with_file_name(".") } else { name };
+        let is_spec = name.ends_with("problem.toml") || name.ends_with("problem.yaml");
+        let dir = if is_spec { &name.with_file_name(".") } else { name };
         if !is_id && Course::is_problem(dir) {
             let course = Course::of_problem(dir)?;
             let id = course.ids().concat();
@@ -96,18 +98,42 @@ impl SandboxChoice {
     }
 }
 
+/// Drops the problems that cannot be judged, and says why. It fails if that leaves none.
+pub fn set_aside(problems: &mut Vec<Problem>) -> Result<Vec<String>> {
+    let skipped: Vec<_> = problems.iter().filter_map(Problem::why_skipped).collect();
+    problems.retain(|problem| problem.why_skipped().is_none());
+    let warnings = skipped.iter().map(Error::to_string).collect();
+    if problems.is_empty() { Error::all(skipped).map(|()| warnings) } else { Ok(warnings) }
+}
+
 pub fn parse_factor(text: &str) -> Result<f64, &'static str> {
     let factor = text.parse().ok().filter(|factor| (0.01..=1000.0).contains(factor));
     factor.ok_or("give a number from 0.01 to 1000")
 }
 
 impl Running {
-    /// The problems with these ids, or all, with the limits that the flags give.
+    /// The problems with these ids, or all, with the limits that the flags give. Those that cannot
+    /// be judged are named and left out, and it is an error if that leaves none.
     pub fn load(&self, course: &Course, ids: &[String]) -> Result<Vec<Problem>> {
+        let mut problems = self.load_all(course, ids)?;
+        set_aside(&mut problems)?.iter().for_each(|why| console::warn(why));
+        Ok(problems)
+    }
+
+    /// The same, with those that cannot be judged, and without a word about them.
+    pub fn load_all(&self, course: &Course, ids: &[String]) -> Result<Vec<Problem>> {
         let mut problems = course.load(ids)?;
         for limits in problems.iter_mut().map(|problem| &mut problem.limits) {
             self.time_limit.inspect(|time| limits.set_time(*time));
             limits.memory = self.memory_limit.unwrap_or(limits.memory);
+        }
+        for problem in problems.iter_mut().filter(|problem| problem.time_is_unknown()) {
+            if self.time_limit.is_none() && problem.why_skipped().is_none() {
+                let words =
+                    format!("Measuring the time limit of {}, once\n", text::safe(&problem.id));
+                let engine = self.engine(course, Cache::open()?, &[])?;
+                engine.settle_time_limit(problem, &|| console::tell(&words))?;
+            }
         }
         Ok(problems)
     }

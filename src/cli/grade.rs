@@ -36,7 +36,8 @@ pub struct Args {
 
 pub fn grade(args: &Args, global: &Global) -> Result<Outcome> {
     let course = global.course()?;
-    let mut problems = args.running.load(&course, &args.selection.ids)?;
+    let mut problems = args.running.load_all(&course, &args.selection.ids)?;
+    let mut skipped = super::args::set_aside(&mut problems)?;
     args.selection.narrow(&mut problems)?;
     // From a folder deep in the course, the defaults are those at its top.
     let is_here = args.source.is_some() || Path::new("submissions").exists();
@@ -70,6 +71,7 @@ pub fn grade(args: &Args, global: &Global) -> Result<Outcome> {
     let results = judge(&engine, &class, &problems, args.results.reports.reveal);
     let mut report = engine.report(course.settings.title.clone(), &problems, results);
     (report.students, report.shard) = (students, shard);
+    report.warnings.append(&mut skipped);
     report.warnings.append(&mut class.warnings);
     publisher.publish(report, global.format)
 }

@@ -24,7 +24,8 @@ pub struct Brief<'a> {
     unassessed: Points,
     cases: usize,
     hidden_cases: usize,
-    cpu_ms: f64,
+    /// `None` where it is measured when the problem is judged.
+    cpu_ms: Option<f64>,
     memory_kib: u64,
     languages: Option<&'a [String]>,
 }
@@ -38,7 +39,7 @@ impl<'a> Brief<'a> {
             unassessed: Points::round(problem.unassessed),
             cases: problem.cases.len(),
             hidden_cases: problem.cases.iter().filter(|case| case.hidden).count(),
-            cpu_ms: milliseconds(problem.limits.time),
+            cpu_ms: (!problem.time_is_unknown()).then(|| milliseconds(problem.limits.time)),
             memory_kib: problem.limits.memory.div_ceil(KIB),
             languages: problem.languages.as_deref(),
         }
@@ -48,6 +49,10 @@ impl<'a> Brief<'a> {
 pub fn list(global: &Global) -> Result<Outcome> {
     let course = global.course()?;
     let (problems, title) = (course.load(&[])?, &course.settings.title);
+    problems
+        .iter()
+        .filter_map(Problem::why_skipped)
+        .for_each(|why| console::warn(&why.to_string()));
     let briefs: Vec<_> = problems.iter().map(Brief::of).collect();
     if global.format == Format::Json {
         console::print_json(
@@ -66,7 +71,7 @@ pub fn list(global: &Global) -> Result<Outcome> {
             Points::round(brief.max_score.get() + problem.unassessed).to_string(),
             brief.cases.to_string(),
             brief.hidden_cases.to_string(),
-            show_time(problem.limits.time),
+            brief.cpu_ms.map_or("measured".into(), |_| show_time(problem.limits.time)),
             show_size(problem.limits.memory),
         ]);
     }

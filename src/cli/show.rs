@@ -12,7 +12,7 @@ use crate::problem::{Case, Course, Problem};
 use crate::report::terminal::{Page, Styled, style};
 use crate::results::SCHEMA;
 use crate::text::{self, Excerpt};
-use crate::units::{KIB, MIB, Points, show_size, show_time};
+use crate::units::{KIB, Points, show_size, show_time};
 
 const MOST_SAMPLES: usize = 10;
 const SAMPLE_LINES: usize = 30;
@@ -36,7 +36,7 @@ struct Sample<'a> {
 pub fn show(args: &Args, global: &Global) -> Result<Outcome> {
     let (course, id) = global.locate(&args.problem)?;
     let problem = &course.load(&[id])?[0];
-    let statement = problem.statement.as_ref().map(|path| text::read(path, 4 * MIB)).transpose()?;
+    let statement = problem.statement_text()?;
     let samples = problem.cases.iter().filter(|case| case.is_sample() && !case.hidden);
     let samples: Vec<_> = samples.take(MOST_SAMPLES).map(sample).collect::<Result<_>>()?;
     if global.format == Format::Json {
@@ -89,7 +89,13 @@ fn rules(page: &mut Page, problem: &Problem, course: &Course) {
     let longer = languages.iter().filter_map(|language| {
         Some(format!(", {} in {}", show_time(time.mul_f64(language.time_factor?)), language.name))
     });
-    rule("Time", format!("{} for each case{}", show_time(time), longer.collect::<String>()));
+    rule(
+        "Time",
+        match problem.time_is_unknown() {
+            true => "measured from the accepted solutions".to_owned(),
+            false => format!("{} for each case{}", show_time(time), longer.collect::<String>()),
+        },
+    );
     rule("Memory", show_size(problem.limits.memory));
     rule("Languages", text::list(languages.iter().map(|language| &language.name)));
     problem.io.input.iter().for_each(|name| rule("Input", format!("from the file {name}")));

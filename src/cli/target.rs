@@ -135,8 +135,10 @@ impl Target {
 
 pub fn reference_of(problem: &Problem) -> Result<&Path> {
     let reference = problem.reference().ok_or_else(|| {
-        Error::new(format!("the problem `{}` has no reference solution", problem.id))
-            .hint(format!("add one as {}", text::path(&problem.dir.join("solutions/reference.*"))))
+        Error::new(format!("the problem `{}` has no reference solution", problem.id)).hint(format!(
+            "add one as {}",
+            text::path(&problem.dir.join(problem.reference_place()))
+        ))
     })?;
     Ok(&reference.path)
 }

@@ -9,7 +9,7 @@ use super::reports::Reports;
 use super::{Outcome, console, progress};
 use crate::author::verify::{Finding, Severity, Verification, verify as verify_problem};
 use crate::engine::{Cache, Engine};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::problem::{Course, Problem};
 use crate::results::Report;
 use crate::text;
@@ -42,12 +42,16 @@ struct Document<'a> {
 pub fn verify(args: &Args, global: &Global) -> Result<Outcome> {
     args.reports.prepare_for_verify()?;
     let (mut problems, mut verified) = (Vec::new(), Vec::new());
-    let mut last = None;
+    let (mut last, mut skipped) = (None, Vec::new());
     for (course, ids) in targets(args, global)? {
         let mut engine = args.running.engine(&course, Cache::open()?, &[])?;
         engine.options.reuse_results = false;
         for id in ids {
-            let loaded = args.running.load(&course, std::slice::from_ref(&id));
+            let loaded = args.running.load_all(&course, std::slice::from_ref(&id));
+            if let Some(why) = loaded.iter().flatten().find_map(Problem::why_skipped) {
+                skipped.push(why);
+                continue;
+            }
             let found = match loaded.as_deref() {
                 Ok([problem, ..]) => with_progress(&engine, problem),
                 Ok([]) => continue,
@@ -67,9 +71,14 @@ pub fn verify(args: &Args, global: &Global) -> Result<Outcome> {
         }
         last = Some((engine, course.settings.title));
     }
+    if verified.is_empty() {
+        Error::all(skipped.clone())?;
+    }
     let Some((engine, title)) = last else { return Ok(Outcome::Success) };
     let results = verified.iter().flat_map(|found| &found.solutions).map(|it| it.result.clone());
-    let report = engine.report(title, &problems, results.collect());
+    let mut report = engine.report(title, &problems, results.collect());
+    report.warnings.extend(skipped.iter().map(Error::to_string));
+    report.warnings.iter().for_each(|warning| console::warn(warning));
     let findings = verified.iter().flat_map(|found| &found.findings).collect();
     match global.format {
         Format::Json => {

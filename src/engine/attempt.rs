@@ -1,7 +1,7 @@
 //! One run of one program on one test.
 
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::checker::Spool;
@@ -11,7 +11,7 @@ use crate::check::{Difference, Recording};
 use crate::error::{Error, Result};
 use crate::problem::{Case, CaseFile, Check, Problem};
 use crate::results::{CaseResult, Detail, Dialogue};
-use crate::sandbox::{Execution, Finished, Job, Limits};
+use crate::sandbox::{Content, Execution, Finished, Job, Limits};
 use crate::text::{self, Excerpt};
 use crate::units::{KIB, MIB, milliseconds};
 use crate::verdict::Verdict;
@@ -31,6 +31,9 @@ pub struct Attempt {
     pub difference: Option<Difference>,
     pub summary: Option<String>,
     pub credit: Option<f64>,
+    /// Both as in [`CaseResult`].
+    pub score: Option<f64>,
+    pub judge_message: Option<String>,
     /// What the checker wrote to stderr, where it failed.
     pub checker_stderr: Option<Vec<u8>>,
     /// With the interactor, if there was one.
@@ -62,15 +65,16 @@ impl Engine {
         if let Check::Program(checker) = &problem.check
             && checker.interactive
         {
-            return self.interact(checker, program, test, limits);
+            return self.interact(problem, checker, program, test, limits);
         }
-        let job = job_for(
+        let mut job = job_for(
             problem,
             program,
             &test.input,
             &test.args,
             Limits { cpu: cpu_with_margin(limits.cpu), ..limits },
         );
+        add_files(&mut job, test.files());
         let (execution, taken) = self.run_and_take(problem, &job, test)?;
         let mut attempt = self.assess(program, execution, limits, taken.output);
         attempt.difference = taken.difference;
@@ -119,6 +123,8 @@ impl Engine {
             output,
             difference: None,
             credit: None,
+            score: None,
+            judge_message: None,
             checker_stderr: None,
             dialogue: None,
             notes: Vec::new(),
@@ -151,6 +157,7 @@ impl Engine {
     fn take(&self, problem: &Problem, test: &Test, output: &mut dyn Read) -> Result<Taken> {
         match &problem.check {
             Check::Compare(how) => {
+                let how = test.comparison(how);
                 let (difference, output) =
                     how.examine(&mut *test.expected.open()?, output).map_err(unreadable)?;
                 Ok(Taken { output, difference, spool: None, unwritten: None })
@@ -192,6 +199,8 @@ impl Attempt {
             first_difference: wrong.map(|difference| difference.position),
             summary: self.summary.clone(),
             credit: self.credit,
+            score: self.score,
+            judge_message: self.judge_message.clone(),
             ..CaseResult::bare(name, self.verdict, false)
         };
         if self.verdict.is_failure() {
@@ -222,23 +231,42 @@ pub fn label(result: &mut CaseResult, case: &Case) {
     result.hidden = case.hidden;
     if let Some(detail) = &mut result.detail {
         detail.input_path = Some(text::path(&case.input));
+        let hint = case.extras.iter().flat_map(|extras| &extras.hint);
+        detail.notes.extend(hint.map(|hint| format!("The problem's hint: {hint}")));
     }
 }
 
 /// A job that gives `program` this input, on stdin or as the problem's input file.
 pub(super) fn job_for<'a>(
-    problem: &Problem,
+    problem: &'a Problem,
     program: &Runnable,
     input: &'a CaseFile,
     args: &[String],
     limits: Limits,
 ) -> Job<'a> {
     let mut job = program.job(args, limits);
+    let include = problem
+        .package
+        .as_ref()
+        .and_then(|package| package.include(program.language_id().unwrap_or_default()));
+    let included = include.into_iter().flat_map(|include| &include.files);
+    job.files.extend(included.map(|(name, content)| (name.clone(), Content::Bytes(content))));
     match &problem.io.input {
         Some(name) => job.files.push((name.into(), input.content())),
         None => job.stdin = input.stdin(),
     }
     job
+}
+
+/// Adds files to a job's working folder, in place of any of the same names.
+pub(super) fn add_files<'a>(
+    job: &mut Job<'a>,
+    files: impl Iterator<Item = (PathBuf, Content<'a>)>,
+) {
+    for (name, content) in files {
+        job.files.retain(|(other, _)| *other != name);
+        job.files.push((name, content));
+    }
 }
 
 /// Running a little past the limit shows whether the program was close to finishing.

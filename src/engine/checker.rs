@@ -71,9 +71,34 @@ impl Engine {
         Limits { cpu, wall: cpu, memory: 2 * GIB, output: 64 * MIB, disk: 64 * MIB }
     }
 
+    pub(super) fn checker_limits(&self, checker: &Checker) -> Limits {
+        let Some(own) = checker.package.as_ref().map(|rules| rules.limits) else {
+            return self.tool_limits();
+        };
+        let cpu = own.time.mul_f64(self.options.time_factor.max(1.0));
+        Limits { cpu, wall: cpu, memory: own.memory, output: own.output, ..self.tool_limits() }
+    }
+
     /// An interactor takes `output` for all that the program says, whatever it is told.
     pub fn run_checker(&self, checker: &Checker, test: &Test, output: Stdin<'_>) -> Result<Ruling> {
-        let (program, limits) = (self.tool(&checker.path)?, self.tool_limits());
+        let mut ruling = self.run_one(checker, &checker.path, test, output)?;
+        for path in checker.package.iter().flat_map(|rules| &rules.others) {
+            if let Ok(Reply { accepted: true, score, .. }) = ruling {
+                let next = self.run_one(checker, path, test, output)?;
+                ruling = next.map(|reply| Reply { score: reply.score.or(score), ..reply });
+            }
+        }
+        Ok(ruling)
+    }
+
+    fn run_one(
+        &self,
+        checker: &Checker,
+        path: &Path,
+        test: &Test,
+        output: Stdin<'_>,
+    ) -> Result<Ruling> {
+        let (program, limits) = (self.tool(path)?, self.checker_limits(checker));
         let finished =
             self.sandbox.start(&checker.job(&program, test, output, limits))?.finish()?;
         self.check_afterwards(checker, test, &finished, read_reply(checker, &finished, &limits)?)
@@ -113,6 +138,9 @@ impl Checker {
             Protocol::Testlib => ["input", OUTPUT, "answer"],
         };
         let mut job = program.job(&args, limits);
+        let own = test.extras.as_ref().map(|extras| &extras.checker_args);
+        let more = own.or(self.package.as_ref().map(|rules| &rules.args));
+        job.argv.extend(more.into_iter().flatten().map(Into::into));
         job.files = vec![
             ("input".into(), test.input.content()),
             ("answer".into(), test.expected.content()),
@@ -126,6 +154,19 @@ impl Checker {
         job
     }
 
+    /// A package's scores are judged by the rules of their group.
+    fn understand(&self, raw: RawReply) -> Result<Reply, String> {
+        let reply = self.protocol.read_reply(&raw)?;
+        let Some(rules) = &self.package else { return score_as_credit(reply) };
+        Ok(Reply { judge_message: raw.judge_message.filter(|_| rules.keeps_messages), ..reply })
+    }
+
+    /// All its programs.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        let others = self.package.iter().flat_map(|rules| &rules.others);
+        [&self.path].into_iter().chain(&self.afterwards).chain(others)
+    }
+
     /// What messages call it.
     pub fn role(&self) -> &'static str {
         if self.interactive { "interactor" } else { "checker" }
@@ -135,8 +176,9 @@ impl Checker {
 impl Attempt {
     /// Takes the checker's word for the verdict.
     pub(super) fn adopt(&mut self, ruling: Ruling) {
+        self.judge_message = ruling.as_ref().ok().and_then(|reply| reply.judge_message.clone());
         match ruling {
-            Ok(reply) if reply.accepted => self.credit = reply.credit,
+            Ok(reply) if reply.accepted => (self.credit, self.score) = (reply.credit, reply.score),
             Ok(reply) => {
                 let plain = match self.dialogue {
                     Some(_) => "the interactor rejects this dialogue",
@@ -168,7 +210,7 @@ pub(super) fn read_reply(
             Err("the checker did not finish in time".to_owned())
         }
         _ if matches!(run.exit, Exit::Signal(_)) => Err("the checker crashed".to_owned()),
-        _ => checker.protocol.read_reply(&raw_reply(finished)?).and_then(score_as_credit),
+        _ => checker.understand(raw_reply(finished)?),
     };
     Ok(ruling.map_err(|cause| CheckerFault {
         cause: cause.replace("checker", checker.role()),

@@ -9,6 +9,7 @@ pub mod describe;
 mod diagnosis;
 mod findings;
 mod interact;
+mod kattis;
 mod once;
 mod plan;
 mod schedule;
@@ -25,6 +26,7 @@ pub use attempt::Attempt;
 pub use build::{Build, OwnFile, Recipe, Runnable};
 pub use cache::Cache;
 pub use diagnosis::{Effort, Explain, Failure, Findings, Subject};
+pub use kattis::{Outcome, outcomes};
 pub use once::OnceMap;
 pub use plan::Task;
 pub use schedule::Event;
@@ -144,7 +146,11 @@ impl Engine {
             problems: problems.iter().map(info).collect(),
             students: Vec::new(),
             shard: None,
-            warnings: self.cache.warning().into_iter().collect(),
+            warnings: problems
+                .iter()
+                .flat_map(Problem::warnings)
+                .chain(self.cache.warning())
+                .collect(),
             results,
         }
     }

@@ -7,6 +7,7 @@ use super::attempt::label;
 use super::build::{Recipe, language_of};
 use super::cache::Key;
 use super::diagnosis::{Scope, Settled};
+use super::kattis::as_read;
 use super::once::lock;
 use super::score::{Failures, Score, run_order, score};
 use super::{Attempt, Build, Engine, Explain, Runnable, Test};
@@ -171,7 +172,7 @@ impl Engine {
         program: &Program,
         recipe: &Recipe,
     ) -> Result<Option<String>> {
-        let limits = self.limits(problem, language_of(program));
+        let limits = self.limits(problem, language_of(&as_read(program, Some(problem))));
         let key = Key::new("results").value((
             &*THIS_JUDGE,
             self.level(),
@@ -179,13 +180,17 @@ impl Engine {
             limits,
             &problem.io,
         ));
+        // A ready-made program's build holds none of the files that it finds in its folder.
+        let included =
+            problem.package.iter().flat_map(|it| it.includes.values()).flat_map(|it| &it.files);
+        let key = included.fold(key, |key, (name, content)| key.value(name).bytes(content));
         let key = match &problem.check {
             Check::Compare(how) => key.value(how),
             Check::Program(checker) => {
-                let afterwards =
-                    checker.afterwards.as_ref().map(|path| self.tool(path)).transpose()?;
-                let key = key.value(afterwards.as_ref().map(|second| &second.key));
-                key.value((&self.tool(&checker.path)?.key, checker.protocol, checker.interactive))
+                let built = checker.paths().map(|path| Ok(self.tool(path)?.key.clone()));
+                let built: Vec<_> = built.collect::<Result<_>>()?;
+                let rules = checker.package.as_ref().map(|it| (it.limits, it.keeps_messages));
+                key.value((built, checker.protocol, checker.interactive, rules))
             }
         };
         Ok(recipe.key.as_ref().map(|program| key.bytes(program).finish()))
@@ -208,6 +213,7 @@ impl Engine {
         let message = fault.map(|case| {
             format!("{}, on case {}", case.summary.as_deref().unwrap_or_default(), case.name)
         });
+        let message = message.or(scored.note);
         ProgramResult {
             score: scored.total,
             fingerprint,
@@ -229,7 +235,8 @@ impl Engine {
             Match::Found(program) => Some(program),
             Match::Missing | Match::Review(_) => None,
         };
-        let language = program.and_then(language_of);
+        let program = program.map(|program| as_read(program, Some(problem)));
+        let language = program.as_deref().and_then(language_of);
         let limits = self.limits(problem, language);
         let score = (verdict != Verdict::Je).then_some(Points::ZERO);
         let groups = problem.groups.iter().zip(problem.group_sizes());
@@ -239,7 +246,7 @@ impl Engine {
         ProgramResult {
             student: task.student.clone(),
             problem: problem.id.clone(),
-            program: program.map(|program| program.label.clone()),
+            program: program.as_ref().map(|program| program.label.clone()),
             language: language.map(str::to_owned),
             verdict,
             score,

@@ -1,9 +1,12 @@
 //! Which cases are skipped, and what the rest earn. Nothing here depends on timing.
 
+use super::kattis;
 use crate::problem::{Problem, Scoring};
 use crate::results::{CaseResult, GroupResult};
 use crate::units::Points;
 use crate::verdict::Verdict;
+
+pub const STOPPED: &str = "stopped at the first failure";
 
 /// The places of a problem's cases in the order of running: a group after those that it requires.
 pub fn run_order(problem: &Problem) -> Vec<usize> {
@@ -39,15 +42,18 @@ impl<'a> Failures<'a> {
     pub fn skips(&self, step: usize, group: usize) -> Option<String> {
         let groups = &self.problem.groups;
         let earlier = |first: Option<usize>| first.is_some_and(|first| first < step);
-        if let Some(&failed) =
+        if let Some(package) = &self.problem.package {
+            let failed = (0..groups.len()).filter(|&at| earlier(self.first_in_group[at]));
+            let skips = kattis::skips(&package.tree, group, failed);
+            (skips || (self.fail_fast && earlier(self.first))).then(|| STOPPED.to_owned())
+        } else if let Some(&failed) =
             groups[group].requires.iter().find(|&&required| self.has_failed(required))
         {
             Some(format!("runs only when the group {} passes", groups[failed].name))
         } else if groups[group].scoring == Scoring::All && earlier(self.first_in_group[group]) {
             Some("an earlier case of this all-or-nothing group failed".to_owned())
         } else {
-            (self.fail_fast && earlier(self.first))
-                .then(|| "stopped at the first failure".to_owned())
+            (self.fail_fast && earlier(self.first)).then(|| STOPPED.to_owned())
         }
     }
 
@@ -66,10 +72,15 @@ pub struct Score {
     pub total: Option<Points>,
     pub groups: Vec<GroupResult>,
     pub cases: Vec<CaseResult>,
+    /// What the numbers leave unsaid.
+    pub note: Option<String>,
 }
 
 /// Scores what was run. A case that the rules skip is `SKIP` even if it ran.
 pub fn score(problem: &Problem, mut ran: Vec<Option<CaseResult>>, fail_fast: bool) -> Score {
+    if let Some(package) = &problem.package {
+        return kattis::score(problem, &package.tree, ran, fail_fast);
+    }
     let mut failures = Failures::new(problem, fail_fast);
     for (step, at) in run_order(problem).into_iter().enumerate() {
         let case = &problem.cases[at];
@@ -114,6 +125,7 @@ pub fn score(problem: &Problem, mut ran: Vec<Option<CaseResult>>, fail_fast: boo
             })
             .collect(),
         cases,
+        note: None,
     }
 }
 

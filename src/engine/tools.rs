@@ -5,10 +5,10 @@ use std::path::Path;
 
 use super::attempt::{job_for, missing_file};
 use super::decide::decide;
-use super::{Engine, Runnable, describe};
+use super::{Engine, Runnable, Test, describe};
 use crate::error::{Error, Result};
 use crate::problem::{CaseFile, Problem, Validator};
-use crate::sandbox::{Execution, Exit, Limits, Stdin};
+use crate::sandbox::{Execution, Exit, Job, Limits, Stdin};
 use crate::text;
 
 impl Engine {
@@ -20,10 +20,25 @@ impl Engine {
 
     /// Why `validator` rejects `input`, if it does. One that crashes or hangs is an error.
     pub fn validate(&self, validator: &Validator, input: Stdin<'_>) -> Result<Option<String>> {
-        let limits = self.tool_limits();
-        let mut job = self.tool(&validator.path)?.job(&validator.args, limits);
-        job.stdin = input;
-        let (stdout, finished) = self.capture(&job)?;
+        let job = self.tool(&validator.path)?.job(&validator.args, self.tool_limits());
+        self.run_validator(validator, &Job { stdin: input, ..job })
+    }
+
+    /// The same for a case, to which a package may give arguments and files.
+    pub fn validate_case(&self, validator: &Validator, test: &Test) -> Result<Option<String>> {
+        let Some(extras) = &test.extras else {
+            return self.validate(validator, test.input.stdin());
+        };
+        let args = [extras.input_args(&validator.path), test.args.clone()].concat();
+        let job = self.tool(&validator.path)?.job(&args, self.tool_limits());
+        self.run_validator(
+            validator,
+            &Job { stdin: test.input.stdin(), files: test.files().collect(), ..job },
+        )
+    }
+
+    fn run_validator(&self, validator: &Validator, job: &Job<'_>) -> Result<Option<String>> {
+        let (stdout, finished) = self.capture(job)?;
         let run = &finished.execution;
         match (run.stopped, run.exit) {
             (None, Exit::Code(code)) if validator.valid.contains(&code) => Ok(None),
@@ -33,7 +48,7 @@ impl Engine {
                 let exit = || format!("the validator {}", describe::exit(run.exit));
                 Ok(Some(words.unwrap_or_else(exit)))
             }
-            _ => Err(fault(&text::path(&validator.path), run, &limits)),
+            _ => Err(fault(&text::path(&validator.path), run, &job.limits)),
         }
     }
 

@@ -70,7 +70,7 @@ impl Explainer {
                 output,
                 manner: &manner,
                 how: match &run.of.problem.check {
-                    Check::Compare(how) => Some(how),
+                    Check::Compare(how) => Some(run.test.comparison(how)),
                     Check::Program(_) => None,
                 },
             };
@@ -149,7 +149,10 @@ impl Run<'_> {
     fn passes(&self, output: &str) -> bool {
         match &self.of.problem.check {
             Check::Compare(how) => self.test.expected.open().is_ok_and(|mut expected| {
-                how.accepts(&mut expected, &mut output.as_bytes()).unwrap_or(false)
+                self.test
+                    .comparison(how)
+                    .accepts(&mut expected, &mut output.as_bytes())
+                    .unwrap_or(false)
             }),
             Check::Program(checker) if checker.interactive || self.effort < Effort::Check => false,
             Check::Program(checker) => {

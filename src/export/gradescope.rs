@@ -9,7 +9,7 @@ use super::bundle::Bundle;
 use super::{Export, Exported, parts, sources, spec};
 use crate::error::{At, Error, Result};
 use crate::language::{Language, Languages};
-use crate::problem::{Course, Problem};
+use crate::problem::{Course, Problem, kattis};
 use crate::submission::{SourceFile, is_clutter};
 use crate::text;
 use crate::units::{MIB, Points, show_size};
@@ -83,7 +83,12 @@ fn add_problem(
 fn package(problem: &Problem) -> Result<Vec<SourceFile>> {
     let walk = WalkDir::new(&problem.dir).follow_links(true).min_depth(1).into_iter();
     let mut files = Vec::new();
-    for entry in walk.filter_entry(|entry| !is_clutter(&entry.file_name().to_string_lossy())) {
+    let belongs = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        (name == ".timelimit" || !is_clutter(&name))
+            && kattis::is_inside(entry.path(), &problem.dir)
+    };
+    for entry in walk.filter_entry(belongs) {
         let entry = entry.map_err(|error| {
             let path = text::path(error.path().unwrap_or(&problem.dir));
             Error::new(format!("cannot read {path}")).cause(&error).hint("mend or remove it")

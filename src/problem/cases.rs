@@ -124,7 +124,7 @@ fn pair(name: String, mut files: Files, needs_expected: bool) -> Result<Case> {
             .hint(format!("add {wanted}, or have `judge answers` write it from the reference")));
     }
     let args = args.map(|path| read_args(&path)).transpose()?.unwrap_or_default();
-    Ok(Case { name, input, expected, args, group: 0, hidden: false })
+    Ok(Case { name, input, expected, args, group: 0, hidden: false, extras: None })
 }
 
 fn read_args(path: &Path) -> Result<Vec<String>> {

@@ -2,9 +2,11 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use super::toml_file::suggest;
-use super::{Problem, Settings, native};
+use super::{Problem, Settings, kattis, native};
+use crate::archive::Scratch;
 use crate::error::{At, Error, Result};
 use crate::text;
 
@@ -14,8 +16,10 @@ pub struct Course {
     pub root: PathBuf,
     pub folder: PathBuf,
     pub settings: Settings,
-    /// Each problem's id and folder, in natural order.
+    /// Each problem's id and its folder or archive, in natural order.
     problems: Vec<(String, PathBuf)>,
+    /// Holds the problems that came in archives, for as long as the course lives.
+    unpacked: Arc<OnceLock<Result<Scratch>>>,
 }
 
 impl Course {
@@ -51,12 +55,16 @@ impl Course {
         let folder = dir.parent().unwrap_or(&dir).to_owned();
         let root = folder.parent().unwrap_or(&folder).to_owned();
         let settings = Settings::of(&root)?;
-        Ok(Self { root, folder, settings, problems: vec![(id_of(&dir), dir)] })
+        let problems = vec![(id_of(&dir), dir)];
+        Ok(Self { root, folder, settings, problems, unpacked: Arc::default() })
     }
 
     /// A folder with cases counts even without its spec, so that the lack is reported.
     pub fn is_problem(dir: &Path) -> bool {
-        dir.join("problem.toml").is_file() || dir.join("cases").is_dir()
+        dir.join("problem.toml").is_file()
+            || dir.join("cases").is_dir()
+            || kattis::is_package(dir)
+            || kattis::is_archive(dir)
     }
 
     fn open(root: &Path, folder: PathBuf) -> Result<Self> {
@@ -70,8 +78,12 @@ impl Course {
                 }
             }
         }
+        // An archive beside the folder that it was unpacked to is no second problem.
+        problems.sort_by_key(|(_, place)| (place.is_file(), place.clone()));
         problems.sort_by(|a, b| text::natural_order(&a.0, &b.0));
-        Ok(Self { root: root.to_owned(), folder, settings: Settings::of(root)?, problems })
+        problems.dedup_by(|a, b| a.0 == b.0);
+        let (settings, unpacked) = (Settings::of(root)?, Arc::default());
+        Ok(Self { root: root.to_owned(), folder, settings, problems, unpacked })
     }
 
     pub fn ids(&self) -> Vec<&str> {
@@ -79,14 +91,15 @@ impl Course {
     }
 
     pub fn dirs(&self) -> impl Iterator<Item = &Path> {
-        self.problems.iter().map(|(_, dir)| dir.as_path())
+        let unpacked = self.unpacked.get().into_iter().flatten().map(Scratch::path);
+        self.problems.iter().map(|(_, dir)| dir.as_path()).chain(unpacked)
     }
 
     /// The problems with these ids, or all if none is named. Fails with every spec error at once.
     pub fn load(&self, ids: &[String]) -> Result<Vec<Problem>> {
         let (mut problems, mut errors) = (Vec::new(), Vec::new());
         for (id, dir) in self.select(ids)? {
-            match native::load(id, dir, &self.settings) {
+            match self.load_one(id, dir) {
                 Ok(problem) => problems.push(problem),
                 Err(error) => errors.push(error),
             }
@@ -97,6 +110,19 @@ impl Course {
     /// These ids, or all if none is named, without loading their problems.
     pub fn chosen(&self, ids: &[String]) -> Result<Vec<String>> {
         Ok(self.select(ids)?.into_iter().map(|(id, _)| id.clone()).collect())
+    }
+
+    fn load_one(&self, id: &str, place: &Path) -> Result<Problem> {
+        if place.is_file() {
+            let scratch = self.unpacked.get_or_init(Scratch::new).as_ref().map_err(Clone::clone)?;
+            let into = tempfile::tempdir_in(scratch.path()).at("write in", scratch.path())?.keep();
+            let name = place.file_name().unwrap_or_default();
+            kattis::load(id, &kattis::unpack(place, &into.join(name))?, &self.settings)
+        } else if kattis::is_package(place) && !place.join("problem.toml").is_file() {
+            kattis::load(id, place, &self.settings)
+        } else {
+            native::load(id, place, &self.settings)
+        }
     }
 
     fn select(&self, ids: &[String]) -> Result<Vec<&(String, PathBuf)>> {
@@ -116,5 +142,6 @@ impl Course {
 }
 
 fn id_of(dir: &Path) -> String {
-    dir.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    let name = dir.file_name().unwrap_or_default().to_string_lossy();
+    kattis::archive_id(&name).filter(|_| dir.is_file()).unwrap_or(&name).to_owned()
 }

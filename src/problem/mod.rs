@@ -4,6 +4,7 @@ mod case_file;
 mod cases;
 mod course;
 mod groups;
+pub mod kattis;
 mod native;
 mod settings;
 mod solution;
@@ -11,6 +12,7 @@ mod spec;
 mod toml_file;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub use case_file::{CaseFile, Survey};
@@ -44,6 +46,7 @@ pub struct Problem {
     pub solutions: Vec<Solution>,
     pub validators: Vec<Validator>,
     pub generator: Option<PathBuf>,
+    pub package: Option<Box<kattis::Package>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -82,6 +85,7 @@ pub struct Checker {
     pub interactive: bool,
     /// A testlib checker that reads the output file which a testlib interactor wrote.
     pub afterwards: Option<PathBuf>,
+    pub package: Option<kattis::CheckerRules>,
 }
 
 /// Files in the working folder that stand in for stdin and stdout.
@@ -121,6 +125,7 @@ pub struct Case {
     /// A place in [`Problem::groups`].
     pub group: usize,
     pub hidden: bool,
+    pub extras: Option<Arc<kattis::Extras>>,
 }
 
 impl Case {
@@ -140,19 +145,38 @@ impl Problem {
         self.solutions.iter().find(|it| it.expected.as_ref().is_some_and(Expectation::is_accepted))
     }
 
+    /// The folder whose files are built together with a program in this language.
+    pub fn include(&self, language: &str) -> Option<PathBuf> {
+        match &self.package {
+            Some(package) => package.include(language).map(|include| include.folder.clone()),
+            None => Some(self.dir.join("include").join(language)),
+        }
+    }
+
+    /// Where a reference solution belongs, below the problem's folder.
+    pub fn reference_place(&self) -> &'static str {
+        if self.package.is_some() { "submissions/accepted/*" } else { "solutions/reference.*" }
+    }
+
     pub fn is_interactive(&self) -> bool {
         matches!(&self.check, Check::Program(checker) if checker.interactive)
     }
 
     /// Whether case files reach the program and the comparison byte for byte.
     pub fn is_exact(&self) -> bool {
-        matches!(&self.check, Check::Compare(how) if how.mode == crate::check::Mode::Exact)
+        self.package.is_some()
+            || matches!(&self.check, Check::Compare(how) if how.mode == crate::check::Mode::Exact)
     }
 
-    /// How many cases each group has.
+    /// How many cases each group has, with those of the groups inside it.
     pub fn group_sizes(&self) -> Vec<usize> {
         let mut sizes = vec![0; self.groups.len()];
-        self.cases.iter().for_each(|case| sizes[case.group] += 1);
+        for case in &self.cases {
+            match &self.package {
+                Some(package) => package.tree.upwards(case.group).for_each(|at| sizes[at] += 1),
+                None => sizes[case.group] += 1,
+            }
+        }
         sizes
     }
 

@@ -64,6 +64,7 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
         solutions: loader.solutions(&spec),
         validators: loader.validators(),
         generator: loader.programs_named("generator").into_iter().next(),
+        package: None,
     };
     Error::all(loader.errors).map(|()| problem)
 }
@@ -107,7 +108,13 @@ impl Loader<'_> {
         let mut checkers = ["checker", "check"].iter().flat_map(|stem| self.programs_named(stem));
         let afterwards = (interactive && protocol == Protocol::Testlib)
             .then(|| checkers.find(|checker| checker.file_stem() != path.file_stem()));
-        Check::Program(Checker { afterwards: afterwards.flatten(), path, protocol, interactive })
+        Check::Program(Checker {
+            package: None,
+            afterwards: afterwards.flatten(),
+            path,
+            protocol,
+            interactive,
+        })
     }
 
     fn comparison(&mut self, spec: &CheckSpec) -> Comparison {

@@ -26,6 +26,12 @@ pub struct CaseResult {
     /// The share of the case's points that a checker gave, where it gave one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub credit: Option<f64>,
+    /// What a Kattis package's validator wrote in `score.txt`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score: Option<f64>,
+    /// What it wrote for the judges, where the package has a rule about that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judge_message: Option<String>,
     /// The first run ended close to the time limit, so this is a second one, made alone.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub rerun: bool,
@@ -49,6 +55,8 @@ impl CaseResult {
             hint: None,
             summary: None,
             credit: None,
+            score: None,
+            judge_message: None,
             rerun: false,
             detail: None,
         }

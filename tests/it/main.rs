@@ -9,6 +9,8 @@ mod gradebook;
 mod gradescope;
 mod help;
 mod intake;
+mod kattis;
+mod kattis_scores;
 mod languages;
 #[cfg(target_os = "linux")]
 mod measure;

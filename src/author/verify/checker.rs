@@ -51,7 +51,7 @@ impl Verifier<'_> {
     /// Whether outputs can be judged at all.
     pub(super) fn check_checker(&mut self) -> bool {
         let Check::Program(checker) = &self.problem.check else { return true };
-        for path in [&checker.path].into_iter().chain(&checker.afterwards) {
+        for path in checker.paths() {
             if let Err(error) = self.engine.tool(path) {
                 self.found.add(Severity::Fault, Kind::Checker, &error);
                 return false;

@@ -38,7 +38,7 @@ impl<'a> Verifier<'a> {
 
     /// The names of the cases that it does not accept.
     fn run_validator(&mut self, validator: &Validator) -> Vec<&'a str> {
-        let outcomes = self.on_cases(|_, test| self.engine.validate(validator, test.input.stdin()));
+        let outcomes = self.on_cases(|_, test| self.engine.validate_case(validator, test));
         let (mut rejected, mut broken) = (Vec::new(), Vec::new());
         for (&(case, _), outcome) in self.cases.iter().zip(outcomes) {
             let (name, input) = (file_name(&validator.path), text::path(&case.input));
@@ -69,6 +69,10 @@ impl<'a> Verifier<'a> {
     }
 
     fn check_duplicates(&mut self) {
+        // A package shares cases between its groups on purpose, and repeats its samples.
+        if self.problem.package.is_some() {
+            return;
+        }
         let digests = self.on_cases(|_, test| digest(test).ok());
         let (mut first, mut repeated) = (HashMap::new(), Vec::new());
         for ((case, test), digest) in self.cases.iter().zip(digests) {

@@ -3,6 +3,7 @@
 mod checker;
 mod finding;
 mod inputs;
+mod kattis;
 mod solutions;
 mod timing;
 
@@ -14,6 +15,7 @@ pub use timing::{Measured, TOO_SLOW_MARGIN, Timing};
 use super::parallel;
 use crate::engine::{Engine, Test};
 use crate::error::{Error, Result};
+use crate::problem::kattis::has_scripts;
 use crate::problem::{Case, Problem};
 use crate::submission::{self, Program};
 use crate::text;
@@ -92,7 +94,8 @@ impl Verifier<'_> {
 
     /// Whether the validator or generator at `path` is built. If not, a finding says why.
     fn build_tool(&mut self, path: &Path, kind: Kind) -> bool {
-        if self.available(path).is_none() {
+        let by_script = self.problem.package.is_some() && has_scripts(path);
+        if !by_script && self.available(path).is_none() {
             return false;
         }
         self.engine
@@ -104,6 +107,9 @@ impl Verifier<'_> {
 
 /// Fails for a program whose language is unknown or not installed.
 fn open(engine: &Engine, problem: &Problem, path: &Path) -> Result<Program> {
+    if problem.package.is_some() {
+        return engine.example_program(problem, path);
+    }
     let program = Program::from_path(path, Some(&problem.id), &engine.languages)?;
     let language = match &program.kind {
         submission::Kind::Sources { language, .. } => engine.languages.get(language),

@@ -32,7 +32,10 @@ impl Verifier<'_> {
         let problem = self.problem;
         if problem.reference().is_none() {
             let error = Error::new("no accepted solution shows that the problem can be solved");
-            self.warn(Kind::Solution, error.hint("add one as solutions/reference.*"));
+            self.warn(
+                Kind::Solution,
+                error.hint(format!("add one as {}", problem.reference_place())),
+            );
         }
         let solutions = problem.solutions.iter();
         let runs: Vec<_> =
@@ -55,7 +58,11 @@ impl Verifier<'_> {
                 let (name, accepted) = (name.clone(), expected.is_accepted());
                 bounds.push(Bound { name, program, accepted, result: result.clone() });
             }
-            let declared = solution.expected.as_ref().map(Expectation::to_string);
+            let declared = match problem.package.as_ref().and_then(|it| it.example(&solution.path))
+            {
+                Some(example) => example.declared(),
+                None => solution.expected.as_ref().map(Expectation::to_string),
+            };
             self.found.solutions.push(Judged { name, declared, as_declared, result });
         }
         bounds
@@ -77,6 +84,9 @@ impl Verifier<'_> {
             let error = explained(format!("{name} gets JE{place}"));
             self.found.add(Severity::Fault, Kind::Solution, &error);
             return Some(false);
+        }
+        if let Some(package) = &self.problem.package {
+            return self.hold_to_package(package.example(&solution.path)?, &package.tree, result);
         }
         let Some(expected) = &solution.expected else {
             let error = Error::new(format!("{name} has no declared verdict")).hint(format!(

@@ -131,7 +131,7 @@ fn keep(language: &Language, finished: &Finished<'_>, folder: &Path) -> Result<R
     write_file(&mut built, &folder.join(EXE)).map(|()| Record::Built)
 }
 
-fn write_files(staged: &Staged, folder: &Path) -> Result<()> {
+pub fn write_files(staged: &Staged, folder: &Path) -> Result<()> {
     for (name, content) in &staged.files {
         let path = folder.join(name);
         fs::create_dir_all(path.parent().unwrap_or(folder)).at("create", &path)?;

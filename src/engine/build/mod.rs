@@ -5,6 +5,7 @@ mod command;
 mod compile;
 mod executable;
 mod inspect;
+mod package;
 mod stage;
 mod warm;
 
@@ -15,10 +16,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Engine;
 use super::cache::Key;
+use super::kattis::as_read;
 use super::toolchain::Toolchain;
 use crate::error::{Error, Result};
 use crate::language::{Language, Values};
-use crate::problem::Problem;
+use crate::problem::{Problem, kattis};
 use crate::sandbox::{Job, Limits};
 use crate::submission::{Kind, Program};
 use crate::text;
@@ -139,7 +141,11 @@ impl Engine {
     /// Builds a program of the problem's author, for which a compile error is a fault like any other.
     pub fn tool(&self, path: &Path) -> Result<Arc<Runnable>> {
         self.tools.get(path.to_owned(), || {
-            match self.build(&Program::from_path(path, None, &self.languages)?, None)? {
+            let build = match kattis::constants_of_validator(path)? {
+                Some(constants) => self.build_validator(path, &constants)?,
+                None => self.build(&Program::from_path(path, None, &self.languages)?, None)?,
+            };
+            match build {
                 Build::Ready(runnable) => Ok(runnable),
                 Build::Failed(words) => {
                     Err(Error::new(format!("{} does not compile", text::path(path))).cause(words))
@@ -149,25 +155,23 @@ impl Engine {
     }
 
     pub fn recipe(&self, program: &Program, problem: Option<&Problem>) -> Result<Recipe> {
+        let program = &*as_read(program, problem);
         let id = language_of(program);
-        if let Some(refusal) = problem.and_then(|problem| self.refusal(problem, id)) {
+        let refusal =
+            |problem| self.refusal(problem, id).or_else(|| package::oversize(problem, program));
+        if let Some(refusal) = problem.and_then(refusal) {
             return Ok(Recipe { key: None, fingerprint: None, steps: Steps::Refused(refusal) });
         }
-        let known = |id| {
-            self.languages.get(id).ok_or_else(|| Error::new(format!("unknown language `{id}`")))
-        };
-        let include = problem.zip(id).map(|(problem, id)| problem.dir.join("include").join(id));
+        let include = problem.zip(id).and_then(|(problem, id)| problem.include(id));
         match &program.kind {
             Kind::Sources { language, main, files } => {
-                let language = known(language)?;
-                self.sources(
-                    language.clone(),
-                    Staged::sources(language, main, files, include.as_deref())?,
-                    None,
-                )
+                let language = self.language(language)?;
+                let mut staged = Staged::sources(&language, main, files, include.as_deref())?;
+                problem.inspect(|it| package::complete(&mut staged, &language, files, it));
+                self.sources(language, staged, None)
             }
             Kind::Cargo { files, bin } => {
-                let language = cargo::language(known("rust")?);
+                let language = cargo::language(&self.language("rust")?);
                 let staged = Staged::project(&language, files, include.as_deref())?;
                 self.sources(language, staged, Some(bin.clone()))
             }

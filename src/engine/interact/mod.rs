@@ -5,12 +5,12 @@ mod transcript;
 
 use std::time::{Duration, Instant};
 
-use super::attempt::{Attempt, cpu_with_margin};
+use super::attempt::{Attempt, add_files, cpu_with_margin, job_for};
 use super::checker::{CheckerFault, read_reply};
 use super::{Engine, Runnable, Test, describe};
 use crate::check::Reply;
 use crate::error::Result;
-use crate::problem::Checker;
+use crate::problem::{Checker, Problem};
 use crate::results::Speaker;
 use crate::sandbox::{Execution, Finished, Limits, Stdin, Stop};
 use crate::units::{GIB, show_time};
@@ -25,14 +25,15 @@ const SLACK: Duration = Duration::from_millis(250);
 impl Engine {
     pub(super) fn interact(
         &self,
+        problem: &Problem,
         checker: &Checker,
         program: &Runnable,
         test: &Test,
         limits: Limits,
     ) -> Result<Attempt> {
-        let (talk, execution) = self.talk_until_sure(checker, program, test, limits)?;
+        let (talk, execution) = self.talk_until_sure(problem, checker, program, test, limits)?;
         let Talk { interactor, output, notes, .. } = talk;
-        let reply = read_reply(checker, &interactor, &self.interactor_limits())?;
+        let reply = read_reply(checker, &interactor, &self.interactor_limits(checker))?;
         let rejected_first = notes.interactor_ended_first && reply.as_ref().is_ok_and(is_rejection);
         let kept_waiting = execution.stopped == Some(Stop::Wall) && execution.wall <= limits.wall;
 
@@ -59,13 +60,17 @@ impl Engine {
     /// program's, it tries again with more patience.
     fn talk_until_sure(
         &self,
+        problem: &Problem,
         checker: &Checker,
         program: &Runnable,
         test: &Test,
         limits: Limits,
     ) -> Result<(Talk<'_>, Execution)> {
         let (interactor, allowance) = (self.tool(&checker.path)?, self.tool_limits().wall);
-        let mut job = program.job(
+        let mut job = job_for(
+            problem,
+            program,
+            &test.input,
             &test.args,
             Limits {
                 cpu: cpu_with_margin(limits.cpu),
@@ -73,8 +78,9 @@ impl Engine {
                 ..limits
             },
         );
+        add_files(&mut job, test.files());
         job.stdin = Stdin::Pipe;
-        let their_limits = self.interactor_limits();
+        let their_limits = self.interactor_limits(checker);
         let theirs = checker.job(&interactor, test, Stdin::Pipe, their_limits);
         let is_final = |run: &Finished<'_>| match read_reply(checker, run, &their_limits) {
             Ok(Ok(reply)) => is_rejection(&reply),
@@ -98,8 +104,12 @@ impl Engine {
     }
 
     /// It waits for as long as the program runs, and the relay stops it after that.
-    fn interactor_limits(&self) -> Limits {
-        Limits { wall: Duration::from_secs(7 * 24 * 3600), output: GIB, ..self.tool_limits() }
+    fn interactor_limits(&self, checker: &Checker) -> Limits {
+        Limits {
+            wall: Duration::from_secs(7 * 24 * 3600),
+            output: GIB,
+            ..self.checker_limits(checker)
+        }
     }
 }
 
