@@ -8,6 +8,7 @@ mod doctor;
 mod export;
 mod github;
 mod grade;
+mod input;
 mod list;
 mod man;
 mod merge;
@@ -17,8 +18,10 @@ mod reports;
 mod run;
 mod schema;
 mod show;
+mod stress;
 mod target;
 mod verify;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -49,6 +52,7 @@ Exit codes: 0 success, 1 something failed, 2 a usage error, a spec error or a JE
 #[derive(Debug, Subcommand)]
 enum Command {
     Run(run::Args),
+    Stress(stress::Args),
     Grade(grade::Args),
     Merge(merge::Args),
     Verify(verify::Args),
@@ -92,6 +96,7 @@ pub fn main() -> ExitCode {
 fn dispatch(Cli { command, global }: &Cli) -> Result<Outcome> {
     match command {
         Command::Run(args) => run::run(args, global),
+        Command::Stress(args) => stress::stress(args, global),
         Command::Grade(args) => grade::grade(args, global),
         Command::Merge(args) => merge::merge(args, global),
         Command::Verify(args) => verify::verify(args, global),

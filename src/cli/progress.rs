@@ -34,12 +34,24 @@ pub fn judge(
 
 /// Runs `work` with a bar of `length` `units`, which is gone again when it ends.
 pub fn with_bar<T>(length: u64, units: &str, work: impl FnOnce(&ProgressBar) -> T) -> T {
-    let bar = ProgressBar::with_draw_target(Some(length), ProgressDrawTarget::hidden());
+    let template = format!("[{{bar:30}}] {{pos}}/{{len}} {units}  {{elapsed}}  {{wide_msg}}");
+    show(Some(length), &template, work)
+}
+
+/// The same for work of unknown length, which says in the bar's message what it is at.
+pub fn with_status<T>(first: &'static str, work: impl FnOnce(&ProgressBar) -> T) -> T {
+    show(None, "{spinner} {elapsed}  {wide_msg}", |bar| {
+        bar.set_message(first);
+        work(bar)
+    })
+}
+
+fn show<T>(length: Option<u64>, template: &str, work: impl FnOnce(&ProgressBar) -> T) -> T {
+    let bar = ProgressBar::with_draw_target(length, ProgressDrawTarget::hidden());
     if !console::is_interactive() {
         return work(&bar);
     }
-    let template = format!("[{{bar:30}}] {{pos}}/{{len}} {units}  {{elapsed}}  {{wide_msg}}");
-    if let Ok(style) = ProgressStyle::with_template(&template) {
+    if let Ok(style) = ProgressStyle::with_template(template) {
         bar.set_style(style.progress_chars("=> "));
     }
     let (working, ended) = std::sync::mpsc::channel::<()>();

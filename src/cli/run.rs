@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use super::args::{Format, Global, Running, Selection};
 use super::reports::Reports;
 use super::target::{Source, Target, shell_words};
-use super::{Outcome, console, github, progress};
+use super::watch::{self, Failed};
+use super::{Outcome, console, github, input};
 use crate::engine::{Cache, Task};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::explain::Explainer;
 use crate::results::{CaseResult, ProgramResult, Report};
 use crate::text;
@@ -22,6 +23,8 @@ Examples:
   judge run maze.rs                  The problem is inferred from the name
   judge run maze src/                A folder or a Cargo project
   judge run maze -- python3 maze.py  A command
+  judge run maze.rs --watch          Again on each save
+  judge run maze.rs --input my.txt   On an input of your own
   judge run                          Every problem, with the programs in this folder")]
 pub struct Args {
     /// A problem's id or folder; or, alone, a program that is named after its problem
@@ -38,6 +41,12 @@ pub struct Args {
     /// Exit with 0 if this share of the points is reached, whatever failed
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
     min_score: Option<f64>,
+    /// Judge again whenever a source is saved, the cases that failed first
+    #[arg(long)]
+    watch: bool,
+    /// Run on an input of your own (- for stdin), and compare with the reference if there is one
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["cases", "min_score", "requests"])]
+    input: Option<PathBuf>,
     #[command(flatten)]
     reports: Reports,
     #[command(flatten)]
@@ -53,11 +62,28 @@ fn parse_percent(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(args: &Args, global: &Global) -> Result<Outcome> {
     args.reports.prepare(args.problem.iter().chain(&args.program).cloned())?;
-    let target = Target::new(args.problem.as_deref(), args.source(), &args.selection.ids, global)?;
-    let report = judge(args, &target)?.redact(args.reports.reveal);
+    if args.watch && args.input.as_deref().is_some_and(input::is_stdin) {
+        return Err(Error::new("--watch cannot read stdin again and again")
+            .hint("save the input in a file, and give that to --input"));
+    }
+    let target =
+        || Target::new(args.problem.as_deref(), args.source(), &args.selection.ids, global);
+    let mut failed = Failed::default();
+    let mut pass = |target: &Target| match &args.input {
+        Some(file) => input::run(target, file, &args.running, global),
+        None => publish(args, target, global, judge(args, target, &mut failed)?),
+    };
+    match args.watch {
+        true => watch::watch(&target, args.input.as_deref(), global, &mut pass),
+        false => pass(&target()?),
+    }
+}
+
+fn publish(args: &Args, target: &Target, global: &Global, report: Report) -> Result<Outcome> {
+    let report = report.redact(args.reports.reveal);
     let written = args.reports.write(&report);
     let repeat =
-        |result: &ProgramResult, case: &CaseResult| args.repeat(&target, global, result, case);
+        |result: &ProgramResult, case: &CaseResult| args.repeat(target, global, result, case);
     let log = github::is_active().then(|| github::log(&report, &repeat));
     match (global.format, log) {
         (Format::Json, log) => {
@@ -71,7 +97,8 @@ pub fn run(args: &Args, global: &Global) -> Result<Outcome> {
     Ok(outcome(&report.results, args.min_score))
 }
 
-fn judge(args: &Args, target: &Target) -> Result<Report> {
+/// `failed` holds the cases that failed in the pass before, and then those of this one.
+fn judge(args: &Args, target: &Target, failed: &mut Failed) -> Result<Report> {
     let mut problems = args.running.load(&target.course, &target.ids)?;
     args.selection.narrow(&mut problems)?;
     let programs = target.programs(&problems)?.into_iter().zip(&problems);
@@ -80,7 +107,7 @@ fn judge(args: &Args, target: &Target) -> Result<Report> {
     let mut engine = args.running.engine(&target.course, Cache::open()?, &[])?;
     engine.options.fail_fast = args.selection.fail_fast;
     let explainer = Explainer::for_student(args.reports.reveal);
-    let mut results = progress::judge(&engine, &tasks, Some(&explainer));
+    let mut results = failed.judge_first(&engine, &tasks, &explainer, args.reports.reveal);
     if let Source::Path(path) = &target.source {
         for missing in results.iter_mut().filter(|result| result.verdict == Verdict::Missing) {
             missing.message =

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::args::Global;
+use crate::engine::Task;
 use crate::error::{Error, Result};
 use crate::problem::{Course, Problem};
 use crate::submission::{Kind, Match, Program, list_files, match_programs, problem_for};
@@ -96,6 +97,26 @@ impl Target {
                 ])
             }
         }
+    }
+
+    /// For a command that takes one program on one of `problems`: those two.
+    pub fn single<'a>(&self, problems: &'a [Problem]) -> Result<Task<'a>> {
+        let programs = self.programs(problems)?.into_iter().zip(problems);
+        let mut found: Vec<_> = programs.filter(|(it, _)| !matches!(it, Match::Missing)).collect();
+        if found.len() > 1 {
+            let ids = text::list(found.iter().map(|(_, problem)| &problem.id));
+            return Err(Error::new("this works on one problem at a time")
+                .hint(format!("name one of: {ids}")));
+        }
+        let (program, problem) = match (found.pop(), problems) {
+            (Some(found), _) => found,
+            (None, [problem]) => (Match::Missing, problem),
+            (None, _) => {
+                return Err(Error::new("there is no program for any of the problems here")
+                    .hint("name a problem and a program, such as: maze maze.rs"));
+            }
+        };
+        Ok(Task { student: None, problem, program })
     }
 
     fn programs_in(&self, folder: &Path, problems: &[Problem]) -> Result<Vec<Match>> {

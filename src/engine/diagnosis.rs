@@ -63,10 +63,11 @@ pub struct Findings {
 impl Findings {
     pub fn add_to(self, result: &mut CaseResult) {
         result.hint = self.hint;
+        let hinted = result.hint.as_ref().map_or("", |hint| &hint.text);
         result.summary = self.summary.or(result.summary.take());
         if let Some(detail) = &mut result.detail {
             detail.source = self.source;
-            detail.notes.retain(|note| !self.notes.contains(note));
+            detail.notes.retain(|note| !self.notes.contains(note) && !hinted.contains(note));
             detail.notes.extend(self.notes);
         }
     }

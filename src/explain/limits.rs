@@ -13,9 +13,10 @@ const LEAST_TURNS: usize = 16;
 pub fn time(run: &Run<'_>) -> Findings {
     let (execution, mut findings) = (&run.attempt.execution, Findings::default());
     if describe::is_idle(execution) {
-        let advice = match run.of.problem.is_interactive() {
-            true => "Flush your output after each line, or the other side never sees it.",
-            false => "Look for a sleep, a pause, or a wait for a thread that never ends.",
+        // Of a dialogue, the engine has seen who was waiting for whom.
+        let advice = match run.attempt.notes.first().filter(|_| run.of.problem.is_interactive()) {
+            Some(advice) => advice,
+            None => "Look for a sleep, a pause, or a wait for a thread that never ends.",
         };
         let (cpu, wall) = (show_time(execution.cpu), show_time(execution.wall));
         let text = format!(

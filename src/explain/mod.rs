@@ -1,10 +1,13 @@
 //! Says why a case failed, and finds small inputs on which a program fails.
 
+mod bench;
 mod crash;
 mod limits;
 mod manner;
 mod output;
 mod query;
+mod shrink;
+mod stress;
 mod trace;
 
 use std::path::PathBuf;
@@ -16,7 +19,9 @@ use crate::results::{Hint, HintKind};
 use crate::sandbox::Stdin;
 use crate::units::MIB;
 use crate::verdict::Verdict;
+pub use bench::{Bench, Trial};
 use manner::Manner;
+pub use stress::{Finding, Origin, Outcome, Plan, Stage, stress};
 
 /// Larger texts are not searched for hints, which keeps failing about as cheap as passing.
 const LARGEST: u64 = MIB;

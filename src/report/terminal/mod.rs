@@ -15,10 +15,12 @@ mod table;
 mod tests;
 mod verify;
 
+pub use cases::badge;
 pub(super) use cases::{size_of, time_of};
 pub(super) use failure::{capitalised, hidden_advice};
 pub use page::Page;
 pub(super) use program::{limits_line, passed};
+pub use run::sandbox;
 pub use styled::Styled;
 pub use table::{Align, Table};
 

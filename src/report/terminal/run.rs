@@ -82,7 +82,7 @@ fn summary(page: &mut Page, results: &[ProgramResult]) {
     page.gap();
 }
 
-pub(super) fn sandbox(page: &mut Page, level: &str) {
+pub fn sandbox(page: &mut Page, level: &str) {
     match level {
         "none" => page.prose(
             "",
