@@ -1,4 +1,6 @@
 //! What a problem's author does: starts it, writes its answers, and verifies it.
 
+pub mod answers;
+pub mod new;
 mod parallel;
 pub mod verify;

@@ -1,5 +1,6 @@
 //! The commands: the only code that prints or exits.
 
+mod answers;
 mod args;
 mod cache;
 mod completions;
@@ -12,6 +13,7 @@ mod input;
 mod list;
 mod man;
 mod merge;
+mod new;
 mod progress;
 mod publish;
 mod reports;
@@ -55,6 +57,8 @@ enum Command {
     Stress(stress::Args),
     Grade(grade::Args),
     Merge(merge::Args),
+    New(new::Args),
+    Answers(answers::Args),
     Verify(verify::Args),
     List(list::Args),
     Show(show::Args),
@@ -99,6 +103,8 @@ fn dispatch(Cli { command, global }: &Cli) -> Result<Outcome> {
         Command::Stress(args) => stress::stress(args, global),
         Command::Grade(args) => grade::grade(args, global),
         Command::Merge(args) => merge::merge(args, global),
+        Command::New(args) => new::new(args, global),
+        Command::Answers(args) => answers::answers(args, global),
         Command::Verify(args) => verify::verify(args, global),
         Command::List(_) => list::list(global),
         Command::Show(args) => show::show(args, global),

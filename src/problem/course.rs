@@ -26,9 +26,7 @@ impl Course {
     /// The nearest course, going up from the current folder.
     pub fn nearest() -> Result<Self> {
         let here = std::env::current_dir().at("find", Path::new("the current folder"))?;
-        let is_course =
-            |dir: &&Path| dir.join("problems").is_dir() || dir.join("judge.toml").is_file();
-        match here.ancestors().find(is_course) {
+        match here.ancestors().find(|dir| Self::is_course(dir)) {
             Some(root) => Self::open(root, root.join("problems")),
             None if Self::is_problem(&here) => Self::of_problem(&here),
             None => Err(Error::new(format!("no course in {} or above it", here.display()))
@@ -57,6 +55,10 @@ impl Course {
         let settings = Settings::of(&root)?;
         let problems = vec![(id_of(&dir), dir)];
         Ok(Self { root, folder, settings, problems, unpacked: Arc::default() })
+    }
+
+    pub fn is_course(dir: &Path) -> bool {
+        dir.join("problems").is_dir() || dir.join("judge.toml").is_file()
     }
 
     /// A folder with cases counts even without its spec, so that the lack is reported.

@@ -34,7 +34,8 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
         loader.fault(name, "an interactive problem has no [io] files", hint);
     }
     let faults_before = loader.errors.len();
-    let mut cases = cases::discover(&dir.join("cases"), !interactive, &mut loader.errors);
+    let needs_expected = !interactive && !settings.answers_may_lack;
+    let mut cases = cases::discover(&dir.join("cases"), needs_expected, &mut loader.errors);
     let cases_are_whole = loader.errors.len() == faults_before;
     let mut group_faults = Vec::new();
     let (groups, unassessed) = groups::arrange(&spec, &file, &mut cases, &mut group_faults);

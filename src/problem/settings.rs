@@ -20,6 +20,8 @@ pub struct Settings {
     /// Defaults for every problem.
     pub limits: Limits,
     pub languages: Languages,
+    /// For `judge answers`: a case without its expected output is then no spec error.
+    pub answers_may_lack: bool,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -40,7 +42,12 @@ struct Overrides {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { title: None, limits: Limits::default(), languages: Languages::builtin() }
+        Self {
+            title: None,
+            limits: Limits::default(),
+            languages: Languages::builtin(),
+            answers_may_lack: false,
+        }
     }
 }
 

@@ -18,3 +18,4 @@ pub use listing::{is_clutter, list_files};
 pub use matching::{Match, match_programs};
 pub use names::{is_generic, problem_for, without_copy_mark, without_problem};
 pub use program::{Kind, Program, SourceFile};
+pub use scan::references;

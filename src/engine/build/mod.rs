@@ -4,6 +4,7 @@ mod cargo;
 mod command;
 mod compile;
 mod executable;
+mod include;
 mod inspect;
 mod package;
 mod stage;

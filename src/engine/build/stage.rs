@@ -7,6 +7,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::EXE;
+use super::include::Included;
 use crate::engine::cache::Key;
 use crate::error::{At, Error, Result};
 use crate::language::{Language, Values, java};
@@ -23,13 +24,15 @@ pub struct Staged {
     pub main: PathBuf,
     pub fingerprint: String,
     /// The name that a file was given here, and the student's own.
-    renamed: Vec<(PathBuf, PathBuf)>,
+    pub(super) renamed: Vec<(PathBuf, PathBuf)>,
+    /// The student's main file, where `main` is a driver.
+    pub(super) student: Option<PathBuf>,
     /// The files that the problem or the language added.
     added: BTreeSet<PathBuf>,
 }
 
 impl Staged {
-    /// The files in `include` are added, and win name clashes; one with an entry point is the main.
+    /// The files in `include` are added, and win name clashes; a driver among them is the main.
     pub fn sources(
         language: &Language,
         main: &Path,
@@ -105,12 +108,16 @@ impl Staged {
     fn overlay(&mut self, language: &Language, include: Option<&Path>) -> Result<()> {
         let Some(include) = include.filter(|folder| folder.is_dir()) else { return Ok(()) };
         let files = crate::submission::list_files(include)?.files;
-        for (name, content) in read_all(language, &files)? {
-            if language.is_source(name) && language.has_entry(&String::from_utf8_lossy(&content)) {
-                self.main = name.to_owned();
-            }
-            self.added.insert(name.to_owned());
-            self.files.insert(name.to_owned(), content);
+        let files = read_all(language, &files)?.into_iter().map(|(name, it)| (name.into(), it));
+        let problem = include.ancestors().nth(2).and_then(Path::file_name).unwrap_or_default();
+        let mut included =
+            Included { language, problem: &problem.to_string_lossy(), files: files.collect() };
+        if let Some(driver) = self.fit_to(&mut included) {
+            self.main = driver;
+        }
+        for (name, content) in included.files {
+            self.added.insert(name.clone());
+            self.files.insert(name, content);
         }
         Ok(())
     }
@@ -154,8 +161,10 @@ impl Staged {
         let stem = self.main.file_stem().unwrap_or_default();
         let main = self.files.get(&self.main).filter(|_| starts_a_class(language));
         let class = main.and_then(|source| java::outline(&String::from_utf8_lossy(source)).main);
+        // A script's build only checks its syntax, and the student's is the one in doubt.
+        let checks = folder.is_none() && language.run.iter().any(|word| word == "{main}");
         Values::default()
-            .one("main", place(&self.main))
+            .one("main", place(self.student.as_ref().filter(|_| checks).unwrap_or(&self.main)))
             .many("sources", sources.map(place))
             .many("includes", includes)
             .one("exe", place(Path::new(EXE)))
@@ -184,7 +193,7 @@ impl Staged {
     }
 }
 
-fn starts_a_class(language: &Language) -> bool {
+pub(super) fn starts_a_class(language: &Language) -> bool {
     language.run.iter().any(|word| word.contains("{class}"))
 }
 

@@ -30,16 +30,29 @@ struct Layout {
 }
 
 pub fn write(page: &mut Page, diff: &Diff) {
+    write_titled(page, diff, ["Expected", "Your output"]);
+}
+
+impl Page {
+    /// How the reference would change the expected output in `file`.
+    pub fn change(&mut self, file: &str, diff: &Diff) {
+        self.heading(Styled::new(file, BOLD));
+        write_titled(self, diff, ["In the file", "From the reference"]);
+        self.gap();
+    }
+}
+
+fn write_titled(page: &mut Page, diff: &Diff, titles: [&str; 2]) {
     let last = lines(diff).map(|line| line.number).max().unwrap_or(0);
     let mut layout = Layout { digits: last.to_string().len(), text: 0 };
     let room = page.width() - INDENT.len();
     if page.width() >= SIDE_BY_SIDE {
         let longest = lines(diff).map(|line| line.text().width() + 1).max().unwrap_or(0);
         layout.text = longest.max(NARROWEST_SIDE).min((room - 2) / 2 - layout.gutter());
-        side_by_side(page, diff, layout);
+        side_by_side(page, diff, layout, titles);
     } else {
         layout.text = room - layout.gutter();
-        unified(page, diff, layout);
+        unified(page, diff, layout, titles);
     }
     if !diff.legend.is_empty() {
         let entries = diff.legend.iter().map(|entry| format!("{} is {}", entry.symbol, entry.name));
@@ -51,12 +64,12 @@ fn lines(diff: &Diff) -> impl Iterator<Item = &Line> {
     diff.rows.iter().flat_map(|row| row.expected.iter().chain(&row.output))
 }
 
-fn side_by_side(page: &mut Page, diff: &Diff, layout: Layout) {
+fn side_by_side(page: &mut Page, diff: &Diff, layout: Layout, titles: [&str; 2]) {
     let mut both = |left: Styled, right: Styled| {
         let left = left.pad(layout.gutter() + layout.text + 2);
         page.line(Styled::from(INDENT).join(&left).join(&right));
     };
-    both(Styled::new("Expected", GOOD.bold()), Styled::new("Your output", BAD.bold()));
+    both(Styled::new(titles[0], GOOD.bold()), Styled::new(titles[1], BAD.bold()));
     let first = diff.rows.iter().position(|row| row.changed);
     for (index, row) in diff.rows.iter().enumerate() {
         let [left, right] =
@@ -75,9 +88,12 @@ fn side_by_side(page: &mut Page, diff: &Diff, layout: Layout) {
     }
 }
 
-fn unified(page: &mut Page, diff: &Diff, layout: Layout) {
+fn unified(page: &mut Page, diff: &Diff, layout: Layout, titles: [&str; 2]) {
     let mut line = |line: Styled| page.line(Styled::from(INDENT).join(&line));
-    line(Styled::new("Output  ", BOLD).and("- expected  ", GOOD).and("+ yours", BAD));
+    let [old, new] = titles.map(|title| title.to_lowercase().replace("your output", "yours"));
+    line(
+        Styled::new("Output  ", BOLD).and(format!("- {old}  "), GOOD).and(format!("+ {new}"), BAD),
+    );
     let first = diff.rows.iter().position(|row| row.changed);
     for (index, row) in diff.rows.iter().enumerate() {
         if row.changed {

@@ -1,0 +1,157 @@
+//! Recognises the cases among files that another judge has named.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use crate::archive;
+
+/// Folders that hold one side of each case.
+const SIDES: [&str; 8] = ["in", "input", "inputs", "out", "output", "outputs", "ans", "expected"];
+/// Folders whose names say nothing that ours do not.
+const PLAIN: [&str; 9] =
+    ["test", "tests", "data", "cases", "testcases", "testdata", "secret", "sample", "samples"];
+
+/// Each has the groups `side` and `name`; the first that matches decides.
+static PATTERNS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
+    [
+        r"^(?<name>.+)\.(?<side>in|out|ans|expected|args)(\.txt)?$",
+        // Polygon, whose inputs have no ending.
+        r"^(?<name>\d+)(\.(?<side>a))?$",
+        // CMS: input0.txt and input.NAME.
+        r"^(?<side>input|output)(?<name>\d*|[._-]?\d+|[_-].+)\.txt$",
+        r"^(?<side>input|output)\.(?<name>.+)$",
+        // Older USACO.
+        r"^(?<side>i|o)\.(?<name>\d+)$",
+    ]
+    .map(|pattern| Regex::new(&format!("(?i){pattern}")).expect("a valid pattern"))
+});
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Found {
+    /// Each case's files, with their places below `cases/`.
+    pub files: Vec<(PathBuf, String)>,
+    pub cases: usize,
+    pub samples: usize,
+    pub unanswered: usize,
+    /// Files that look like part of a case, and are of none.
+    pub left_out: Vec<PathBuf>,
+}
+
+/// By our ending.
+type Parts = BTreeMap<&'static str, PathBuf>;
+
+/// `files` are relative and sorted. The inputs in `samples` are samples, whatever they are called.
+pub fn recognise(files: &[PathBuf], samples: &[PathBuf]) -> Found {
+    let mut found = Found::default();
+    let mut cases = BTreeMap::<Vec<String>, Parts>::new();
+    for file in files {
+        let Some((key, ending)) = classify(file) else { continue };
+        let parts = cases.entry(key).or_default();
+        match parts.contains_key(ending) {
+            true => found.left_out.push(file.clone()),
+            false => drop(parts.insert(ending, file.clone())),
+        }
+    }
+    let orphans = cases.values().filter(|parts| !parts.contains_key("in"));
+    found.left_out.extend(orphans.flat_map(|parts| parts.values().cloned()));
+    cases.retain(|_, parts| parts.contains_key("in"));
+
+    let (shared, mut taken) = (shared_folders(&cases), HashSet::new());
+    for (key, parts) in cases {
+        // A folder around everything, such as `sample-problem/`, makes no samples.
+        let own = &key[shared..];
+        let is_sample =
+            own.iter().any(|part| names_a_sample(part)) || samples.contains(&parts["in"]);
+        let (name, folders) = own.split_last().map_or(("", own), |(name, rest)| (name, rest));
+        let folders = folders.iter().filter(|it| !PLAIN.contains(&it.to_lowercase().as_str()));
+        let path: Vec<_> = folders.map(String::as_str).chain([name]).collect();
+        let name = format!("{}/{}", if is_sample { "sample" } else { "secret" }, path.join("/"));
+        let mut names = (1..).map(|n| if n == 1 { name.clone() } else { format!("{name}-{n}") });
+        let name = names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default();
+        found.cases += 1;
+        found.samples += usize::from(is_sample);
+        found.unanswered += usize::from(!parts.contains_key("out"));
+        found.files.extend(parts.into_iter().map(|(end, file)| (file, format!("{name}.{end}"))));
+    }
+    found
+}
+
+/// The folders and the name that a file shares with the rest of its case, and our ending for it.
+fn classify(file: &Path) -> Option<(Vec<String>, &'static str)> {
+    let mut key: Vec<_> = file.iter().map(archive::file_name).collect();
+    let own = key.pop()?;
+    let parts = PATTERNS.iter().find_map(|pattern| pattern.captures(&own))?;
+    let ending = match parts.name("side").map(|side| side.as_str().to_lowercase()).as_deref() {
+        None | Some("in" | "input" | "i") => "in",
+        Some("args") => "args",
+        Some(_) => "out",
+    };
+    // A bare number is an input, unless it lies in a folder of outputs.
+    let in_outputs = key.last().is_some_and(|it| SIDES[3..].contains(&it.to_lowercase().as_str()));
+    let ending = if parts.name("side").is_none() && in_outputs { "out" } else { ending };
+    key.retain(|folder| !SIDES.contains(&folder.to_lowercase().as_str()));
+    match parts["name"].trim_start_matches(['.', '_', '-']) {
+        // As in `3/input.txt`, where the folder is the case.
+        "" if !key.is_empty() => {}
+        "" => key.push("1".into()),
+        name => key.push(name.into()),
+    }
+    Some((key, ending))
+}
+
+/// How many leading folders all cases have in common.
+fn shared_folders(cases: &BTreeMap<Vec<String>, Parts>) -> usize {
+    let Some(first) = cases.keys().next() else { return 0 };
+    let shared = |key: &Vec<String>| {
+        let same = first.iter().zip(key).take_while(|(a, b)| a == b && *a != "sample");
+        same.count().min(key.len() - 1)
+    };
+    cases.keys().map(shared).min().unwrap_or(0)
+}
+
+fn names_a_sample(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let mut words = name.split(|c: char| !c.is_alphabetic());
+    words.any(|word| ["sample", "samples", "example", "examples"].contains(&word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn places(files: &str) -> String {
+        let files: Vec<_> = files.split(' ').map(PathBuf::from).collect();
+        let found = recognise(&files, &[]).files;
+        let place = |file| found.iter().find(|(own, _)| own == file).map_or("-", |(_, to)| to);
+        files.iter().map(place).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn every_known_layout_pairs_its_files() {
+        for (files, name) in [
+            ("test/sample-1.in test/sample-1.out", "sample/sample-1"),
+            ("input/input0.txt output/output0.txt", "secret/0"),
+            ("input.big output.big", "secret/big"),
+            ("input.001 output.001", "secret/001"),
+            ("tests/1-02.in tests/1-02.out", "secret/1-02"),
+            ("tests/01 tests/01.a", "secret/01"),
+            ("I.1 O.1", "secret/1"),
+            ("GAME001.IN GAME001.ANS", "secret/GAME001"),
+            ("data/1000/a[30].in data/1000/a[30].out", "secret/a[30]"),
+            ("data/1000/sample.in data/1000/sample.out", "sample/sample"),
+            ("sample-problem/3/input.txt sample-problem/3/output.txt", "secret/3"),
+            ("data/sample/迷宫.in data/sample/迷宫.ans", "sample/迷宫"),
+        ] {
+            assert_eq!(places(files), format!("{name}.in {name}.out"));
+        }
+    }
+
+    #[test]
+    fn no_case_takes_the_place_of_another() {
+        let files = "data/1.in tests/1.in tests/big/1.in a.out notes.md";
+        assert_eq!(places(files), "secret/1.in secret/1-2.in secret/big/1.in - -");
+    }
+}
