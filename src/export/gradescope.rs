@@ -70,7 +70,7 @@ fn add_problem(
             .write(parts::home(problem).join("problem.toml"), spec::problem(problem, problem)?)?;
         parts::add_cases(bundle, problem)?;
         files.extend(parts::included(problem, languages)?);
-        if let Some(checker) = parts::checker(problem) {
+        for checker in parts::checkers(problem) {
             files.extend(parts::program(problem, checker, languages)?);
         }
     } else {

@@ -17,10 +17,10 @@ pub fn is_native(problem: &Problem) -> bool {
     problem.dir.join("problem.toml").is_file()
 }
 
-pub fn checker(problem: &Problem) -> Option<&Path> {
+pub fn checkers(problem: &Problem) -> Vec<&std::path::PathBuf> {
     match &problem.check {
-        Check::Program(checker) => Some(&checker.path),
-        Check::Compare(_) => None,
+        Check::Program(checker) => [&checker.path].into_iter().chain(&checker.afterwards).collect(),
+        Check::Compare(_) => Vec::new(),
     }
 }
 

@@ -128,7 +128,7 @@ impl Handout<'_> {
 
     fn add_programs(&mut self, problem: &Problem) -> Result<()> {
         self.add_needed(problem, "include folder", &parts::included(problem, self.languages)?)?;
-        if let Some(checker) = parts::checker(problem) {
+        for checker in parts::checkers(problem) {
             let files = parts::program(problem, checker, self.languages)?;
             self.add_needed(problem, "checker", &files)?;
             self.mention_helpers(checker, &files);

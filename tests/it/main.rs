@@ -1,6 +1,7 @@
 //! Tests of the `judge` binary, used as its users use it.
 
 mod action;
+mod authoring;
 mod cache;
 mod compare;
 mod export;
@@ -11,6 +12,7 @@ mod help;
 mod intake;
 mod kattis;
 mod kattis_scores;
+mod kinds;
 mod languages;
 #[cfg(target_os = "linux")]
 mod measure;
@@ -35,4 +37,5 @@ mod shards;
 mod spec;
 mod support;
 mod verdicts;
+mod verify;
 mod warm;

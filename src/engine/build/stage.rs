@@ -188,7 +188,11 @@ impl Staged {
     /// `words` with the student's own file names.
     pub fn restore_names(&self, words: &str) -> String {
         self.renamed.iter().fold(words.to_owned(), |words, (given, own)| {
-            words.replace(&format!("{}:", given.display()), &format!("{}:", own.display()))
+            // Python puts the name in quotes.
+            [':', '"'].iter().fold(words, |words, after| {
+                let [given, own] = [given, own].map(|name| format!("{}{after}", name.display()));
+                words.replace(&given, &own)
+            })
         })
     }
 }

@@ -1,0 +1,7 @@
+class Driver {
+    public static void main(String[] args) {
+        int n = new java.util.Scanner(System.in).nextInt();
+        @SOLUTION@
+        System.out.println(n);
+    }
+}

@@ -1,0 +1,6 @@
+def double(n: int) -> int:
+    @SOLUTION@
+    return n
+
+
+print(double(int(input())))

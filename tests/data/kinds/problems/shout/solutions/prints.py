@@ -1,0 +1,1 @@
+print(open("shout.in").read().upper())

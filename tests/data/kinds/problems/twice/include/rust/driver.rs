@@ -1,0 +1,6 @@
+mod solution;
+
+fn main() {
+    let n: i64 = std::io::read_to_string(std::io::stdin()).unwrap().trim().parse().unwrap();
+    println!("{}", solution::twice(n));
+}
