@@ -228,7 +228,7 @@ fn drivers_in_scripts() {
 fn a_compile_error_beside_a_driver_names_the_students_file() {
     for (tool, file) in [("cc", "twice-1.c"), ("python3", "twice-1.py")] {
         if have(tool) {
-            let result = on_example("twice", file, "int twice(");
+            let result = on_example("twice", file, "int twice(int n) { return m; }");
             assert_verdict(&result, "CE");
             assert!(result["message"].as_str().unwrap().contains(file), "{result:#}");
         }
