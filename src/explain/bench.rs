@@ -83,12 +83,22 @@ impl<'a> Bench<'a> {
             None if self.problem.is_interactive() => Vec::new(),
             None => return self.run(input, args),
         };
-        self.judge(Test { input, expected: CaseFile::Bytes(expected), args: args.to_vec() })
+        self.judge(Test {
+            input,
+            expected: CaseFile::Bytes(expected),
+            args: args.to_vec(),
+            extras: None,
+        })
     }
 
     /// Runs the program on `input`, and does not look at its output.
     pub fn run(&self, input: CaseFile, args: &[String]) -> Result<Result<Trial>> {
-        let test = Test { input, expected: CaseFile::Bytes(Vec::new()), args: args.to_vec() };
+        let test = Test {
+            input,
+            expected: CaseFile::Bytes(Vec::new()),
+            args: args.to_vec(),
+            extras: None,
+        };
         let mut attempt = self.engine.attempt(&self.unchecked, &self.program, &test)?;
         if attempt.verdict == Verdict::Wa {
             (attempt.verdict, attempt.summary) = (Verdict::Ac, None);
