@@ -322,3 +322,11 @@ fn input_validators_get_their_arguments_and_must_exit_with_42() {
     add(&course, "data/secret/1.yaml", "input_validator_args: [4]");
     course.judge(&["verify"]).exits(1).says("small.py rejects problems/p/data/secret/1.in");
 }
+
+#[test]
+fn an_answer_file_need_not_be_a_right_output() {
+    let course = package("validation: custom", &[("secret/1", "7\n", "a note")]);
+    add(&course, "output_validators/v/run", "#!/bin/sh\ncmp -s - \"$1\" && exit 42\nexit 43\n");
+    add(&course, "submissions/accepted/echo.c", ECHO_C);
+    course.judge(&["verify"]).exits(0).says("rejects the expected output");
+}

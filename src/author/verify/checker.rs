@@ -88,8 +88,13 @@ impl Verifier<'_> {
                 Err(error) => broken.push((case, failed.cause(error))),
             }
         }
-        self.add_by_case(Severity::Error, Kind::ExpectedRejected, &rejected);
-        self.add_by_case(Severity::Fault, Kind::Checker, &broken);
+        // A package's answer file may be a note for its validator, and no right output at all.
+        let (wrong, fault) = match self.problem.package {
+            Some(_) => (Severity::Warning, Severity::Warning),
+            None => (Severity::Error, Severity::Fault),
+        };
+        self.add_by_case(wrong, Kind::ExpectedRejected, &rejected);
+        self.add_by_case(fault, Kind::Checker, &broken);
     }
 
     /// Whether the checker rejects this sort of output, as it should.

@@ -65,7 +65,18 @@ impl Verifier<'_> {
             fastest_too_slow: too_slow.min_by_key(|it| it.cpu),
             slowest_accepted,
         };
-        timing.warnings().into_iter().for_each(|warning| self.warn(Kind::TimeLimit, warning));
+        for mut warning in timing.warnings() {
+            // A package has no `time` key.
+            if let Some(hint) = &warning.parts().hint
+                && let Some((_, arithmetic)) = hint.split_once(": ")
+                && hint.starts_with("set time")
+                && self.problem.package.is_some()
+            {
+                let hint = format!("declare a limit in the package: {arithmetic}");
+                warning = warning.hint(hint);
+            }
+            self.warn(Kind::TimeLimit, warning);
+        }
         self.found.timing = Some(timing);
     }
 
