@@ -8,7 +8,9 @@ use super::files::{check_links, entries, files_below, is_inside, name_of};
 use super::metadata::{self, Format, Metadata};
 use super::tree::Style;
 use super::yaml::{Loose, fault};
-use super::{CheckerRules, Constants, Example, Include, Package, Tree, examples, language_id};
+use super::{
+    CheckerRules, Constants, Example, Extras, Include, Package, Tree, examples, language_id,
+};
 use crate::check::{Comparison, Protocol};
 use crate::error::{At, Error, Result};
 use crate::language::Languages;
@@ -19,82 +21,42 @@ use crate::verdict::Verdict;
 pub const VALIDATORS: [&str; 4] =
     ["input_validators", "input_format_validators", "output_validators", "output_validator"];
 
+struct Loader<'a> {
+    dir: &'a Path,
+    metadata: Metadata,
+    format: Format,
+    kinds: Vec<String>,
+    constants: Constants,
+    unsupported: Option<String>,
+    warnings: Vec<String>,
+}
+
 pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
     check_links(dir)?;
-    let metadata = Metadata::read(dir)?;
-    let (format, kinds, constants) =
-        (metadata.format(dir)?, metadata.kinds(dir)?, metadata.constants());
-    let is = |kind: &str| kinds.iter().any(|own| own == kind);
-    let limits = metadata.limits(dir, format, settings.limits)?;
-
-    let mut unsupported = ["multi-pass", "submit-answer"]
-        .into_iter()
-        .find(|kind| is(kind))
-        .map(|kind| format!("it is a {kind} problem"));
-    if dir.join("static_validator").is_dir() {
-        unsupported.get_or_insert("it has a static validator".into());
-    }
-    let mut warnings = Vec::new();
-    let needs_checker = unsupported.is_none() && (is("custom") || is("interactive"));
-    let mut checkers = checkers(dir, format, needs_checker, &mut warnings)?.into_iter();
-    let checker = checkers.next();
-    if is("interactive") && checkers.len() > 0 {
-        unsupported.get_or_insert("it is interactive, and has several output validators".into());
-    }
-
-    let flags = metadata.validator_flags.as_ref().map(Loose::words).unwrap_or_default();
-    let default_validator = checker.is_none() && unsupported.is_none();
-    if default_validator && let Err(what) = Comparison::kattis(&flags) {
-        return Err(fault(&dir.join(metadata::FILE), what, "correct validator_flags"));
-    }
-    let interactive = is("interactive");
-    let reader = Reader {
-        format,
-        constants: &constants,
-        flags,
-        default_validator,
-        interactive,
-        found: Data::default(),
+    let mut loader = Loader::open(dir)?;
+    let limits = loader.metadata.limits(dir, loader.format, settings.limits)?;
+    let mut checkers = loader.checkers()?;
+    let mut data = loader.data(checkers.is_empty())?;
+    let tree = loader.tree(&mut data, !checkers.is_empty())?;
+    let examples = examples::read(dir, loader.format, &loader.constants)?;
+    // An input that is no case, such as that of `--input`, is treated like the last case.
+    let usual = data.cases.last().and_then(|case| case.extras.clone()).unwrap_or_default();
+    let check = match checkers.is_empty() {
+        true => Check::Compare(usual.comparison.unwrap_or_default()),
+        false => Check::Program(Checker {
+            path: checkers.remove(0),
+            protocol: Protocol::Kattis,
+            interactive: loader.is("interactive"),
+            afterwards: None,
+            package: Some(CheckerRules {
+                others: checkers,
+                limits: limits.validator,
+                args: usual.checker_args.clone(),
+                keeps_messages: examples.iter().any(Example::asks_for_messages),
+            }),
+        }),
     };
-    let grading = metadata.grading.clone().unwrap_or_default();
-    let mut data = reader.read(&dir.join("data"), &defaults(&grading))?;
-    if data.cases.is_empty() && unsupported.is_none() {
-        return Err(Error::new(format!("{} has no cases", text::path(dir)))
-            .hint("add data/secret/1.in, and its answer as data/secret/1.ans"));
-    }
-    let says = |value: Option<&Loose>, word| value.and_then(Loose::text) == Some(word);
-    if data.folders.iter().any(|folder| says(folder.written.grading.as_ref(), "custom")) {
-        unsupported.get_or_insert("it has a custom grader".into());
-        data.folders.iter_mut().for_each(|folder| folder.written.grader_flags = None);
-    }
-    let style = Style {
-        legacy: format == Format::Legacy
-            || data.folders.iter().any(|folder| folder.written.has_grader_keys()),
-        scored: is("scoring"),
-        validator_scores: is("score")
-            || (format != Format::Legacy
-                && is("scoring")
-                && checker.is_some()
-                && data.folders.iter().all(|folder| folder.written.accept_score.is_none())),
-        minimises: says(grading.get("objective"), "min"),
-    };
-    let tree = Tree::of(&data, style)?;
-    if tree.scored && !tree.counts_scores {
-        let why =
-            if tree.minimises { "a lower score is better" } else { "its score has no maximum" };
-        warnings.push(format!("{why}, so its points are for being accepted, whatever the score"));
-    }
-
-    let usual = data.cases.last().and_then(|case| case.extras.clone());
-    let validators =
-        [programs_in(&dir.join(VALIDATORS[0]))?, programs_in(&dir.join(VALIDATORS[1]))?].concat();
-    let validator = |path: PathBuf| Validator {
-        args: usual.iter().flat_map(|it| it.input_args(&path)).collect(),
-        path,
-        valid: &[42],
-    };
-    let validators = validators.into_iter().map(validator).collect();
-    let examples = examples::read(dir, format, &constants)?;
+    let Loader { metadata, constants, unsupported, warnings, .. } = loader;
     Ok(Problem {
         id: id.to_owned(),
         name: metadata.name(dir).or_else(|| title(dir)).unwrap_or_else(|| id.to_owned()),
@@ -102,27 +64,13 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
         statement: statement(dir, "md").or_else(|| statement(dir, "tex")),
         languages: languages(&metadata),
         limits: limits.program,
-        check: match checker {
-            Some(path) => Check::Program(Checker {
-                path,
-                protocol: Protocol::Kattis,
-                interactive,
-                afterwards: None,
-                package: Some(CheckerRules {
-                    others: checkers.collect(),
-                    limits: limits.validator,
-                    args: usual.map(|extras| extras.checker_args.clone()).unwrap_or_default(),
-                    keeps_messages: examples.iter().any(Example::asks_for_messages),
-                }),
-            }),
-            None => Check::Compare(usual.and_then(|extras| extras.comparison).unwrap_or_default()),
-        },
+        check,
         io: Io::default(),
         groups: tree.groups(&data.cases),
         cases: data.cases,
         unassessed: 0.0,
         solutions: solutions(&examples, &settings.languages),
-        validators,
+        validators: input_validators(dir, &usual)?,
         generator: None,
         package: Some(Box::new(Package {
             tree,
@@ -137,6 +85,122 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
     })
 }
 
+impl<'a> Loader<'a> {
+    fn open(dir: &'a Path) -> Result<Self> {
+        let metadata = Metadata::read(dir)?;
+        let mut loader = Self {
+            dir,
+            format: metadata.format(dir)?,
+            kinds: metadata.kinds(dir)?,
+            constants: metadata.constants(),
+            metadata,
+            unsupported: None,
+            warnings: Vec::new(),
+        };
+        if let Some(kind) = ["multi-pass", "submit-answer"].into_iter().find(|kind| loader.is(kind))
+        {
+            loader.give_up(&format!("it is a {kind} problem"));
+        }
+        if dir.join("static_validator").is_dir() {
+            loader.give_up("it has a static validator");
+        }
+        Ok(loader)
+    }
+
+    fn is(&self, kind: &str) -> bool {
+        self.kinds.iter().any(|own| own == kind)
+    }
+
+    fn give_up(&mut self, why: &str) {
+        self.unsupported.get_or_insert_with(|| why.to_owned());
+    }
+
+    fn fault(&self, what: impl std::fmt::Display, hint: impl Into<String>) -> Error {
+        fault(&self.dir.join(metadata::FILE), what, hint)
+    }
+
+    fn checkers(&mut self) -> Result<Vec<PathBuf>> {
+        let single = self.dir.join("output_validator");
+        let mut found = match entries(&single)?.is_empty() {
+            true => programs_in(&self.dir.join("output_validators"))?,
+            false => vec![single],
+        };
+        let (needed, legacy) =
+            (self.is("custom") || self.is("interactive"), self.format == Format::Legacy);
+        if found.is_empty() && needed && self.unsupported.is_none() {
+            let folder = if legacy { "output_validators" } else { "output_validator" };
+            let what = "this kind of problem needs an output validator, and there is none";
+            return Err(self.fault(what, format!("add one in {folder}/")));
+        }
+        if !found.is_empty() && !needed && legacy {
+            self.warnings
+                .push("its output validator is not used without `validation: custom`".into());
+            found.clear();
+        }
+        if self.is("interactive") && found.len() > 1 {
+            self.give_up("it is interactive, and has several output validators");
+        }
+        Ok(found)
+    }
+
+    fn data(&self, default_validator: bool) -> Result<Data> {
+        let flags = self.metadata.validator_flags.as_ref().map(Loose::words).unwrap_or_default();
+        let default_validator = default_validator && self.unsupported.is_none();
+        if default_validator && let Err(what) = Comparison::kattis(&flags) {
+            return Err(self.fault(what, "correct validator_flags"));
+        }
+        let reader = Reader {
+            format: self.format,
+            constants: &self.constants,
+            flags,
+            default_validator,
+            interactive: self.is("interactive"),
+            found: Data::default(),
+        };
+        let above = self.metadata.grading.as_ref().map(defaults).unwrap_or_default();
+        let data = reader.read(&self.dir.join("data"), &above)?;
+        if data.cases.is_empty() && self.unsupported.is_none() {
+            return Err(Error::new(format!("{} has no cases", text::path(self.dir)))
+                .hint("add data/secret/1.in, and its answer as data/secret/1.ans"));
+        }
+        Ok(data)
+    }
+
+    fn tree(&mut self, data: &mut Data, has_checker: bool) -> Result<Tree> {
+        let says = |value: Option<&Loose>, word| value.and_then(Loose::text) == Some(word);
+        if data.folders.iter().any(|folder| says(folder.written.grading.as_ref(), "custom")) {
+            self.give_up("it has a custom grader");
+            data.folders.iter_mut().for_each(|folder| folder.written.grader_flags = None);
+        }
+        let written = || data.folders.iter().map(|folder| &folder.written);
+        let (legacy, scored) = (self.format == Format::Legacy, self.is("scoring"));
+        // A draft may keep the legacy grader's keys, and has no `validation: custom score`.
+        let may_score =
+            !legacy && scored && has_checker && written().all(|it| it.accept_score.is_none());
+        let objective = self.metadata.grading.as_ref().and_then(|keys| keys.get("objective"));
+        let style = Style {
+            legacy: legacy || written().any(Written::has_grader_keys),
+            scored,
+            validator_scores: self.is("score") || may_score,
+            minimises: says(objective, "min"),
+        };
+        let tree = Tree::of(data, style)?;
+        if tree.scored && !tree.counts_scores {
+            let why =
+                if tree.minimises { "a lower score is better" } else { "its score has no maximum" };
+            self.warnings
+                .push(format!("{why}, so its points are for being accepted, whatever the score"));
+        }
+        Ok(tree)
+    }
+}
+
+fn input_validators(dir: &Path, usual: &Extras) -> Result<Vec<Validator>> {
+    let paths = [programs_in(&dir.join(VALIDATORS[0]))?, programs_in(&dir.join(VALIDATORS[1]))?];
+    let validator = |path: PathBuf| Validator { args: usual.input_args(&path), path, valid: &[42] };
+    Ok(paths.into_iter().flatten().map(validator).collect())
+}
+
 /// The oldest packages keep a group's settings in problem.yaml.
 fn defaults(grading: &BTreeMap<String, Loose>) -> Written {
     let mut written = Written::default();
@@ -145,30 +209,6 @@ fn defaults(grading: &BTreeMap<String, Loose>) -> Written {
     written.reject_score = grading.get("reject_score").cloned();
     written.range = grading.get("range").cloned();
     written
-}
-
-fn checkers(
-    dir: &Path,
-    format: Format,
-    needed: bool,
-    warnings: &mut Vec<String>,
-) -> Result<Vec<PathBuf>> {
-    let single = dir.join("output_validator");
-    let found = match entries(&single)?.is_empty() {
-        true => programs_in(&dir.join("output_validators"))?,
-        false => vec![single],
-    };
-    if found.is_empty() && needed {
-        let folder =
-            if format == Format::Legacy { "output_validators" } else { "output_validator" };
-        let what = "this kind of problem needs an output validator, and there is none";
-        return Err(fault(&dir.join(metadata::FILE), what, format!("add one in {folder}/")));
-    }
-    if !found.is_empty() && !needed && format == Format::Legacy {
-        warnings.push("its output validator is not used without `validation: custom`".into());
-        return Ok(Vec::new());
-    }
-    Ok(found)
 }
 
 /// Notes and shared headers lie among the programs, and are none.

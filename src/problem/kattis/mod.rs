@@ -85,7 +85,7 @@ pub struct TimeRule {
 }
 
 /// What a package says about one case.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Extras {
     /// Under the default validator.
     pub comparison: Option<Comparison>,
