@@ -46,6 +46,10 @@ impl Fault {
                 .find(|(name, _)| message.starts_with(name))
                 .map_or(format!("misused memory (`{message}`)"), |(_, words)| (*words).to_owned()),
             Speaker::UndefinedSanitizer => format!("did what the language forbids (`{message}`)"),
+            // The C++ library's own check, in its own names.
+            Speaker::CLibrary if message.contains("__") && message.contains("size()") => {
+                "used an index outside a vector, an array or a string".to_owned()
+            }
             _ => format!("stopped with `{message}`"),
         };
         Self { words, source: trace.source(files) }

@@ -226,16 +226,17 @@ impl Stress<'_> {
 struct Way {
     verdict: Verdict,
     is_idle: bool,
-    crash: Option<(Option<Exit>, Option<(String, Option<u32>)>)>,
+    exit: Option<Exit>,
+    crash: Option<(String, Option<u32>)>,
 }
 
 impl Way {
     fn of(trial: &Trial, files: &[OwnFile]) -> Self {
         let (verdict, run) = (trial.attempt.verdict, &trial.attempt.execution);
         // A stack that runs out ends in a fault or at the memory limit, whichever comes first.
-        let exit = (!run.stack_exhausted).then_some(run.exit);
-        let crash = (verdict == Verdict::Re).then(|| (exit, crash::identity(&run.stderr, files)));
-        Self { verdict, is_idle: describe::is_idle(run), crash }
+        let exit = (verdict == Verdict::Re && !run.stack_exhausted).then_some(run.exit);
+        let crash = exit.and_then(|_| crash::identity(&run.stderr, files));
+        Self { verdict, is_idle: describe::is_idle(run), exit, crash }
     }
 }
 

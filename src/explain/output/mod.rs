@@ -76,12 +76,13 @@ impl<'a> Texts<'a> {
             marks.map(|(at, (mark, wanted))| u32::from(mark == *wanted) << at).sum()
         };
         let before = likeness(self.output);
-        // The second and the last line, or whether a count is true, tell more than the first.
+        // Only the first line differs, and a count there is true: no slip shows.
         if before >> 1 == 0b111 {
             return Vec::new();
         }
-        let guesses = form::rearranged(self).into_iter().chain(numbers::shifted(self));
+        let guesses = numbers::shifted(self).into_iter().chain(form::rearranged(self));
         let mut guesses: Vec<_> = guesses.map(|it| (likeness(&it.mended), it)).collect();
+        // It must lose no likeness, and end as it should with its count as it should be.
         guesses.retain(|(after, _)| {
             *after != before && after & before == before && after >> 2 == 0b11
         });

@@ -81,11 +81,12 @@ pub fn shifted(texts: &Texts<'_>) -> Vec<Suspect> {
     if end < 2 {
         return Vec::new();
     }
+    // The smallest change first.
     let parts = [
-        (0..end, "Every number"),
-        (1..end, "After the first line, every number"),
-        (0..1, "The number in your first line"),
         (end - 1..end, "The number in your last line"),
+        (0..1, "The number in your first line"),
+        (1..end, "After the first line, every number"),
+        (0..end, "Every number"),
     ];
     let mut suspects = Vec::new();
     for ((part, subject), by) in parts.iter().flat_map(|part| [(part, -1), (part, 1)]) {

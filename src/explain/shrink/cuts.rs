@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{FEW, Freedom, edited, span, spans};
 
 /// A line with more tokens than this holds data, and no counts.
-const HEADER_TOKENS: usize = 5;
+pub const HEADER_TOKENS: usize = 5;
 /// How far back a count is looked for, besides in the first line.
 const HEADER_LINES: usize = 64;
 const MOST_GUESSES: usize = 3;

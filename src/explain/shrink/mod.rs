@@ -30,6 +30,8 @@ pub enum Reply {
 
 struct Stopped;
 
+type Pass<T> = fn(&mut T) -> Result<(), Stopped>;
+
 struct Shrinker<'a> {
     best: String,
     freedom: Freedom,
@@ -49,37 +51,51 @@ pub fn shrink(
 }
 
 impl Shrinker<'_> {
+    /// The passes that gain most for their runs come first, and again after each gain.
     fn run(&mut self) -> Result<(), Stopped> {
-        loop {
+        let passes: [Pass<Self>; 7] = [
+            Self::rows_and_columns,
+            |it| it.tokens(|length| length > cuts::HEADER_TOKENS),
+            |it| it.each(values::simpler),
+            |it| it.each(cuts::two_lines),
+            |it| it.each(cuts::line_and_its_amount),
+            |it| it.tokens(|length| length <= cuts::HEADER_TOKENS),
+            Self::characters,
+        ];
+        let mut at = 0;
+        while let Some(pass) = passes.get(at) {
             let before = self.best.clone();
-            self.remove_items()?;
-            if self.freedom == Freedom::Free {
-                self.each(values::simpler)?;
-                for at in 0..cuts::lines(&self.best).len() {
-                    let length = |text: &str| cuts::line(text, at).chars().count();
-                    self.ranges(length, |text, range| cuts::characters(text, at, range))?;
-                }
-                if self.best == before {
-                    self.each(cuts::two_lines)?;
-                    self.each(cuts::line_and_its_amount)?;
-                }
-            }
-            if self.best == before {
-                return Ok(());
-            }
+            pass(self)?;
+            at = if self.best == before { at + 1 } else { 0 };
         }
+        Ok(())
     }
 
-    fn remove_items(&mut self) -> Result<(), Stopped> {
+    fn rows_and_columns(&mut self) -> Result<(), Stopped> {
         let freedom = self.freedom;
         self.ranges(
             |text| cuts::lines(text).len(),
             |text, range| cuts::rows(text, range, freedom),
         )?;
-        self.ranges(|text| cuts::Grid::of(text).map_or(0, |grid| grid.width), cuts::columns)?;
-        for at in 0..cuts::lines(&self.best).len() {
+        self.ranges(|text| cuts::Grid::of(text).map_or(0, |grid| grid.width), cuts::columns)
+    }
+
+    /// Of the lines whose number of tokens `suits`.
+    fn tokens(&mut self, suits: fn(usize) -> bool) -> Result<(), Stopped> {
+        let freedom = self.freedom;
+        let lengths: Vec<_> = self.best.lines().map(|it| it.split_whitespace().count()).collect();
+        for at in (0..lengths.len()).filter(|&at| suits(lengths[at])) {
             let length = |text: &str| cuts::line(text, at).split_whitespace().count();
             self.ranges(length, |text, range| cuts::tokens(text, at, range, freedom))?;
+        }
+        Ok(())
+    }
+
+    fn characters(&mut self) -> Result<(), Stopped> {
+        let lines = if self.freedom == Freedom::Free { cuts::lines(&self.best).len() } else { 0 };
+        for at in 0..lines {
+            let length = |text: &str| cuts::line(text, at).chars().count();
+            self.ranges(length, |text, range| cuts::characters(text, at, range))?;
         }
         Ok(())
     }
@@ -108,7 +124,9 @@ impl Shrinker<'_> {
     /// Goes through edits that are numbered from 0, and takes each for as long as it helps.
     fn each(&mut self, edits: fn(&str, usize) -> Option<Vec<String>>) -> Result<(), Stopped> {
         let mut at = 0;
-        while let Some(candidates) = edits(&self.best, at) {
+        while self.freedom == Freedom::Free
+            && let Some(candidates) = edits(&self.best, at)
+        {
             at += usize::from(!self.offer(candidates)?);
         }
         Ok(())
