@@ -53,7 +53,7 @@ int main() { int n; scanf(\"%d\", &n); printf(\"%d\\n\", f(n)); }";
         "c++",
         "p.cpp",
         program,
-        ["std::vector<int>().at(n)", "out_of_range"],
+        ["std::vector<int>().at(n)", "outside a vector"],
         "printf(\"%.0d\", f(n + 1))",
     );
 }

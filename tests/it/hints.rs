@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
@@ -114,8 +115,9 @@ fn a_regrade_starts_neither_the_program_nor_the_checker() {
         .write("problems/sum/checker.py", format!("{log}{same}"))
         .write("sum.py", format!("{log}{PROMPTS}"));
     // Without a sandbox, so that they can count their runs in a file.
-    fs::set_permissions(course.root(), std::os::unix::fs::PermissionsExt::from_mode(0o777))
-        .unwrap();
+    for path in [course.root(), &course.write("log", "").path("log")] {
+        fs::set_permissions(path, fs::Permissions::from_mode(0o777)).unwrap();
+    }
     let run =
         || course.judge(&["run", "sum.py", "--sandbox=none", "--format=json"]).exits(1).result();
     let first = run();

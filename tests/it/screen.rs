@@ -37,7 +37,7 @@ fn the_first_failure_is_shown_in_full_and_in_order() {
         "✗ WA  basic/1",
         "✗ WA  secret/1",
         "Wrong answer on basic/1",
-        "you print `55`, expected `30`",
+        "for 10 20 you print 55, expected 30",
         "problems/sum/cases/basic/1.in",
         "1 │ 10 20",
         "- 1 │ 30\n  + 1 │ 55\n",
