@@ -73,7 +73,8 @@ impl Browser {
 
     /// The value of a JavaScript expression.
     pub fn ask(&mut self, expression: &str) -> Value {
-        let question = json!({"expression": expression, "returnByValue": true});
+        let question =
+            json!({"expression": expression, "returnByValue": true, "awaitPromise": true});
         let mut answer = self.call("Runtime.evaluate", question);
         assert!(answer["exceptionDetails"].is_null(), "{expression}: {answer}");
         answer["result"]["value"].take()
@@ -89,6 +90,8 @@ impl Browser {
 
     /// The text of each element that matches and is on show, with its spacing made single.
     pub fn texts(&mut self, selector: &str) -> Vec<String> {
+        // What has just come into view has no text until it is drawn.
+        self.ask("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))");
         let texts = self.ask(&format!(
             "[...document.querySelectorAll({})].filter(it => it.checkVisibility())
                 .map(it => it.innerText.trim().replace(/\\s+/g, ' '))",
