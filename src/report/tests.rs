@@ -184,6 +184,16 @@ fn a_page_shows_the_hint_the_dialogue_and_the_line_of_a_crash() {
 }
 
 #[test]
+fn groups_that_are_not_summed_make_one_test() {
+    let mut result = result("", &vec![("WA", false)], "", ("", 2));
+    let group = |name, score| json!({"name": name, "score": score, "max_score": 100});
+    result["groups"] = json!([group("g", 33.33), group("h", 100.0)]);
+    let document = gradescope::document(&report("T", json!([]), &[result]).redact(false));
+    let [test] = &document["tests"].as_array().unwrap()[..] else { panic!("{document}") };
+    assert_eq!([&test["score"], &test["max_score"]], [33.33, 100.0]);
+}
+
+#[test]
 fn platforms_get_scores_that_add_up() {
     check(prop::collection::vec((1..5000_u32, 0..=7_u32), 1..8), |groups| {
         let round = |points: f64| (points * 100.0).round() / 100.0;

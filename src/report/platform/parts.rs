@@ -32,10 +32,13 @@ pub fn of(result: &Redacted<ProgramResult>) -> Vec<Part> {
     let members = |group: Option<&GroupResult>| -> Vec<_> {
         result.cases.iter().filter(|case| group_of(case, &result.groups) == group).collect()
     };
-    if result.cases.is_empty() || result.groups.is_empty() {
-        let whole = part(problem.into(), score, result.max_score, &[]);
+    let whole = || {
+        let whole = part(problem.to_string(), score, result.max_score, &[]);
         let passed = result.verdict == Verdict::Ac;
-        return vec![Part { passed, output: plain::program(result), ..whole }];
+        vec![Part { passed, output: plain::program(result), ..whole }]
+    };
+    if result.cases.is_empty() || result.groups.is_empty() {
+        return whole();
     }
     let mut parts = Vec::new();
     for group in &result.groups {
@@ -51,7 +54,12 @@ pub fn of(result: &Redacted<ProgramResult>) -> Vec<Part> {
         let (score, most) = (left(score, |it| it.score), left(result.max_score, |it| it.most));
         parts.push(part(format!("{problem}: other cases"), score, most, &others));
     }
-    parts
+    // A Kattis package may take the least or the mean of its groups, and not their sum.
+    let add_up = |all: Points, of: fn(&Part) -> f64| {
+        (parts.iter().map(of).sum::<f64>() - all.get()).abs() <= 0.01 * (parts.len() + 1) as f64
+    };
+    let is_sum = add_up(score, |it| it.score) && add_up(result.max_score, |it| it.most);
+    if is_sum { parts } else { whole() }
 }
 
 fn group_of<'a>(case: &CaseResult, groups: &'a [GroupResult]) -> Option<&'a GroupResult> {
