@@ -17,6 +17,10 @@ use crate::text;
 /// Check a problem before a class meets it: its inputs, checker, solutions and time limit
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
+Examples:
+  judge verify       Every problem
+  judge verify maze  One problem
+
 Exit codes: 0 all is as declared (warnings too), 1 a check failed, 2 a spec error or a JE.")]
 pub struct Args {
     /// A problem's id or folder [default: every problem]

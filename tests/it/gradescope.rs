@@ -145,6 +145,20 @@ fn setup_installs_what_is_missing_and_builds_a_judge_that_does_not_run() {
 }
 
 #[test]
+fn a_kattis_package_is_graded_there_and_never_handed_out() {
+    let course = Course::empty();
+    course.write("problems/sum/problem.yaml", "name: Sum\n");
+    course.write("problems/sum/submissions/accepted/sum.c", SUM_C);
+    for (name, input, answer) in [("sample/1", "1 2\n", "3\n"), ("secret/1", "5 6\n", "11\n")] {
+        course.write(format!("problems/sum/data/{name}.in"), input);
+        course.write(format!("problems/sum/data/{name}.ans"), answer);
+    }
+    course.judge(&["export", "student", "--out=out"]).exits(2).says("is a Kattis package");
+    assert!(!course.path("out").exists());
+    assert_eq!(Image::of(&course).grade(SUM_C)["score"], 100);
+}
+
+#[test]
 fn no_other_kind_of_file_is_overwritten() {
     let course = Course::sum("");
     course.write("notes.txt", "kept");
