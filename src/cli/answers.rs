@@ -20,6 +20,10 @@ const SHOWN_CHANGES: usize = 3;
 /// Write the missing expected outputs from the reference solution
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
+Examples:
+  judge answers                   Write those that are missing
+  judge answers maze --overwrite  Replace those that differ too
+
 Exit codes: 0 every expected output is the reference's, 1 some differ and were kept, 2 an error.")]
 pub struct Args {
     /// A problem's id or folder [default: every problem]
