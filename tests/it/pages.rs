@@ -77,7 +77,7 @@ fn the_pages_work_in_a_browser() {
     opens_programs_by_keyboard(&mut browser);
     shows_the_class(&mut browser);
     fits_a_dark_phone(&mut browser, &course);
-    assert_eq!(browser.complaints, [json!(0); 0]);
+    assert!(browser.complaints.is_empty(), "{:?}", browser.complaints);
 }
 
 const NAMES: &str = "#grid tbody th";
