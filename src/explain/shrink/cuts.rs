@@ -66,7 +66,7 @@ pub fn rows(text: &str, range: Range<usize>, freedom: Freedom) -> Vec<String> {
             Some(count) if count.line == 0 && count.value > range.len() => {
                 // Which of two equal numbers is the count, nothing here could tell.
                 let is_plain = exact.filter(|it| it.line == 0).count() == 1;
-                candidates.truncate(usize::from(is_plain && !is_square(text)));
+                candidates.truncate(usize::from(is_plain));
                 candidates
             }
             _ if is_list(&lines) && range.len() < lines.len() => vec![edited(text, [cut])],
@@ -92,17 +92,13 @@ fn is_list(lines: &[&str]) -> bool {
         && (is_text || lines.iter().all(|line| width(line) == width(&lines[0])))
 }
 
-fn is_square(text: &str) -> bool {
-    Grid::of(text).is_some_and(|grid| grid.is_square && grid.width > 1)
-}
-
 /// Lines of equal width that follow a header which gives that width.
 pub struct Grid {
     pub width: usize,
     /// The cells are tokens, and not characters.
     spaced: bool,
     /// The header's one number is its height too.
-    is_square: bool,
+    pub is_square: bool,
     count: Count,
 }
 

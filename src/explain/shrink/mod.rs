@@ -35,6 +35,8 @@ type Pass<T> = fn(&mut T) -> Result<(), Stopped>;
 struct Shrinker<'a> {
     best: String,
     freedom: Freedom,
+    /// Of the first input. A list of two pairs looks like a square only once it has shrunk.
+    grid: Option<cuts::Grid>,
     deadline: Instant,
     seen: HashSet<blake3::Hash>,
     ask: &'a mut dyn FnMut(&str) -> Reply,
@@ -47,7 +49,16 @@ pub fn shrink(
     deadline: Instant,
     ask: &mut dyn FnMut(&str) -> Reply,
 ) -> bool {
-    Shrinker { best: input.to_owned(), freedom, deadline, seen: HashSet::new(), ask }.run().is_ok()
+    Shrinker {
+        best: input.to_owned(),
+        freedom,
+        grid: cuts::Grid::of(input),
+        deadline,
+        seen: HashSet::new(),
+        ask,
+    }
+    .run()
+    .is_ok()
 }
 
 impl Shrinker<'_> {
@@ -73,11 +84,17 @@ impl Shrinker<'_> {
 
     fn rows_and_columns(&mut self) -> Result<(), Stopped> {
         let freedom = self.freedom;
-        self.ranges(
-            |text| cuts::lines(text).len(),
-            |text, range| cuts::rows(text, range, freedom),
-        )?;
-        self.ranges(|text| cuts::Grid::of(text).map_or(0, |grid| grid.width), cuts::columns)
+        let is_free = freedom == Freedom::Free;
+        if is_free || !self.grid.as_ref().is_some_and(|grid| grid.is_square && grid.width > 1) {
+            self.ranges(
+                |text| cuts::lines(text).len(),
+                |text, range| cuts::rows(text, range, freedom),
+            )?;
+        }
+        if is_free || self.grid.is_some() {
+            self.ranges(|text| cuts::Grid::of(text).map_or(0, |grid| grid.width), cuts::columns)?;
+        }
+        Ok(())
     }
 
     /// Of the lines whose number of tokens `suits`.
