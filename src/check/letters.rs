@@ -19,15 +19,27 @@ pub fn is_continuation(byte: u8) -> bool {
 pub fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     const NEAR: usize = 32;
     const BLOCK: usize = 1024;
-    let bytewise = |a: &[u8], b: &[u8]| a.iter().zip(b).take_while(|(a, b)| a == b).count();
     // Where differences are dense, as with CRLF, a call to `memcmp` costs more than it saves.
-    let near = bytewise(&a[..a.len().min(NEAR)], b);
+    let near = wordwise(&a[..a.len().min(NEAR)], b);
     if near < NEAR {
         return near;
     }
     let blocks = a.chunks_exact(BLOCK).zip(b.chunks_exact(BLOCK));
     let far = BLOCK * blocks.take_while(|(a, b)| a == b).count();
-    far + bytewise(&a[far..], &b[far..])
+    far + wordwise(&a[far..], &b[far..])
+}
+
+/// The same, eight bytes at a time.
+#[inline]
+fn wordwise(a: &[u8], b: &[u8]) -> usize {
+    let mut equal = 0;
+    for (x, y) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
+        match u64::from_le_bytes(*x) ^ u64::from_le_bytes(*y) {
+            0 => equal += 8,
+            unlike => return equal + unlike.trailing_zeros() as usize / 8,
+        }
+    }
+    equal + a[equal..].iter().zip(&b[equal..]).take_while(|(a, b)| a == b).count()
 }
 
 /// The lengths of the beginnings of `a` and `b` that agree; they end between characters.

@@ -59,6 +59,7 @@ impl<'a> Pair<'a> {
 
     fn same_lines(&mut self) -> io::Result<bool> {
         loop {
+            self.skip_equal_lines()?;
             self.skip_agreement()?;
             match (self.expected.skip(is_blank)?, self.output.skip(is_blank)?) {
                 (Some(b'\n'), Some(b'\n')) => self.consume((1, 1)),
@@ -102,6 +103,23 @@ impl<'a> Pair<'a> {
                 return Ok(());
             }
         }
+    }
+
+    /// Passes over the lines in sight that differ only by a CR or a space at the output's line
+    /// end, as every line of a program may.
+    fn skip_equal_lines(&mut self) -> io::Result<()> {
+        let (expected, output) = (self.expected.peek(1)?, self.output.peek(1)?);
+        let (mut i, mut j) = (0, 0);
+        loop {
+            let equal = common_prefix(&expected[i..], &output[j..]);
+            match (&expected[i + equal..], &output[j + equal..]) {
+                ([b'\n', ..], [blank, b'\n', ..]) if is_blank(*blank) => {}
+                _ => break,
+            }
+            (i, j) = (i + equal + 1, j + equal + 2);
+        }
+        self.consume((i, j));
+        Ok(())
     }
 
     /// Passes over identical bytes, up to the start of a token that may differ.

@@ -40,6 +40,10 @@ pub fn sources(program: &Program) -> Vec<SourceText> {
             // At a line's end, as half a character would make UTF-8 look like another encoding.
             bytes.truncate(memchr::memrchr(b'\n', &bytes).unwrap_or(bytes.len() - 1));
         }
+        // Guessing the encoding of an executable takes longer than judging it.
+        if bytes.contains(&0) && text::marked_encoding(&bytes).is_none() {
+            return None;
+        }
         let text = Some(text::decode(&bytes).into_owned()).filter(|text| !text.contains('\0'))?;
         room -= bytes.len() as u64;
         Some(SourceText { name: file.name.display().to_string(), text, cut })

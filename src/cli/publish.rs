@@ -6,7 +6,7 @@ use super::args::Format;
 use super::reports::{Kind, Reports};
 use super::{Outcome, console};
 use crate::class::{Adjustments, Scores, Upload};
-use crate::error::Result;
+use crate::error::{At, Result};
 use crate::report::feedback::Feedback;
 use crate::report::folder::Folder;
 use crate::report::{csv, html, json};
@@ -153,7 +153,10 @@ fn add_files(folder: &mut Folder, report: &Report, reveal: bool) -> Result<()> {
     for (student, results) in report.by_student() {
         let feedback = Feedback::for_student(report, student, results, reveal);
         folder.add(&feedback_name(student, "txt"), feedback.text().as_bytes())?;
-        folder.add_with(&feedback_name(student, "html"), |file| html::feedback(file, &feedback))?;
+        // In memory first, so that a page which a regrade leaves as it was is not written again.
+        let (name, mut page) = (feedback_name(student, "html"), Vec::new());
+        html::feedback(&mut page, &feedback).at("write", Path::new(&name))?;
+        folder.add(&name, &page)?;
     }
     folder.add_with(INDEX, |file| html::index(file, report))?;
     folder.add(GRADEBOOK, &csv::gradebook(report))?;

@@ -186,6 +186,7 @@ fn every_workflow_and_script_passes_its_linter() {
     let mut shellcheck = Command::new("shellcheck");
     shellcheck.arg("--shell=bash").current_dir(repository());
     shellcheck.args(["src/export/templates/setup.sh", "src/export/templates/run_autograder"]);
+    shellcheck.args(["examples/slurm/grade.sh", "examples/slurm/try-locally.sh"]);
     let action = yaml(&repository().join("action.yml"));
     let scripts = action["runs"]["steps"].as_array().unwrap().iter().map(|it| it["run"].as_str());
     let scripts: String = scripts.flatten().collect();
