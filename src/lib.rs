@@ -26,6 +26,7 @@ mod language;
 #[allow(unsafe_code)]
 mod sandbox;
 
+mod disk;
 mod error;
 mod text;
 mod units;

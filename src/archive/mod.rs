@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 pub use scratch::Scratch;
 pub use zip::names as zip_names;
 
+use crate::disk;
 use crate::error::{At, Error, Result};
 use crate::text;
 use crate::units::{MIB, show_size};
@@ -84,8 +85,7 @@ pub fn unpack(
 ) -> Result<Unpacked> {
     fs::create_dir_all(into).at("create", into)?;
     let open = || File::open(archive).at("read", archive);
-    let mut start = Vec::new();
-    open()?.take(262).read_to_end(&mut start).at("read", archive)?;
+    let start = disk::start(archive, 262).at("read", archive)?;
     let mut sink = Sink { archive, into, budget, skip, unpacked: Unpacked::default() };
     if start.starts_with(b"\x1F\x8B") {
         tar::unpack(flate2::read::MultiGzDecoder::new(open()?), &mut sink)?;

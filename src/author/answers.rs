@@ -10,6 +10,7 @@ use tempfile::TempPath;
 use super::parallel;
 use crate::check::{Comparison, Mode};
 use crate::diff::Diff;
+use crate::disk;
 use crate::engine::{Build, Engine, Runnable};
 use crate::error::{At, Error, Result};
 use crate::problem::{Case, CaseFile, Problem};
@@ -77,12 +78,8 @@ fn answer(
     Ok(Some(Answer { path, change, staged }))
 }
 
-/// A name that starts with a dot is no case, should the judge be killed before it is removed.
 fn stage(path: &Path, content: &[u8]) -> std::io::Result<TempPath> {
-    let mut file = tempfile::Builder::new()
-        .prefix(".judge-")
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(path.parent().unwrap_or(path))?;
+    let mut file = disk::draft(path, disk::USUAL_MODE)?;
     file.write_all(content)?;
     file.as_file().sync_data()?;
     Ok(file.into_temp_path())

@@ -8,6 +8,7 @@ use std::str::FromStr;
 use walkdir::WalkDir;
 
 use super::{Adjustments, Student, work};
+use crate::disk;
 use crate::error::{At, Result};
 use crate::problem::{Check, Course, Problem};
 use crate::results::Shard;
@@ -88,7 +89,7 @@ fn digest(student: &Student, adjustments: &Adjustments) -> String {
         for file in work::files(program).iter() {
             hasher.update(file.name.as_os_str().as_encoded_bytes());
             // One that cannot be read is a JE in its own shard, and no reason to stop the others.
-            _ = content(&file.path).map(|content| _ = hasher.update(content.as_bytes()));
+            _ = disk::digest(&file.path).map(|content| _ = hasher.update(content.as_bytes()));
         }
     }
     hasher.finalize().to_hex()[..16].to_owned()
@@ -120,16 +121,11 @@ pub fn digest_problems(
         let tools: Vec<_> = roots.iter().flat_map(walk).map(|entry| entry.into_path()).collect();
         for file in cases.flatten().chain(&tools).chain(&course_file).filter(|path| path.is_file())
         {
-            hasher.update(content(file)?.as_bytes());
+            hasher.update(disk::digest(file).at("read", file)?.as_bytes());
         }
         Ok((problem.id.clone(), hasher.finalize().to_hex()[..16].to_owned()))
     };
     problems.iter().map(digest).collect()
-}
-
-fn content(path: &Path) -> Result<blake3::Hash> {
-    let hash = |file| Ok(blake3::Hasher::new().update_reader(file)?.finalize());
-    File::open(path).and_then(hash).at("read", path)
 }
 
 #[cfg(test)]

@@ -12,6 +12,7 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::disk;
 use crate::error::{At, Error, Result};
 use crate::text;
 use crate::units::{MIB, show_size};
@@ -65,9 +66,7 @@ pub fn number(cell: &str) -> Option<f64> {
 impl Sheet {
     /// The header is the row near the top with the most titles whose key `is_title` knows.
     pub fn read(path: &Path, is_title: fn(&str) -> bool) -> Result<Self> {
-        let (label, mut bytes) = (text::path(path), Vec::new());
-        let file = File::open(path).at("read", path)?;
-        file.take(LARGEST + 1).read_to_end(&mut bytes).at("read", path)?;
+        let (label, bytes) = (text::path(path), disk::start(path, LARGEST + 1).at("read", path)?);
         let refuse = |why: &str| Error::new(format!("{label} {why}"));
         if bytes.len() as u64 > LARGEST {
             let why = format!("is larger than {}, the limit for a table", show_size(LARGEST));

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 
+use crate::disk;
 use crate::results::SourceText;
 use crate::submission::{Kind, Program, SourceFile};
 use crate::text;
@@ -33,8 +34,7 @@ pub fn sources(program: &Program) -> Vec<SourceText> {
     });
     let mut room = MOST_BYTES;
     let read = |file: &SourceFile| {
-        let mut bytes = Vec::new();
-        File::open(&file.path).ok()?.take(room + 1).read_to_end(&mut bytes).ok()?;
+        let mut bytes = disk::start(&file.path, room + 1).ok()?;
         let cut = bytes.len() as u64 > room;
         if cut {
             // At a line's end, as half a character would make UTF-8 look like another encoding.

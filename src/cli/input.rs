@@ -45,10 +45,7 @@ pub fn with_bench(
         Ok(bench) => return work(&session, &bench),
         Err(result) => *result,
     };
-    if let (Source::Path(path), Verdict::Missing) = (&target.source, result.verdict) {
-        result.message =
-            Some(format!("there is no {}; check the path's spelling", text::path(path)));
-    }
+    target.explain_missing(&mut result);
     match global.format {
         Format::Json => console::print_json(&session.report(result))?,
         Format::Text => console::print(&console::screen().program(&result.redact(false), None))?,

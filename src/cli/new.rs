@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::args::{Format, Global};
-use super::target::shell_words;
+
 use super::{Outcome, console};
 use crate::author::new::{Created, Start, create, languages};
 use crate::error::Result;
 use crate::problem::{Course, Settings};
 use crate::report::terminal::{Styled, style};
-use crate::text::count;
+use crate::text::{count, shell_words};
 
 /// Start a problem: a small example, or the cases that you already have
 #[derive(Debug, clap::Args)]

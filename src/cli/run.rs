@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use super::args::{Format, Global, Running, Selection};
 use super::reports::Reports;
-use super::target::{Source, Target, shell_words};
+use super::target::{Source, Target};
 use super::watch::{self, Failed};
 use super::{Outcome, console, github, input};
 use crate::engine::{Cache, Task};
 use crate::error::{Error, Result};
 use crate::explain::Explainer;
+use crate::report::wording::Total;
 use crate::results::{CaseResult, ProgramResult, Report};
 use crate::text;
 use crate::units::Points;
@@ -108,28 +109,20 @@ fn judge(args: &Args, target: &Target, failed: &mut Failed) -> Result<Report> {
     engine.options.fail_fast = args.selection.fail_fast;
     let explainer = Explainer::for_student(args.reports.reveal);
     let mut results = failed.judge_first(&engine, &tasks, &explainer, args.reports.reveal);
-    if let Source::Path(path) = &target.source {
-        for missing in results.iter_mut().filter(|result| result.verdict == Verdict::Missing) {
-            missing.message =
-                Some(format!("there is no {}; check the path's spelling", text::path(path)));
-        }
-    }
+    results.iter_mut().for_each(|result| target.explain_missing(result));
     Ok(engine.report(target.course.settings.title.clone(), &problems, results))
 }
 
 fn outcome(results: &[ProgramResult], min_score: Option<f64>) -> Outcome {
-    let Some(score) = results.iter().map(|result| result.score).sum::<Option<Points>>() else {
+    let Total { score: Some(score), most, verdict, .. } = Total::of(results) else {
         return Outcome::Fault;
     };
-    let most: Points = results.iter().map(|result| result.max_score).sum();
     // With nothing to earn, any share would count as reached.
     let reaches = |percent: f64| {
         (most > Points::ZERO || percent == 0.0)
             && score.get() * 100.0 + 1e-6 >= percent * most.get()
     };
-    match results.iter().all(|result| result.verdict == Verdict::Ac)
-        || min_score.is_some_and(reaches)
-    {
+    match verdict == Verdict::Ac || min_score.is_some_and(reaches) {
         true => Outcome::Success,
         false => Outcome::Failure,
     }
@@ -162,6 +155,6 @@ impl Args {
         );
         words.extend(self.running.words());
         words.extend(case.hidden.then(|| "--reveal".to_owned()));
-        format!("judge run {}", shell_words(words.into_iter().chain(last)))
+        format!("judge run {}", text::shell_words(words.into_iter().chain(last)))
     }
 }

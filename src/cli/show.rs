@@ -53,7 +53,7 @@ pub fn show(args: &Args, global: &Global) -> Result<Outcome> {
         if !sample.args.is_empty() {
             page.line(
                 Styled::new("Arguments: ", style::BOLD)
-                    .and(super::target::shell_words(sample.args), style::PLAIN),
+                    .and(text::shell_words(sample.args), style::PLAIN),
             );
         }
         excerpt(&mut page, "Input", &sample.input);

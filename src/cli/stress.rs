@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::args::{Format, Global, Running};
 use super::input::{self, Session};
-use super::target::{Source, Target, shell_words};
+use super::target::{Source, Target};
 use super::{Outcome, console, progress};
 use crate::error::{Error, Result};
 use crate::explain::{self, Bench, Finding, Origin, Plan, Stage};
@@ -185,7 +185,7 @@ fn screen(
     let repeat = |_: &CaseResult| match &facts.saved {
         Some(path) if finding.trial.test.args.is_empty() => {
             let flags = [format!("--input={path}")].into_iter().chain(args.running.words());
-            format!("judge run {}", shell_words(session.words(flags)))
+            format!("judge run {}", text::shell_words(session.words(flags)))
         }
         _ => String::new(),
     };

@@ -7,8 +7,10 @@ use super::args::Global;
 use crate::engine::Task;
 use crate::error::{Error, Result};
 use crate::problem::{Course, Problem};
+use crate::results::ProgramResult;
 use crate::submission::{Kind, Match, Program, list_files, match_programs, problem_for};
 use crate::text;
+use crate::verdict::Verdict;
 
 pub struct Target {
     pub course: Course,
@@ -90,7 +92,7 @@ impl Target {
                 problems.iter().map(|problem| at(reference_of(problem)?, problem)).collect()
             }
             Source::Command(argv) => {
-                let label = shell_words(argv.iter().map(|word| word.to_string_lossy()));
+                let label = text::shell_words(argv.iter().map(|word| word.to_string_lossy()));
                 Ok(vec![
                     Match::Found(Program { label, kind: Kind::Command(argv.clone()) });
                     problems.len()
@@ -139,6 +141,14 @@ impl Target {
         Ok(programs)
     }
 
+    /// Where `result` is of a path that leads nowhere, has it say so.
+    pub fn explain_missing(&self, result: &mut ProgramResult) {
+        if let (Source::Path(path), Verdict::Missing) = (&self.source, result.verdict) {
+            result.message =
+                Some(format!("there is no {}; check the path's spelling", text::path(path)));
+        }
+    }
+
     /// The arguments that name this problem and this program again, before and after any flags.
     pub fn words(&self, problem: &str, label: &str) -> (Vec<String>, Vec<String>) {
         let problem =
@@ -162,16 +172,4 @@ pub fn reference_of(problem: &Problem) -> Result<&Path> {
         ))
     })?;
     Ok(&reference.path)
-}
-
-/// A command line that a shell would split into `words` again.
-pub fn shell_words(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let quote = |word: &str| {
-        let plain = |c: char| c.is_alphanumeric() || "-_=./,:+".contains(c);
-        match !word.is_empty() && word.chars().all(plain) {
-            true => word.to_owned(),
-            false => shlex::try_quote(word).unwrap_or_default().into_owned(),
-        }
-    };
-    words.into_iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
 }

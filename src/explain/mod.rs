@@ -17,6 +17,7 @@ use crate::engine::{Attempt, Effort, Explain, Failure, Findings, OnceMap, Subjec
 use crate::problem::{CaseFile, Check};
 use crate::results::{Hint, HintKind};
 use crate::sandbox::Stdin;
+use crate::text::shorten;
 use crate::units::MIB;
 use crate::verdict::Verdict;
 pub use bench::{Bench, Trial};
@@ -209,13 +210,6 @@ impl Run<'_> {
 fn small(file: &CaseFile) -> Option<String> {
     let (_, size) = file.start(0).ok()?;
     String::from_utf8((size <= LARGEST).then(|| file.start(size).ok())??.0).ok()
-}
-
-fn shorten(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
 }
 
 fn quote(text: &str) -> String {

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::shorten;
 use crate::engine::OwnFile;
 use crate::results::SourceLine;
+use crate::text::shorten;
 
 const MESSAGE_CHARS: usize = 160;
 /// How many lines are shown on each side of the one at fault.

@@ -11,6 +11,7 @@ use zip::CompressionMethod::{Deflated, Stored};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
+use crate::disk;
 use crate::error::{At, Error, Result};
 use crate::problem::Course;
 use crate::text;
@@ -80,13 +81,8 @@ impl Bundle {
             return Err(Error::new(format!("{} is not the name of a zip file", text::path(out)))
                 .hint("give one, such as --out autograder.zip"));
         }
-        let whole = std::path::absolute(out).at("write", out)?;
-        let folder = whole.parent().unwrap_or(&whole);
-        fs::create_dir_all(folder).at("create", folder)?;
-        self.stage(folder)?;
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(".judge-").permissions(Permissions::from_mode(mode));
-        let file = builder.tempfile_in(folder).at("write", out)?;
+        let file = disk::draft(out, mode).at("write", out)?;
+        self.stage(file.path().parent().unwrap_or(out))?;
         self.zip(file.as_file()).at("write", out)?;
         file.persist(out).map(drop).map_err(|failure| failure.error).at("write", out)
     }

@@ -108,14 +108,13 @@ fn add_judge(bundle: &mut Bundle) -> Result<()> {
 }
 
 fn setup(languages: &[&Language]) -> String {
-    let quoted = |words: &[&str]| shlex::try_join(words.iter().copied()).unwrap_or_default();
     let line = |language: &&Language| {
         let packages: Vec<_> = language.packages.iter().map(String::as_str).collect();
         let (tools, packages) = (language.tools().join(" "), packages.join(" "));
         match language.id.as_str() {
             "rust" => "want_rust\n".to_owned(),
             _ if packages.is_empty() => String::new(),
-            _ => format!("want {}\n", quoted(&[&tools, &packages])),
+            _ => format!("want {}\n", text::shell_words([tools, packages])),
         }
     };
     SETUP

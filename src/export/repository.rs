@@ -45,19 +45,17 @@ pub fn add(
     let rows: Vec<_> = problems.iter().map(row).collect();
     let readme = README
         .replace("@INSTALL@", install)
-        .replace("@FIRST@", &shlex::try_quote(&text::safe(first)).unwrap_or_default())
+        .replace("@FIRST@", &text::shell_words([text::safe(first)]))
         .replace("@ROWS@", &rows.join("\n"))
-        .replace("@TITLE@", &escaped(course.settings.title.as_deref().unwrap_or("Assignment")));
+        .replace(
+            "@TITLE@",
+            &text::markdown(course.settings.title.as_deref().unwrap_or("Assignment")),
+        );
     bundle.write("README.md", readme)
 }
 
 fn row(problem: &Exported) -> String {
     let Exported { id, max_score, unassessed, starter, .. } = problem;
-    let (name, file) = (escaped(id), escaped(starter.as_deref().unwrap_or_default()));
+    let (name, file) = (text::markdown(id), text::markdown(starter.as_deref().unwrap_or_default()));
     format!("| [{name}](<problems/{name}/>) | {file} | {max_score} | {unassessed} |")
-}
-
-fn escaped(raw: &str) -> String {
-    let escape = |c: char| ["\\`*_[]<>|&".contains(c).then_some('\\'), Some(c)];
-    text::safe(raw).chars().flat_map(escape).flatten().collect()
 }

@@ -1,5 +1,6 @@
 //! Recognises a hidden case or a solution, under whatever name it turns up.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -7,6 +8,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::parts::case_files;
+use crate::disk;
 use crate::problem::{Case, Course, Problem};
 use crate::text;
 
@@ -24,7 +26,14 @@ pub struct Secrets {
     /// The files of visible cases that are no links.
     visible: HashSet<PathBuf>,
     /// Hidden files and solutions, to find their copies by.
-    by_size: HashMap<u64, Vec<PathBuf>>,
+    by_size: HashMap<u64, SameSize>,
+}
+
+#[derive(Default)]
+struct SameSize {
+    paths: Vec<PathBuf>,
+    /// Read when a file of this size first turns up.
+    by_digest: OnceCell<HashMap<blake3::Hash, PathBuf>>,
 }
 
 impl Secrets {
@@ -65,7 +74,7 @@ impl Secrets {
     fn hide(&mut self, path: &Path) {
         let Ok(real) = path.canonicalize() else { return };
         if let Some(size) = size(&real) {
-            self.by_size.entry(size).or_default().push(real.clone());
+            self.by_size.entry(size).or_default().paths.push(real.clone());
         }
         self.hidden.insert(real);
     }
@@ -88,12 +97,10 @@ impl Secrets {
 
     /// A secret with the same content.
     pub fn twin(&self, path: &Path) -> Option<&Path> {
-        let hash = |path: &Path| {
-            Some(blake3::Hasher::new().update_reader(File::open(path).ok()?).ok()?.finalize())
-        };
-        let rivals = self.by_size.get(&size(path)?)?;
-        let own = hash(path)?;
-        rivals.iter().map(PathBuf::as_path).find(|rival| hash(rival) == Some(own))
+        let SameSize { paths, by_digest } = self.by_size.get(&size(path)?)?;
+        let read = |path: &PathBuf| Some((disk::digest(path).ok()?, path.clone()));
+        let by_digest = by_digest.get_or_init(|| paths.iter().rev().filter_map(read).collect());
+        by_digest.get(&disk::digest(path).ok()?).map(PathBuf::as_path)
     }
 
     /// Why a file that is no case must not be handed out. Those in `released` may be.

@@ -6,6 +6,7 @@ use super::bundle::{Bundle, is_zip};
 use super::secrets::Secrets;
 use super::statement::Statement;
 use super::{Export, Exported, parts, repository, spec};
+use crate::disk;
 use crate::error::{Error, Result};
 use crate::language::{Language, Languages};
 use crate::problem::{Course, Problem};
@@ -46,7 +47,7 @@ pub fn export(course: &Course, ids: &[String], options: &Options, out: &Path) ->
     Error::all(errors)?;
     let Handout { mut bundle, warnings, .. } = handout;
     repository::add(&mut bundle, course, &exported, options.action)?;
-    if is_zip(out) { bundle.save_zip(out, 0o666) } else { bundle.save_folder(out) }?;
+    if is_zip(out) { bundle.save_zip(out, disk::USUAL_MODE) } else { bundle.save_folder(out) }?;
     Ok(Export { problems: exported, warnings })
 }
 

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::report::wording::Total;
 use crate::results::{ProgramResult, Report, StudentInfo};
 use crate::text;
 use crate::units::Points;
@@ -32,7 +33,7 @@ fn row(student: &StudentInfo, results: &[ProgramResult]) -> Vec<String> {
     let show = |score: Option<Points>| score.map(|score| score.to_string()).unwrap_or_default();
     let mut row = vec![cell(&student.id)];
     row.extend(results.iter().map(|result| show(result.score)));
-    row.push(show(results.iter().map(|result| result.score).sum()));
+    row.push(show(Total::of(results).score));
     row.push(if student.late { "yes" } else { "" }.into());
     row.push(cell(&notes(student, results).join(". ")));
     row

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
+use crate::disk;
 use crate::error::{At, Error, Result};
 use crate::text;
 
@@ -17,7 +18,11 @@ pub fn prepare(path: &Path) -> Result<()> {
             .cause("it is a folder")
             .hint("give the name of a file in it"));
     }
-    if is_stream(path) { Ok(()) } else { stage(path).map(drop).at("write", path) }
+    if is_stream(path) {
+        Ok(())
+    } else {
+        disk::draft(path, disk::USUAL_MODE).map(drop).at("write", path)
+    }
 }
 
 /// A link at `path` is replaced, not followed: it may have come with a student's repository.
@@ -30,7 +35,7 @@ pub fn write(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>
         if is_stream(path) {
             return fill(&File::options().append(true).open(path)?);
         }
-        let staged = stage(path)?;
+        let staged = disk::draft(path, disk::USUAL_MODE)?;
         fill(staged.as_file())?;
         staged.as_file().sync_all()?;
         staged.persist(path).map(drop).map_err(|failure| failure.error)
@@ -43,14 +48,6 @@ pub fn remove(path: &Path) -> Result<()> {
         true => Ok(()),
         false => fs::remove_file(path).at("remove", path),
     }
-}
-
-fn stage(path: &Path) -> io::Result<NamedTempFile> {
-    let path = std::path::absolute(path)?;
-    let folder = path.parent().unwrap_or(&path);
-    fs::create_dir_all(folder)?;
-    let usual = Permissions::from_mode(0o666);
-    tempfile::Builder::new().prefix(".judge-").permissions(usual).tempfile_in(folder)
 }
 
 /// A pipe, a device or a name for an open descriptor, which must be written to and never replaced.

@@ -8,6 +8,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Component, Path, PathBuf};
 
+use crate::disk;
 use crate::error::{At, Error, Result};
 use crate::text;
 
@@ -170,7 +171,7 @@ fn is_inside(name: &str) -> bool {
 }
 
 fn digest(path: &Path) -> io::Result<String> {
-    Ok(short(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize()))
+    disk::digest(path).map(short)
 }
 
 fn digest_of(path: &Path) -> Option<String> {

@@ -3,7 +3,7 @@
 use super::plain;
 use super::wording::{self, Total};
 use crate::results::{ProgramResult, Redacted, Report};
-use crate::text;
+use crate::text::{self, markdown as inline};
 use crate::verdict::Verdict;
 
 const CUT: &str = "\n*The rest is left out, to keep within the size limit.*\n";
@@ -87,18 +87,6 @@ fn sign(verdict: Verdict) -> &'static str {
 
 fn row(cells: impl IntoIterator<Item = String>) -> String {
     format!("| {} |\n", cells.into_iter().collect::<Vec<_>>().join(" | "))
-}
-
-/// Untrusted text within a line.
-fn inline(raw: &str) -> String {
-    let mut shown = String::new();
-    for c in text::safe(raw).chars() {
-        if "\\`*_[]<>&|~#$@!".contains(c) {
-            shown.push('\\');
-        }
-        shown.push(c);
-    }
-    shown.replace("://", "\\://").replace("www.", "www\\.")
 }
 
 /// In a fence that is longer than any within.

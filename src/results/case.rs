@@ -7,6 +7,7 @@ use super::Dialogue;
 use crate::check::Position;
 use crate::diff::Diff;
 use crate::text::Excerpt;
+use crate::units::Points;
 use crate::verdict::Verdict;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -41,6 +42,11 @@ pub struct CaseResult {
 }
 
 impl CaseResult {
+    /// The credit in percent, where it is neither none nor all.
+    pub fn partial_credit(&self) -> Option<Points> {
+        self.credit.filter(|&share| share > 0.0 && share < 1.0).map(|it| Points::round(it * 100.0))
+    }
+
     /// A name and a verdict, and nothing else.
     pub fn bare(name: &str, verdict: Verdict, hidden: bool) -> Self {
         Self {

@@ -98,7 +98,18 @@ pub struct GroupResult {
     pub max_score: Points,
 }
 
+impl GroupResult {
+    pub fn holds(&self, case: &CaseResult) -> bool {
+        case.name.strip_prefix(&self.name).is_some_and(|rest| rest.starts_with('/'))
+    }
+}
+
 impl ProgramResult {
+    /// The innermost group that holds `case`.
+    pub fn group_of(&self, case: &CaseResult) -> Option<&GroupResult> {
+        self.groups.iter().filter(|group| group.holds(case)).max_by_key(|group| group.name.len())
+    }
+
     /// The failure to show in full: the first whose details may be shown.
     pub fn shown_failure(&self) -> Option<&CaseResult> {
         self.cases.iter().find(|case| case.verdict.is_failure() && case.detail.is_some())

@@ -10,6 +10,7 @@ use super::endings::{DATA, EXECUTABLES, FOREIGN, SEALED};
 use super::names::{Claim, Fit, Ids, ending, is_aside, is_generic, stem};
 use super::pool::{Pool, folder_of, is_executable};
 use super::{Kind, Program, SourceFile, uses};
+use crate::disk;
 use crate::language::Languages;
 use crate::text;
 
@@ -226,10 +227,8 @@ impl Matcher<'_> {
         });
         let first = &rivals[0];
         let content = |one: &Candidate| -> Vec<_> {
-            let hash = |name| {
-                blake3::Hasher::new().update_reader(fs::File::open(name)?).map(|h| h.finalize())
-            };
-            one.used.iter().map(|name| (ending(name), hash(self.pool.path(name)).ok())).collect()
+            let digest = |name| disk::digest(&self.pool.path(name)).ok();
+            one.used.iter().map(|name| (ending(name), digest(name))).collect()
         };
         let is_copy =
             |rival: &Candidate| rival.entry.binary.is_none() && content(rival) == content(first);

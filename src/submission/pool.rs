@@ -11,6 +11,7 @@ use super::SourceFile;
 use super::listing::{is_clutter, is_problem};
 use super::names::ending;
 use super::scan::{self, Symbols};
+use crate::disk;
 use crate::language::{Language, Languages};
 use crate::text;
 use crate::units::MIB;
@@ -111,7 +112,7 @@ impl<'a> Pool<'a> {
 
     /// The start of a file; nothing where it cannot be read, which its build will report.
     pub fn text(&self, name: &Path) -> Rc<str> {
-        let read = || text::decode(&start(&self.path(name), MIB)).into();
+        let read = || text::decode(&disk::start(&self.path(name), MIB).unwrap_or_default()).into();
         self.texts.borrow_mut().entry(name.to_owned()).or_insert_with(read).clone()
     }
 
@@ -139,12 +140,6 @@ impl<'a> Pool<'a> {
     }
 }
 
-fn start(path: &Path, most: u64) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    _ = File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes));
-    bytes
-}
-
 /// ELF, Mach-O, PE or a `#!` script, whatever its name and its run bit.
 pub fn is_executable(path: &Path) -> bool {
     const MARKS: [&[u8]; 7] = [
@@ -156,7 +151,7 @@ pub fn is_executable(path: &Path) -> bool {
         b"#!",
         b"\xEF\xBB\xBF#!",
     ];
-    let start = start(path, 8);
+    let start = disk::start(path, 8).unwrap_or_default();
     // A Java class file begins like a Mach-O file for several processors.
     ending(path) != "class" && MARKS.iter().any(|mark| start.starts_with(mark))
 }

@@ -8,14 +8,13 @@ use std::path::Path;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
+use crate::disk;
 use crate::error::{At, Error, Result};
 use crate::units::show_size;
 
 /// Reads a whole text file of at most `limit` bytes, whatever its encoding.
 pub fn read(path: &Path, limit: u64) -> Result<String> {
-    let mut bytes = Vec::new();
-    let file = File::open(path).at("read", path)?;
-    file.take(limit + 1).read_to_end(&mut bytes).at("read", path)?;
+    let bytes = disk::start(path, limit + 1).at("read", path)?;
     if bytes.len() as u64 > limit {
         let (path, limit) = (super::path(path), show_size(limit));
         return Err(Error::new(format!(

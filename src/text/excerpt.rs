@@ -40,10 +40,7 @@ fn split(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
 
 fn shorten(line: &[u8]) -> String {
     let start = String::from_utf8_lossy(&line[..line.len().min(4 * LINE_CHARS + 4)]);
-    match start.char_indices().nth(LINE_CHARS) {
-        Some((end, _)) => format!("{}…", &start[..end]),
-        None => start.into_owned(),
-    }
+    super::shorten(&start, LINE_CHARS)
 }
 
 #[cfg(test)]

@@ -7,5 +7,5 @@ mod words;
 
 pub use decode::{decode, encoding_of, marked_encoding, read};
 pub use excerpt::Excerpt;
-pub use safe::{is_unsafe, path, safe, safe_lines};
-pub use words::{count, list, natural_order, nearest};
+pub use safe::{is_unsafe, markdown, path, safe, safe_lines, shell_words};
+pub use words::{count, list, natural_order, nearest, shorten};

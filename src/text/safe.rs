@@ -50,6 +50,30 @@ pub fn is_unsafe(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
+/// A command line that a shell would split into `words` again.
+pub fn shell_words(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let quote = |word: &str| {
+        let plain = |c: char| c.is_alphanumeric() || "-_=./,:+".contains(c);
+        match !word.is_empty() && word.chars().all(plain) {
+            true => word.to_owned(),
+            false => shlex::try_quote(word).unwrap_or_default().into_owned(),
+        }
+    };
+    words.into_iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
+}
+
+/// Untrusted text within a line of Markdown.
+pub fn markdown(raw: &str) -> String {
+    let mut shown = String::new();
+    for c in safe(raw).chars() {
+        if "\\`*_[]<>&|~#$@!".contains(c) {
+            shown.push('\\');
+        }
+        shown.push(c);
+    }
+    shown.replace("://", "\\://").replace("www.", "www\\.")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

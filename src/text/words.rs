@@ -45,6 +45,14 @@ fn pieces(name: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
     })
 }
 
+/// The first `most` characters, and `…` if there are more.
+pub fn shorten(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

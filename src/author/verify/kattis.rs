@@ -35,10 +35,8 @@ impl Verifier<'_> {
         }
         let run = Run { problem, tree, result, groups: outcomes(problem, tree, &result.cases) };
         let Some(breach) = example.demands.iter().find_map(|demand| run.breach(demand)) else {
-            if example.is_accepted() && result.score < Some(result.max_score) {
-                let (score, most) = (result.score.unwrap_or_default(), result.max_score);
-                let message = format!("{name} is accepted, but earns {score} of {most} points");
-                self.warn(Kind::Solution, Error::new(message));
+            if example.is_accepted() {
+                self.check_full_score(name, result);
             }
             return Some(true);
         };

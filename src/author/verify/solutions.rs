@@ -103,18 +103,24 @@ impl Verifier<'_> {
                 Verdict::Ac => "add a case that catches it, or change what is declared".to_owned(),
                 _ => {
                     let words = [&self.problem.dir, &solution.path].map(|path| text::path(path));
-                    let words = shlex::try_join(words.iter().map(String::as_str));
-                    format!("see why with `judge run {} --reveal`", words.unwrap_or_default())
+
+                    format!("see why with `judge run {} --reveal`", text::shell_words(words))
                 }
             };
             self.fail(Kind::Solution, error.hint(hint));
-        } else if expected.is_accepted() && result.score < Some(result.max_score) {
-            let (score, most) = (result.score.unwrap_or_default(), result.max_score);
+        } else if expected.is_accepted() {
+            self.check_full_score(name, result);
+        }
+        Some(is_met)
+    }
+
+    pub(super) fn check_full_score(&mut self, name: &str, accepted: &ProgramResult) {
+        let (score, most) = (accepted.score.unwrap_or_default(), accepted.max_score);
+        if score < most {
             let error =
                 Error::new(format!("{name} is accepted, but earns {score} of {most} points"));
             self.warn(Kind::Solution, error);
         }
-        Some(is_met)
     }
 
     fn name_of(&self, path: &Path) -> String {

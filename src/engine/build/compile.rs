@@ -11,6 +11,7 @@ use crate::engine::{Engine, describe};
 use crate::error::{At, Error, Result};
 use crate::language::Language;
 use crate::sandbox::{Content, Execution, Exit, Finished, Limits, Stop};
+use crate::text;
 use crate::units::{GIB, MIB, show_size, show_time};
 
 const MOST_LINES: usize = 100;
@@ -153,10 +154,7 @@ pub fn write_file(content: &mut dyn io::Read, path: &Path) -> Result<()> {
 /// The first error is the one to mend, so the beginning is what is kept.
 fn shorten(words: &str) -> String {
     let mut lines = words.trim().lines();
-    let cut = |line: &str| match line.char_indices().nth(MOST_LINE_CHARS) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line.to_owned(),
-    };
+    let cut = |line: &str| text::shorten(line, MOST_LINE_CHARS);
     let mut kept: Vec<_> = lines.by_ref().take(MOST_LINES).map(cut).collect();
     kept.extend(lines.next().map(|_| "… and more".to_owned()));
     kept.join("\n")

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use super::compile::write_file;
 use super::stage::as_utf8;
 use super::{Build, Recipe, Runnable, Start, Steps};
+use crate::disk;
 use crate::engine::cache::{Cache, Key};
 use crate::engine::toolchain::Toolchain;
 use crate::error::{At, Error, Result};
@@ -27,10 +28,7 @@ pub struct Executable {
 
 /// It is run from a copy in the cache, which has its run bit whatever the original lost.
 pub fn recipe(path: &Path, label: &str) -> Result<Recipe> {
-    let mut content = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(SIZE_LIMIT + 1).read_to_end(&mut content))
-        .at("read", path)?;
+    let mut content = disk::start(path, SIZE_LIMIT + 1).at("read", path)?;
     if content.len() as u64 > SIZE_LIMIT {
         return Err(Error::new(format!("{label} is larger than {}", show_size(SIZE_LIMIT)))
             .hint("hand in the source instead"));

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::EXE;
 use super::include::Included;
+use crate::disk;
 use crate::engine::cache::Key;
 use crate::error::{At, Error, Result};
 use crate::language::{Language, Values, java};
@@ -216,10 +217,7 @@ fn accepted_name(language: &Language, own: &Path, content: &[u8]) -> PathBuf {
 fn read_all<'a>(language: &Language, files: &'a [SourceFile]) -> Result<Vec<(&'a Path, Vec<u8>)>> {
     let (mut room, mut contents) = (SIZE_LIMIT, Vec::new());
     for SourceFile { name, path } in files {
-        let mut content = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(room + 1).read_to_end(&mut content))
-            .at("read", path)?;
+        let content = disk::start(path, room + 1).at("read", path)?;
         room = room.checked_sub(content.len() as u64).ok_or_else(|| {
             let limit = show_size(SIZE_LIMIT);
             Error::new(format!("with {}, the program is larger than {limit}", name.display()))

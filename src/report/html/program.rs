@@ -84,15 +84,6 @@ pub fn percent(score: Option<Points>, most: Points) -> usize {
     (share * 100.0 + 1e-6).clamp(0.0, 100.0) as usize
 }
 
-fn credit(case: &CaseResult) -> Option<Points> {
-    case.credit.filter(|&share| share > 0.0 && share < 1.0).map(|it| Points::round(it * 100.0))
-}
-
-fn arguments(detail: &Detail) -> String {
-    shlex::try_join(detail.args.iter().map(String::as_str))
-        .unwrap_or_else(|_| detail.args.join(" "))
-}
-
 /// A sentence in which what stands between backticks is set as code.
 #[derive(Template)]
 #[template(

@@ -30,7 +30,7 @@ pub fn of(result: &Redacted<ProgramResult>) -> Vec<Part> {
         output: describe(cases),
     };
     let members = |group: Option<&GroupResult>| -> Vec<_> {
-        result.cases.iter().filter(|case| group_of(case, &result.groups) == group).collect()
+        result.cases.iter().filter(|case| result.group_of(case) == group).collect()
     };
     let whole = || {
         let whole = part(problem.to_string(), score, result.max_score, &[]);
@@ -60,13 +60,6 @@ pub fn of(result: &Redacted<ProgramResult>) -> Vec<Part> {
     };
     let is_sum = add_up(score, |it| it.score) && add_up(result.max_score, |it| it.most);
     if is_sum { parts } else { whole() }
-}
-
-fn group_of<'a>(case: &CaseResult, groups: &'a [GroupResult]) -> Option<&'a GroupResult> {
-    let holds = |group: &&GroupResult| {
-        case.name.strip_prefix(&group.name).is_some_and(|rest| rest.starts_with('/'))
-    };
-    groups.iter().filter(holds).max_by_key(|group| group.name.len())
 }
 
 fn describe(cases: &[&CaseResult]) -> String {

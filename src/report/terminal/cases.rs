@@ -66,12 +66,7 @@ fn row(cases: &[CaseResult], result: &ProgramResult, all_cached: bool) -> [Style
         name = name.and(" … ", DIM).and(split(&last.name).1, PLAIN);
         remarks.push(format!("{} cases", cases.len()));
     }
-    remarks.extend(
-        first
-            .credit
-            .filter(|&credit| credit > 0.0 && credit < 1.0)
-            .map(|credit| format!("{}% credit", Points::round(credit * 100.0))),
-    );
+    remarks.extend(first.partial_credit().map(|credit| format!("{credit}% credit")));
     let cached = first.cached == Some(true) && !all_cached;
     let marks = [(first.hidden, "hidden"), (first.rerun, "rerun"), (cached, "cached")];
     remarks.extend(marks.into_iter().filter(|(set, _)| *set).map(|(_, mark)| mark.to_owned()));

@@ -6,7 +6,7 @@ use super::page::untab;
 use super::style::{self, ACCENT, BAD, BOLD, DIM, PLAIN};
 use super::{Page, Styled, diff};
 use crate::results::{CaseResult, Detail, Dialogue, HintKind, Said, SourceLine, Speaker};
-use crate::text::{Excerpt, count, list};
+use crate::text::{Excerpt, count, list, shell_words};
 use crate::units::show_size;
 use crate::verdict::Verdict;
 
@@ -37,9 +37,8 @@ fn evidence(page: &mut Page, detail: &Detail) {
     title(page, input, detail.input_path.as_deref().unwrap_or_default());
     beginning(page, &detail.input);
     if !detail.args.is_empty() {
-        let args = shlex::try_join(detail.args.iter().map(String::as_str));
         title(page, "Arguments", "");
-        page.line(format!("    {}", args.unwrap_or_else(|_| detail.args.join(" "))));
+        page.line(format!("    {}", shell_words(&detail.args)));
     }
     if let Some(diff) = &detail.diff {
         page.gap();

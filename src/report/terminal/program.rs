@@ -151,9 +151,7 @@ fn groups(page: &mut Page, result: &ProgramResult) {
     }
     let mut table = Table::new([Align::Left, Align::Right, Align::Left]);
     for group in scored {
-        let inside = |case: &&CaseResult| {
-            case.name.strip_prefix(&group.name).is_some_and(|rest| rest.starts_with('/'))
-        };
+        let inside = |case: &&CaseResult| group.holds(case);
         let skipped =
             result.cases.iter().filter(inside).filter(|case| case.verdict == Verdict::Skip);
         let reason = skipped.filter_map(|case| case.summary.as_deref()).next().unwrap_or_default();

@@ -4,6 +4,7 @@ use super::cases::badge;
 use super::program::{self, passed, score};
 use super::style::{BOLD, DIM, PLAIN, WARNING};
 use super::{Align, Page, Screen, Styled, Table};
+use crate::report::wording::Total;
 use crate::results::{CaseResult, ProgramResult, Redacted, Report};
 use crate::units::Points;
 use crate::verdict::Verdict;
@@ -63,14 +64,17 @@ fn summary(page: &mut Page, results: &[ProgramResult]) {
             Styled::new(remark, DIM),
         ]);
     }
-    let sum = |points: fn(&ProgramResult) -> Points| results.iter().map(points).sum::<Points>();
-    let total =
-        score(results.iter().map(|result| result.score).sum(), sum(|result| result.max_score));
-    let remark = match sum(|result| result.unassessed) {
+    let total = Total::of(results);
+    let remark = match total.unassessed {
         points if points > Points::ZERO => format!("{points} points are unassessed"),
         _ => String::new(),
     };
-    table.row([Styled::new("Total", BOLD), Styled::default(), total, Styled::new(remark, DIM)]);
+    table.row([
+        Styled::new("Total", BOLD),
+        Styled::default(),
+        score(total.score, total.most),
+        Styled::new(remark, DIM),
+    ]);
     page.gap();
     table.write(page, 2);
     page.gap();

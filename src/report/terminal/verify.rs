@@ -3,7 +3,7 @@
 use anstyle::Style;
 
 use super::style::{self, ACCENT, BAD, BOLD, DIM, GOOD, PLAIN, WARNING};
-use super::{Align, Page, Screen, Styled, Table};
+use super::{Align, Page, Screen, Styled, Table, time_of};
 use crate::author::verify::{
     Finding, Judged, Kind, Measured, Severity, TOO_SLOW_MARGIN, Timing, Verification,
 };
@@ -74,10 +74,8 @@ impl Screen {
 
 /// A case's group for this table: the declared one that holds it, or else its top folder.
 fn group_of<'a>(case: &'a CaseResult, solution: &'a Judged) -> &'a str {
-    let holds = |group: &&str| case.name.strip_prefix(group).is_some_and(|it| it.starts_with('/'));
-    let declared = solution.result.groups.iter().map(|group| group.name.as_str()).filter(holds);
     let top = case.name.split_once('/').map_or("cases", |(folder, _)| folder);
-    declared.max_by_key(|name| name.len()).unwrap_or(top)
+    solution.result.group_of(case).map_or(top, |group| &group.name)
 }
 
 fn solutions(page: &mut Page, solutions: &[Judged]) {
@@ -103,7 +101,7 @@ fn solutions(page: &mut Page, solutions: &[Judged]) {
             None => Styled::new("? ", WARNING),
         };
         let slowest = result.cases.iter().filter_map(|case| case.cpu_ms).reduce(f64::max);
-        let slowest = slowest.map(|ms| show_time(std::time::Duration::from_secs_f64(ms / 1000.0)));
+        let slowest = slowest.map(time_of);
         let start = [
             sign.and(&solution.name, PLAIN),
             solution.declared.as_deref().unwrap_or("-").into(),
