@@ -1,8 +1,6 @@
 //! Writes a problem's expected outputs from its reference solution.
 
-use std::fs::Permissions;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
@@ -11,10 +9,9 @@ use super::parallel;
 use crate::check::{Comparison, Mode};
 use crate::diff::Diff;
 use crate::disk;
-use crate::engine::{Build, Engine, Runnable};
+use crate::engine::{Engine, Runnable};
 use crate::error::{At, Error, Result};
 use crate::problem::{Case, CaseFile, Problem};
-use crate::submission::Program;
 use crate::text;
 
 /// What the reference would write in one file, kept beside it until it is put in place.
@@ -34,13 +31,7 @@ impl Answer {
 
 /// The expected outputs that are missing or differ. If the reference fails on any case there are none.
 pub fn answers(engine: &Engine, problem: &Problem, reference: &Path) -> Result<Vec<Answer>> {
-    let program = Program::from_path(reference, Some(&problem.id), &engine.languages)?;
-    let program = match engine.build(&program, Some(problem))? {
-        Build::Ready(runnable) => runnable,
-        Build::Failed(words) => {
-            return Err(Error::new(format!("{} does not compile", program.label)).cause(words));
-        }
-    };
+    let program = engine.oracle(problem, reference)?;
     let usual = problem.cases.iter().find_map(|case| case.expected.as_ref()?.extension());
     let outcomes = parallel::map(engine.options.jobs, &problem.cases, |case| {
         let beside = || case.input.with_extension(usual.unwrap_or("out".as_ref()));
@@ -57,7 +48,7 @@ fn answer(
     path: PathBuf,
 ) -> Result<Option<Answer>> {
     let (test, _) = engine.load_test(problem, case)?;
-    let output = engine.answer(problem, program, &test.input, &test.args)?.map_err(|why| {
+    let output = engine.answer(problem, program, &test)?.map_err(|why| {
         Error::new(format!("the reference fails on {}", text::path(&case.input)))
             .cause(why)
             .hint(format!("mend it or the input; nothing was written for {}", problem.id))

@@ -8,7 +8,7 @@ use super::layout::{Piece, is_nobody};
 use super::lms::{self, Content, Lms};
 use crate::archive::{self, Budget, Scratch};
 use crate::error::{Error, Result};
-use crate::submission::{SourceFile, is_clutter, list_files, problem_for, without_copy_mark};
+use crate::submission::{SourceFile, is_clutter, list_handed_in, problem_for, without_copy_mark};
 use crate::text;
 use crate::units::{GIB, MIB};
 
@@ -175,7 +175,7 @@ impl Gatherer<'_> {
     }
 
     fn add_folder(&mut self, folder: &Path, name: &Path, depth: usize) {
-        let listing = match list_files(folder) {
+        let listing = match list_handed_in(folder) {
             Ok(listing) => listing,
             Err(error) => return self.trouble(name, None, error.to_string()),
         };

@@ -1,5 +1,6 @@
 //! From a folder or a download to a list of students, each with a program for each problem.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +11,7 @@ use super::{Roster, naming, work};
 use crate::error::{At, Error, Result};
 use crate::language::Languages;
 use crate::results::{Identity, StudentInfo};
-use crate::submission::{Match, SourceFile, list_files, match_programs, problem_for};
+use crate::submission::{Match, SourceFile, list_handed_in, match_programs, problem_for};
 use crate::{archive, text};
 
 const MOST_WRAPPERS: usize = 4;
@@ -58,7 +59,8 @@ impl Class {
 impl Intake<'_> {
     pub fn read(&self, source: &Path, roster: Option<&Roster>) -> Result<Class> {
         let (mut unpacker, mut warnings) = (Unpacker::new()?, Vec::new());
-        let (folder, layout) = self.find_class(source, &mut unpacker, &mut warnings)?;
+        let (folder, mut layout) = self.find_class(source, &mut unpacker, &mut warnings)?;
+        self.open_sections(&mut layout);
         let mut origin = unpacker.label(&folder);
         if layout.share_of_parts(self) > 0.5 && layout.has_only_files() {
             return Err(Error::new(format!("{origin} holds one student's programs, not a class"))
@@ -125,6 +127,36 @@ impl Intake<'_> {
         Ok(found)
     }
 
+    /// Where every folder holds a class of other people than the rest do, puts those in its place.
+    fn open_sections(&self, layout: &mut Layout) {
+        let is_folder = |pieces: &Vec<Piece>| pieces[0].is_folder;
+        let section = |pieces: &Vec<Piece>| {
+            let [folder] = &pieces[..] else { return None };
+            let is_plain = folder.tag.lms.is_none() && !folder.path.is_symlink();
+            let inner = is_plain.then(|| Layout::of(&folder.path, self).ok())??;
+            let is_loose = |piece: &Piece| {
+                !piece.is_folder
+                    && piece.tag.lms.is_none()
+                    && archive::stem(&piece.file_name).is_none()
+            };
+            let is_crowd = !inner.students.iter().any(|pieces| is_loose(&pieces[0]))
+                && inner.share_of_parts(self) < 0.2;
+            (is_crowd && self.has_rivals(&inner)).then_some(inner)
+        };
+        let folders = layout.students.iter().filter(|pieces| is_folder(pieces));
+        let Some(sections) = folders.map(section).collect::<Option<Vec<_>>>() else { return };
+        let names = || sections.iter().flat_map(|it| &it.students).map(|it| &it[0].tag.name);
+        // Students who all have a `part1` and a `part2` are no sections.
+        let (all, different) = (names().count(), names().collect::<HashSet<_>>().len());
+        if all > 2 && different * 5 > all * 4 {
+            layout.students.retain(|pieces| !is_folder(pieces));
+            for mut section in sections {
+                layout.students.append(&mut section.students);
+                layout.strays.append(&mut section.strays);
+            }
+        }
+    }
+
     /// Whether the only thing in a class is a wrapper around it, and not its only student.
     fn is_class(&self, inner: &Layout, wrapper: &Piece, is_packed: bool) -> bool {
         let name = archive::stem(&wrapper.file_name).unwrap_or(&wrapper.file_name).to_lowercase();
@@ -145,7 +177,7 @@ impl Intake<'_> {
     fn has_rivals(&self, layout: &Layout) -> bool {
         let mut answered = vec![false; self.course.len()];
         for piece in layout.students.iter().map(|pieces| &pieces[0]) {
-            let listing = piece.is_folder.then(|| list_files(&piece.path).ok()).flatten();
+            let listing = piece.is_folder.then(|| list_handed_in(&piece.path).ok()).flatten();
             let answers = |files: &[SourceFile]| -> Vec<bool> {
                 let found = match_programs(files, self.course, &[], self.languages).programs;
                 found.iter().map(|program| *program != Match::Missing).collect()

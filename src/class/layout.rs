@@ -7,9 +7,12 @@ use std::path::{Path, PathBuf};
 use super::Intake;
 use super::lms::{self, Content, Lms, Tag};
 use crate::error::{At, Result};
-use crate::submission::{is_clutter, is_generic, may_be_work, without_problem};
+use crate::submission::{is_clutter, is_generic, may_be_work, without_copy_mark, without_problem};
 use crate::units::KIB;
 use crate::{archive, text};
+
+/// More than one student tends to hand in, and fewer than a class does.
+const FEW_UPLOADS: usize = 5;
 
 /// A file or folder at the top of a class.
 #[derive(Debug, Clone)]
@@ -36,7 +39,7 @@ pub fn is_nobody(name: &str) -> bool {
 impl Layout {
     pub fn of(folder: &Path, intake: &Intake) -> Result<Self> {
         let mut pieces = pieces(folder, intake)?;
-        doubt_canvas(&mut pieces);
+        doubt_canvas(&mut pieces, intake.course);
         find_usernames(&mut pieces);
         shorten_clones(&mut pieces, folder);
         let (mut kept, mut loose): (Vec<_>, Vec<_>) =
@@ -166,18 +169,36 @@ fn before_ending(name: &str) -> &str {
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
-/// Canvas gives each upload a number of its own, so `hw_1_2_ada.c` and `hw_1_2_bob.c` are not its.
-fn doubt_canvas(pieces: &mut [Piece]) {
+/// Names such as `lab_3_2025001_ada.c` and `ada_2025_10_lab.c` only look like Canvas's.
+fn doubt_canvas(pieces: &mut [Piece], course: &[&str]) {
     let is_upload = |tag: &Tag| tag.lms == Some(Lms::Canvas) && tag.content != Content::Typed;
-    let tags = pieces.iter().map(|piece| &piece.tag).filter(|tag| is_upload(tag));
-    let uploads: Vec<_> = tags.map(|tag| (&tag.name, &tag.id, tag.upload)).collect();
-    if uploads.len() > 1 && uploads.iter().collect::<BTreeSet<_>>().len() * 2 <= uploads.len() {
-        let students: BTreeSet<_> = uploads.iter().map(|(name, ..)| name).collect();
-        let is_mistaken = students.len() == 1;
-        for piece in pieces.iter_mut().filter(|piece| is_mistaken && is_upload(&piece.tag)) {
-            piece.tag = plain(&piece.file_name);
-        }
+    let mut uploads: Vec<_> = pieces.iter_mut().filter(|piece| is_upload(&piece.tag)).collect();
+    let names: BTreeSet<_> = uploads.iter().map(|piece| &piece.tag.name).collect();
+    let ids: BTreeSet<_> = uploads.iter().map(|piece| &piece.tag.id).collect();
+    if names.len() > 1 && ids.len() == 1 {
+        // A number that everyone has is nobody's own.
+        uploads.iter_mut().for_each(|piece| piece.tag.id.clear());
+    } else if names.len() == 1 && !are_one_students(&uploads, course) {
+        uploads.iter_mut().for_each(|piece| piece.tag = plain(&piece.file_name));
     }
+}
+
+/// Whether uploads under one name are what Canvas gives for it: files with numbers and names of
+/// their own, and few or with a program among them. Otherwise the name is the assignment's.
+fn are_one_students(uploads: &[&mut Piece], course: &[&str]) -> bool {
+    let (mut numbers, mut files, mut has_program) = (BTreeSet::new(), BTreeSet::new(), false);
+    for Piece { tag, is_folder, .. } in uploads.iter().map(|piece| &**piece) {
+        let Content::File(file) = &tag.content else { continue };
+        let is_new = numbers.insert((&tag.id, tag.upload)) && files.insert((&tag.id, file));
+        if !is_new || (uploads.len() > 1 && (*is_folder || tag.id.len() <= 2)) {
+            return false;
+        }
+        let stem = without_copy_mark(before_ending(file));
+        has_program |= is_generic(stem) || without_problem(stem, course) == Some(("", ""));
+    }
+    let ids: BTreeSet<_> = numbers.iter().map(|(id, _)| id).collect();
+    let is_likely = uploads.len() <= FEW_UPLOADS && ids.iter().all(|id| id.len() > 3);
+    has_program || is_likely || ids.len() == uploads.len()
 }
 
 /// Takes the assignment off Blackboard's `ASSIGNMENT_USERNAME`.

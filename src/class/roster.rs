@@ -64,6 +64,7 @@ impl Roster {
                 text::list(&strangers)
             ));
         }
+        let mut absent = Vec::new();
         for (index, identity) in listed.into_iter().enumerate() {
             let Some(identity) = identity else { continue };
             let id = self.id(&rows[index], column, &identity);
@@ -71,10 +72,18 @@ impl Roster {
                 let why = "a submission may be theirs, but its name fits another student as well";
                 (Match::Review(why.into()), Vec::new())
             } else {
+                absent.push(id.clone());
                 (Match::Missing, vec!["handed in nothing".into()])
             };
             let info = StudentInfo { id, identity, notes, ..StudentInfo::default() };
             students.push(Student { info, programs: vec![program; problems] });
+        }
+        if !strangers.is_empty() && !absent.is_empty() {
+            warnings.push(format!(
+                "work under a name that the roster lacks may be that of someone with a zero for \
+         handing in nothing: {}",
+                text::list(absent)
+            ));
         }
     }
 

@@ -1,8 +1,6 @@
 //! Splits a class among machines.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::path::Path;
 use std::str::FromStr;
 
 use walkdir::WalkDir;

@@ -3,8 +3,6 @@
 //! The `csv` crate does not say where in the text a cell lies, and that is what keeps all else as
 //! it was.
 
-use std::fs::File;
-use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 

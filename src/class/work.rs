@@ -1,8 +1,6 @@
 //! The files of a student's programs, as a report keeps them.
 
 use std::borrow::Cow;
-use std::fs::File;
-use std::io::Read;
 
 use crate::disk;
 use crate::results::SourceText;

@@ -12,6 +12,7 @@ use crate::engine::{Cache, Engine};
 use crate::error::{Error, Result};
 use crate::problem::Problem;
 use crate::report::terminal::{Styled, style};
+use crate::results::SCHEMA;
 use crate::text::{self, count};
 
 /// For how many files of one problem the change is shown.
@@ -62,7 +63,7 @@ pub fn answers(args: &Args, global: &Global) -> Result<Outcome> {
         }
     }
     if global.format == Format::Json {
-        console::print_json(&serde_json::json!({ "problems": tallies }))?;
+        console::print_json(&serde_json::json!({ "schema": SCHEMA, "problems": tallies }))?;
     }
     Error::all(errors)?;
     let all_agree = tallies.iter().all(|tally| tally.kept.is_empty());

@@ -7,9 +7,9 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::args::{Format, Global, Running};
-use super::target::{Source, Target};
+use super::target::Target;
 use super::{Outcome, console, progress};
-use crate::engine::{Cache, Engine, Task};
+use crate::engine::{Cache, Engine, Task, Test};
 use crate::error::{At, Error, Result};
 use crate::explain::{Bench, Trial};
 use crate::problem::CaseFile;
@@ -179,15 +179,16 @@ fn read(file: &Path) -> Result<Vec<u8>> {
 /// The reference's output means nothing for an input that the statement does not allow.
 fn try_on(bench: &Bench<'_>, input: CaseFile, notes: &mut Vec<String>) -> Result<Trial> {
     let Bench { engine, problem, .. } = bench;
-    let (mut input, mut objection) = (input.clone(), engine.objection(problem, &input)?);
+    let mut test = Test::of(input);
+    let mut objection = engine.objection(problem, &test)?;
     // Many editors leave the last line without its end, which validators tend to insist on.
-    if let (Some(_), CaseFile::Bytes(bytes)) = (&objection, &input)
+    if let (Some(_), CaseFile::Bytes(bytes)) = (&objection, &test.input)
         && !bytes.ends_with(b"\n")
     {
-        let ended = CaseFile::Bytes([bytes, &b"\n"[..]].concat());
+        let ended = Test::of(CaseFile::Bytes([bytes, &b"\n"[..]].concat()));
         if engine.objection(problem, &ended)?.is_none() {
             notes.push("Your input lacks its final line end, so one was added.".into());
-            (input, objection) = (ended, None);
+            (test, objection) = (ended, None);
         }
     }
     let why = match objection {
@@ -196,13 +197,13 @@ fn try_on(bench: &Bench<'_>, input: CaseFile, notes: &mut Vec<String>) -> Result
         }
         Some(words) => format!("the problem's validator rejects this input: {words}"),
         None if !bench.can_check() => "there is no reference solution here".to_owned(),
-        None => match bench.check(input.clone(), &[])? {
+        None => match bench.check(test.clone())? {
             Err(fault) if !problem.is_interactive() => fault.to_string(),
             trial => return trial,
         },
     };
     notes.push(format!("The output was not checked, since {}.", why.trim_end_matches('.')));
-    bench.run(input, &[])?
+    bench.run(test)?
 }
 
 fn screen(

@@ -7,6 +7,7 @@ use super::args::Global;
 use super::publish::{self, Publisher};
 use crate::class;
 use crate::error::Result;
+use crate::problem::Course;
 
 /// Join the reports of `grade --shard` into the results of the whole class
 #[derive(Debug, clap::Args)]
@@ -21,7 +22,10 @@ pub struct Args {
 pub fn merge(args: &Args, global: &Global) -> Result<Outcome> {
     let report = class::merge(&args.shards)?;
     let students: Vec<_> = report.students.iter().collect();
-    let adjustments = args.results.adjustments(&students, &report.problems, &[])?;
+    // No course is needed. Where there is one, rows for its other problems are no fault.
+    let course = global.course().ok();
+    let others = course.as_ref().map(Course::ids).unwrap_or_default();
+    let adjustments = args.results.adjustments(&students, &report.problems, &others)?;
     let upload = args.results.upload(&report.problems)?;
     let out = args.results.out(Path::new(""));
     Publisher::prepare(&args.results, out, &report.students, adjustments, upload)?

@@ -10,6 +10,7 @@ use clap::ValueEnum;
 use super::{console, github};
 use crate::author::verify::Verification;
 use crate::error::{Error, Result};
+use crate::language::Languages;
 use crate::report::platform::{classroom50, gradescope};
 use crate::report::{csv, file, html, json, junit, markdown};
 use crate::results::{Redacted, Report};
@@ -90,10 +91,13 @@ impl Reports {
         }
         self.requests.iter().try_for_each(|request| file::prepare(&request.path))?;
         let mut taken: HashSet<_> = taken.into_iter().map(|path| resolved(&path)).collect();
-        if let Some(clash) = self.requests.iter().find(|it| !taken.insert(resolved(&it.path))) {
+        // A program that is found by its name is not among the arguments.
+        let is_source = |path: &Path| path.exists() && Languages::builtin().of(path).is_some();
+        let clashes = |it: &&Request| !taken.insert(resolved(&it.path)) || is_source(&it.path);
+        if let Some(clash) = self.requests.iter().find(clashes) {
             let (kind, path) = (clash.kind, text::path(&clash.path));
             return Err(Error::new(format!("cannot write the {kind} report to {path}"))
-                .cause("this command already reads or writes that file")
+                .cause("this command already reads or writes that file, or it is a program")
                 .hint("give each report a file of its own"));
         }
         // Were this run to end early, an older or a planted file would be taken for its grade.

@@ -50,6 +50,9 @@ pub struct Args {
     /// The largest SIZE to give the generator
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..))]
     max_size: u64,
+    /// Try the hidden cases too, and show one that fails
+    #[arg(long)]
+    reveal: bool,
     #[command(flatten)]
     running: Running,
 }
@@ -140,6 +143,7 @@ fn search(args: &Args, bench: &Bench<'_>) -> Result<explain::Outcome> {
         inputs: args.inputs.unwrap_or(if args.time.is_some() { u64::MAX } else { INPUTS }),
         largest_size: args.max_size,
         time: args.time.unwrap_or(TIME),
+        reveal: args.reveal,
     };
     progress::with_status("Building the problem's programs", |bar| {
         explain::stress(bench, &plan, &|stage| {

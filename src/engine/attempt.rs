@@ -27,6 +27,8 @@ pub struct Attempt {
     pub limits: Limits,
     pub execution: Execution,
     pub output: Recording,
+    /// The problem wants the output in a file, and the program made none.
+    pub lacks_file: bool,
     /// From the expected output, whatever the verdict.
     pub difference: Option<Difference>,
     pub summary: Option<String>,
@@ -77,7 +79,7 @@ impl Engine {
         add_files(&mut job, test.files());
         let (execution, taken) = self.run_and_take(problem, &job, test)?;
         let mut attempt = self.assess(program, execution, limits, taken.output);
-        attempt.difference = taken.difference;
+        (attempt.difference, attempt.lacks_file) = (taken.difference, taken.unwritten.is_some());
         if attempt.verdict != Verdict::Ac {
             let note = |name| format!("The input is in the file {name}, and stdin is empty.");
             attempt.notes.extend(problem.io.input.as_ref().map(note));
@@ -121,6 +123,7 @@ impl Engine {
             limits,
             execution,
             output,
+            lacks_file: false,
             difference: None,
             credit: None,
             score: None,
@@ -208,6 +211,7 @@ impl Attempt {
             let Recording { head, bytes, .. } = &self.output;
             let shows_output = wrong.is_none()
                 && self.dialogue.is_none()
+                && !self.lacks_file
                 && (*bytes > 0 || self.verdict == Verdict::Wa);
             result.detail = Some(Box::new(Detail {
                 input: test.input.excerpt(SHOWN_LINES)?,

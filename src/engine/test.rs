@@ -29,6 +29,11 @@ pub struct Test {
 }
 
 impl Test {
+    /// An input that is no case, and whose answer is not known yet.
+    pub fn of(input: CaseFile) -> Self {
+        Self { input, expected: CaseFile::Bytes(Vec::new()), args: Vec::new(), extras: None }
+    }
+
     /// The problem's `usual` comparison, unless a package gives this case its own.
     pub fn comparison<'a>(&'a self, usual: &'a Comparison) -> &'a Comparison {
         self.extras.as_ref().and_then(|extras| extras.comparison.as_ref()).unwrap_or(usual)

@@ -2,19 +2,21 @@
 
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
-use super::attempt::{job_for, missing_file};
+use super::attempt::{add_files, job_for, missing_file};
 use super::decide::decide;
 use super::{Engine, Runnable, Test, describe};
 use crate::error::{Error, Result};
-use crate::problem::{CaseFile, Problem, Validator};
+use crate::problem::{Problem, Validator};
 use crate::sandbox::{Execution, Exit, Job, Limits, Stdin};
+use crate::submission::Program;
 use crate::text;
 
 impl Engine {
-    /// Why one of the problem's validators rejects `input`, if one does.
-    pub fn objection(&self, problem: &Problem, input: &CaseFile) -> Result<Option<String>> {
-        let mut objections = problem.validators.iter().map(|it| self.validate(it, input.stdin()));
+    /// Why one of the problem's validators rejects the test's input, if one does.
+    pub fn objection(&self, problem: &Problem, test: &Test) -> Result<Option<String>> {
+        let mut objections = problem.validators.iter().map(|it| self.validate_case(it, test));
         objections.find_map(Result::transpose).transpose()
     }
 
@@ -64,19 +66,29 @@ impl Engine {
         Ok(input)
     }
 
+    /// Builds the solution at `path` to give answers. It need not be in a language that students
+    /// may use.
+    pub fn oracle(&self, problem: &Problem, path: &Path) -> Result<Arc<Runnable>> {
+        let program = match problem.package {
+            Some(_) => self.example_program(problem, path)?,
+            None => Program::from_path(path, Some(&problem.id), &self.languages)?,
+        };
+        self.build(&program, Some(&Problem { languages: None, ..problem.clone() }))?.ready(path)
+    }
+
     /// All that `solution` writes for this input, given time to spare. The inner error is that it
     /// failed on the input.
     pub fn answer(
         &self,
         problem: &Problem,
         solution: &Runnable,
-        input: &CaseFile,
-        args: &[String],
+        test: &Test,
     ) -> Result<Result<Vec<u8>>> {
         let (own, spare) = (self.limits(problem, solution.language_id()), self.tool_limits());
         let limits = Limits { cpu: own.cpu.max(spare.cpu), wall: own.wall.max(spare.wall), ..own };
-        let (mut output, finished) =
-            self.capture(&job_for(problem, solution, input, args, limits))?;
+        let mut job = job_for(problem, solution, &test.input, &test.args, limits);
+        add_files(&mut job, test.files());
+        let (mut output, finished) = self.capture(&job)?;
         if decide(&finished.execution, &limits, false).is_some() {
             return Ok(Err(fault("the reference solution", &finished.execution, &limits)));
         }

@@ -10,8 +10,7 @@ use crate::engine::{
 use crate::error::{Error, Result};
 use crate::problem::{CaseFile, Check, Problem};
 use crate::results::ProgramResult;
-use crate::submission::{Match, Program};
-use crate::text;
+use crate::submission::Match;
 use crate::units::Points;
 use crate::verdict::Verdict;
 
@@ -72,35 +71,25 @@ impl<'a> Bench<'a> {
         self.recipe.own_files()
     }
 
-    /// Judges the program on `input`, as far as that can be done. The inner error is that the
+    /// Judges the program on the input of `test`, as far as that can be done. The inner error is that the
     /// reference or the checker failed on it.
-    pub fn check(&self, input: CaseFile, args: &[String]) -> Result<Result<Trial>> {
+    pub fn check(&self, test: Test) -> Result<Result<Trial>> {
         let expected = match &self.reference {
-            Some(reference) => match self.engine.answer(self.problem, reference, &input, args)? {
+            Some(reference) => match self.engine.answer(self.problem, reference, &test)? {
                 Ok(answer) => answer,
                 Err(fault) => return Ok(Err(fault)),
             },
             None if self.problem.is_interactive() => Vec::new(),
-            None => return self.run(input, args),
+            None => return self.run(test),
         };
-        self.judge(Test {
-            input,
-            expected: CaseFile::Bytes(expected),
-            args: args.to_vec(),
-            extras: None,
-        })
+        self.judge(Test { expected: CaseFile::Bytes(expected), ..test })
     }
 
-    /// Runs the program on `input`, and does not look at its output.
-    pub fn run(&self, input: CaseFile, args: &[String]) -> Result<Result<Trial>> {
-        let test = Test {
-            input,
-            expected: CaseFile::Bytes(Vec::new()),
-            args: args.to_vec(),
-            extras: None,
-        };
+    /// Runs the program on the input of `test`, and does not look at its output.
+    pub fn run(&self, test: Test) -> Result<Result<Trial>> {
+        let test = Test { expected: CaseFile::Bytes(Vec::new()), ..test };
         let mut attempt = self.engine.attempt(&self.unchecked, &self.program, &test)?;
-        if attempt.verdict == Verdict::Wa {
+        if attempt.verdict == Verdict::Wa && !attempt.lacks_file {
             (attempt.verdict, attempt.summary) = (Verdict::Ac, None);
         }
         Ok(Trial { test, attempt, is_checked: false }.unless_fault())
@@ -147,16 +136,6 @@ impl Trial {
 }
 
 fn build_reference(engine: &Engine, problem: &Problem) -> Result<Option<Arc<Runnable>>> {
-    let Some(reference) = problem.reference().filter(|_| !problem.is_interactive()) else {
-        return Ok(None);
-    };
-    let program = Program::from_path(&reference.path, Some(&problem.id), &engine.languages)?;
-    // The languages are limited for students, and the reference may be in another.
-    match engine.build(&program, Some(&Problem { languages: None, ..problem.clone() }))? {
-        Build::Ready(reference) => Ok(Some(reference)),
-        Build::Failed(words) => {
-            Err(Error::new(format!("{} does not compile", text::path(&reference.path)))
-                .cause(words))
-        }
-    }
+    let reference = problem.reference().filter(|_| !problem.is_interactive());
+    reference.map(|reference| engine.oracle(problem, &reference.path)).transpose()
 }

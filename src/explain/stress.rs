@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::bench::{Bench, Trial};
 use super::crash;
 use super::shrink::{Freedom, Reply, shrink};
-use crate::engine::{OwnFile, describe};
+use crate::engine::{OwnFile, Test, describe};
 use crate::error::{Error, Result};
 use crate::problem::CaseFile;
 use crate::sandbox::Exit;
@@ -27,6 +27,8 @@ pub struct Plan {
     pub largest_size: u64,
     /// For the search, and as much again for shrinking.
     pub time: Duration,
+    /// Whether hidden cases count as visible.
+    pub reveal: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -116,8 +118,8 @@ impl Stress<'_> {
             (self.on_stage)(Stage::Searching { tried: turn, size: Some(size) });
             let seed = seed_of(self.plan.seed, turn);
             let made_by = || format!("`{} {seed} {size}`", text::path(generator));
-            let input = CaseFile::Bytes(engine.generate(generator, seed, size)?);
-            if let Some(words) = engine.objection(problem, &input)? {
+            let test = Test::of(CaseFile::Bytes(engine.generate(generator, seed, size)?));
+            if let Some(words) = engine.objection(problem, &test)? {
                 invalid += 1;
                 objection.get_or_insert_with(|| format!("{}: {words}", made_by()));
                 continue;
@@ -125,7 +127,7 @@ impl Stress<'_> {
             let blame = |fault: Error| {
                 fault.hint(format!("the fault is the problem's; the input came from {}", made_by()))
             };
-            let trial = self.bench.check(input, &[])?.map_err(blame)?;
+            let trial = self.bench.check(test)?.map_err(blame)?;
             self.outcome.generated += 1;
             if trial.attempt.verdict.is_failure() {
                 return Ok(Some((trial, Origin::Generated { seed, size })));
@@ -149,7 +151,8 @@ impl Stress<'_> {
     /// An author's case may hit what the generator does not.
     fn visible_cases(&mut self) -> Result<Option<(Trial, Origin)>> {
         let (Bench { engine, problem, .. }, began) = (self.bench, Instant::now());
-        let visible: Vec<_> = problem.cases.iter().filter(|case| !case.hidden).collect();
+        let visible: Vec<_> =
+            problem.cases.iter().filter(|case| !case.hidden || self.plan.reveal).collect();
         if visible.is_empty() && self.outcome.generated == 0 {
             return Err(Error::new(format!("there is no input of `{}` to try", problem.id))
                 .hint("it needs a visible case, or a generator.* beside its problem.toml"));
@@ -182,15 +185,21 @@ impl Stress<'_> {
             return Ok(found);
         };
         let freedom = if problem.validators.is_empty() { Freedom::Careful } else { Freedom::Free };
-        let (files, args, began) = (bench.own_files(), found.test.args.clone(), Instant::now());
+        let (files, began) = (bench.own_files(), Instant::now());
+        // A smaller input keeps the case's arguments, files and rules.
+        let (args, extras) = (found.test.args.clone(), found.test.extras.clone());
         let (way, mut best, mut fault) = (Way::of(&found, &files), found, None);
         let attempt = |candidate: &str| -> Result<Option<Trial>> {
-            let input = CaseFile::Bytes(candidate.into());
+            let test = Test {
+                args: args.clone(),
+                extras: extras.clone(),
+                ..Test::of(CaseFile::Bytes(candidate.into()))
+            };
             // A validator that cannot cope with an input has not accepted it.
-            if !matches!(engine.objection(problem, &input), Ok(None)) {
+            if !matches!(engine.objection(problem, &test), Ok(None)) {
                 return Ok(None);
             }
-            Ok(bench.check(input, &args)?.ok().filter(|trial| Way::of(trial, &files) == way))
+            Ok(bench.check(test)?.ok().filter(|trial| Way::of(trial, &files) == way))
         };
         on_stage(Stage::Shrinking { bytes: input.len() });
         let is_done =

@@ -109,12 +109,12 @@ impl Place {
     }
 
     fn within(&self, file: &OwnFile) -> Option<SourceLine> {
-        let near =
-            (1u32..).zip(file.text.lines()).filter(|(at, _)| at.abs_diff(self.line) <= AROUND);
+        let line = u32::try_from(i64::from(self.line) - file.shift).ok()?;
+        let near = (1u32..).zip(file.text.lines()).filter(|(at, _)| at.abs_diff(line) <= AROUND);
         let context: Vec<_> = near.map(|(at, code)| (at, shorten(code, 200))).collect();
-        context.iter().any(|(at, _)| *at == self.line).then(|| SourceLine {
+        context.iter().any(|(at, _)| *at == line).then(|| SourceLine {
             file: file.name.clone(),
-            line: self.line,
+            line,
             column: self.column,
             context,
         })

@@ -1,11 +1,8 @@
 //! One file that appears whole or not at all, at a path that the user chose.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
-
-use tempfile::NamedTempFile;
 
 use crate::disk;
 use crate::error::{At, Error, Result};

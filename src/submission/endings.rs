@@ -26,9 +26,10 @@ pub const FOREIGN: [&str; 16] = [
 pub fn may_be_work(path: &Path, languages: &Languages) -> bool {
     let is_source = |path: &Path| languages.of(path).is_some();
     match ending(path).as_str() {
+        _ if is_source(path) => true,
         "txt" => is_source(Path::new(&stem(path))),
         ending if SEALED.contains(&ending) || FOREIGN.contains(&ending) => true,
         ending if EXECUTABLES.contains(&ending) => path.is_file() && is_executable(path),
-        _ => is_source(path),
+        _ => false,
     }
 }

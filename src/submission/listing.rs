@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::SourceFile;
+use super::endings::DATA;
 use super::names::{ending, is_generic, problem_for, stem};
 use super::pool::folder_of;
 use crate::error::{At, Result};
@@ -25,10 +26,19 @@ pub struct Listing {
     pub lost: Vec<(PathBuf, String)>,
 }
 
-/// Lists `folder` level by level, so that what a limit cuts off is the deepest.
+/// The files of a folder of the user's own. Where that is a course, its class is left out.
 pub fn list_files(folder: &Path) -> Result<Listing> {
+    list(folder, folder.join("judge.toml").is_file() || holds_problems(&folder.join("problems")))
+}
+
+/// The files of a student, to whom a `judge.toml` among them must make no difference.
+pub fn list_handed_in(folder: &Path) -> Result<Listing> {
+    list(folder, false)
+}
+
+/// Lists `folder` level by level, so that what a limit cuts off is the deepest.
+fn list(folder: &Path, is_course: bool) -> Result<Listing> {
     let root = folder.canonicalize().at("read", folder)?;
-    let is_course = folder.join("judge.toml").is_file() || holds_problems(&folder.join("problems"));
     let (mut listing, mut links, mut room) = (Listing::default(), Vec::new(), MOST_ENTRIES);
     let (mut queue, mut too_deep) = (VecDeque::from([PathBuf::new()]), false);
     while let Some(parent) = queue.pop_front().filter(|_| room > 0) {
@@ -80,21 +90,15 @@ impl Listing {
         self.lost.push((name, note));
     }
 
-    /// A program saved in the copy of its problem's folder is not judged, but is not nothing.
+    /// A program saved in or beside the copy of its problem's folder is not judged, but is not nothing.
     fn note_misplaced(&mut self, name: &Path, folder: &Path) {
-        let entries = WalkDir::new(folder).max_depth(2).sort_by_file_name().into_iter().flatten();
+        let entries = WalkDir::new(folder).max_depth(3).sort_by_file_name().into_iter();
+        let entries = entries.filter_entry(|entry| entry.file_name() != "cases").flatten();
         for entry in entries.take(MOST_ENTRIES).filter(|entry| entry.file_type().is_file()) {
-            let (file, problem) = (entry.path(), folder_of(entry.path()));
-            let id = problem.file_name().unwrap_or_default().to_string_lossy();
-            let is_named = is_generic(&stem(file))
-                || problem_for(entry.file_name().as_ref(), &[&id]).is_some();
-            let is_text = ["md", "pdf", "tex", "html"].contains(&ending(file).as_str());
-            if is_named && !is_text && is_problem(problem) {
+            let file = entry.path();
+            if is_misplaced_program(file) {
                 let name = name.join(file.strip_prefix(folder).unwrap_or(file));
-                self.refuse(
-                    name,
-                    "lies in the problem's own folder, where no program is looked for",
-                );
+                self.refuse(name, "lies among the problems, where no program is looked for");
             }
         }
     }
@@ -136,6 +140,16 @@ pub fn is_clutter(name: &str) -> bool {
         || name.starts_with("cmake-build-")
         || NAMES.contains(&name.as_str())
         || ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+fn is_misplaced_program(file: &Path) -> bool {
+    let (home, ending) = (folder_of(file), ending(file));
+    let problem = if home.ends_with("solutions") { folder_of(home) } else { home };
+    let id = problem.file_name().unwrap_or_default().to_string_lossy();
+    let is_named = is_generic(&stem(file))
+        || problem_for(file.file_name().unwrap_or_default().as_ref(), &[&id]).is_some();
+    let is_text = DATA.iter().chain(&["pdf", "tex", "html"]).any(|known| *known == ending);
+    !is_text && ((is_named && is_problem(problem)) || is_problem(&file.with_extension("")))
 }
 
 /// A student's own folder may be called `problems`, so the name alone does not decide.

@@ -14,7 +14,7 @@ mod tests;
 mod uses;
 
 pub use endings::may_be_work;
-pub use listing::{is_clutter, list_files};
+pub use listing::{is_clutter, list_files, list_handed_in};
 pub use matching::{Match, match_programs};
 pub use names::{is_generic, problem_for, without_copy_mark, without_problem};
 pub use program::{Kind, Program, SourceFile};

@@ -1,8 +1,6 @@
 //! Text files as people save them: with a BOM, as UTF-16, or in a legacy encoding.
 
 use std::borrow::Cow;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};

@@ -103,3 +103,12 @@ fn a_reference_that_fails_on_one_case_writes_nothing() {
     assert_eq!(course.read("problems/p/cases/1.out"), "old\n");
     assert_eq!(fs::read_dir(course.path("problems/p/cases")).unwrap().count(), 4);
 }
+
+#[test]
+fn answers_may_come_from_a_language_that_students_may_not_use() {
+    let course = Course::class();
+    course.write("problems/sum/problem.toml", "languages = ['c']");
+    course.write("problems/sum/solutions/reference.sh", crate::support::class::RIGHT);
+    course.write("problems/sum/cases/new.in", "4 5\n").judge(&["answers"]).exits(0);
+    assert_eq!(course.read("problems/sum/cases/new.out"), "9\n");
+}

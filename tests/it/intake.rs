@@ -3,7 +3,7 @@
 use std::os::unix::fs::symlink;
 
 use crate::support::class::{HALF, RIGHT, WRONG, zip};
-use crate::support::{Course, SUM_C};
+use crate::support::{Course, Output, SUM_C};
 
 /// The scores of a class of one problem that comes as a zip of `entries`.
 #[track_caller]
@@ -143,13 +143,15 @@ fn a_class_of_one_is_not_taken_for_a_wrapper() {
 
 #[test]
 fn a_program_saved_among_the_problems_is_for_review_and_not_a_zero() {
-    let course = Course::class();
-    course.write("submissions/ada/problems/sum/problem.toml", "");
-    course
-        .write("submissions/ada/problems/sum/sum.sh", RIGHT)
-        .write("submissions/bo/sum.sh", RIGHT);
-    course.grade("").exits(2).says("problems/sum/sum.sh");
-    assert_eq!(course.scores(), ["ada,,", "bo,100,100"]);
+    for place in ["problems/sum/sum.sh", "problems/sum/solutions/sum.sh", "problems/sum.sh"] {
+        let course = Course::class();
+        course.write("submissions/ada/problems/sum/problem.toml", "");
+        course
+            .write(format!("submissions/ada/{place}"), RIGHT)
+            .write("submissions/bo/sum.sh", RIGHT);
+        course.grade("").exits(2).says(place);
+        assert_eq!(course.scores(), ["ada,,", "bo,100,100"]);
+    }
 }
 
 #[test]
@@ -254,4 +256,91 @@ fn a_failed_build_or_a_missing_compiler_touches_one_row() {
     output.says("no-such-tool").never_says("\x1B");
     assert_eq!(course.scores(), ["ada,100,100", "bo,0,0", "cy␛[2J,,"]);
     assert!(!course.read("results/report.json").contains("judge-unpacked"));
+}
+
+#[test]
+fn names_that_only_look_like_canvas_merge_nobody() {
+    for [first, second] in [
+        ["lab_3_2025001_ada/sum.sh", "lab_3_2025002_bo/main.sh"],
+        ["lab_3_2025001_ada_sum.sh", "lab_3_2025002_bo_sum.sh"],
+        ["cs_101_2025001_ada.sh", "cs_101_2025002_bo.sh"],
+        ["cs_101_2025001_sum.sh", "cs_101_2025002_sum.sh"],
+    ] {
+        let rows = download(&[(first, RIGHT), (second, HALF)], 0).gradebook();
+        assert_eq!(rows.iter().map(|row| &row[1]).collect::<Vec<_>>(), ["100", "50"], "{first}");
+    }
+    let alone = [("ada_4021_901_work.sh", RIGHT), ("ada_4021_902_notes.txt", "")];
+    assert_eq!(download(&alone, 0).scores(), ["ada,100,100"]);
+}
+
+#[test]
+fn a_date_in_a_name_is_no_number_from_canvas() {
+    let course = Course::class();
+    course
+        .write("submissions/ada_2025_10_sum.sh", RIGHT)
+        .write("submissions/bo_2025_11_sum.sh", HALF);
+    course.write("roster.csv", "Student,ID,SIS Login ID,Section\nAda E,1,ada,A\nBo S,2,bo,A\n");
+    course.grade("--roster roster.csv").exits(0);
+    assert_eq!(course.scores(), ["ada,100,100", "bo,50,50"]);
+}
+
+#[test]
+fn a_judge_toml_in_a_submission_hides_no_folder() {
+    let course = Course::class();
+    course.write("submissions/ada/judge.toml", "").write("submissions/bo/sum.sh", HALF);
+    course.write("submissions/ada/submissions/sum.sh", RIGHT).grade("").exits(0);
+    assert_eq!(course.scores(), ["ada,100,100", "bo,50,50"]);
+}
+
+#[test]
+fn a_zero_beside_a_strangers_work_is_pointed_out() {
+    let course = Course::class();
+    course.write("submissions/x9/sum.sh", RIGHT).write("roster.csv", "ada\n");
+    let warnings =
+        course.grade("--roster roster.csv --format json").exits(0).json()["warnings"].take();
+    assert!(warnings.to_string().contains("handing in nothing: ada"), "{warnings}");
+}
+
+#[test]
+fn feedback_on_a_settled_review_does_not_say_that_there_is_no_score() {
+    let course = Course::class();
+    course.write("submissions/ada/sum.rar", "").write("adjust.csv", "ada,sum,50\n");
+    course.grade("--adjust adjust.csv").exits(0);
+    let feedback = course.read("results/feedback/ada.txt");
+    assert!(feedback.contains("50/100") && !feedback.contains("not a zero"), "{feedback}");
+}
+
+#[test]
+fn no_program_can_read_the_unpacked_class() {
+    let course = Course::class();
+    let temporary = course.path("tmp");
+    std::fs::create_dir(&temporary).unwrap();
+    // It hands in nothing of its own: it passes only by running its neighbour's program.
+    let copies = format!("sh {}/judge-unpacked-*/0/ada/sum.sh", temporary.display());
+    course.write("class.zip", zip(&[("ada/sum.sh", RIGHT), ("bo/sum.sh", &copies)]));
+    // From elsewhere, or the folder would be hidden as a part of the current one.
+    let (inner, elsewhere) = (Course::class(), course.path("class.zip"));
+    for (sandbox, score) in [("auto", "bo,0,0"), ("none", "bo,100,100")] {
+        let mut command = inner.command();
+        command.args(["grade", "--no-cache", "--sandbox", sandbox]).arg(&elsewhere);
+        Output::of(command.env("TMPDIR", &temporary)).exits(0);
+        if sandbox == "auto" || !rustix::process::geteuid().is_root() {
+            assert_eq!(inner.scores(), ["ada,100,100", score]);
+        }
+    }
+}
+
+#[test]
+fn sections_are_opened_but_the_parts_of_students_are_not() {
+    let sections = [
+        ("monday/ada/sum.sh", RIGHT),
+        ("monday/bo/sum.sh", RIGHT),
+        ("friday/cy/sum.sh", HALF),
+        ("friday/dee/main.sh", WRONG),
+        ("eve.sh", RIGHT),
+    ];
+    let scores = ["ada,100,100", "bo,100,100", "cy,50,50", "dee,0,0", "eve,100,100"];
+    assert_eq!(download(&sections, 0).scores(), scores);
+    let parts = ["ada/new/sum.sh", "ada/old/sum.sh", "bo/new/sum.sh", "bo/old/sum.sh"];
+    assert_eq!(download(&parts.map(|it| (it, RIGHT)), 0).scores(), ["ada,100,100", "bo,100,100"]);
 }

@@ -234,3 +234,29 @@ fn a_compile_error_beside_a_driver_names_the_students_file() {
         }
     }
 }
+
+#[test]
+fn an_error_in_a_blank_names_the_students_line() {
+    for (tool, file, source, place) in [
+        ("cc", "mine.c", "\nn *= 2;\nn = m;\n", "mine.c:3:"),
+        ("cc", "mine.c", "\nn *= 2;\nn = m;\n", " 3 | n = m;"),
+        ("rustc", "mine.rs", "\nn *= 2;\nn = m;\n", "mine.rs:3:"),
+        ("python3", "mine.py", "\nn *= 2\nn = = 1\n", "line 3"),
+        ("python3", "mine.py", "\nn *= 2\nn //= 0\n", "At line 3 of mine.py"),
+    ] {
+        if have(tool) {
+            let result = on_example("blank", file, source);
+            assert!(result.to_string().contains(place), "{place}: {result:#}");
+        }
+    }
+}
+
+#[test]
+fn a_missing_output_file_is_not_shown_as_an_empty_one() {
+    let course = Course::class();
+    course.write("problems/sum/problem.toml", "io.output = 'sum.out'").write("sum.sh", "echo 3");
+    for flags in [&[][..], &["--input", "problems/sum/cases/sample/1.in"]] {
+        let output = course.judge(&[&["run", "sum.sh"], flags].concat()).exits(1);
+        output.says("printed to stdout").never_says("(empty)");
+    }
+}

@@ -218,3 +218,10 @@ fn a_link_is_replaced_and_not_followed() {
     assert_eq!(course.read("precious"), "kept");
     assert!(course.read("report").starts_with("student,sum"));
 }
+
+#[test]
+fn a_report_never_replaces_a_program_that_is_found_by_its_name() {
+    let course = Course::sum("");
+    course.write("sum.c", "// mine").judge(&["run", "--report", "json=sum.c"]).exits(2);
+    assert_eq!(course.read("sum.c"), "// mine");
+}

@@ -102,3 +102,12 @@ fn shards_that_do_not_belong_together_are_refused() {
     assert!(!course.path("results").exists());
     course.grade("--shard 0/2").exits(2).says("K from 1");
 }
+
+#[test]
+fn merge_takes_the_adjustments_that_grade_takes() {
+    let course = Course::class().with_problem("add");
+    course.write("submissions/ada/sum.sh", RIGHT).write("adjust.csv", "ada,add,5\nada,sum,70\n");
+    course.grade("--problem sum --shard 1/1 --out shard").exits(0);
+    course.judge(&["merge", "shard", "--adjust", "adjust.csv"]).exits(0);
+    assert_eq!(course.scores(), ["ada,70,70"]);
+}

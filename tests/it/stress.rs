@@ -4,6 +4,7 @@ use std::fs::{self, File};
 
 use serde_json::Value;
 
+use crate::kattis::{CURRENT, add, package};
 use crate::support::{Course, Output, SUM_C, have, repository};
 
 /// Time is no object here, so that a busy machine finds what an idle one does.
@@ -156,4 +157,25 @@ fn an_input_of_ones_own_is_checked_where_there_is_a_reference() {
         "#include <stdio.h>\nint main(void) { puts(\"no minus\"); return 43; }",
     );
     run("negative.txt").exits(0).says("77").says("no minus");
+}
+
+#[test]
+fn with_reveal_a_hidden_case_is_tried_too() {
+    let course = Course::class();
+    course.write("sum.sh", "while read a b; do echo $(((a + b) % 1000)); done");
+    course.judge(&["stress", "sum.sh", "--reveal"]).exits(1).says("700001");
+}
+
+#[test]
+fn a_packages_case_keeps_its_files_while_it_shrinks() {
+    if !have("python3") {
+        return;
+    }
+    let course =
+        package(CURRENT, &[("sample/1", "a\nb\nc\n", "xa\nxb\nxc\n"), ("secret/1", "", "")]);
+    let source = "import sys\nfor line in sys.stdin: print(open('x.txt').read() + line.strip())";
+    add(&course, "data/sample/1.files/x.txt", "x");
+    add(&course, "submissions/accepted/right.py", source);
+    course.write("p.py", source.replace("strip()", "strip('b\\n')"));
+    assert_eq!(smallest(course.judge(&[&["stress", "p.py"], &PATIENT[..]].concat())), "b\n");
 }

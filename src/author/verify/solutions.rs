@@ -141,7 +141,7 @@ impl Verifier<'_> {
         let program = self.built(&open(self.engine, self.problem, &reference.path).ok()?)?;
         let cases = spread(&self.cases, REPEATED_CASES);
         Some(parallel::map(self.engine.options.jobs, &cases, |(_, test)| {
-            let output = self.engine.answer(self.problem, &program, &test.input, &test.args);
+            let output = self.engine.answer(self.problem, &program, test);
             Some(blake3::hash(&output.ok()?.ok()?))
         }))
     }

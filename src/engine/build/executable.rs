@@ -1,8 +1,6 @@
 //! A ready-made program: machine code, or a script with a `#!` line.
 
 use std::ffi::OsString;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 

@@ -6,12 +6,11 @@ use std::sync::LazyLock;
 use regex_lite::{Captures, Regex};
 
 use super::Staged;
+use super::blank::{BLANK, fill_blanks};
 use super::stage::starts_a_class;
 use crate::language::{Language, java};
 use crate::submission::references;
 
-/// In a driver, this stands for the text of the student's file.
-const BLANK: &str = "@SOLUTION@";
 /// What a driver calls the student's file, unless it says otherwise.
 const SOLUTION: &str = "solution";
 /// A script needs no entry point, so these names too mark a driver.
@@ -99,7 +98,10 @@ impl Staged {
         self.disown_mains(language);
         if included.texts().any(|(_, text)| text.contains(BLANK)) {
             let answer = self.files.remove(&self.main).unwrap_or_default();
-            return fill_blanks(included, &String::from_utf8_lossy(&answer));
+            let renamed = self.renamed.extract_if(.., |(given, _)| *given == self.main).next();
+            let name = renamed.map_or(self.main.clone(), |(_, own)| own);
+            self.blanks = fill_blanks(included, &name, &String::from_utf8_lossy(&answer));
+            return;
         }
         let usual =
             driver.with_file_name(SOLUTION).with_extension(driver.extension().unwrap_or_default());
@@ -151,52 +153,5 @@ impl Staged {
                 *content = MAIN.replace_all(source, rename).into_owned().into_bytes();
             }
         }
-    }
-}
-
-fn fill_blanks(included: &mut Included<'_>, answer: &str) {
-    let indents = included.language.id == "python";
-    for (_, content) in &mut included.files {
-        let Ok(text) = str::from_utf8(content) else { continue };
-        *content = text
-            .split_inclusive('\n')
-            .map(|it| fill(it, answer, indents))
-            .collect::<String>()
-            .into();
-    }
-}
-
-/// Where indentation has a meaning, the answer's lines move as one to that of `line`.
-fn fill(line: &str, answer: &str, indents: bool) -> String {
-    let Some((before, after)) = line.split_once(BLANK) else { return line.to_owned() };
-    let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
-    let mut answer = answer.trim_end().to_owned();
-    if indents {
-        let is_code = |line: &&str| !line.trim().is_empty() && !line.trim().starts_with('#');
-        let common = answer.lines().filter(is_code).map(indent).min().unwrap_or(0);
-        let lines = answer.lines().skip_while(|line| line.trim().is_empty());
-        let lines: Vec<_> = lines.map(|line| &line[indent(line).min(common)..]).collect();
-        answer = lines.join(&format!("\n{}", &before[..indent(before)]));
-    } else if !after.trim().is_empty() {
-        // A comment at the answer's end must not swallow the rest of the line.
-        answer.push('\n');
-    }
-    format!("{before}{answer}{after}")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::fill;
-
-    #[test]
-    fn an_answer_takes_the_indentation_of_its_blank() {
-        let answer = "\n  if n:\n    return 1\n# note\n  return 0\n";
-        let filled = "    if n:\n      return 1\n    # note\n    return 0\n";
-        assert_eq!(fill("    @SOLUTION@\n", answer, true), filled);
-    }
-
-    #[test]
-    fn a_comment_ends_with_the_answer() {
-        assert_eq!(fill("f(@SOLUTION@);\n", "n // twice\n", false), "f(n // twice\n);\n");
     }
 }

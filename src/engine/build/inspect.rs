@@ -15,6 +15,8 @@ pub struct OwnFile {
     pub built_as: PathBuf,
     pub name: String,
     pub text: String,
+    /// Added to a line of `text`, it gives the line in a trace. It is 0 but in a blank.
+    pub shift: i64,
 }
 
 impl Recipe {
@@ -28,7 +30,14 @@ impl Recipe {
                         built_as: built_as.to_owned(),
                         name: name.display().to_string(),
                         text: text::decode(content).to_string(),
+                        shift: 0,
                     })
+                    .chain(sources.staged.blanks.iter().map(|blank| OwnFile {
+                        built_as: blank.driver.clone(),
+                        name: blank.name.display().to_string(),
+                        text: blank.text.clone(),
+                        shift: blank.shift,
+                    }))
                     .collect()
             }
             Steps::Command(runnable) => match &runnable.start {
@@ -45,7 +54,7 @@ impl Recipe {
 /// A command's argument, which may be its script.
 fn named_file(path: &Path) -> Option<OwnFile> {
     let text = text::read(path, MIB).ok()?;
-    Some(OwnFile { built_as: path.to_owned(), name: text::path(path), text })
+    Some(OwnFile { built_as: path.to_owned(), name: text::path(path), text, shift: 0 })
 }
 
 impl Engine {

@@ -1,5 +1,6 @@
 //! Turns a program into something that can be started, through the cache.
 
+mod blank;
 mod cargo;
 mod command;
 mod compile;
@@ -37,6 +38,18 @@ pub enum Build {
     Ready(Arc<Runnable>),
     /// A compile error, in the compiler's words.
     Failed(String),
+}
+
+impl Build {
+    /// For the author's program at `path`, whose compile error is a fault like any other.
+    pub(super) fn ready(self, path: &Path) -> Result<Arc<Runnable>> {
+        match self {
+            Self::Ready(runnable) => Ok(runnable),
+            Self::Failed(words) => {
+                Err(Error::new(format!("{} does not compile", text::path(path))).cause(words))
+            }
+        }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -139,19 +152,14 @@ impl Engine {
         self.follow(&self.recipe(program, problem)?)
     }
 
-    /// Builds a program of the problem's author, for which a compile error is a fault like any other.
+    /// Builds a program of the problem's author.
     pub fn tool(&self, path: &Path) -> Result<Arc<Runnable>> {
         self.tools.get(path.to_owned(), || {
             let build = match kattis::constants_of_validator(path)? {
                 Some(constants) => self.build_validator(path, &constants)?,
                 None => self.build(&Program::from_path(path, None, &self.languages)?, None)?,
             };
-            match build {
-                Build::Ready(runnable) => Ok(runnable),
-                Build::Failed(words) => {
-                    Err(Error::new(format!("{} does not compile", text::path(path))).cause(words))
-                }
-            }
+            build.ready(path)
         })
     }
 

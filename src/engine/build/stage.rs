@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::EXE;
+use super::blank::{Filled, restore_lines};
 use super::include::Included;
 use crate::disk;
 use crate::engine::cache::Key;
@@ -28,6 +27,8 @@ pub struct Staged {
     pub(super) renamed: Vec<(PathBuf, PathBuf)>,
     /// The student's main file, where `main` is a driver.
     pub(super) student: Option<PathBuf>,
+    /// Where the student's file became a part of the driver.
+    pub(super) blanks: Vec<Filled>,
     /// The files that the problem or the language added.
     added: BTreeSet<PathBuf>,
 }
@@ -132,7 +133,7 @@ impl Staged {
     }
 
     pub fn add_to(&self, key: Key) -> Key {
-        let key = key.value((&self.main, &self.renamed));
+        let key = key.value((&self.main, &self.renamed, &self.blanks));
         self.files.iter().fold(key, |key, (name, content)| key.value(name).bytes(content))
     }
 
@@ -186,9 +187,9 @@ impl Staged {
         self.files.values().any(includes)
     }
 
-    /// `words` with the student's own file names.
+    /// `words` with the student's own file names and line numbers.
     pub fn restore_names(&self, words: &str) -> String {
-        self.renamed.iter().fold(words.to_owned(), |words, (given, own)| {
+        self.renamed.iter().fold(restore_lines(words, &self.blanks), |words, (given, own)| {
             // Python puts the name in quotes.
             [':', '"'].iter().fold(words, |words, after| {
                 let [given, own] = [given, own].map(|name| format!("{}{after}", name.display()));

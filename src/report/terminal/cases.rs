@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::style::{self, DIM, PLAIN, WARNING};
 use super::{Align, Page, Styled, Table};
 use crate::results::{CaseResult, ProgramResult};
-use crate::units::{KIB, Points, show_size, show_time};
+use crate::units::{KIB, show_size, show_time};
 use crate::verdict::Verdict;
 
 /// Up to this many cases each get a line.

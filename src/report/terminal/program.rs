@@ -104,12 +104,15 @@ fn message(page: &mut Page, result: &ProgramResult) {
         Verdict::Je => {
             page.heading(heading("The judge could not finish"));
             page.prose("  ", message, PLAIN);
-            page.gap();
-            page.hang(
-                "  ",
-                "The fault is not in your program, and this is not a zero: there is no score until \
-                 it is put right. If you cannot do that yourself, show this to your instructor.",
-            );
+            if result.score.is_none() {
+                page.gap();
+                page.hang(
+                    "  ",
+                    "The fault is not in your program, and this is not a zero: there is no score \
+                     until it is put right. If you cannot do that yourself, show this to your \
+                     instructor.",
+                );
+            }
         }
         Verdict::Missing if message.is_empty() => {
             let problem = &result.problem;
