@@ -4,6 +4,8 @@ mod cursor;
 mod describe;
 mod kattis;
 mod letters;
+#[cfg(any(test, fuzzing))]
+pub mod naive;
 mod number;
 mod pair;
 mod recording;

@@ -75,11 +75,11 @@ impl<'a> Pair<'a> {
         let spaces_count = self.comparison.spacing() == Spacing::Exact;
         loop {
             self.skip_equal_tokens()?;
-            if spaces_count && !self.same_spaces()? {
+            // A text that has run out stays marked after the spaces that both have, even where a
+            // read ended among them.
+            if !self.same_spaces()? && spaces_count {
                 return Ok(false);
             }
-            // A text that has run out stays marked after its last token.
-            self.mark();
             match (self.expected.skip(is_space)?, self.output.skip(is_space)?) {
                 (None, None) => return Ok(true),
                 (Some(_), Some(_)) if self.same_token()? => continue,

@@ -5,7 +5,7 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
-use crate::check::letters::fold;
+use crate::check::naive::{Chunked, naive};
 
 const PIECES: [&[u8]; 24] = [
     b" ",
@@ -33,84 +33,6 @@ const PIECES: [&[u8]; 24] = [
     b"\xA9",
     &[b'0'; 300],
 ];
-
-/// Hands its bytes out in pieces of these sizes.
-struct Chunked<'a>(&'a [u8], std::iter::Cycle<std::slice::Iter<'a, usize>>);
-
-impl Read for Chunked<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let most = buffer.len().min(*self.1.next().unwrap());
-        self.0.read(&mut buffer[..most])
-    }
-}
-
-fn folded(text: &[u8], comparison: Comparison) -> Vec<u8> {
-    match comparison.mode {
-        _ if !comparison.ignore_case => text.to_vec(),
-        Mode::Kattis(_) => text.to_ascii_lowercase(),
-        _ => (text.utf8_chunks())
-            .flat_map(|chunk| {
-                [chunk.valid().chars().map(fold).collect::<String>().as_bytes(), chunk.invalid()]
-                    .concat()
-            })
-            .collect(),
-    }
-}
-
-fn lines(text: &[u8]) -> Vec<Vec<u8>> {
-    let mut lines: Vec<_> = text.split(|&byte| byte == b'\n').map(<[u8]>::to_vec).collect();
-    for line in &mut lines {
-        while line.pop_if(|byte| b" \t\r".contains(byte)).is_some() {}
-    }
-    while lines.pop_if(|line| line.is_empty()).is_some() {}
-    lines
-}
-
-fn tokens(text: &[u8], with_spaces: bool) -> Vec<&[u8]> {
-    let runs = text.chunk_by(|a, b| a.is_ascii_whitespace() == b.is_ascii_whitespace());
-    runs.filter(|run| with_spaces || !run[0].is_ascii_whitespace()).collect()
-}
-
-/// The sign, the digits and the power of ten of a number, in the one way to write it.
-fn exact_value(token: &str) -> Option<(bool, String, i128)> {
-    token.parse::<f64>().ok()?;
-    let (mantissa, power) = token.split_once(['e', 'E']).unwrap_or((token, "0"));
-    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let all = format!("{whole}{fraction}");
-    let digits = all.trim_start_matches(['-', '0']);
-    let significant = digits.trim_end_matches('0');
-    if significant.is_empty() {
-        return Some((false, String::new(), 0));
-    }
-    let shift = (digits.len() - significant.len()) as i128 - fraction.len() as i128;
-    Some((token.starts_with('-'), significant.into(), power.parse::<i128>().ok()? + shift))
-}
-
-fn close(expected: &[u8], output: &[u8], comparison: Comparison) -> Option<bool> {
-    let (expected, output) = (str::from_utf8(expected).ok()?, str::from_utf8(output).ok()?);
-    let (wanted, got) = (expected.parse::<f64>().ok()?, output.parse::<f64>().ok()?);
-    let allowed = match comparison.mode {
-        Mode::Kattis(rules) => rules.absolute_tolerance?,
-        _ => comparison.tolerance? * wanted.abs().max(1.0),
-    };
-    if comparison.mode == Mode::Tokens && !expected.contains(['.', 'e', 'E']) {
-        return Some(exact_value(expected) == exact_value(output));
-    }
-    Some(wanted.is_finite() && (wanted - got).abs() <= allowed)
-}
-
-fn naive(comparison: Comparison, expected: &[u8], output: &[u8]) -> bool {
-    let (expected, output) = (folded(expected, comparison), folded(output, comparison));
-    let with_spaces = match comparison.mode {
-        Mode::Exact => return expected == output,
-        Mode::Lines => return lines(&expected) == lines(&output),
-        Mode::Tokens => false,
-        Mode::Kattis(rules) => rules.space_change_sensitive,
-    };
-    let (expected, output) = (tokens(&expected, with_spaces), tokens(&output, with_spaces));
-    let same = |(a, b): (&&[u8], &&[u8])| a == b || close(a, b, comparison) == Some(true);
-    expected.len() == output.len() && expected.iter().zip(&output).all(same)
-}
 
 fn comparisons() -> impl Strategy<Value = Comparison> {
     let kattis = |flags: &[&str]| Comparison::kattis(flags).unwrap();
@@ -147,6 +69,13 @@ fn texts() -> impl Strategy<Value = (Vec<u8>, Vec<u8>)> {
     })
 }
 
+#[test]
+fn the_place_where_an_output_ends_does_not_depend_on_where_a_read_did() {
+    let (mut expected, mut output) = (Cursor::new("    1"), Chunked::new(b"    ", &[1]));
+    let (difference, _) = TOKENS.examine(&mut expected, &mut output).unwrap();
+    assert_eq!(difference.unwrap().position, Position { line: 1, column: 5 });
+}
+
 proptest! {
     #![proptest_config(Config {
         cases: 4000,
@@ -161,7 +90,7 @@ proptest! {
         (expected, output) in texts(),
         sizes in prop::collection::vec(1..9usize, 1..5),
     ) {
-        let chunked = |bytes| Chunked(bytes, sizes.iter().cycle());
+        let chunked = |bytes| Chunked::new(bytes, &sizes);
         let right = naive(comparison, &expected, &output);
         prop_assert_eq!(comparison.accepts(&mut chunked(&expected), &mut chunked(&output))?, right);
 

@@ -1,0 +1,16 @@
+//! The judge's parsers, taken from its sources, since its library keeps them private.
+
+#[path = "../../src/check/mod.rs"]
+pub mod check;
+#[path = "../../src/diff/mod.rs"]
+pub mod diff;
+#[path = "../../src/error.rs"]
+pub mod error;
+#[path = "../../src/class/lms.rs"]
+pub mod lms;
+#[path = "../../src/sandbox/job.rs"]
+pub mod sandbox;
+#[path = "../../src/text/mod.rs"]
+pub mod text;
+#[path = "../../src/units.rs"]
+pub mod units;
