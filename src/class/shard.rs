@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 use super::{Adjustments, Student, work};
 use crate::disk;
 use crate::error::{At, Result};
-use crate::problem::{Check, Course, Problem};
+use crate::problem::{Check, Course, Problem, settings_path};
 use crate::results::Shard;
 use crate::submission::Match;
 
@@ -100,7 +100,7 @@ pub fn digest_problems(
     problems: &[Problem],
     settings: &str,
 ) -> Result<BTreeMap<String, String>> {
-    let course_file = Some(course.root.join("judge.toml")).filter(|path| path.is_file());
+    let course_file = Some(settings_path(&course.root)).filter(|path| path.is_file());
     let digest = |problem: &Problem| {
         let mut hasher = blake3::Hasher::new();
         let dir = format!("{:?}", problem.dir);

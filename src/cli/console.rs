@@ -111,10 +111,13 @@ fn with_caret(message: &str, snippet: &error::Snippet) -> String {
     let before = before.rsplit('\n').next().unwrap_or_default();
     let [before, marked, after] = [before, marked, after].map(text::safe_lines);
     let line = format!("{before}{marked}{after} ");
+    // An empty span marks the character after it, which may take several bytes.
+    let next = line[before.len()..].chars().next().map_or(1, char::len_utf8);
+    let span = before.len()..before.len() + marked.len().max(next);
     let excerpt = Snippet::source(line)
         .line_start(snippet.line())
         .path(text::safe(&snippet.path))
-        .annotation(AnnotationKind::Primary.span(before.len()..before.len() + marked.len().max(1)));
+        .annotation(AnnotationKind::Primary.span(span));
     let report = [Level::ERROR.primary_title(text::safe(message)).element(excerpt)];
     let shown = Renderer::styled().term_width(screen().width.max(40)).render(&report);
     format!("{shown}\n")

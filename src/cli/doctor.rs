@@ -9,7 +9,7 @@ use super::{Outcome, console};
 use crate::engine::{Build, Cache, Engine, Options, describe};
 use crate::error::{Error, Result};
 use crate::language::{Language, Languages, Tool};
-use crate::problem::Course;
+use crate::problem::{Course, settings_path};
 use crate::report::terminal::{Align, Page, Styled, Table, style};
 use crate::results::SCHEMA;
 use crate::sandbox::{Exit, Level, Limits, Refusal};
@@ -104,7 +104,7 @@ pub fn doctor(args: &Args, global: &Global) -> Result<Outcome> {
 /// In a course, its own languages are tried too. There need not be one.
 fn open(args: &Args, global: &Global) -> Result<Engine> {
     let here = std::env::current_dir().unwrap_or_default();
-    let configured = here.ancestors().any(|folder| folder.join("judge.toml").is_file());
+    let configured = here.ancestors().any(|folder| settings_path(folder).is_file());
     let course: Option<Course> =
         (configured || global.problems.is_some()).then(|| global.course()).transpose()?;
     let options = Options {

@@ -16,6 +16,7 @@ use crate::engine::{Engine, Task};
 use crate::error::Result;
 use crate::explain::Explainer;
 use crate::language::stamp;
+use crate::problem::settings_path;
 use crate::report::terminal::{Styled, badge, style};
 use crate::results::{CaseResult, ProgramResult};
 use crate::submission::{Kind, Program, SourceFile, list_files};
@@ -119,7 +120,7 @@ fn snapshot(target: &Target, input: Option<&Path>) -> Snapshot {
         };
         files.extend(listed(dir).filter(|path| is_source(path) || is_case(path)));
     }
-    files.extend(input.map(Path::to_owned).into_iter().chain([course.root.join("judge.toml")]));
+    files.extend(input.map(Path::to_owned).into_iter().chain([settings_path(&course.root)]));
     files.into_iter().map(|path| (path.clone(), stamp(&path))).collect()
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::bundle::Bundle;
 use crate::error::{At, Error, Result};
 use crate::language::Languages;
-use crate::problem::{Case, Check, Problem};
+use crate::problem::{Case, Check, Problem, spec_path};
 use crate::submission::{Kind, Program, SourceFile, list_files};
 
 /// Where a problem lies in an export.
@@ -14,7 +14,7 @@ pub fn home(problem: &Problem) -> PathBuf {
 }
 
 pub fn is_native(problem: &Problem) -> bool {
-    problem.dir.join("problem.toml").is_file()
+    spec_path(&problem.dir).is_file()
 }
 
 pub fn checkers(problem: &Problem) -> Vec<&std::path::PathBuf> {

@@ -5,19 +5,19 @@ use std::path::Path;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, TableLike, Value, value};
 
 use crate::error::{Error, Result};
-use crate::problem::{Case, Problem};
+use crate::problem::{Case, Problem, settings_path, spec_path};
 use crate::text;
 use crate::units::{MIB, Points};
 
 /// `judge.toml`, or nothing but a marker of the course's top where it has none.
 pub fn settings(root: &Path) -> Result<String> {
-    let path = root.join("judge.toml");
+    let path = settings_path(root);
     Ok(if path.exists() { render(read(&path)?) } else { String::new() })
 }
 
 /// The spec that loads as `part`, which is `whole` after [`withhold`].
 pub fn problem(whole: &Problem, part: &Problem) -> Result<String> {
-    let mut spec = read(&whole.dir.join("problem.toml"))?;
+    let mut spec = read(&spec_path(&whole.dir))?;
     spec.remove("solutions");
     let sizes = (whole.group_sizes(), part.group_sizes());
     let lost = |at: usize| {

@@ -7,8 +7,8 @@ use walkdir::WalkDir;
 
 use super::Case;
 use crate::error::{Error, Result};
-use crate::text;
 use crate::units::MIB;
+use crate::{archive, text};
 
 const MOST_CASES: usize = 200_000;
 const EXPECTED: [&str; 3] = ["out", "ans", "expected"];
@@ -59,7 +59,8 @@ fn gather(folder: &Path) -> Result<BTreeMap<String, Files>> {
         if entry.file_type().is_dir() {
             continue;
         }
-        let below = entry.path().strip_prefix(folder).unwrap_or(entry.path()).to_string_lossy();
+        let below = entry.path().strip_prefix(folder).unwrap_or(entry.path());
+        let below = below.iter().map(archive::file_name).collect::<Vec<_>>().join("/");
         let Some((name, ending)) = below.rsplit_once('.') else { continue };
         let ending = ending.to_ascii_lowercase();
         if ending == "txt" && name.rsplit_once('.').is_some_and(|(_, inner)| is_case_ending(inner))

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::toml_file::suggest;
+use super::toml_file::{settings_path, spec_path, suggest};
 use super::{Problem, Settings, kattis, native};
 use crate::archive::Scratch;
 use crate::error::{At, Error, Result};
@@ -58,12 +58,12 @@ impl Course {
     }
 
     pub fn is_course(dir: &Path) -> bool {
-        dir.join("problems").is_dir() || dir.join("judge.toml").is_file()
+        dir.join("problems").is_dir() || settings_path(dir).is_file()
     }
 
     /// A folder with cases counts even without its spec, so that the lack is reported.
     pub fn is_problem(dir: &Path) -> bool {
-        dir.join("problem.toml").is_file()
+        spec_path(dir).is_file()
             || dir.join("cases").is_dir()
             || kattis::is_package(dir)
             || kattis::is_archive(dir)
@@ -120,7 +120,7 @@ impl Course {
             let into = tempfile::tempdir_in(scratch.path()).at("write in", scratch.path())?.keep();
             let name = place.file_name().unwrap_or_default();
             kattis::load(id, &kattis::unpack(place, &into.join(name))?, &self.settings)
-        } else if kattis::is_package(place) && !place.join("problem.toml").is_file() {
+        } else if kattis::is_package(place) && !spec_path(place).is_file() {
             kattis::load(id, place, &self.settings)
         } else {
             native::load(id, place, &self.settings)

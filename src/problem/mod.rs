@@ -20,6 +20,7 @@ pub use course::Course;
 pub use settings::{Settings, Written as WrittenSettings};
 pub use solution::{Expectation, Solution, Validator};
 pub use spec::Spec;
+pub use toml_file::{settings_path, spec_path};
 
 use crate::check::{Comparison, Protocol};
 use crate::units::{MIB, Points};

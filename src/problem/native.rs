@@ -17,7 +17,7 @@ use crate::text;
 use crate::verdict::Verdict;
 
 pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
-    let path = dir.join("problem.toml");
+    let path = super::spec_path(dir);
     if !path.exists() {
         return Err(Error::new(format!("{} has no problem.toml", text::path(dir)))
             .hint("add one; an empty file is a valid spec"));

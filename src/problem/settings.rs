@@ -54,7 +54,7 @@ impl Default for Settings {
 impl Settings {
     /// The settings of the course in `root`; the defaults where it has no `judge.toml`.
     pub fn of(root: &Path) -> Result<Self> {
-        let path = root.join("judge.toml");
+        let path = super::settings_path(root);
         let mut settings = Self::default();
         if !path.exists() {
             return Ok(settings);

@@ -1,7 +1,7 @@
 //! A TOML file whose errors show the line and the fix.
 
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
@@ -19,6 +19,24 @@ const HOMES: [(&str, &[&str]); 4] = [
     ("at the top of problem.toml, above every [table]", &["name", "points", "languages"]),
 ];
 
+/// The `problem.toml` of the problem in `dir`, which need not exist.
+pub fn spec_path(dir: &Path) -> PathBuf {
+    saved_as(dir, ["problem.toml", "problem.TOML", "Problem.toml", "PROBLEM.TOML"])
+}
+
+/// The `judge.toml` of the course in `root`, which need not exist.
+pub fn settings_path(root: &Path) -> PathBuf {
+    saved_as(root, ["judge.toml", "judge.TOML", "Judge.toml", "JUDGE.TOML"])
+}
+
+/// A file goes by any of these names on Windows and macOS, where editors also add `.txt` unasked.
+/// Passing it over would judge by the default limits without a word.
+fn saved_as(folder: &Path, names: [&str; 4]) -> PathBuf {
+    let with_txt = format!("{}.txt", names[0]);
+    let mut paths = names.into_iter().chain([&*with_txt]).map(|name| folder.join(name));
+    paths.find(|path| path.exists()).unwrap_or_else(|| folder.join(names[0]))
+}
+
 pub struct TomlFile {
     path: String,
     source: std::sync::Arc<str>,
@@ -26,6 +44,11 @@ pub struct TomlFile {
 
 impl TomlFile {
     pub fn read(path: &Path) -> Result<Self> {
+        // Opening a named pipe would wait for ever.
+        if !path.is_file() {
+            let message = format!("{} is not a regular file", text::path(path));
+            return Err(Error::new(message).hint("replace it with one"));
+        }
         Ok(Self { path: text::path(path), source: text::read(path, SIZE_LIMIT)?.into() })
     }
 
@@ -90,6 +113,10 @@ fn explain(message: &str, line: &str) -> (String, String) {
     }
     let hint = if line.contains(['“', '”', '‘', '’']) {
         "use straight quotes (\"), not the curly ones of a word processor"
+    } else if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {
+        "this line has a no-break or full-width space, as pasted text may: type a plain one"
+    } else if line.contains('\r') {
+        "save the file with LF or CRLF line ends"
     } else if message.contains("duplicate") {
         "keep one of the two"
     } else {

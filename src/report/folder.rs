@@ -36,12 +36,14 @@ impl Folder {
             return Err(Error::new(format!("{} is a file", text::path(path)))
                 .hint("give a folder to --out"));
         }
-        let lock = fs::create_dir_all(path).and_then(|()| File::open(path)).at("create", path)?;
+        let elsewhere = |error: Error| error.hint("name a folder that you can write to with --out");
+        let lock = fs::create_dir_all(path).and_then(|()| File::open(path));
+        let lock = lock.at("create", path).map_err(elsewhere)?;
         // Some network file systems have no locks; a lone judge needs none.
         _ = lock.lock();
         let stage = path.join(STAGE);
         _ = fs::remove_dir_all(&stage);
-        fs::create_dir(&stage).at("write to", path)?;
+        fs::create_dir(&stage).at("write to", path).map_err(elsewhere)?;
         let listed =
             fs::read(path.join(LIST)).ok().and_then(|list| serde_json::from_slice(&list).ok());
         let adopt = |name: &String| Some((name.clone(), [digest_of(&path.join(name))?].into()));

@@ -25,7 +25,22 @@ pub fn read(path: &Path, limit: u64) -> Result<String> {
 
 /// The text that `bytes` most likely hold, without a BOM.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_of(bytes).decode(bytes).0
+    if marked_encoding(bytes).is_some() || str::from_utf8(bytes).is_ok() {
+        return encoding_of(bytes).decode(bytes).0;
+    }
+    // A comment pasted in from a legacy file must not garble the lines that are UTF-8.
+    let lines = || bytes.split_inclusive(|&byte| byte == b'\n');
+    let legacy: Vec<_> = lines().filter(|line| str::from_utf8(line).is_err()).collect();
+    let pasted = encoding_of(&legacy.concat());
+    // A short line of GBK is valid UTF-8 now and then, but hardly as characters of three bytes.
+    let is_utf8 = |line: &str| {
+        line.chars().any(|c| c.len_utf8() > if pasted.is_single_byte() { 1 } else { 2 })
+    };
+    if !lines().flat_map(str::from_utf8).any(is_utf8) {
+        return encoding_of(bytes).decode(bytes).0;
+    }
+    let decode = |line| str::from_utf8(line).map_or_else(|_| pasted.decode(line).0, Cow::Borrowed);
+    Cow::Owned(lines().map(decode).collect())
 }
 
 pub fn encoding_of(bytes: &[u8]) -> &'static Encoding {
@@ -70,5 +85,15 @@ mod tests {
         assert_eq!(decode(&encoding_rs::GBK.encode(text).0), text);
         assert_eq!(decode(b"a\0 \0=\0 \x001\0"), "a = 1");
         assert_eq!(decode(b"caf\xE9 au lait"), "café au lait");
+    }
+
+    #[test]
+    fn a_legacy_line_leaves_the_utf8_around_it_alone() {
+        assert_eq!(decode(b"# caf\xE9 au lait\n'\xC3\xA9'"), "# café au lait\n'é'");
+        // The second line is valid UTF-8 by chance.
+        let text = "// 迷宫问题，从左上角走到右下角\n// 图\n";
+        let gbk = encoding_rs::GBK.encode(text).0;
+        assert_eq!(decode(&gbk), text);
+        assert!(decode(&[&gbk, "'你好'".as_bytes()].concat()).ends_with("'你好'"));
     }
 }

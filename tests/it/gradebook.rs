@@ -2,17 +2,13 @@
 
 use std::fs;
 
-use crate::support::Course;
 use crate::support::class::{HALF, RIGHT, WRONG};
+use crate::support::{Course, utf16};
 
 fn class(files: &[(&str, &str)]) -> Course {
     let course = Course::class();
     files.iter().for_each(|(name, source)| _ = course.write(format!("submissions/{name}"), source));
     course
-}
-
-fn utf16(text: &str) -> Vec<u8> {
-    format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
 }
 
 /// Asserts that `table` comes back the same, but that each `«old→new»` has changed.

@@ -16,10 +16,12 @@ mod kattis;
 mod kattis_scores;
 mod kinds;
 mod languages;
+mod limits;
 #[cfg(target_os = "linux")]
 mod measure;
 #[cfg(target_os = "linux")]
 mod measure_figures;
+mod ordinary;
 mod pages;
 mod problems;
 mod regrade;
@@ -37,6 +39,7 @@ mod schemas;
 mod screen;
 mod shards;
 mod spec;
+mod stored;
 mod stress;
 mod support;
 mod verdicts;

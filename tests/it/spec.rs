@@ -1,6 +1,6 @@
 //! Specs, settings and case files: what is accepted, and how the rest is refused.
 
-use crate::support::{Course, SUM_C, assert_verdict};
+use crate::support::{Course, SUM_C, assert_verdict, utf16};
 
 /// The spec is refused, with each of `words` in the error.
 #[track_caller]
@@ -132,10 +132,6 @@ fn samples_come_first_and_then_natural_order() {
 
 const HEX_C: &str = "#include <stdio.h>
 int main(void) { for (int c; (c = getchar()) != EOF;) printf(\"%02x\", c); }";
-
-fn utf16(text: &str) -> Vec<u8> {
-    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
-}
 
 #[test]
 fn a_program_gets_clean_input_however_the_files_were_saved() {

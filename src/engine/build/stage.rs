@@ -239,7 +239,8 @@ pub fn as_utf8(content: Vec<u8>) -> Vec<u8> {
             line.starts_with('#') && (line.contains("coding:") || line.contains("coding="));
         declaration && !line.to_lowercase().contains("utf")
     };
-    if std::str::from_utf8(&content).is_err() && text.lines().take(2).any(declares) {
+    let is_legacy = str::from_utf8(&content).is_err() && text::marked_encoding(&content).is_none();
+    if is_legacy && text.lines().take(2).any(declares) {
         return content;
     }
     text.replace("\r\n", "\n").into_bytes()

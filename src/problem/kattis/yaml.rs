@@ -33,6 +33,10 @@ pub fn read<T: DeserializeOwned + Default>(path: &Path, constants: &Constants) -
 }
 
 fn explain(message: &str) -> (String, String) {
+    if message.starts_with("budget breached") || message.starts_with("recursion limit") {
+        let message = "this YAML is nested too deeply, or holds too many values";
+        return (message.into(), "check that it is the right file".into());
+    }
     let message = message.rsplit_once(" at line ").map_or(message, |(words, _)| words);
     let unknown = message.strip_prefix("unknown field `").and_then(|rest| rest.split_once('`'));
     let Some((key, rest)) = unknown else {

@@ -50,6 +50,11 @@ pub fn skip(reason: &str) -> bool {
     false
 }
 
+/// `text` as PowerShell's `>` saves it.
+pub fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
 /// A scratch folder, removed afterwards.
 pub struct Course(TempDir);
 
