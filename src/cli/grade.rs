@@ -17,6 +17,11 @@ use crate::text;
 
 /// Grade a class, and write its gradebook and feedback
 #[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  judge grade                                         The folders in submissions/
+  judge grade submissions.zip --problem maze          An LMS download, on this week's problem
+  judge grade submissions.zip --gradebook export.csv  Also fill in the LMS's gradebook")]
 pub struct Args {
     /// A folder or an archive of submissions, or an LMS's download [default: submissions]
     source: Option<PathBuf>,

@@ -11,6 +11,7 @@ use crate::problem::Course;
 
 /// Join the reports of `grade --shard` into the results of the whole class
 #[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  judge merge shard-*/report.json --out results")]
 pub struct Args {
     /// The report.json of every shard, or the folders that hold them
     #[arg(required = true, value_name = "REPORT")]

@@ -108,8 +108,8 @@ impl<'a> Publisher<'a> {
         folder.commit()?.iter().for_each(|kept| console::warn(kept));
 
         closing.push(format!(
-            "Wrote {}, and the rest beside it.",
-            text::path(&self.out.join(GRADEBOOK))
+            "Wrote {GRADEBOOK}, index.html, feedback/ and report.json to {}.",
+            text::path(&self.out)
         ));
         let lines = self.changes(&report).into_iter().chain(closing);
         let closing: String = lines.map(|line| format!("{}\n", text::safe(&line))).collect();

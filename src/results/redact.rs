@@ -23,6 +23,10 @@ impl ProgramResult {
         for case in self.cases.iter_mut().filter(|case| case.hidden && !reveal) {
             *case = CaseResult::bare(&case.name, case.verdict, true);
         }
+        for case in self.cases.iter_mut().filter(|_| !reveal) {
+            // A Kattis validator writes this for the staff, even on a sample.
+            case.judge_message = None;
+        }
         Redacted(self)
     }
 }

@@ -339,9 +339,7 @@ fn the_sample_class_shows_every_common_verdict() {
     let mut grade = scratch.command();
     grade.args(["grade", "--format=json"]).arg(repository().join("submissions"));
     grade.arg("--problems").arg(repository().join("problems"));
-    if !cfg!(target_os = "linux") {
-        grade.arg("--sandbox=none");
-    }
+    grade.args(crate::support::sandbox_flags());
     let report = Output::of(&mut grade).exits(0).json();
     let results = report["results"].as_array().unwrap();
     assert_eq!(results.len(), class.len() * PROBLEMS.len());

@@ -30,7 +30,8 @@ impl Course {
 
     /// `judge grade`, with `flags` split as by a shell.
     pub fn grade(&self, flags: &str) -> Output {
-        Output::of(self.command().arg("grade").args(shlex::split(flags).unwrap()))
+        let unconfined = super::sandbox_flags().filter(|_| !flags.contains("--sandbox"));
+        Output::of(self.command().arg("grade").args(shlex::split(flags).unwrap()).args(unconfined))
     }
 
     pub fn report(&self) -> Value {

@@ -33,6 +33,14 @@ pub fn command(folder: &Path) -> Command {
     command
 }
 
+/// What `grade` needs to be told on a machine that has no sandbox; elsewhere nothing.
+pub fn sandbox_flags() -> Option<&'static str> {
+    static UNCONFINED: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+        Course::sum("").judge(&["run", "--format=json"]).json()["sandbox"] == "none"
+    });
+    UNCONFINED.then_some("--sandbox=none")
+}
+
 /// Whether `tool` is on the PATH. Without it a test skips, except in CI, where it fails.
 pub fn have(tool: &str) -> bool {
     let path = std::env::var_os("PATH").unwrap_or_default();
