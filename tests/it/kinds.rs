@@ -100,6 +100,12 @@ fn a_slow_interactor_costs_the_program_nothing_but_its_own_sleep_does() {
             "while (scanf(\"%d\", &n) == 1) { usleep(200000); puts(\"0\"); }",
             "TLE",
         ),
+        // A program that asks and never listens is not waiting for its answers.
+        (
+            "while (getchar() != EOF) { usleep(1000); puts(\"1\"); } return 43;",
+            "while (n++ < 5000000) puts(\"0\");",
+            "TLE",
+        ),
         // Words after end-of-file do not make the silence the interactor's.
         ("getchar(); puts(\"-1\"); return 43;", "getchar();", "TLE"),
     ] {

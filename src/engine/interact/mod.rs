@@ -42,6 +42,12 @@ impl Engine {
         if attempt.verdict == Verdict::Je {
             return Ok(attempt);
         }
+        // The interactor was stopped because of the program, so it has no say.
+        let cut_short = notes.program_was_deaf && interactor.execution.stopped == Some(Stop::Asked);
+        if cut_short && attempt.verdict != Verdict::Ac {
+            attempt.notes.push("Your program left the judge's last lines unread.".to_owned());
+            return Ok(attempt);
+        }
         if reply.is_err() || rejected_first {
             attempt.adopt(reply);
         } else if kept_waiting {
@@ -93,7 +99,8 @@ impl Engine {
             let interactor = self.sandbox.start(&theirs)?;
             let talk = relay::converse(self.sandbox.start(&job)?, interactor, patience, &is_final)?;
             let own = own_run(&talk, limits.wall);
-            let doubt = own.wall <= limits.wall || (first && talk.notes.interactor_was_busy);
+            let doubt = own.wall <= limits.wall
+                || (first && talk.notes.interactor_was_busy && !talk.notes.program_was_deaf);
             let given_up = talk.notes.out_of_patience && own.cpu <= limits.cpu;
             let stopped = talk.program.execution.stopped == Some(Stop::Asked);
             if !(given_up && stopped && doubt) || is_settled(&talk, &is_final) {
@@ -120,7 +127,7 @@ fn is_rejection(reply: &Reply) -> bool {
 
 /// Whether more patience with the program could change nothing.
 fn is_settled(talk: &Talk<'_>, is_final: &dyn Fn(&Finished<'_>) -> bool) -> bool {
-    talk.interactor.execution.stopped.is_some()
+    (talk.interactor.execution.stopped.is_some() && !talk.notes.program_was_deaf)
         || (talk.notes.interactor_ended_first && is_final(&talk.interactor))
 }
 

@@ -5,7 +5,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use super::transcript::Transcript;
@@ -49,6 +49,8 @@ pub struct Notes {
     /// It spoke or ran on after the program's end, so the last silence may have been its own.
     pub interactor_was_busy: bool,
     pub out_of_patience: bool,
+    /// The program's time ran out while it had words to read, so both were stopped.
+    pub program_was_deaf: bool,
     pub last_speaker: Option<Speaker>,
     last_event: Option<Instant>,
     program_ended: Option<Instant>,
@@ -58,6 +60,8 @@ pub struct Notes {
 
 struct Relay {
     began: Instant,
+    /// Weak, so that it does not keep end-of-file from the program.
+    programs_stdin: Weak<File>,
     notes: Mutex<Notes>,
     ended: Condvar,
 }
@@ -69,8 +73,15 @@ pub fn converse<'a>(
     patience: Patience,
     is_final: &(dyn Fn(&Finished<'_>) -> bool + Sync),
 ) -> Result<Talk<'a>> {
-    let relay = Relay { began: Instant::now(), notes: Mutex::default(), ended: Condvar::new() };
-    let (to_program, to_interactor) = (program.take_stdin(), interactor.take_stdin());
+    let [to_program, to_interactor] =
+        [program.take_stdin(), interactor.take_stdin()].map(|to| to.map(Arc::new));
+    let programs_stdin = to_program.as_ref().map(Arc::downgrade).unwrap_or_default();
+    let relay = Relay {
+        began: Instant::now(),
+        programs_stdin,
+        notes: Mutex::default(),
+        ended: Condvar::new(),
+    };
     let stoppers = [program.stopper(), interactor.stopper()];
     let (said, replied) = std::thread::scope(|scope| {
         let thread = std::thread::Builder::new;
@@ -92,7 +103,7 @@ impl Relay {
     fn hear_program<'a>(
         &self,
         mut program: Running<'a>,
-        to: Option<File>,
+        to: Option<Arc<File>>,
     ) -> Result<(Finished<'a>, Recording)> {
         let mut line = Line { relay: self, by: Speaker::Program, to };
         let output = Recording::of(&mut program, &mut line).map_err(unreadable);
@@ -112,7 +123,7 @@ impl Relay {
     fn hear_interactor<'a>(
         &self,
         mut interactor: Running<'a>,
-        to: Option<File>,
+        to: Option<Arc<File>>,
         program: &Stopper,
         is_final: &dyn Fn(&Finished<'_>) -> bool,
     ) -> Result<Finished<'a>> {
@@ -142,6 +153,11 @@ impl Relay {
                 None if own > patience.program => {
                     notes.out_of_patience = true;
                     program.stop();
+                    // The interactor may have minutes of its questions still to work through.
+                    if self.program_is_behind() {
+                        notes.program_was_deaf = true;
+                        interactor.stop();
+                    }
                 }
                 _ => {}
             }
@@ -163,11 +179,17 @@ impl Relay {
         waited.unwrap_or_else(PoisonError::into_inner).0
     }
 
+    /// A program with words still to read is not waiting for the interactor.
+    fn program_is_behind(&self) -> bool {
+        let unread = self.programs_stdin.upgrade().map(|pipe| rustix::io::ioctl_fionread(&*pipe));
+        matches!(unread, Some(Ok(1..)))
+    }
+
     /// A silence belongs to the one who breaks it.
     fn charge(&self, notes: &mut Notes, by: Speaker) {
         let now = Instant::now();
         let since = notes.last_event.replace(now).unwrap_or(self.began);
-        if by == Speaker::Interactor && notes.program_ended.is_none() {
+        if by == Speaker::Interactor && notes.program_ended.is_none() && !self.program_is_behind() {
             notes.interactors_time += now - since;
         }
     }
@@ -177,7 +199,7 @@ impl Relay {
 struct Line<'a> {
     relay: &'a Relay,
     by: Speaker,
-    to: Option<File>,
+    to: Option<Arc<File>>,
 }
 
 impl Write for Line<'_> {
@@ -186,16 +208,16 @@ impl Write for Line<'_> {
         self.relay.charge(&mut notes, self.by);
         notes.transcript.add(self.by, words);
         notes.interactor_was_busy |= notes.program_ended.is_some();
-        let is_reply = self.by == Speaker::Interactor && notes.last_speaker != Some(self.by);
+        let is_reply = self.by == Speaker::Interactor
+            && notes.last_speaker != Some(self.by)
+            && !self.relay.program_is_behind();
         notes.replies = notes.replies.saturating_add(is_reply.into());
         notes.last_speaker = Some(self.by);
         drop(notes);
 
         let began = Instant::now();
-        let delivered = self.to.as_mut().is_some_and(|to| to.write_all(words).is_ok());
-        if !delivered {
-            self.to = None;
-        } else if began.elapsed() > TICK {
+        let delivered = self.to.as_deref().is_some_and(|mut to| to.write_all(words).is_ok());
+        if delivered && began.elapsed() > TICK {
             // The pipe was full, so that wait was the listener's.
             let listener = match self.by {
                 Speaker::Program => Speaker::Interactor,
