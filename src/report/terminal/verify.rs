@@ -67,7 +67,7 @@ impl Screen {
         }
         let mut page = self.page();
         page.line(line);
-        page.line(Styled::new(format!("Sandbox: {sandbox}"), DIM));
+        super::sandbox(&mut page, sandbox);
         page.finish()
     }
 }
