@@ -102,8 +102,8 @@ impl Cache {
             return Ok(());
         }
         // Leftovers mean that a judge was killed, before it could add to the total.
-        let leftovers = self.list(SCRATCH).map(|path| remove(&path)).count();
-        if total <= self.limit && leftovers == 0 {
+        let leftovers: Vec<_> = self.list(SCRATCH).map(|path| remove(&path)).collect();
+        if total <= self.limit && leftovers.is_empty() {
             return Ok(());
         }
         let mut entries: Vec<_> =

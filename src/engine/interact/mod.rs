@@ -127,8 +127,8 @@ fn is_rejection(reply: &Reply) -> bool {
 
 /// Whether more patience with the program could change nothing.
 fn is_settled(talk: &Talk<'_>, is_final: &dyn Fn(&Finished<'_>) -> bool) -> bool {
-    (talk.interactor.execution.stopped.is_some() && !talk.notes.program_was_deaf)
-        || (talk.notes.interactor_ended_first && is_final(&talk.interactor))
+    let has_ruled = talk.notes.interactor_ended_first && is_final(&talk.interactor);
+    !talk.notes.program_was_deaf && (talk.interactor.execution.stopped.is_some() || has_ruled)
 }
 
 /// The program's run, without the time that was the interactor's or ours.

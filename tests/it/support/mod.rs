@@ -54,7 +54,7 @@ pub fn skip(reason: &str) -> bool {
     assert!(std::env::var_os("CI").is_none(), "CI must run every test, but {reason}");
     // Written directly, since the test harness swallows `eprintln!` when a test passes.
     let test = std::thread::current().name().unwrap_or_default().to_owned();
-    writeln!(std::io::stderr(), "skipped {test}: {reason}").unwrap();
+    std::io::stderr().write_all(format!("skipped {test}: {reason}\n").as_bytes()).unwrap();
     false
 }
 
