@@ -12,10 +12,9 @@ pub struct Job<'a> {
     /// The first is an absolute path, or `./name` for one of `files`. No shell is involved.
     pub argv: Vec<OsString>,
     /// Added to a minimal fixed environment (`PATH`, `HOME`, `TMPDIR`, `LANG=C.UTF-8`).
-    /// `{work}` in a value stands for the working folder's absolute path.
     pub env: Vec<(OsString, OsString)>,
     /// Files and trees to read and execute at their own absolute paths, besides the system's.
-    /// One that is named here is readable even where it lies inside a secret.
+    /// One that is named here is readable even where it lies inside a secret, but not if it is one.
     pub readable: Vec<PathBuf>,
     /// Private copies to put in the working folder first, by relative name.
     pub files: Vec<(PathBuf, Content<'a>)>,

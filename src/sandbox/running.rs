@@ -58,7 +58,7 @@ impl<'a> Running<'a> {
         let spec = Spec {
             argv: job.argv.clone(),
             env: job.env.clone(),
-            readable: job.readable.iter().map(Into::into).collect(),
+            readable: job.readable.iter().flat_map(|tree| sandbox.setup.shown_of(tree)).collect(),
             limits: job.limits,
             files,
             interactive: input.ours.is_some(),

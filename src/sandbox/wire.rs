@@ -5,7 +5,7 @@ use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rustix::io::retry_on_intr;
 use rustix::net::{
@@ -46,6 +46,18 @@ impl Setup {
             landlock_abi: pretend.strip_prefix("landlock-").and_then(|abi| abi.parse().ok()),
             strict: std::env::var_os("JUDGE_SANDBOX_STRICT").is_some_and(|value| value == "1"),
         }
+    }
+
+    /// What a job that asks for `tree` is shown. A course with a program in its `bin/` passes for
+    /// that program's installation, so of a secret only the parts of an installation are shown.
+    pub fn shown_of(&self, tree: &Path) -> Vec<OsString> {
+        const PARTS: [&str; 7] =
+            ["bin", "include", "lib", "lib64", "libexec", "share", "pyvenv.cfg"];
+        if !self.secrets.iter().any(|secret| tree == secret && tree.is_dir()) {
+            return vec![tree.into()];
+        }
+        let parts = PARTS.iter().map(|part| tree.join(part));
+        parts.filter(|part| !part.is_symlink()).map(Into::into).collect()
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::Write;
 use std::net::{TcpListener, UdpSocket};
+use std::os::fd::OwnedFd;
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::{SocketAddr, UnixDatagram, UnixListener};
@@ -32,6 +33,14 @@ fn decoy(folder: &Course, name: &str) -> PathBuf {
     folder.write(name, "decoy\n");
     set_mode(&folder.path(name), 0o666);
     folder.path(name)
+}
+
+/// A terminal that lasts as long as its descriptor, and its path.
+fn decoy_terminal() -> (OwnedFd, PathBuf) {
+    let terminal = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
+    unlockpt(&terminal).unwrap();
+    let path = ptsname(&terminal, []).unwrap().into_string().unwrap();
+    (terminal, path.into())
 }
 
 #[test]
@@ -73,6 +82,20 @@ fn a_course_inside_a_readable_tree_stays_hidden() {
         let mut judge = rig.judge();
         fs::rename(rig.course.root(), &course).unwrap();
         rig.verify(&Output::of(judge.current_dir(&course).arg("--").arg(prefix.path("bin/probe"))));
+    }
+}
+
+#[test]
+fn a_course_with_the_program_in_its_bin_stays_hidden() {
+    for (setting, outcome) in settings() {
+        let mut rig = Rig::new(setting, "");
+        let report = decoy(&rig.course, "results/report.json");
+        std::os::unix::fs::symlink("results", rig.course.path("share")).unwrap();
+        rig.case(format!("read {}", report.display()), outcome);
+        rig.case(format!("read {}", decoy(&rig.course, "lib/library").display()), "reached");
+        rig.course.write("bin/probe", fs::read(probe()).unwrap());
+        set_mode(&rig.course.path("bin/probe"), 0o755);
+        rig.verify(&Output::of(rig.judge().args(["--", "bin/probe"])));
     }
 }
 
@@ -158,9 +181,7 @@ fn a_program_reaches_no_socket_and_no_terminal() {
         UnixListener::bind_addr(&name).unwrap(),
         UnixDatagram::bind(&datagram).unwrap(),
     );
-    let terminal = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
-    unlockpt(&terminal).unwrap();
-    let keyboard = PathBuf::from(ptsname(&terminal, []).unwrap().into_string().unwrap());
+    let (_terminal, keyboard) = decoy_terminal();
     [&stream, &datagram, &keyboard].into_iter().for_each(|path| set_mode(path, 0o666));
     for (setting, outcome) in settings() {
         let mut rig = Rig::new(setting, "");
@@ -174,7 +195,7 @@ fn a_program_reaches_no_socket_and_no_terminal() {
         ] {
             rig.case(format!("{way} {}", path.display()), outcome);
         }
-        rig.case("own-terminal", "blocked").check();
+        rig.check();
     }
 }
 
@@ -228,20 +249,25 @@ fn a_program_leaves_nothing_for_the_next() {
 }
 
 #[test]
-fn a_program_inherits_no_descriptor_of_the_judge() {
-    for (setting, _) in settings() {
+fn a_program_inherits_neither_a_descriptor_nor_the_terminal_of_the_judge() {
+    let (_terminal, keyboard) = decoy_terminal();
+    // The first terminal that a new session opens becomes its own.
+    let with_both = |program: &Path| {
+        let mut shell = Command::new("setsid");
+        shell.args(["-w", "sh", "-c", "exec 7<>\"$0\"; exec \"$@\""]).arg(&keyboard).arg(program);
+        shell
+    };
+    let own = settings().filter(|(setting, _)| setting.root == is_root() && have("setsid"));
+    for (setting, _) in own {
         let mut rig = Rig::new(setting, "");
-        let judge = rig.case("inherited", "blocked").judge();
-        let mut shell = Command::new("sh");
-        shell.args([
-            "-c",
-            "exec \"$@\" probe 7<problems/p/cases/1.out",
-            "sh",
-            env!("CARGO_BIN_EXE_judge"),
-        ]);
-        if setting.root == is_root() {
-            shell.args(judge.get_args()).env("JUDGE_CACHE_DIR", rig.home.root());
-            rig.verify(&Output::of(shell.current_dir(rig.course.root())));
+        let judge = rig.case("inherited", "blocked").case("own-terminal", "blocked").judge();
+        let mut shell = with_both(Path::new(env!("CARGO_BIN_EXE_judge")));
+        shell.args(judge.get_args()).arg("probe").env("JUDGE_CACHE_DIR", rig.home.root());
+        rig.verify(&Output::of(shell.current_dir(rig.course.root())));
+        // The control is the probe with no judge between.
+        for case in ["1.in", "2.in"] {
+            let order = fs::File::open(rig.course.path("problems/p/cases").join(case)).unwrap();
+            Output::of(with_both(probe()).stdin(order)).says("reached");
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::ffi::{CString, OsString};
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd, IntoRawFd, OwnedFd};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::time::{Duration, Instant};
@@ -177,22 +177,11 @@ fn environment(extra: &[(OsString, OsString)], work: &Path) -> io::Result<Vec<CS
         ("LANG", "C.UTF-8".into()),
     ];
     let mut all = std::collections::BTreeMap::from(fixed.map(|(name, value)| (name.into(), value)));
-    all.extend(extra.iter().map(|(name, value)| (name.clone(), with_work(value, work))));
+    all.extend(extra.iter().cloned());
     let entry = |(name, value): (OsString, OsString)| {
         Ok(CString::new([name.as_bytes(), b"=", value.as_bytes()].concat())?)
     };
     all.into_iter().map(entry).collect()
-}
-
-fn with_work(value: &OsString, work: &Path) -> OsString {
-    const MARK: &[u8] = b"{work}";
-    let (mut done, mut rest) = (Vec::new(), value.as_bytes());
-    while let Some(at) = rest.windows(MARK.len()).position(|window| window == MARK) {
-        done.extend([&rest[..at], work.as_os_str().as_bytes()].concat());
-        rest = &rest[at + MARK.len()..];
-    }
-    done.extend(rest);
-    OsString::from_vec(done)
 }
 
 fn pointers(strings: &[CString]) -> Vec<*const libc::c_char> {
