@@ -67,6 +67,12 @@ fn who_failed_first_decides() {
         (reads_one, "puts(\"2\"); for (;;);", "WA"),
         // It crashes on being told so, before the interactor has exited.
         ("puts(\"-1\"); usleep(20000); return 43;", "getchar(); abort();", "WA"),
+        // It crashes right after a wrong line, however long the interactor takes over that.
+        (reads_one, "puts(\"2\"); abort();", "WA"),
+        ("usleep(400000); getchar(); return 43;", "puts(\"2\"); abort();", "WA"),
+        ("getchar(); usleep(400000); return 43;", "puts(\"2\"); abort();", "WA"),
+        (reads_one, "puts(\"1\"); abort();", "RE"),
+        ("usleep(400000); getchar(); return 43;", "abort();", "RE"),
         (reads_one, "abort();", "RE"),
         (reads_one, "puts(\"1\"); getchar(); return 3;", "RE"),
         (reads_one, "puts(\"1\"); for (;;);", "TLE"),

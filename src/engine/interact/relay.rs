@@ -14,13 +14,14 @@ use crate::engine::attempt::unreadable;
 use crate::engine::once::lock;
 use crate::error::{Error, Result};
 use crate::results::Speaker;
-use crate::sandbox::{Exit, Finished, Running, Stopper};
+use crate::sandbox::{Exit, Finished, Running, Stop, Stopper};
 
 /// How long an interactor that has had the last word may take to exit with its verdict.
 const GRACE: Duration = Duration::from_millis(300);
 /// An interactor that was only waiting to read ends sooner than this after end-of-file.
 const PROMPT: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(20);
+const POLL: Duration = Duration::from_millis(1);
 
 /// When the relay itself stops one of the two.
 #[derive(Clone, Copy)]
@@ -108,16 +109,40 @@ impl Relay {
         let mut line = Line { relay: self, by: Speaker::Program, to };
         let output = Recording::of(&mut program, &mut line).map_err(unreadable);
         let finished = program.finish();
+        lock(&self.notes).program_ended = Some(Instant::now());
+        let failure = finished.iter().map(|run| &run.execution).find(|it| it.exit != Exit::Code(0));
+        // Only Linux tells the writer of a pipe how much is unread.
+        let may_probe = cfg!(target_os = "linux")
+            && failure.is_some_and(|run| run.stopped != Some(Stop::Asked));
+        let wants_more = may_probe && line.to.as_deref().is_some_and(|pipe| self.wants_more(pipe));
         let mut notes = lock(&self.notes);
-        notes.program_ended = Some(Instant::now());
-        // A program may crash on hearing that it is wrong, before the interactor has quite exited.
-        let failed = finished.as_ref().is_ok_and(|run| run.execution.exit != Exit::Code(0));
-        if failed && notes.last_speaker == Some(Speaker::Interactor) {
+        if wants_more {
+            notes.interactor_ended_first = false;
+        } else if may_probe {
+            // It has ended, though that may not be noted yet.
+            notes = self.wait(notes, Duration::MAX, |notes| notes.interactor_ended);
+        } else if failure.is_some() && notes.last_speaker == Some(Speaker::Interactor) {
+            // A program may crash on hearing that it is wrong, before the interactor has exited.
             notes = self.wait(notes, GRACE, |notes| notes.interactor_ended);
         }
         notes.end_of_file = Some(Instant::now());
         self.ended.notify_all();
         Ok((finished?, output?))
+    }
+
+    /// Whether the interactor reads on past the last words of a program that has failed. If it ends
+    /// without doing so, those words alone decided it, however slow it was. To find out, it is
+    /// given one more space, which any program might have printed.
+    fn wants_more(&self, mut pipe: &File) -> bool {
+        let is_read = |pipe: &File| loop {
+            let ended = lock(&self.notes).interactor_ended;
+            let drained = rustix::io::ioctl_fionread(pipe).unwrap_or(0) == 0;
+            if drained || ended {
+                break drained;
+            }
+            drop(self.wait(lock(&self.notes), POLL, |notes| notes.interactor_ended));
+        };
+        is_read(pipe) && pipe.write_all(b" ").is_ok() && is_read(pipe)
     }
 
     fn hear_interactor<'a>(
