@@ -18,12 +18,13 @@ use std::time::Duration;
 pub use case_file::{CaseFile, Survey};
 pub use course::Course;
 pub use settings::{Settings, Written as WrittenSettings};
-pub use solution::{Expectation, Solution, Validator};
+pub use solution::{Solution, Validator};
 pub use spec::Spec;
 pub use toml_file::{settings_path, spec_path};
 
 use crate::check::{Comparison, Protocol};
 use crate::units::{MIB, Points};
+use crate::verdict::Verdict;
 
 #[derive(Debug, Clone)]
 pub struct Problem {
@@ -143,7 +144,7 @@ impl Problem {
     }
 
     pub fn reference(&self) -> Option<&Solution> {
-        self.solutions.iter().find(|it| it.expected.as_ref().is_some_and(Expectation::is_accepted))
+        self.solutions.iter().find(|it| it.expected == Some(Verdict::Ac))
     }
 
     /// The folder whose files are built together with a program in this language.

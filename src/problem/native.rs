@@ -7,9 +7,7 @@ use toml::Spanned;
 
 use super::spec::{CheckSpec, Spec};
 use super::toml_file::{TomlFile, suggest};
-use super::{
-    Check, Checker, Expectation, Io, Problem, Settings, Solution, Validator, cases, groups,
-};
+use super::{Check, Checker, Io, Problem, Settings, Solution, Validator, cases, groups};
 use crate::check::{Comparison, Mode, Protocol};
 use crate::error::{Error, Result};
 use crate::language::Languages;
@@ -167,15 +165,12 @@ impl Loader<'_> {
         let folder = self.dir.join("solutions");
         let mut solutions = Vec::new();
         for (name, verdict) in &spec.solutions {
-            solutions.push(Solution {
-                path: self.existing(&folder, name),
-                expected: Some(Expectation::Verdict(*verdict)),
-            });
+            solutions
+                .push(Solution { path: self.existing(&folder, name), expected: Some(*verdict) });
         }
         for path in entries(&folder) {
             if self.is_program(&path) && solutions.iter().all(|listed| listed.path != path) {
-                let accepted = Expectation::Verdict(Verdict::Ac);
-                let expected = has_stem(&path, "reference").then_some(accepted);
+                let expected = has_stem(&path, "reference").then_some(Verdict::Ac);
                 solutions.push(Solution { path, expected });
             }
         }

@@ -7,7 +7,7 @@ use super::{Judged, Kind, Severity, Verifier, open, spread};
 use crate::author::parallel;
 use crate::engine::{Build, Runnable, Task};
 use crate::error::Error;
-use crate::problem::{Expectation, Solution};
+use crate::problem::Solution;
 use crate::results::ProgramResult;
 use crate::submission::{Match, Program};
 use crate::text;
@@ -50,18 +50,17 @@ impl Verifier<'_> {
         for ((solution, program), result) in runs.into_iter().zip(results) {
             let name = self.name_of(&solution.path);
             let as_declared = self.hold_to_declaration(&name, solution, &result);
-            let bounding =
-                solution.expected.as_ref().filter(|it| it.is_accepted() || it.is_too_slow());
+            let bounding = solution.expected.filter(|it| matches!(it, Verdict::Ac | Verdict::Tle));
             if let Some(expected) = bounding
                 && let Some(program) = self.built(&program)
             {
-                let (name, accepted) = (name.clone(), expected.is_accepted());
+                let (name, accepted) = (name.clone(), expected == Verdict::Ac);
                 bounds.push(Bound { name, program, accepted, result: result.clone() });
             }
             let declared = match problem.package.as_ref().and_then(|it| it.example(&solution.path))
             {
                 Some(example) => example.declared(),
-                None => solution.expected.as_ref().map(Expectation::to_string),
+                None => solution.expected.map(|verdict| verdict.to_string()),
             };
             self.found.solutions.push(Judged { name, declared, as_declared, result });
         }
@@ -88,14 +87,14 @@ impl Verifier<'_> {
         if let Some(package) = &self.problem.package {
             return self.hold_to_package(package.example(&solution.path)?, &package.tree, result);
         }
-        let Some(expected) = &solution.expected else {
+        let Some(expected) = solution.expected else {
             let error = Error::new(format!("{name} has no declared verdict")).hint(format!(
                 "if {verdict} is right, add under [solutions]: {name:?} = \"{verdict}\""
             ));
             self.warn(Kind::Solution, error);
             return None;
         };
-        let is_met = expected.is_met(verdict);
+        let is_met = expected == verdict;
         if !is_met {
             let error =
                 explained(format!("{name} is declared {expected}, but gets {verdict}{place}"));
@@ -108,7 +107,7 @@ impl Verifier<'_> {
                 }
             };
             self.fail(Kind::Solution, error.hint(hint));
-        } else if expected.is_accepted() {
+        } else if expected == Verdict::Ac {
             self.check_full_score(name, result);
         }
         Some(is_met)

@@ -14,7 +14,7 @@ use super::{
 use crate::check::{Comparison, Protocol};
 use crate::error::{At, Error, Result};
 use crate::language::Languages;
-use crate::problem::{Check, Checker, Expectation, Io, Problem, Settings, Solution, Validator};
+use crate::problem::{Check, Checker, Io, Problem, Settings, Solution, Validator};
 use crate::text;
 use crate::verdict::Verdict;
 
@@ -255,7 +255,7 @@ fn solutions(examples: &[Example], languages: &Languages) -> Vec<Solution> {
             .is_accepted()
             .then_some(Verdict::Ac)
             .or(example.is_too_slow().then_some(Verdict::Tle));
-        Solution { path: example.path.clone(), expected: bound.map(Expectation::Verdict) }
+        Solution { path: example.path.clone(), expected: bound }
     };
     examples.into_iter().map(solution).collect()
 }
