@@ -142,3 +142,92 @@ fn share(scoring: Scoring, results: &[&CaseResult]) -> Option<f64> {
         Scoring::All => f64::from(credits.all(|credit| credit == 1.0)),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::problem::{Case, Check, Group, Io, Limits};
+
+    /// A group's points, whether it is all or nothing, and a bit for each group that it requires.
+    type Rules = (f64, bool, u8);
+    /// A case's group, its verdict, and the share that a checker gave.
+    type Run = (usize, Verdict, Option<f64>);
+
+    fn problem(rules: &[Rules], runs: &[Run]) -> Problem {
+        let group = |(at, &(points, all, requires)): (usize, &Rules)| Group {
+            name: at.to_string(),
+            points,
+            scoring: if all { Scoring::All } else { Scoring::Each },
+            requires: (0..at).filter(|earlier| requires >> earlier & 1 == 1).collect(),
+            listed: true,
+        };
+        let case = |(at, run): (usize, &Run)| Case {
+            name: at.to_string(),
+            input: Default::default(),
+            expected: None,
+            args: Vec::new(),
+            group: run.0 % rules.len(),
+            hidden: false,
+            extras: None,
+        };
+        Problem {
+            id: "p".into(),
+            name: "p".into(),
+            dir: Default::default(),
+            statement: None,
+            languages: None,
+            limits: Limits::default(),
+            check: Check::Compare(Default::default()),
+            io: Io::default(),
+            groups: rules.iter().enumerate().map(group).collect(),
+            cases: runs.iter().enumerate().map(case).collect(),
+            unassessed: 0.0,
+            solutions: Vec::new(),
+            validators: Vec::new(),
+            generator: None,
+            package: None,
+        }
+    }
+
+    fn total(problem: &Problem, runs: &[Run], fail_fast: bool) -> Points {
+        let result = |&(_, verdict, credit): &Run| {
+            Some(CaseResult { credit, ..CaseResult::bare("", verdict, false) })
+        };
+        score(problem, runs.iter().map(result).collect(), fail_fast).total.unwrap()
+    }
+
+    fn run() -> impl Strategy<Value = Run> {
+        let verdicts = vec![Verdict::Ac, Verdict::Ac, Verdict::Ac, Verdict::Wa, Verdict::Tle];
+        (0..60_usize, prop::sample::select(verdicts), prop::option::weighted(0.2, 0.0..=1.0))
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn a_score_stays_in_range_and_never_falls_when_a_case_turns_ac(
+            rules in vec((0.0..100.0, any::<bool>(), any::<u8>()), 1..6),
+            mut runs in vec(run(), 1..20),
+            fail_fast: bool,
+        ) {
+            // The loader allows no group without a case.
+            runs.extend((0..rules.len()).map(|group| (group, Verdict::Ac, None)));
+            let problem = problem(&rules, &runs);
+            let mut before = Points::ZERO;
+            for at in (0..runs.len()).rev() {
+                let now = total(&problem, &runs, fail_fast);
+                prop_assert!(before <= now && now <= problem.max_score(), "{before} to {now}");
+                (before, runs[at].1, runs[at].2) = (now, Verdict::Ac, None);
+            }
+            prop_assert_eq!(total(&problem, &runs, fail_fast), problem.max_score());
+        }
+    }
+}
