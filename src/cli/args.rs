@@ -71,7 +71,7 @@ pub struct Running {
     /// The memory for each case, in place of the problem's, such as 512MiB
     #[arg(long, value_name = "SIZE", value_parser = units::parse_size)]
     pub memory_limit: Option<u64>,
-    /// Run every case again; builds are still reused
+    /// Run every case again; builds that succeeded are still reused
     #[arg(long)]
     pub no_cache: bool,
     /// How to confine programs; a level that cannot be had is an error

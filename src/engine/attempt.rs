@@ -63,6 +63,16 @@ impl Engine {
     }
 
     pub fn attempt(&self, problem: &Problem, program: &Runnable, test: &Test) -> Result<Attempt> {
+        let attempt = self.run_and_judge(problem, program, test)?;
+        if let Some(language) = program.language()
+            && attempt.verdict == Verdict::Re
+        {
+            self.check_runtime(language)?;
+        }
+        Ok(attempt)
+    }
+
+    fn run_and_judge(&self, problem: &Problem, program: &Runnable, test: &Test) -> Result<Attempt> {
         let limits = self.limits(problem, program.language_id());
         if let Check::Program(checker) = &problem.check
             && checker.interactive

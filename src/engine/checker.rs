@@ -12,7 +12,7 @@ use super::{Engine, Runnable, Test};
 use crate::check::{Protocol, RawReply, Reply};
 use crate::error::{Error, Result};
 use crate::problem::Checker;
-use crate::sandbox::{Content, Exit, Finished, Job, Limits, Stdin};
+use crate::sandbox::{Content, Finished, Job, Limits, Stdin};
 use crate::units::{GIB, KIB, MIB};
 use crate::verdict::Verdict;
 
@@ -209,7 +209,6 @@ pub(super) fn read_reply(
         _ if run.stopped.is_some() || verdict == Some(Verdict::Tle) => {
             Err("the checker did not finish in time".to_owned())
         }
-        _ if matches!(run.exit, Exit::Signal(_)) => Err("the checker crashed".to_owned()),
         _ => checker.understand(raw_reply(finished)?),
     };
     Ok(ruling.map_err(|cause| CheckerFault {

@@ -80,6 +80,9 @@ pub struct Settled {
     pub result: CaseResult,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub findings: BTreeMap<Effort, Findings>,
+    /// It may be the machine's doing, and so is not to be stored.
+    #[serde(skip)]
+    pub in_doubt: bool,
 }
 
 /// Which failures of one program are to be explained.

@@ -7,6 +7,7 @@ mod checker;
 mod decide;
 pub mod describe;
 mod diagnosis;
+mod doubt;
 mod findings;
 mod interact;
 mod kattis;
@@ -66,6 +67,8 @@ pub struct Engine {
     toolchains: OnceMap<String, Result<Arc<Toolchain>>>,
     builds: OnceMap<String, Result<Build>>,
     warm_starts: build::WarmStarts,
+    /// By language, whether its trial program runs.
+    runtimes: OnceMap<String, Result<()>>,
     /// The authors' own programs, such as checkers.
     tools: OnceMap<PathBuf, Result<Arc<Runnable>>>,
 }
@@ -94,6 +97,7 @@ impl Engine {
             toolchains: OnceMap::default(),
             builds: OnceMap::default(),
             warm_starts: Default::default(),
+            runtimes: OnceMap::default(),
             tools: OnceMap::default(),
         })
     }

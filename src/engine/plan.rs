@@ -81,7 +81,7 @@ pub(super) struct Progress<'a> {
 #[derive(PartialEq)]
 pub enum Step {
     Done,
-    /// It ended close to the time limit, and must be taken again while nothing else runs.
+    /// Other work may have decided it, so it must be taken again while nothing else runs.
     Close,
 }
 
@@ -180,6 +180,10 @@ impl Engine {
             limits,
             &problem.io,
         ));
+        // A ready-made program may be in any language.
+        let key = self.languages.iter().fold(key, |key, language| {
+            key.value((&language.out_of_memory, &language.sanitize, &language.sanitize_env))
+        });
         // A ready-made program's build holds none of the files that it finds in its folder.
         let included =
             problem.package.iter().flat_map(|it| it.includes.values()).flat_map(|it| &it.files);
@@ -301,7 +305,7 @@ impl Plan<'_> {
         if close { Step::Close } else { Step::Done }
     }
 
-    /// The result, and whether it is too close to the limit to stand.
+    /// The result, and whether it needs a second run to stand.
     fn settle(
         &self,
         at: usize,
@@ -318,11 +322,13 @@ impl Plan<'_> {
         }
         let attempt = self.engine.attempt(self.task.problem, &self.program, test)?;
         let mut result = attempt.result(&case.name, test)?;
-        if !alone && attempt.is_close() {
+        if !alone && attempt.was_disturbed() {
+            return Ok((CaseResult::bare(&case.name, Verdict::Je, case.hidden), true));
+        } else if !alone && attempt.is_close() {
             return Ok((result, true));
         }
         let mut progress = lock(&self.progress);
-        if let Some(first) = progress.results[at].take() {
+        if let Some(first) = progress.results[at].take().filter(|it| it.verdict != Verdict::Je) {
             // The program has shown that it can finish in time.
             if result.verdict == Verdict::Tle && first.verdict != Verdict::Tle {
                 result = first;
@@ -330,7 +336,8 @@ impl Plan<'_> {
             result.rerun = true;
         }
         if result.verdict != Verdict::Je {
-            let settled = Settled { result: result.clone(), findings: BTreeMap::new() };
+            let (findings, in_doubt) = (BTreeMap::new(), !attempt.lasts());
+            let settled = Settled { result: result.clone(), findings, in_doubt };
             progress.fresh.entry(key.to_owned()).or_insert(settled);
         }
         drop(progress);
@@ -348,6 +355,7 @@ impl Plan<'_> {
         let Progress { stored, fresh, .. } = &mut *progress;
         if let Some(key) = self.key.as_ref().filter(|_| !fresh.is_empty()) {
             stored.extend(fresh.drain());
+            stored.retain(|_, settled| !settled.in_doubt);
             self.engine.cache.put(key, stored);
         }
         self.engine.conclude(self.task, self.recipe.fingerprint.clone(), scored)

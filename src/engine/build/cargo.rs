@@ -65,7 +65,7 @@ impl Engine {
         let home = self.cargo_home(&mut job.readable)?;
         job.env.push(("CARGO_HOME".into(), home.into()));
         let (stdout, finished) = self.capture(&Job { files: staged.contents(), ..job })?;
-        if let Some(words) = self.complaint(&finished.execution, &[])? {
+        if let Some(words) = self.complaint(&finished.execution, &[], staged)? {
             let first =
                 words.lines().find_map(|line| line.strip_prefix("error: ")).unwrap_or_default();
             if NO_CRATE.iter().any(|start| first.starts_with(start)) {
@@ -109,20 +109,18 @@ impl Engine {
         let mirrors = mirrors(&theirs.join("config.toml")).unwrap_or_default();
         let key =
             crate::engine::cache::Key::new("cargo home").value((&downloads, &mirrors)).finish();
-        if self.cache.get_build::<()>(&key).is_none() {
-            self.cache.put_build(&key, |folder| {
-                for (name, real) in &downloads {
-                    real.iter()
-                        .try_for_each(|real| symlink(real, folder.join(name)))
-                        .at("write in", folder)?;
-                }
-                write_file(&mut mirrors.as_bytes(), &folder.join("config.toml"))?;
-                // Cargo would create these, which an unconfined one can, and so spoil the entry.
-                [".package-cache", ".package-cache-mutate"]
-                    .iter()
-                    .try_for_each(|lock| fs::write(folder.join(lock), "").at("write in", folder))
-            })?;
-        }
+        self.cache.ensure_build(&key, |folder| {
+            for (name, real) in &downloads {
+                real.iter()
+                    .try_for_each(|real| symlink(real, folder.join(name)))
+                    .at("write in", folder)?;
+            }
+            write_file(&mut mirrors.as_bytes(), &folder.join("config.toml"))?;
+            // Cargo would create these, which an unconfined one can, and so spoil the entry.
+            [".package-cache", ".package-cache-mutate"]
+                .iter()
+                .try_for_each(|lock| fs::write(folder.join(lock), "").at("write in", folder))
+        })?;
         let home = self.cache.build_folder(&key);
         readable.extend(downloads.into_iter().filter_map(|(_, real)| real).chain([home.clone()]));
         Ok(home)

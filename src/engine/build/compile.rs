@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{Build, EXE, Record, Sources, Staged};
-use crate::engine::{Engine, describe};
+use crate::engine::{Engine, describe, doubt};
 use crate::error::{At, Error, Result};
 use crate::language::Language;
 use crate::sandbox::{Content, Execution, Exit, Finished, Limits, Stop};
@@ -78,7 +78,7 @@ impl Engine {
             job.readable.extend(readable.clone());
             job.files = [&staged.contents(), files].concat();
             let (stdout, finished) = self.capture(&job)?;
-            let Some(words) = self.complaint(&finished.execution, &stdout)? else {
+            let Some(words) = self.complaint(&finished.execution, &stdout, staged)? else {
                 return keep(language, &finished, folder);
             };
             failures.push(words);
@@ -91,18 +91,32 @@ impl Engine {
         Ok(Record::Failed(least.unwrap_or_default()))
     }
 
-    /// What the compiler said, if it failed.
-    pub(super) fn complaint(&self, execution: &Execution, stdout: &[u8]) -> Result<Option<String>> {
+    /// What the compiler said, if it failed by the fault of `sources`.
+    pub(super) fn complaint(
+        &self,
+        execution: &Execution,
+        stdout: &[u8],
+        sources: &Staged,
+    ) -> Result<Option<String>> {
         let limits = self.build_limits();
         let words = shorten(&String::from_utf8_lossy(&[&execution.stderr, stdout].concat()));
         let overrun = match (execution.stopped, execution.exit) {
             (None, Exit::Code(0)) => return Ok(None),
+            (None, Exit::Code(_)) if doubt::blames_machine(&words, sources) => {
+                return Err(Error::new("this machine failed the compiler")
+                    .cause(words)
+                    .hint("free some memory or disk space, or lower -j, and judge again"));
+            }
             (None, Exit::Code(_)) if !words.is_empty() => return Ok(Some(words)),
             (None, Exit::Code(code)) => {
                 return Ok(Some(format!("The compiler exited with code {code}.")));
             }
             (Some(Stop::Cpu), _) => format!("took more than {} of CPU time", show_time(limits.cpu)),
-            (Some(Stop::Wall), _) => format!("did not end within {}", show_time(limits.wall)),
+            // No compiler sleeps of its own accord.
+            (Some(Stop::Wall), _) => {
+                let waited = show_time(limits.wall);
+                return Err(Error::new(format!("the build stalled for {waited}")).cause(words));
+            }
             (Some(Stop::Memory), _) => {
                 format!("took more than {} of memory", show_size(limits.memory))
             }

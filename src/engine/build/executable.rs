@@ -49,11 +49,9 @@ pub fn recipe(path: &Path, label: &str) -> Result<Recipe> {
 
 impl Executable {
     pub fn install(&self, cache: &Cache, key: &str) -> Result<Build> {
-        if cache.get_build::<()>(key).is_none() {
-            cache.put_build(key, |folder| {
-                write_file(&mut &self.content[..], &folder.join(&self.name))
-            })?;
-        }
+        cache.ensure_build(key, |folder| {
+            write_file(&mut &self.content[..], &folder.join(&self.name))
+        })?;
         let folder = cache.build_folder(key);
         let argv =
             self.interpreter.iter().cloned().chain([folder.join(&self.name).into()]).collect();

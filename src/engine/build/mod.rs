@@ -14,12 +14,10 @@ mod warm;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::Engine;
 use super::cache::Key;
 use super::kattis::as_read;
 use super::toolchain::Toolchain;
+use super::{Engine, doubt};
 use crate::error::{Error, Result};
 use crate::language::{Language, Values};
 use crate::problem::{Problem, kattis};
@@ -130,8 +128,7 @@ struct Sources {
     cargo: Option<Option<String>>,
 }
 
-/// What the cache keeps beside a build's files: nothing, or the compile error.
-#[derive(Debug, Serialize, Deserialize)]
+/// What compiling came to. The files of a build are in the folder that it was given.
 enum Record {
     Built,
     Failed(String),
@@ -206,6 +203,7 @@ impl Engine {
             env!("CARGO_PKG_VERSION"),
             self.level(),
             commands,
+            (&language.extensions, &language.headers, language.one_folder),
             &language.warm,
             &toolchain,
             &cargo,
@@ -245,11 +243,32 @@ impl Engine {
         }
     }
 
+    /// The stored outcome of the build `key`, or else what `compile` makes of a folder. A compile
+    /// error is kept as a result is, so that `--no-cache` or a longer limit tries again.
+    fn build_once(
+        &self,
+        key: &str,
+        compile: impl FnOnce(&Path) -> Result<Record>,
+    ) -> Result<Record> {
+        if self.cache.has_build(key) {
+            return Ok(Record::Built);
+        }
+        let failure = Key::new("compile error").value((key, self.build_limits())).finish();
+        if let Some(words) = self.cache.get(&failure).filter(|_| self.options.reuse_results) {
+            return Ok(Record::Failed(words));
+        }
+        let draft = self.cache.draft()?;
+        let record = compile(&draft.files)?;
+        match &record {
+            Record::Built => self.cache.put_build(key, draft)?,
+            Record::Failed(words) if doubt::error_lasts(words) => self.cache.put(&failure, words),
+            Record::Failed(_) => {}
+        }
+        Ok(record)
+    }
+
     fn build_sources(&self, sources: &Sources, key: &str) -> Result<Build> {
-        let record = match self.cache.get_build(key) {
-            Some(record) => record,
-            None => self.cache.put_build(key, |folder| self.compile(sources, folder))?,
-        };
+        let record = self.build_once(key, |folder| self.compile(sources, folder))?;
         if let Record::Failed(words) = record {
             return Ok(Build::Failed(words));
         }

@@ -56,12 +56,7 @@ impl Engine {
         let installed = SCRIPT_TOOLS.into_iter().filter(|tool| Toolchain::find(&[tool]).is_ok());
         let toolchain = Toolchain::find(&installed.collect::<Vec<_>>()).unwrap_or_default();
         let key = staged.add_to(Key::new("scripts").value((self.level(), &toolchain))).finish();
-        let record = match self.cache.get_build(&key) {
-            Some(record) => record,
-            None => {
-                self.cache.put_build(&key, |folder| self.run_build(&staged, &toolchain, folder))?
-            }
-        };
+        let record = self.build_once(&key, |folder| self.run_build(&staged, &toolchain, folder))?;
         if let Record::Failed(words) = record {
             return Ok(Build::Failed(words));
         }
@@ -83,7 +78,7 @@ impl Engine {
         let job =
             toolchain.job(["sh", "-c", "./build"].map(Into::into).into(), self.build_limits());
         let (stdout, finished) = self.capture(&Job { files: files.collect(), ..job })?;
-        if let Some(words) = self.complaint(&finished.execution, &stdout)? {
+        if let Some(words) = self.complaint(&finished.execution, &stdout, staged)? {
             return Ok(Record::Failed(words));
         }
         finished.save(Path::new("."), folder)?;

@@ -153,7 +153,13 @@ impl Staged {
         let sources = names().filter(|name| language.is_source(name));
         let sources =
             sources.filter(|name| !language.one_folder || name.parent() == self.main.parent());
-        let sources = sources.filter(|name| *name == self.main || !self.is_included(name));
+        let included = self.included();
+        let is_included = |name: &Path| {
+            let mut parts = name.components();
+            let mut endings = std::iter::from_fn(|| Some(parts.as_path()).zip(parts.next()));
+            endings.any(|(ending, _)| included.contains(ending))
+        };
+        let sources = sources.filter(|name| *name == self.main || !is_included(name));
         let headers = names().filter(|name| language.is_header(name));
         let folders: BTreeSet<_> =
             headers.filter_map(Path::parent).map(|folder| Path::new(".").join(folder)).collect();
@@ -176,15 +182,15 @@ impl Staged {
     }
 
     /// After `#include "queue.c"`, compiling queue.c too would define all in it twice.
-    fn is_included(&self, source: &Path) -> bool {
+    fn included(&self) -> BTreeSet<PathBuf> {
         let quoted = |line: &str| {
             let name = line.trim_start().strip_prefix("#include")?.split('"').nth(1)?;
-            Some(source.ends_with(name.trim_start_matches(['.', '/'])))
+            Some(PathBuf::from(name.trim_start_matches(['.', '/'])))
         };
-        let includes = |content: &Vec<u8>| {
-            String::from_utf8_lossy(content).lines().any(|line| quoted(line) == Some(true))
+        let names = |content: &Vec<u8>| {
+            String::from_utf8_lossy(content).lines().filter_map(quoted).collect::<Vec<_>>()
         };
-        self.files.values().any(includes)
+        self.files.values().flat_map(names).collect()
     }
 
     /// `words` with the student's own file names and line numbers.

@@ -77,7 +77,7 @@ impl Engine {
         let made_from = (&warm.make, &warm.files, &warm.copy, &language.flags, &language.env);
         let key = Key::new("warm start").value((self.level(), made_from, toolchain)).finish();
         let slot = self.warm_starts.by_key.get(key.clone(), || {
-            let stored = self.cache.get_build::<()>(&key).map(|()| self.cache.build_folder(&key));
+            let stored = self.cache.has_build(&key).then(|| self.cache.build_folder(&key));
             let made = stored.map_or_else(OnceLock::new, |folder| Some(folder).into());
             Arc::new(Slot { made, ..Slot::default() })
         });
@@ -116,11 +116,11 @@ impl Engine {
         let files =
             warm.files.iter().map(|(name, text)| (name.into(), Content::Bytes(text.as_bytes())));
         let (stdout, finished) = self.capture(&Job { files: files.collect(), ..job })?;
-        if let Some(words) = self.complaint(&finished.execution, &stdout)? {
+        if let Some(words) = self.complaint(&finished.execution, &stdout, &sources.staged)? {
             return Err(Error::new("the warm start could not be made").cause(words));
         }
         let kept = warm.copy.as_deref().unwrap_or(Path::new("."));
-        self.cache.put_build(key, |folder| {
+        self.cache.ensure_build(key, |folder| {
             // This refuses a name that leads outside, which must not be created in the cache.
             finished.open(kept)?;
             let folder = folder.join(kept);

@@ -40,6 +40,14 @@ pub struct Cache {
     stand_in: Option<TempDir>,
 }
 
+/// A build in the making. Unless it is stored, dropping it removes it.
+pub struct Draft {
+    /// The folder to fill.
+    pub files: PathBuf,
+    entry: PathBuf,
+    scratch: TempDir,
+}
+
 impl Cache {
     pub fn open() -> Result<Self> {
         let limit = match std::env::var("JUDGE_CACHE_LIMIT") {
@@ -124,44 +132,49 @@ impl Cache {
         self.root.join(BUILDS).join(key).join("files")
     }
 
-    /// The record of the build `key`, if its files are as they were stored.
-    pub fn get_build<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+    /// Whether the files of the build `key` are there, as they were stored.
+    pub fn has_build(&self, key: &str) -> bool {
         let files = self.build_folder(key);
-        let (digest, record): (String, T) = read_entry(&files.with_file_name("record"))?;
-        (digest_of_tree(&files).ok()?.0 == digest).then_some(record)
+        read_entry::<String>(&files.with_file_name("record"))
+            .is_some_and(|stored| digest_of_tree(&files).is_ok_and(|(now, _)| now == stored))
     }
 
-    /// Stores the files that `fill` puts in a folder, with the record that it returns.
-    pub fn put_build<T: Serialize + DeserializeOwned>(
-        &self,
-        key: &str,
-        fill: impl FnOnce(&Path) -> Result<T>,
-    ) -> Result<T> {
-        let staged = self.scratch_folder()?;
-        let (entry, files) = (staged.path().join("entry"), staged.path().join("entry/files"));
+    /// Stores the files that `fill` puts in a folder, unless the build is there already.
+    pub fn ensure_build(&self, key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+        if self.has_build(key) {
+            return Ok(());
+        }
+        let draft = self.draft()?;
+        fill(&draft.files)?;
+        self.put_build(key, draft)
+    }
+
+    pub fn draft(&self) -> Result<Draft> {
+        let scratch = self.scratch_folder()?;
+        let (entry, files) = (scratch.path().join("entry"), scratch.path().join("entry/files"));
         for folder in [&entry, &files] {
             fs::create_dir(folder).at("create", folder)?;
             fs::set_permissions(folder, Permissions::from_mode(0o755)).at("create", folder)?;
         }
-        let record = fill(&files)?;
+        Ok(Draft { files, entry, scratch })
+    }
+
+    pub fn put_build(&self, key: &str, Draft { files, entry, scratch }: Draft) -> Result<()> {
         let (digest, bytes) = digest_of_tree(&files).at("read", &files)?;
         self.written.fetch_add(bytes, Ordering::Relaxed);
         File::create(entry.join("record"))
-            .and_then(|mut file| self.write_entry(&mut file, &(digest, &record)))
+            .and_then(|mut file| self.write_entry(&mut file, &digest))
             .at("write in", &self.root)?;
         let place = self.root.join(BUILDS).join(key);
-        if fs::rename(&entry, &place).is_ok() {
-            return Ok(record);
-        }
-        // The place is taken: by another judge's build, or by a damaged one.
-        if let Some(theirs) = self.get_build(key) {
-            return Ok(theirs);
-        }
-        let _ = fs::rename(&place, staged.path().join("damaged"));
-        match fs::rename(&entry, &place) {
-            Ok(()) => Ok(record),
-            Err(error) => self.get_build(key).ok_or_else(|| Error::io("write", &place, &error)),
-        }
+        let settle = || match fs::rename(&entry, &place) {
+            // Another judge's build will do.
+            Err(_) if self.has_build(key) => Ok(()),
+            renamed => renamed.at("write", &place),
+        };
+        settle().or_else(|_| {
+            let _ = fs::rename(&place, scratch.path().join("damaged"));
+            settle()
+        })
     }
 
     fn write_entry(&self, file: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
