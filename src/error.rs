@@ -5,8 +5,6 @@ use std::io;
 use std::ops::Range;
 use std::path::Path;
 
-use crate::text;
-
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A fault of ours, of the problem or of the command line. A student's failure is a verdict instead.
@@ -46,7 +44,7 @@ impl Error {
 
     /// "cannot `action` `path`", with the remedy where the system's error implies one.
     pub fn io(action: &str, path: &Path, error: &io::Error) -> Self {
-        let failure = Self::new(format!("cannot {action} {}", text::path(path))).cause(error);
+        let failure = Self::new(format!("cannot {action} {}", show_path(path))).cause(error);
         match error.kind() {
             io::ErrorKind::NotFound => failure.hint("check the path's spelling"),
             io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
@@ -110,6 +108,16 @@ impl fmt::Display for Parts {
             write!(f, "; {hint}")?;
         }
         self.others.iter().try_for_each(|other| write!(f, "\n{other}"))
+    }
+}
+
+/// A path as the user would type it: relative to the current folder, where it lies below it.
+pub fn show_path(path: &Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    match path.strip_prefix(&here) {
+        Ok(below) if below.as_os_str().is_empty() => ".".into(),
+        Ok(below) if here.parent().is_some() => below.display().to_string(),
+        _ => path.display().to_string(),
     }
 }
 

@@ -16,9 +16,10 @@ mod engine;
 
 mod results;
 
-mod check;
 mod problem;
 mod submission;
+
+mod check;
 
 mod archive;
 mod diff;
@@ -26,9 +27,10 @@ mod language;
 #[allow(unsafe_code)]
 mod sandbox;
 
+mod text;
+
 mod disk;
 mod error;
-mod text;
 mod units;
 mod verdict;
 

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
-use std::path::Path;
 
 /// One line of untrusted text. Control characters become their pictures (`␛`, `␊`), and what a
 /// CI runner would take for a command (`::error::`, `##[error]`) is disarmed.
@@ -29,16 +28,6 @@ pub fn safe(text: &str) -> Cow<'_, str> {
 pub fn safe_lines(text: &str) -> String {
     let lines = text.lines().map(|line| safe(&line.replace('\t', "    ")).into_owned());
     lines.collect::<Vec<_>>().join("\n")
-}
-
-/// A path as the user would type it: relative to the current folder, where it lies below it.
-pub fn path(path: &Path) -> String {
-    let here = std::env::current_dir().unwrap_or_default();
-    match path.strip_prefix(&here) {
-        Ok(below) if below.as_os_str().is_empty() => ".".into(),
-        Ok(below) if here.parent().is_some() => below.display().to_string(),
-        _ => path.display().to_string(),
-    }
 }
 
 fn starts_command(text: &str) -> bool {

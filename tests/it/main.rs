@@ -5,6 +5,7 @@ mod authoring;
 mod cache;
 mod compare;
 mod crashes;
+mod doubt;
 mod export;
 mod github;
 mod gradebook;
@@ -17,6 +18,7 @@ mod kattis_scores;
 mod kinds;
 mod languages;
 mod limits;
+mod layers;
 #[cfg(target_os = "linux")]
 mod measure;
 #[cfg(target_os = "linux")]
