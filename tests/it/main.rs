@@ -17,8 +17,8 @@ mod kattis;
 mod kattis_scores;
 mod kinds;
 mod languages;
-mod limits;
 mod layers;
+mod limits;
 #[cfg(target_os = "linux")]
 mod measure;
 #[cfg(target_os = "linux")]
