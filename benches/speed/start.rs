@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::measure::{self, race};
 use crate::rig::{JUDGE, Rig, SUM_C, have};
-use crate::table;
+use crate::table::{self, Target};
 
 const SUM_RS: &str = r#"fn main() {
     let input = std::io::read_to_string(std::io::stdin()).unwrap();
@@ -38,7 +38,21 @@ pub fn run(rig: &Rig) {
         judge();
         let [measured] = race(rig.rounds(41), [&judge]);
         table::absolute(rig, &work, measured, Duration::from_millis(25));
+        if tool == "python3" {
+            let python = interpreter(rig);
+            let bare = || measure::command(rig, rig.command(&python, "-c pass"), 0);
+            let [bare, measured] = race(rig.rounds(41), [&bare, &judge]);
+            table::ratio(rig, "The same, against starting Python", measured, bare, Target::None);
+        }
     }
+}
+
+/// The real Python, behind any shim.
+fn interpreter(rig: &Rig) -> String {
+    let mut python = rig.command("python3", "-c");
+    python.arg("import sys; print(sys.executable)");
+    measure::command(rig, python, 0);
+    rig.read("log").trim().to_owned()
 }
 
 /// Every program that the judge and its sandbox execute, besides the judge itself.
