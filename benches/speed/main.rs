@@ -11,6 +11,8 @@ mod rig;
 mod start;
 mod table;
 
+use std::num::NonZeroUsize;
+
 use clap::Parser;
 
 use rig::Rig;
@@ -33,6 +35,9 @@ struct Args {
     /// A tenth of the work, to try the benchmark itself; no target applies
     #[arg(long)]
     quick: bool,
+    /// How often each contender runs, at most
+    #[arg(long, value_name = "N")]
+    rounds: Option<NonZeroUsize>,
     /// Leave each group's files behind, to profile the judge on them
     #[arg(long)]
     keep: bool,
@@ -55,6 +60,8 @@ fn main() {
     println!("{}", Rig::new(args.quick, false).machine());
     table::heading();
     for (_, run) in groups {
-        run(&Rig::new(args.quick, args.keep));
+        let mut rig = Rig::new(args.quick, args.keep);
+        rig.most_rounds = args.rounds.map_or(usize::MAX, usize::from);
+        run(&rig);
     }
 }

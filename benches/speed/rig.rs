@@ -27,6 +27,7 @@ int main(void) {
 pub struct Rig {
     folder: TempDir,
     pub quick: bool,
+    pub most_rounds: usize,
 }
 
 impl Rig {
@@ -37,7 +38,7 @@ impl Rig {
         if keep {
             eprintln!("keeping {}", folder.path().display());
         }
-        Self { folder, quick }
+        Self { folder, quick, most_rounds: usize::MAX }
     }
 
     pub fn size(&self, full: usize) -> usize {
@@ -45,7 +46,7 @@ impl Rig {
     }
 
     pub fn rounds(&self, full: usize) -> usize {
-        if self.quick { full.div_ceil(4) } else { full }
+        self.most_rounds.min(if self.quick { full.div_ceil(4) } else { full })
     }
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
