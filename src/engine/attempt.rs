@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::checker::Spool;
 use super::decide::decide;
+use super::stderr::{without_folder, without_thread_ids};
 use super::{Engine, Runnable, Test, describe};
 use crate::check::{Difference, Recording};
 use crate::error::{Error, Result};
@@ -123,6 +124,7 @@ impl Engine {
         if let Some(folder) = &program.folder {
             execution.stderr = without_folder(execution.stderr, folder);
         }
+        execution.stderr = without_thread_ids(execution.stderr);
         let failure =
             decide(&execution, &limits, self.reports_no_memory(program, &execution.stderr));
         Attempt {
@@ -298,16 +300,4 @@ pub(super) fn missing_file(name: &str, printed: u64) -> String {
 
 pub(super) fn unreadable(error: io::Error) -> Error {
     Error::new("cannot take in the program's output").cause(error)
-}
-
-/// Traces name the student's files, and not our copies of them.
-fn without_folder(stderr: Vec<u8>, folder: &Path) -> Vec<u8> {
-    let prefix = [folder.as_os_str().as_encoded_bytes(), b"/"].concat();
-    let (mut kept, mut start) = (Vec::new(), 0);
-    for at in memchr::memmem::find_iter(&stderr, &prefix) {
-        kept.extend(&stderr[start..at]);
-        start = at + prefix.len();
-    }
-    kept.extend(&stderr[start..]);
-    kept
 }

@@ -15,6 +15,7 @@ mod once;
 mod plan;
 mod schedule;
 mod score;
+mod stderr;
 mod test;
 mod toolchain;
 mod tools;
