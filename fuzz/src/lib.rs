@@ -4,6 +4,8 @@
 pub mod check;
 #[path = "../../src/diff/mod.rs"]
 pub mod diff;
+#[path = "../../src/disk.rs"]
+pub mod disk;
 #[path = "../../src/error.rs"]
 pub mod error;
 #[path = "../../src/class/lms.rs"]
