@@ -16,6 +16,8 @@ use crate::text;
 use crate::units::{MIB, show_size};
 
 const LARGEST: u64 = 16 * MIB;
+/// As many as a spreadsheet has.
+const MOST_COLUMNS: usize = 16_384;
 /// How far down a header is looked for.
 const TOP_ROWS: usize = 30;
 
@@ -81,9 +83,9 @@ impl Sheet {
         };
         let (separator, header) = dialect(&text, is_title);
         let rows = Rows::new(&text, separator).collect::<Result<Vec<_>, _>>();
-        let mut rows = rows.map_err(|line| {
-            Error::new(format!("{label}:{line}: a quote is never closed"))
-                .hint("close it, or save the file again from a spreadsheet")
+        let mut rows = rows.map_err(|(line, fault)| {
+            Error::new(format!("{label}:{line}: {fault}"))
+                .hint("mend this line, or save the file again from a spreadsheet")
         })?;
         let header = header.and_then(|header| rows.drain(..=header).next_back());
         Ok(Self { label, rows, header, separator, text: text.into(), encoding, bom: bom.into() })
@@ -148,7 +150,7 @@ fn dialect(text: &str, is_title: fn(&str) -> bool) -> (char, Option<usize>) {
     best.map_or((',', None), |(_, separator, header)| (separator, header))
 }
 
-/// Yields the rows that hold anything, or the line of a quote that is never closed.
+/// Yields the rows that hold anything, or the line at which the table breaks off, and why.
 struct Rows<'a> {
     text: &'a str,
     separator: char,
@@ -161,6 +163,11 @@ impl<'a> Rows<'a> {
         // Excel's own way to name the separator.
         let hint = text.lines().next().filter(|line| line.len() == 5 && line.starts_with("sep="));
         Self { text, separator, at: hint.map_or(0, str::len), line: 1 }
+    }
+
+    fn break_off(&mut self, fault: String) -> Option<Result<Row, (usize, String)>> {
+        self.at = self.text.len();
+        Some(Err((self.line, fault)))
     }
 
     fn cell(&mut self) -> Option<String> {
@@ -185,16 +192,18 @@ impl<'a> Rows<'a> {
 }
 
 impl Iterator for Rows<'_> {
-    type Item = Result<Row, usize>;
+    type Item = Result<Row, (usize, String)>;
 
     fn next(&mut self) -> Option<Self::Item> {
         while self.at < self.text.len() {
             let mut row = Row { line: self.line, cells: Vec::new(), spans: Vec::new() };
             loop {
                 let start = self.at;
+                if row.cells.len() == MOST_COLUMNS {
+                    return self.break_off(format!("a row has more than {MOST_COLUMNS} columns"));
+                }
                 let Some(cell) = self.cell() else {
-                    self.at = self.text.len();
-                    return Some(Err(self.line));
+                    return self.break_off("a quote is never closed".into());
                 };
                 row.cells.push(cell);
                 row.spans.push(start..self.at);

@@ -45,6 +45,17 @@ fn a_file_past_its_limit_is_refused_without_being_read_whole() {
 }
 
 #[test]
+fn a_row_wider_than_any_spreadsheet_is_refused() {
+    let course = course();
+    let grade = |columns: usize| {
+        let roster = format!("name,id\nada{}\n", ",".repeat(columns - 1));
+        course.write("roster.csv", roster).grade("--roster roster.csv")
+    };
+    grade(16_384).exits(0);
+    grade(16_385).exits(2).says("roster.csv:2: a row has more than 16384 columns");
+}
+
+#[test]
 fn deep_nesting_is_refused() {
     let deep = |start: &str, level: &str| start.to_owned() + &level.repeat(20_000);
     for spec in [deep("a = ", "["), deep("a = ", "{a = "), deep("", "a.") + "a = 1"] {
