@@ -24,7 +24,7 @@ fn saved(template: &str) -> [(&'static str, Vec<u8>); 5] {
         (CHINESE, GBK.encode(&chinese).0.into()),
         (FRENCH, WINDOWS_1252.encode(french.trim_end()).0.into()),
         (CHINESE, utf16(&chinese)),
-        (FRENCH, french.encode_utf16().flat_map(u16::to_be_bytes).collect()),
+        (FRENCH, french.trim_end().encode_utf16().flat_map(u16::to_be_bytes).collect()),
     ]
 }
 
@@ -96,7 +96,7 @@ fn sources_of_every_language_are_read_in_any_encoding() {
             "// @\nclass A { public static void main(String[] a) { System.out.print(\"@\"); } }\n",
         ),
     ] {
-        for (words, source) in saved(&format!("{template}\n")).into_iter().filter(|_| have(tool)) {
+        for (words, source) in saved(template).into_iter().filter(|_| have(tool)) {
             let course = Course::single("limits.time = 20", "", words);
             course.write(file, source).judge(&["run", "p", file]).exits(0);
         }
