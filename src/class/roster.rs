@@ -42,6 +42,7 @@ impl Roster {
         problems: usize,
         warnings: &mut Vec<String>,
     ) {
+        warnings.extend(self.doubt_about_header());
         let rows = &self.0.sheet.rows;
         let listed: Vec<_> = rows.iter().map(|row| self.0.identity(row)).collect();
         let pairing = pair(&students.iter().map(|s| &s.info.identity).collect::<Vec<_>>(), &listed);
@@ -85,6 +86,19 @@ impl Roster {
                 text::list(absent)
             ));
         }
+    }
+
+    /// In a plain list, a login such as `mail` cannot be told from a header.
+    fn doubt_about_header(&self) -> Option<String> {
+        let sheet = &self.0.sheet;
+        let [title] = sheet.titles() else { return None };
+        let above = sheet.above.iter().flat_map(|row| &row.cells).filter(|cell| !cell.is_empty());
+        let above = Some(text::list(above)).filter(|list| !list.is_empty())?;
+        Some(format!(
+            "in {}, `{title}` is taken for the header, so these are no students: {above}; \
+             if they are, put a line `student` at the top",
+            sheet.label
+        ))
     }
 
     /// The column that spells ids as the submissions do, if any does.

@@ -27,6 +27,8 @@ pub struct Sheet {
     pub label: String,
     /// Those below the header that hold anything.
     pub rows: Vec<Row>,
+    /// The rows that were taken for a title above the header.
+    pub above: Vec<Row>,
     pub header: Option<Row>,
     pub separator: char,
     text: String,
@@ -87,8 +89,18 @@ impl Sheet {
             Error::new(format!("{label}:{line}: {fault}"))
                 .hint("mend this line, or save the file again from a spreadsheet")
         })?;
-        let header = header.and_then(|header| rows.drain(..=header).next_back());
-        Ok(Self { label, rows, header, separator, text: text.into(), encoding, bom: bom.into() })
+        let mut above: Vec<_> = rows.drain(..header.map_or(0, |header| header + 1)).collect();
+        let header = above.pop();
+        Ok(Self {
+            label,
+            rows,
+            header,
+            above,
+            separator,
+            text: text.into(),
+            encoding,
+            bom: bom.into(),
+        })
     }
 
     /// Takes the row above `first` for the header, whatever its titles.

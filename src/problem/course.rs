@@ -30,7 +30,7 @@ impl Course {
             Some(root) => Self::open(root, root.join("problems")),
             None if Self::is_problem(&here) => Self::of_problem(&here),
             None => Err(Error::new(format!("no course in {} or above it", here.display()))
-                .hint("go to the folder that holds problems/, or name that with --problems DIR")),
+                .hint("go to the folder that holds problems/, name that with --problems DIR, or start one with `judge new ID`")),
         }
     }
 

@@ -181,3 +181,12 @@ fn a_rosters_own_numbers_are_not_taken_for_those_of_canvas() {
     course.grade("--roster roster.csv").exits(0);
     assert_eq!(course.scores(), ["doejane,100,100"]);
 }
+
+#[test]
+fn names_above_what_looks_like_a_header_are_not_lost_in_silence() {
+    let course = Course::class();
+    course.write("submissions/ada/sum.sh", RIGHT).write("list.txt", "bo\nmail\nada\n");
+    course.grade("--roster list.txt").exits(0).says("`mail` is taken for the header");
+    course.write("list.txt", "student\nbo\nmail\nada\n").grade("--roster list.txt").exits(0);
+    assert_eq!(course.scores(), ["ada,100,100", "bo,0,0", "mail,0,0"]);
+}

@@ -6,6 +6,7 @@ mod cache;
 mod compare;
 mod crashes;
 mod doubt;
+mod docs;
 mod export;
 mod github;
 mod gradebook;
