@@ -133,7 +133,8 @@ fn setup_installs_what_is_missing_and_builds_a_judge_that_does_not_run() {
     image.tool("apt-get", "echo apt-get \"$@\"");
     image.tool("curl", "exit 1");
     // In place of a build of minutes: Cargo reads the unpacked package, and its lock file.
-    let (cargo, judge) = (env!("CARGO"), env!("CARGO_BIN_EXE_judge"));
+    let cargo = std::env::var("CARGO").unwrap_or(env!("CARGO").into());
+    let judge = env!("CARGO_BIN_EXE_judge");
     let build = format!(
         "while [ \"$1\" != --path ]; do shift; done\n\
          '{cargo}' tree --locked --offline --depth 0 --manifest-path \"$2/Cargo.toml\" &&\n\
