@@ -13,6 +13,7 @@ mod job;
 mod linux;
 #[cfg(target_os = "macos")]
 mod macos;
+mod processor;
 mod running;
 mod sys;
 mod wire;
@@ -28,6 +29,7 @@ pub use running::{Finished, Running, Stopper};
 
 use crate::error::{Error, Result};
 use client::Helper;
+use processor::Traffic;
 use wire::{Abilities, Setup};
 
 /// The `TMPDIR` of a job, inside its working folder.
@@ -91,6 +93,7 @@ pub struct Sandbox {
     abilities: Abilities,
     refusals: Vec<Refusal>,
     idle: Mutex<Vec<Helper>>,
+    traffic: Traffic,
 }
 
 impl Sandbox {
@@ -103,7 +106,8 @@ impl Sandbox {
             // The probe is the first helper's whole set-up, so it cannot pass where a run fails.
             let refusal = match Helper::start(&setup) {
                 Ok((helper, abilities)) => {
-                    return Ok(Self { setup, abilities, refusals, idle: Mutex::new(vec![helper]) });
+                    let (idle, traffic) = (Mutex::new(vec![helper]), Traffic::default());
+                    return Ok(Self { setup, abilities, refusals, idle, traffic });
                 }
                 Err(error) => Refusal {
                     level: setup.level,

@@ -6,11 +6,16 @@ use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use super::client::{Helper, out_of_turn};
+use super::processor::Hold;
 use super::wire::{self, Reply, Request, Spec};
 use super::{Execution, Job, Sandbox, Stop, fault, folder, input, lock, sys};
 use crate::error::{Error, Result};
+
+/// For this long, a run may yet turn out to be tiny.
+const YOUTH: Duration = Duration::from_millis(5);
 
 /// A running program. Reading gives its stdout, which ends only once the program has ended.
 /// Dropping it kills the program. It is `Send`.
@@ -25,6 +30,9 @@ pub struct Running<'a> {
     output: u64,
     output_limit: u64,
     widened: bool,
+    started: Instant,
+    /// The processor that the helper keeps to.
+    processor: Option<usize>,
     end: Option<io::Result<Execution>>,
 }
 
@@ -33,9 +41,15 @@ struct Lease<'a> {
     sandbox: &'a Sandbox,
     helper: Option<Helper>,
     reusable: bool,
+    /// Runs have been coming one at a time.
+    alone: bool,
 }
 
-impl Lease<'_> {
+impl<'a> Lease<'a> {
+    fn new(sandbox: &'a Sandbox, helper: Helper) -> Self {
+        Self { sandbox, helper: Some(helper), reusable: false, alone: sandbox.traffic.enter() }
+    }
+
     fn helper(&self) -> &Helper {
         self.helper.as_ref().expect("the helper stays until the lease is dropped")
     }
@@ -43,6 +57,7 @@ impl Lease<'_> {
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
+        self.sandbox.traffic.leave();
         if self.reusable {
             lock(&self.sandbox.idle).extend(self.helper.take());
         }
@@ -55,6 +70,9 @@ impl<'a> Running<'a> {
         let input = input::open(job.stdin, &sandbox.setup)?;
         let (stdout, writer) = io::pipe().map_err(fault)?;
         rustix::io::ioctl_fionbio(&stdout, true).map_err(|error| fault(error.into()))?;
+        helper.readable.clone_from(&job.readable);
+        let lease = Lease::new(sandbox, helper);
+        let processor = Hold::current_processor().filter(|_| lease.alone);
         let spec = Spec {
             argv: job.argv.clone(),
             env: job.env.clone(),
@@ -63,18 +81,21 @@ impl<'a> Running<'a> {
             files,
             interactive: input.ours.is_some(),
             raw_stdin: input.raw,
+            processor,
         };
+        let helper = lease.helper();
         helper.send(&Request::Run(spec), &[input.theirs.as_fd(), writer.as_fd()]).map_err(fault)?;
-        helper.readable.clone_from(&job.readable);
         Ok(Self {
             stopper: Revoking(Stopper(Arc::new(Mutex::new(Some(helper.socket().clone()))))),
-            lease: Lease { sandbox, helper: Some(helper), reusable: false },
+            lease,
             stdin: input.ours,
             stdout,
             _stdout_writer: writer,
             output: 0,
             output_limit: job.limits.output,
             widened: false,
+            started: Instant::now(),
+            processor,
             end: None,
         })
     }
@@ -98,6 +119,15 @@ impl<'a> Running<'a> {
             execution.stopped = Some(Stop::Output);
         }
         Ok(Finished { execution, lease: self.lease })
+    }
+
+    /// Waits for output, or for the helper's word. Returns whether that has come.
+    fn await_news(&self) -> io::Result<bool> {
+        let youth = YOUTH.checked_sub(self.started.elapsed()).filter(|_| !self.widened);
+        let hold = youth.and(self.processor).and_then(Hold::to);
+        let sources = [self.stdout.as_fd(), self.lease.helper().socket().as_fd()].map(Some);
+        let [_, word] = sys::readable(sources, youth.filter(|_| hold.is_some()))?;
+        Ok(word)
     }
 
     fn await_end(&mut self) -> io::Result<Execution> {
@@ -137,8 +167,7 @@ impl Read for Running<'_> {
                 Err(_) if self.end.is_some() => break,
                 Err(_) => {}
             }
-            let socket = self.lease.helper().socket().as_fd();
-            if let [_, true] = sys::readable([Some(self.stdout.as_fd()), Some(socket)], None)? {
+            if self.await_news()? {
                 self.end = Some(self.await_end());
             }
         }

@@ -82,6 +82,8 @@ pub struct Spec {
     pub interactive: bool,
     /// Stdin is the case file itself, which the helper must not pass on as it is.
     pub raw_stdin: bool,
+    /// The processor on which the judge waits for this run.
+    pub processor: Option<usize>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -60,9 +60,10 @@ pub fn is_reachable(path: &Path) -> bool {
 
 /// Whether any user who gets to `path` can use it. A folder need only let them through.
 pub fn is_public(path: &Path) -> bool {
-    let mode = mode(path);
-    let needed = if path.is_dir() { 1 } else { (mode >> 6) & 0o5 };
-    mode & needed == needed
+    path.metadata().map_or(true, |metadata| {
+        let needed = if metadata.is_dir() { 1 } else { (metadata.mode() >> 6) & 0o5 };
+        metadata.mode() & needed == needed
+    })
 }
 
 fn mode(path: &Path) -> u32 {

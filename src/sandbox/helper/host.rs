@@ -68,6 +68,9 @@ pub trait Host {
         self.abilities().account.map(|_| MOST_TASKS)
     }
 
+    /// Keeps the helper on `processor`, until a run lasts long enough to be sampled.
+    fn stay_on(&mut self, _processor: Option<usize>) {}
+
     /// Forks a child that confines itself, starts a session, and becomes the program.
     fn fork(&self, plan: &Plan<'_>) -> io::Result<Forked>;
 

@@ -82,8 +82,8 @@ impl Launcher {
         let time = Duration::from_secs(1);
         let limits = Limits { cpu: time, wall: time, memory: 0, output: 0, disk: 0 };
         let (argv, env, readable) = (vec![OsString::new()], Vec::new(), Vec::new());
-        let spec =
-            Spec { argv, env, readable, limits, files: None, interactive: true, raw_stdin: false };
+        let (files, interactive, raw_stdin, processor) = (None, true, false, None);
+        let spec = Spec { argv, env, readable, limits, files, interactive, raw_stdin, processor };
         let (stdin, stdout) = io::pipe()?;
         host.expose(&spec.readable)?;
         sys::reap(self.launch(host, &spec, stdin.into(), stdout.into())?.pid, true);

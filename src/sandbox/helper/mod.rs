@@ -107,6 +107,7 @@ impl Worker {
         let Ok([stdin, stdout]) = <[OwnedFd; 2]>::try_from(fds) else {
             return Err(io::Error::other("too many files are open"));
         };
+        self.host.stay_on(spec.processor);
         if spec.files.is_none() {
             self.prepare(spec.limits.disk)?;
         }

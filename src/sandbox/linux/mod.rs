@@ -30,6 +30,7 @@ pub use user::can_change_user;
 use super::helper::account;
 use super::helper::host::{self, Host, MOST_TASKS, Sample};
 use super::helper::launch::{Forked, Plan};
+use super::processor::Hold;
 use super::sys::{Pid, Step};
 use super::wire::{Abilities, Setup};
 use super::{Level, Limits, input};
@@ -57,6 +58,7 @@ struct Linux {
     user: User,
     abilities: Abilities,
     listener: Option<OwnedFd>,
+    hold: Option<Hold>,
     run: Option<Run>,
 }
 
@@ -110,7 +112,7 @@ pub fn open(setup: &Setup) -> io::Result<Box<dyn Host>> {
         portable: false,
     };
     let device = fs::metadata(work.parent().unwrap_or(&work))?.dev();
-    Ok(Box::new(Linux { walls, work, device, user, abilities, listener, run: None }))
+    Ok(Box::new(Linux { walls, work, device, user, abilities, listener, hold: None, run: None }))
 }
 
 /// Orphans come to the worker, and to the keeper should the worker die.
@@ -168,6 +170,14 @@ impl Host for Linux {
         Some(if self.abilities.counts_tasks { MOST_TASKS } else { shared() })
     }
 
+    fn stay_on(&mut self, processor: Option<usize>) {
+        if self.hold.as_ref().map(|hold| hold.processor) != processor {
+            // The old hold ends first, or the new one would take it for all that is allowed.
+            self.hold = None;
+            self.hold = processor.and_then(Hold::to);
+        }
+    }
+
     fn fork(&self, plan: &Plan<'_>) -> io::Result<Forked> {
         let mut script = Script::default();
         script.call("start a session", libc::SYS_setsid, &[]);
@@ -192,6 +202,10 @@ impl Host for Linux {
                 &[0, resource as usize, limit],
             );
         }
+        if let Some(Hold { allowed, .. }) = &self.hold {
+            let set = [0, size_of_val(allowed), script.keep(*allowed)];
+            script.call("give the program every processor", libc::SYS_sched_setaffinity, &set);
+        }
         let [argv, env] = [plan.argv, plan.env].map(|list| list.as_ptr() as usize);
         script.call("execute", libc::SYS_execve, &[plan.argv[0] as usize, argv, env]);
         // SAFETY: every address is of something that the script or the plan keeps alive.
@@ -209,6 +223,7 @@ impl Host for Linux {
     }
 
     fn sample(&mut self, limits: &Limits) -> Sample {
+        self.hold = None;
         let Some(Run { family, gauge, .. }) = &mut self.run else { return Sample::default() };
         family.refresh();
         let mut sample = family.sample();
