@@ -25,25 +25,32 @@ pub fn run(rig: &Rig) {
     rig.write("problems/distinct/problem.toml", "");
     rig.write("problems/distinct/cases/1.in", "3 1 4 1 5\n");
     rig.write("problems/distinct/cases/1.out", "4\n");
-    for student in 0..count {
-        rig.write(format!("submissions/s{student}/distinct.cpp"), source(student));
-    }
-    let judge = || {
-        rig.remove("cache");
+    let grade = |revision: usize| {
+        for student in 0..count {
+            let text = format!("{}// revision {revision}\n", source(student));
+            rig.write(format!("submissions/s{student}/distinct.cpp"), text);
+        }
         let measured = measure::command(rig, rig.judge("grade"), 0);
         let full_marks = rig.read("results/gradebook.csv").matches(",100,100,").count();
         assert_eq!(full_marks, count, "{}", rig.read("log"));
         // The largest process here is a compiler.
         Measured { memory: None, ..measured }
     };
-    let bare = || {
+    let cold = || {
+        rig.remove("cache");
+        grade(1)
+    };
+    let bare = |flags: &str| {
         measure::each(count, cores(), |student| {
-            let words = format!("-O2 submissions/s{student}/distinct.cpp -o s{student}");
+            let words = format!("{flags} submissions/s{student}/distinct.cpp -o s{student}");
             assert!(rig.command("g++", &words).status().unwrap().success());
         })
     };
-    let [bare, judge] = race(rig.rounds(3), [&bare, &judge]);
-    table::ratio(rig, &work, judge, bare, Target::Faster(2.5));
+    let [cold, next, plain, cpp20] =
+        race(rig.rounds(3), [&cold, &|| grade(2), &|| bare("-O2"), &|| bare("-O2 -std=gnu++20")]);
+    table::ratio(rig, &work, cold, plain, Target::Faster(2.5));
+    table::ratio(rig, "The same, against `g++` for C++20", cold, cpp20, Target::None);
+    table::ratio(rig, &format!("The next {count}, against `g++ -O2`"), next, plain, Target::None);
 }
 
 fn source(student: usize) -> String {

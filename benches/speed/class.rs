@@ -1,9 +1,10 @@
 //! A large class: how grading grows, and what a regrade costs.
 
 use std::fs;
+use std::time::Duration;
 
-use crate::measure::{self, race};
-use crate::rig::Rig;
+use crate::measure::{self, Measured, race};
+use crate::rig::{Rig, have};
 use crate::table::{self, Target};
 
 const PROBLEMS: [&str; 5] = ["alpha", "beta", "gamma", "delta", "epsilon"];
@@ -42,6 +43,27 @@ pub fn run(rig: &Rig) {
         large,
         Target::AtMost(0.05),
     );
+    open_page(rig, &format!("file://{}", rig.path("many-results/index.html").display()));
+}
+
+/// From the browser's start until it has drawn the page.
+fn open_page(rig: &Rig, page: &str) {
+    let work = "Starting Chromium on their index.html";
+    if !have("chromium", work) {
+        return;
+    }
+    let open = |address: &str| {
+        let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-sync \
+            --disable-background-networking --disable-component-update \
+            --user-data-dir=profile --screenshot=page.png";
+        let mut chromium = rig.command("chromium", flags);
+        // As root it does not start otherwise.
+        chromium.args(rustix::process::geteuid().is_root().then_some("--no-sandbox")).arg(address);
+        Measured { memory: None, ..measure::command(rig, chromium, 0) }
+    };
+    let [blank, full] = race(rig.rounds(7), [&|| open("about:blank"), &|| open(page)]);
+    table::absolute(rig, work, full, Duration::from_secs(2));
+    table::ratio(rig, "The same, against a blank page", full, blank, Target::None);
 }
 
 /// Twenty cases, half of them hidden. Every other one has numbers beyond 32 bits.

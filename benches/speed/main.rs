@@ -5,6 +5,7 @@
 mod builds;
 mod cases;
 mod class;
+mod course;
 mod measure;
 mod output;
 mod rig;
@@ -19,18 +20,19 @@ use rig::Rig;
 
 type Group = (&'static str, fn(&Rig));
 
-const GROUPS: [Group; 5] = [
+const GROUPS: [Group; 6] = [
     ("cases", cases::run),
     ("output", output::run),
     ("start", start::run),
     ("builds", builds::run),
     ("class", class::run),
+    ("course", course::run),
 ];
 
 /// Measure the judge beside its baselines
 #[derive(Parser)]
 struct Args {
-    /// Only the groups with this in their name: cases, output, start, builds or class
+    /// Only the groups with this in their name: cases, output, start, builds, class or course
     filter: Option<String>,
     /// A tenth of the work, to try the benchmark itself; no target applies
     #[arg(long)]

@@ -43,7 +43,11 @@ pub fn ratio(rig: &Rig, work: &str, measured: Measured, baseline: Measured, targ
 }
 
 pub fn absolute(rig: &Rig, work: &str, measured: Measured, most: Duration) {
-    let verdict = verdict(rig, format!("at most {} ms", most.as_millis()), measured.time <= most);
+    let verdict = verdict(
+        rig,
+        format!("at most {}", humantime::format_duration(most)),
+        measured.time <= most,
+    );
     line([work, &time(measured.time), "", "", &memory(measured), &verdict]);
 }
 

@@ -68,6 +68,20 @@ fn a_program_has_its_streams_and_its_own_files() {
     }
 }
 
+/// From the ninth run in a row, the helper that starts the program keeps to one processor.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_program_may_use_every_processor() {
+    let processors = rustix::thread::sched_getaffinity(None).unwrap().count().to_string();
+    for setting in levels() {
+        let mut rig = Rig::new(setting, "");
+        for case in 0..16 {
+            rig.case(case, &processors);
+        }
+        rig.verify(&Output::of(rig.judge().args(["--", "nproc"])));
+    }
+}
+
 #[test]
 fn a_sanitized_build_runs() {
     let course = Course::sum("");
