@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use super::identity::pair;
+use super::pairing::pair;
 use super::sheet::{Row, Sheet, number, title_key};
 use crate::error::{Error, Result};
 use crate::results::{Adjustment, Identity, ProblemInfo, ProgramResult, StudentInfo};

@@ -82,6 +82,8 @@ pub struct Gathered {
     pub late: bool,
     pub notes: Vec<String>,
     pub troubles: Vec<Trouble>,
+    /// Uploads that gave way to a later one of the same name.
+    pub earlier: Vec<Piece>,
 }
 
 /// Something handed in that cannot be read.
@@ -96,6 +98,13 @@ pub struct Trouble {
 pub fn gather(mut pieces: Vec<Piece>, course: &[&str], unpacker: &mut Unpacker) -> Gathered {
     let mut gatherer = Gatherer { unpacker, budget: STUDENT_BUDGET, found: Gathered::default() };
     keep_newest_attempt(&mut pieces, &mut gatherer.found.notes);
+    if let [only] = &pieces[..]
+        && only.tag.content == Content::Receipt
+        && may_hold_work(&only.path)
+    {
+        let text = format!("no file is attached, but the work may be in {}", only.file_name);
+        gatherer.trouble(Path::new(""), None, text);
+    }
     pieces.retain(|piece| piece.tag.content != Content::Receipt);
     pieces.sort_by_key(|piece| std::cmp::Reverse(piece.tag.upload));
     let several = pieces.iter().filter(|piece| piece.tag.content != Content::Typed).count() > 1;
@@ -105,6 +114,7 @@ pub fn gather(mut pieces: Vec<Piece>, course: &[&str], unpacker: &mut Unpacker) 
         let is_new = names.insert(name.clone());
         if !is_new && piece.tag.lms == Some(Lms::Canvas) {
             gatherer.found.notes.push(format!("{} gave way to a later upload", piece.file_name));
+            gatherer.found.earlier.push(piece.clone());
             continue;
         }
         gatherer.found.late |= piece.tag.late;
@@ -122,6 +132,15 @@ pub fn gather(mut pieces: Vec<Piece>, course: &[&str], unpacker: &mut Unpacker) 
         gatherer.trouble(Path::new(""), None, text.into());
     }
     gatherer.found
+}
+
+/// Blackboard puts what a student typed into the receipt, below the line with their name.
+fn may_hold_work(receipt: &Path) -> bool {
+    let is_file = receipt.symlink_metadata().is_ok_and(|metadata| metadata.is_file());
+    let text = is_file.then(|| text::read(receipt, MIB).ok()).flatten();
+    text.is_none_or(|text| {
+        text.trim().contains('\n') && !text.contains("There is no student submission text")
+    })
 }
 
 /// As when the downloads of two sections lie side by side.

@@ -1,13 +1,12 @@
 //! From a folder or a download to a list of students, each with a program for each problem.
 
-use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::gather::{Gathered, Trouble, Unpacker, gather};
 use super::layout::{Layout, Piece};
 use super::lms::Lms;
-use super::{Roster, naming, work};
+use super::{Roster, naming, sections, work};
 use crate::error::{At, Error, Result};
 use crate::language::Languages;
 use crate::results::{Identity, StudentInfo};
@@ -60,7 +59,7 @@ impl Intake<'_> {
     pub fn read(&self, source: &Path, roster: Option<&Roster>) -> Result<Class> {
         let (mut unpacker, mut warnings) = (Unpacker::new()?, Vec::new());
         let (folder, mut layout) = self.find_class(source, &mut unpacker, &mut warnings)?;
-        self.open_sections(&mut layout);
+        sections::open(&mut layout, self);
         let mut origin = unpacker.label(&folder);
         if layout.share_of_parts(self) > 0.5 && layout.has_only_files() {
             return Err(Error::new(format!("{origin} holds one student's programs, not a class"))
@@ -127,36 +126,6 @@ impl Intake<'_> {
         Ok(found)
     }
 
-    /// Where every folder holds a class of other people than the rest do, puts those in its place.
-    fn open_sections(&self, layout: &mut Layout) {
-        let is_folder = |pieces: &Vec<Piece>| pieces[0].is_folder;
-        let section = |pieces: &Vec<Piece>| {
-            let [folder] = &pieces[..] else { return None };
-            let is_plain = folder.tag.lms.is_none() && !folder.path.is_symlink();
-            let inner = is_plain.then(|| Layout::of(&folder.path, self).ok())??;
-            let is_loose = |piece: &Piece| {
-                !piece.is_folder
-                    && piece.tag.lms.is_none()
-                    && archive::stem(&piece.file_name).is_none()
-            };
-            let is_crowd = !inner.students.iter().any(|pieces| is_loose(&pieces[0]))
-                && inner.share_of_parts(self) < 0.2;
-            (is_crowd && self.has_rivals(&inner)).then_some(inner)
-        };
-        let folders = layout.students.iter().filter(|pieces| is_folder(pieces));
-        let Some(sections) = folders.map(section).collect::<Option<Vec<_>>>() else { return };
-        let names = || sections.iter().flat_map(|it| &it.students).map(|it| &it[0].tag.name);
-        // Students who all have a `part1` and a `part2` are no sections.
-        let (all, different) = (names().count(), names().collect::<HashSet<_>>().len());
-        if all > 2 && different * 5 > all * 4 {
-            layout.students.retain(|pieces| !is_folder(pieces));
-            for mut section in sections {
-                layout.students.append(&mut section.students);
-                layout.strays.append(&mut section.strays);
-            }
-        }
-    }
-
     /// Whether the only thing in a class is a wrapper around it, and not its only student.
     fn is_class(&self, inner: &Layout, wrapper: &Piece, is_packed: bool) -> bool {
         let name = archive::stem(&wrapper.file_name).unwrap_or(&wrapper.file_name).to_lowercase();
@@ -174,7 +143,7 @@ impl Intake<'_> {
 
     /// Whether two of the would-be students answer one problem, as the folders of a single
     /// student (`code/` and `docs/`, or one for each problem) do not.
-    fn has_rivals(&self, layout: &Layout) -> bool {
+    pub(super) fn has_rivals(&self, layout: &Layout) -> bool {
         let mut answered = vec![false; self.course.len()];
         for piece in layout.students.iter().map(|pieces| &pieces[0]) {
             let listing = piece.is_folder.then(|| list_handed_in(&piece.path).ok()).flatten();
@@ -196,7 +165,8 @@ impl Intake<'_> {
 
     fn student(&self, pieces: Vec<Piece>, unpacker: &mut Unpacker) -> Student {
         let (id, identity) = identify(&pieces[0]);
-        let Gathered { files, late, mut notes, troubles } = gather(pieces, self.course, unpacker);
+        let Gathered { files, late, mut notes, troubles, earlier } =
+            gather(pieces, self.course, unpacker);
         let matches = match_programs(&files, self.problems, self.course, self.languages);
         let mut programs = matches.programs;
         for (program, problem) in programs.iter_mut().zip(self.problems) {
@@ -206,12 +176,28 @@ impl Intake<'_> {
                 found.label = unpacker.relabel(&found.label);
             }
         }
+        earlier.into_iter().for_each(|piece| self.look_back(piece, &mut programs, unpacker));
         let is_told =
             |text: &String| programs.iter().any(|p| matches!(p, Match::Review(why) if why == text));
         notes.extend(troubles.into_iter().map(|t| t.text).filter(|text| !is_told(text)).take(10));
         let unmatched = matches.unmatched.iter().map(|name| name.display().to_string()).collect();
         let info = StudentInfo { id, identity, late, notes, unmatched, feedback: String::new() };
         Student { info, programs }
+    }
+
+    /// `hw-1.zip` and `hw-2.zip` look like two uploads of `hw.zip`, but may answer two problems.
+    fn look_back(&self, earlier: Piece, programs: &mut [Match], unpacker: &mut Unpacker) {
+        if !programs.contains(&Match::Missing) {
+            return;
+        }
+        let why = format!("only {} has it, and that gave way to a later upload", earlier.file_name);
+        let files = gather(vec![earlier], self.course, unpacker).files;
+        let had = match_programs(&files, self.problems, self.course, self.languages).programs;
+        for (program, had) in programs.iter_mut().zip(had) {
+            if *program == Match::Missing && had != Match::Missing {
+                *program = Match::Review(why.clone());
+            }
+        }
     }
 
     /// Whether `trouble` is a part of the program, or may hide it.

@@ -55,14 +55,15 @@ pub fn title_key(title: &str) -> String {
     title.nfkc().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-/// A number with a decimal point or a decimal comma.
+/// A number with a decimal point or a decimal comma. Of both marks, the first is for thousands.
 pub fn number(cell: &str) -> Option<f64> {
-    cell.nfkc()
-        .collect::<String>()
-        .replacen(',', ".", 1)
-        .parse()
-        .ok()
-        .filter(|number: &f64| number.is_finite())
+    let mut text: String = cell.nfkc().collect();
+    if let Some((comma, point)) = text.find(',').zip(text.find('.'))
+        && comma.abs_diff(point) == 4
+    {
+        text.remove(comma.min(point));
+    }
+    text.replacen(',', ".", 1).parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 impl Sheet {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::cargo::{self, Binary};
 use super::endings::{DATA, EXECUTABLES, FOREIGN, SEALED};
-use super::names::{Claim, Fit, Ids, ending, is_aside, is_generic, stem};
+use super::names::{Claim, Fit, Ids, ending, is_aside, is_generic, is_revision, may_answer, stem};
 use super::pool::{Pool, folder_of, is_executable};
 use super::{Kind, Program, SourceFile, uses};
 use crate::disk;
@@ -48,7 +48,11 @@ pub fn match_programs(
     let matcher = Matcher { pool, files, binaries: &binaries, entries };
     let mut used = BTreeSet::new();
     let find = |(index, id)| matcher.find(index, id, problems.len() == 1, &mut used);
-    let programs = problems.iter().copied().enumerate().map(find).collect();
+    let mut programs: Vec<_> = problems.iter().copied().enumerate().map(find).collect();
+    for (program, id) in programs.iter_mut().zip(problems).filter(|(it, _)| **it == Match::Missing)
+    {
+        *program = matcher.left_over(id, &used).unwrap_or(Match::Missing);
+    }
     let is_for_another = |entry: &Entry| {
         entry.claim.as_ref().is_some_and(|c| c.problems.iter().all(|&i| i >= problems.len()))
     };
@@ -211,7 +215,10 @@ impl Matcher<'_> {
             rivals.retain(|rival| !self.is_starter(rival.entry.name));
         }
         let best = rivals.iter().map(|rival| rival.entry.rank()).max()?;
-        rivals.retain(|rival| rival.entry.rank() == best);
+        let may_replace =
+            |entry: &Entry| entry.rank() == (true, (Fit::Within, true)) && is_revision(entry.name);
+        rivals.retain(|rival| rival.entry.rank() == best || may_replace(rival.entry));
+        rivals.sort_by_key(|rival| Reverse(rival.entry.rank()));
         // A source that cannot start is no rival to one of its language that can.
         let whole: Vec<_> = rivals
             .iter()
@@ -274,6 +281,19 @@ impl Matcher<'_> {
         entry.rank().1 >= (Fit::Within, true)
             && self.pool.languages.of(entry.name).is_none()
             && !DATA.contains(&ending(entry.name).as_str())
+    }
+
+    /// A `q2.c` that is part of no other program may be the one that seems to be missing.
+    fn left_over(&self, id: &str, used: &BTreeSet<PathBuf>) -> Option<Match> {
+        let unnamed = self.entries.iter().filter(|entry| entry.claim.is_none());
+        let name = unnamed.map(|entry| entry.name).find(|name| {
+            self.pool.languages.of(name).is_some()
+                && !used.contains(*name)
+                && !is_aside(name)
+                && may_answer(name, id)
+        })?;
+        let name = name.display();
+        Some(Match::Review(format!("{name} is named for no problem, but may be the one for {id}")))
     }
 
     /// Someone who called the programs `q1.c` and `q2.c` has not handed in nothing.

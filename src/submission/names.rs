@@ -170,6 +170,14 @@ fn words(name: &str) -> Vec<String> {
 
 /// Without the `-2` or ` (2)` that an LMS or a browser adds to a name that it has seen before.
 pub fn without_copy_mark(stem: &str) -> &str {
+    // After several clashes, Canvas adds a UUID instead.
+    if let Some((name, mark)) = stem.split_at_checked(stem.len().saturating_sub(37))
+        && !name.is_empty()
+        && mark.split('-').map(str::len).eq([0, 8, 4, 4, 4, 12])
+        && mark.chars().all(|c| c == '-' || c.is_ascii_hexdigit())
+    {
+        return name;
+    }
     let (rest, opener) = stem.strip_suffix(')').map_or((stem, '-'), |rest| (rest, '('));
     let is_count = |text: &str| (1..=2).contains(&text.len()) && text.parse::<u8>().is_ok();
     match rest.rsplit_once(opener) {
@@ -191,6 +199,25 @@ pub fn ending(file: &Path) -> String {
 pub fn is_generic(stem: &str) -> bool {
     let name = words(without_copy_mark(stem)).concat();
     ["main", "solution", "sol", "index", "app", "program", "answer"].contains(&name.as_str())
+}
+
+/// Whether a file that names no problem may yet be meant for `id`: `q2`, `main`, or `smu` for `sum`.
+pub fn may_answer(file: &Path, id: &str) -> bool {
+    const NUMBERED: [&str; 10] =
+        ["q", "p", "ex", "hw", "part", "task", "prob", "problem", "question", "exercise"];
+    let stem = stem(file);
+    let (name, id) = (words(&stem), words(id).concat());
+    let is_numbered = matches!(&name[..], [word, number, ..]
+        if NUMBERED.contains(&word.as_str()) && number.parse::<u8>().is_ok());
+    let is_misspelt = id.len() > 2 && strsim::osa_distance(&name.concat(), &id) == 1;
+    is_numbered || is_generic(&stem) || is_misspelt
+}
+
+/// Whether the name claims to replace an earlier version, as `maze_fixed` does.
+pub fn is_revision(file: &Path) -> bool {
+    const MARKS: [&str; 9] =
+        ["fixed", "fix", "final", "new", "updated", "corrected", "latest", "revised", "v"];
+    words(&stem(file)).iter().skip(1).any(|word| MARKS.contains(&word.as_str()))
 }
 
 /// Whether the path marks a test, an old copy or the code that was handed out.

@@ -157,6 +157,10 @@ fn doubt_is_for_review_and_never_a_zero() {
     assert_eq!(found(&COURSE, &[("maze.c", C), ("maze.py", "")]), "review");
     assert_eq!(found(&COURSE, &[("maze.c", C), ("maze (1).c", "int main() {}")]), "review");
     assert_eq!(found(&COURSE, &[("maze.in", "1"), ("notes.txt", "")]), "missing");
+    assert_eq!(found(&COURSE, &[("maze.c", C), ("maze_fixed.c", "int main() {}")]), "review");
+    for (name, expected) in [("q2.c", "review"), ("mzae.c", "review"), ("scratch.c", "missing")] {
+        assert_eq!(found(&COURSE, &[("stones.c", C), (name, C)]), expected, "{name}");
+    }
     let beside = [("maze.c", C), ("maze", "\x7FELF"), ("old/maze.c", ""), ("maze_test.c", C)];
     assert_eq!(found(&COURSE, &beside), "maze.c: maze.c");
     assert_eq!(found(&COURSE, &[("maze", "#!/bin/sh\n")]), "run maze");

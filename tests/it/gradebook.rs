@@ -190,3 +190,56 @@ fn names_above_what_looks_like_a_header_are_not_lost_in_silence() {
     course.write("list.txt", "student\nbo\nmail\nada\n").grade("--roster list.txt").exits(0);
     assert_eq!(course.scores(), ["ada,100,100", "bo,0,0", "mail,0,0"]);
 }
+
+#[test]
+fn moodles_number_for_a_participant_is_no_student_number() {
+    let course = class(&[("Bob Sample_103_assignsubmission_file/sum.sh", RIGHT)]);
+    course.write("roster.csv", "name,id\nRobert Sample,102\nDee Absent,103\n");
+    course.grade("--roster roster.csv").exits(2).says("may be theirs");
+    assert_eq!(course.scores(), ["Bob Sample,100,100", "Dee Absent,0,0", "Robert Sample,,"]);
+}
+
+#[test]
+fn a_groups_work_counts_for_each_member() {
+    let course = class(&[
+        ("Team Red_78_assignsubmission_file/sum.sh", RIGHT),
+        ("Team Blue_5_assignsubmission_file/sum.sh", HALF),
+    ]);
+    let table = "Identifier,Full name,Status,Gruppe,Grade,Maximum Grade,Changed\n\
+        Participant 76,Ada,Sent,Team Red,«→100»,100,-\nParticipant 77,Bo,Sent,Team Red,«→100»,100,-\n\
+        Participant 78,Cy,Sent,Team Blue,«→50»,100,-\n";
+    fills(&course, "", table, utf8).exits(0);
+    fills(&course, "--roster export.csv", table, utf8).exits(0).says("by the group Team Red");
+    assert_eq!(course.scores(), ["Ada,100,100", "Bo,100,100", "Cy,50,50"]);
+}
+
+#[test]
+fn no_zero_comes_of_a_roster_that_does_not_fit_the_class() {
+    let course = class(&[("teamred_4001_91_sum.sh", RIGHT), ("teamblue_4003_92_sum.sh", HALF)]);
+    let table = "Student,ID,SIS Login ID,Section,Team\nAda Example,4001,a,A,Team Red\n\
+        Bo Example,4002,b,A,Team Red\nCy Example,4003,c,A,Team Blue\n";
+    course.write("roster.csv", table.replacen("Team", "Other", 1));
+    course.grade("--roster roster.csv").exits(2).says("`group`");
+    assert_eq!(course.scores(), ["Bo Example,,", "teamblue,50,50", "teamred,100,100"]);
+    course.write("roster.csv", table).grade("--roster roster.csv").exits(0);
+    assert_eq!(course.scores(), ["Ada Example,100,100", "Bo Example,100,100", "Cy Example,50,50"]);
+}
+
+#[test]
+fn a_name_that_could_be_turned_either_way_is_not_guessed_at() {
+    let course = class(&[("Wei Li/sum.sh", RIGHT)]);
+    course.write("roster.csv", "name\n\"Li, Wei\"\n\"Wei, Li\"\n");
+    course.grade("--roster roster.csv").exits(2);
+    assert_eq!(course.scores(), ["Li, Wei,,", "Wei Li,100,100", "Wei, Li,,"]);
+}
+
+#[test]
+fn an_export_that_went_through_a_spreadsheet_is_still_scaled_and_matched() {
+    let course = class(&[("roe_4001_91_sum.sh", HALF)]);
+    let table =
+        "Student,ID,Section,Lab (8)\nPoints Possible,,,\"1,000.00\"\nRoe,4001.0,A,«600→500»\n";
+    fills(&course, "", table, utf8).exits(0).says("roe (600 in `Lab`): upload.csv lowers");
+    let course = class(&[("Jo_11_assignsubmission_file/sum.sh", HALF)]);
+    let table = "Identifier,Full name,Grade,Maximum Grade\nParticipant 11,Jo,«→7.5»,15\nTotal,,,\n";
+    fills(&course, "", table, utf8).exits(0).never_says("lowers");
+}

@@ -344,3 +344,36 @@ fn sections_are_opened_but_the_parts_of_students_are_not() {
     let parts = ["ada/new/sum.sh", "ada/old/sum.sh", "bo/new/sum.sh", "bo/old/sum.sh"];
     assert_eq!(download(&parts.map(|it| (it, RIGHT)), 0).scores(), ["ada,100,100", "bo,100,100"]);
 }
+
+#[test]
+fn a_folder_for_late_work_or_a_small_section_is_no_student() {
+    let late = [("ada/sum.sh", HALF), ("Late/di/sum.sh", RIGHT), ("Late/ada/sum.sh", RIGHT)];
+    assert_eq!(download(&late, 0).scores(), ["ada,50,50", "di,100,100", "Late/ada,100,100"]);
+    let small = ["a/ada/sum.sh", "a/bo/sum.sh", "section 2/cy/sum.sh"].map(|it| (it, HALF));
+    assert_eq!(download(&small, 0).scores(), ["ada,50,50", "bo,50,50", "cy,50,50"]);
+    let people = ["Monday Sample/hw/sum.sh", "late/sum.sh"].map(|it| (it, HALF));
+    assert_eq!(download(&people, 0).scores(), ["late,50,50", "Monday Sample,50,50"]);
+}
+
+#[test]
+fn a_blackboard_attempt_without_a_file_is_for_review() {
+    let entries = [
+        ("Lab_ada_attempt_2025-10-10-09-05-00_sum.sh", RIGHT),
+        ("Lab_bo_attempt_2025-10-10-09-05-00.txt", "Name: Bo (bo)\nSubmission Field:\necho 1"),
+    ];
+    assert_eq!(download(&entries, 2).scores(), ["ada,100,100", "bo,,"]);
+}
+
+#[test]
+fn canvas_uploads_that_look_like_copies_cost_no_points() {
+    let (sum, add) = (zip(&[("sum.sh", RIGHT)]), zip(&[("add.sh", RIGHT)]));
+    let entries: [(&str, &[u8]); 4] = [
+        ("ada_4001_91_sum.sh", WRONG.as_bytes()),
+        ("ada_4001_92_sum-8f14e45f-ceea-467f-a0e6-2d5a1b2c3d4e.sh", RIGHT.as_bytes()),
+        ("bo_4002_93_hw-1.zip", &sum),
+        ("bo_4002_94_hw-2.zip", &add),
+    ];
+    let course = Course::class().with_problem("add");
+    course.write("class.zip", zip(&entries)).grade("class.zip").exits(2).says("hw-1.zip has it");
+    assert_eq!(course.scores(), ["ada,0,100,100", "bo,100,,"]);
+}

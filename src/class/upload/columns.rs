@@ -138,9 +138,11 @@ fn canvas<'a>(people: &People, index: usize, title: &'a str) -> Found<'a> {
 /// `Grade`, which in any language stands before the maximum that every row repeats.
 fn moodle<'a>(people: &People, index: usize, title: &'a str) -> Found<'a> {
     let (titles, rows) = (people.sheet.titles(), &people.sheet.rows);
+    // Most rows are enough, as someone may have added a row of totals.
     let most = |index| {
-        let first = number(rows.first()?.get(index))?;
-        rows.iter().all(|row| number(row.get(index)) == Some(first)).then_some(first)
+        let first = rows.iter().find_map(|row| number(row.get(index)))?;
+        let alike = rows.iter().filter(|row| number(row.get(index)) == Some(first));
+        (2 * alike.count() >= rows.len()).then_some(first)
     };
     let titled = |key| titles.iter().position(|title| title_key(title) == key);
     let maximum =

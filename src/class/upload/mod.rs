@@ -6,7 +6,8 @@ use std::path::Path;
 
 use columns::Target;
 
-use super::identity::{People, pair, role};
+use super::identity::{People, role};
+use super::pairing::pair_with_groups;
 use super::sheet::{Sheet, number};
 use crate::error::{Error, Result};
 use crate::results::{ProblemInfo, ProgramResult, Report};
@@ -47,26 +48,32 @@ impl Upload {
         let sheet = &self.people.sheet;
         let listed: Vec<_> = sheet.rows.iter().map(|row| self.people.identity(row)).collect();
         let students: Vec<_> = report.students.iter().map(|student| &student.identity).collect();
-        let rows = pair(&students, &listed).rows;
+        let pairing = pair_with_groups(&students, &self.people, &listed);
+        let rows_of = |at: usize| pairing.rows[at].iter().chain(&pairing.members[at]).copied();
         let point = if self.has_decimal_commas() { "," } else { "." };
-        let (mut changes, mut excused) = (Vec::new(), Vec::new());
-        for ((student, results), &row) in report.by_student().zip(&rows) {
-            let Some(row) = row else { continue };
-            for target in &self.targets {
-                if sheet.rows[row].get(target.0.index).eq_ignore_ascii_case("EX") {
-                    excused
-                        .extend(Some(student.id.clone()).filter(|id| excused.last() != Some(id)));
-                } else {
-                    let score =
-                        score(target, results).map(|score| score.to_string().replace('.', point));
-                    changes.push((row, target.0.index, score.unwrap_or_default()));
+        let (mut changes, mut excused, mut lowered) = (Vec::new(), Vec::new(), Vec::new());
+        for (at, (student, results)) in report.by_student().enumerate() {
+            for (row, target) in
+                rows_of(at).flat_map(|row| self.targets.iter().map(move |it| (row, it)))
+            {
+                let (cell, score) = (sheet.rows[row].get(target.0.index), score(target, results));
+                if cell.eq_ignore_ascii_case("EX") {
+                    excused.push(student.id.clone());
+                    continue;
                 }
+                if number(cell).is_some_and(|old| score.is_none_or(|new| new < Points::round(old)))
+                {
+                    lowered.push(format!("{} ({cell} in `{}`)", student.id, target.0.name));
+                }
+                let score = score.map(|score| score.to_string().replace('.', point));
+                changes.push((row, target.0.index, score.unwrap_or_default()));
             }
         }
+        excused.dedup();
         let excused = (excused, "excused, which upload.csv keeps".to_owned());
-        let mut is_left = vec![true; listed.len()];
-        rows.iter().flatten().for_each(|&row| is_left[row] = false);
-        let left = listed.iter().zip(is_left).filter(|(_, is_left)| *is_left);
+        let lowered =
+            (lowered, "upload.csv lowers or empties the score that the export had".into());
+        let left = listed.iter().zip(pairing.free_rows()).filter(|(_, is_left)| *is_left);
         let left = left.filter_map(|(who, _)| who.names.first().or(who.handles.first()).cloned());
         let left = (
             left.collect(),
@@ -76,11 +83,12 @@ impl Upload {
             Vec::new(),
             format!("no single row of {} is theirs, so upload.csv lacks their scores", sheet.label),
         );
-        for (student, _) in report.students.iter_mut().zip(&rows).filter(|(_, row)| row.is_none()) {
+        let students = report.students.iter_mut().enumerate();
+        for (_, student) in students.filter(|(at, _)| rows_of(*at).next().is_none()) {
             student.notes.push("not in upload.csv".into());
             lost.0.push(student.id.clone());
         }
-        let groups = [lost, left, excused].into_iter().filter(|(who, _)| !who.is_empty());
+        let groups = [lost, left, excused, lowered].into_iter().filter(|(who, _)| !who.is_empty());
         report.warnings.extend(groups.map(|(who, what)| format!("{}: {what}", text::list(who))));
         let summary = self.targets.iter().map(|target| self.describe(target, &report.problems));
         Filled { bytes: sheet.with(changes), summary: summary.collect() }

@@ -1,0 +1,86 @@
+//! Folders that hold several students, such as a section's or that of late work.
+
+use std::collections::HashMap;
+
+use super::Intake;
+use super::layout::{Layout, Piece};
+use crate::archive;
+
+/// Puts the students of each section in its place. Without a name that says so, a folder is a
+/// section only if all are, and each has other people in it.
+pub fn open(layout: &mut Layout, intake: &Intake) {
+    let mut inside: Vec<_> = layout.students.iter().map(|it| section(it, intake)).collect();
+    let folders = layout.students.iter().filter(|pieces| pieces[0].is_folder).count();
+    let names = bearers(inside.iter().flatten().flat_map(|section| &section.students));
+    let all: usize = names.values().sum();
+    // Students who all have a `part1` and a `part2` are no sections.
+    if inside.iter().flatten().count() < folders || all <= 2 || names.len() * 5 <= all * 4 {
+        let unnamed = inside.iter_mut().zip(&layout.students).filter(|(_, it)| !says_so(&it[0]));
+        unnamed.for_each(|(section, _)| *section = None);
+    }
+    let mut opened = Vec::new();
+    for (pieces, section) in std::mem::take(&mut layout.students).into_iter().zip(inside) {
+        let Some(mut section) = section else {
+            layout.students.push(pieces);
+            continue;
+        };
+        layout.strays.append(&mut section.strays);
+        opened.extend(section.students.into_iter().map(|it| (pieces[0].file_name.clone(), it)));
+    }
+    let names = bearers(layout.students.iter().chain(opened.iter().map(|(_, pieces)| pieces)));
+    for (section, mut pieces) in opened {
+        let tag = &mut pieces[0].tag;
+        if tag.lms.is_none() && names[&tag.name] > 1 {
+            tag.name = format!("{section}/{}", tag.name);
+        }
+        layout.students.push(pieces);
+    }
+}
+
+fn bearers<'a>(students: impl Iterator<Item = &'a Vec<Piece>>) -> HashMap<String, usize> {
+    let mut bearers = HashMap::new();
+    students.for_each(|pieces| *bearers.entry(pieces[0].tag.name.clone()).or_default() += 1);
+    bearers
+}
+
+/// The class in what was taken for one student's work, if that could be a section.
+fn section(pieces: &[Piece], intake: &Intake) -> Option<Layout> {
+    let [folder] = pieces else { return None };
+    let is_plain = folder.is_folder && folder.tag.lms.is_none() && !folder.path.is_symlink();
+    let inner = is_plain.then(|| Layout::of(&folder.path, intake).ok())??;
+    let is_loose = |piece: &Piece| {
+        !piece.is_folder && piece.tag.lms.is_none() && archive::stem(&piece.file_name).is_none()
+    };
+    let is_crowd = !inner.students.is_empty()
+        && !inner.students.iter().any(|pieces| is_loose(&pieces[0]))
+        && inner.share_of_parts(intake) < 0.2;
+    (is_crowd && (says_so(folder) || intake.has_rivals(&inner))).then_some(inner)
+}
+
+fn says_so(folder: &Piece) -> bool {
+    const NAMES: [&str; 16] = [
+        "late",
+        "section",
+        "extension",
+        "extensions",
+        "makeup",
+        "resubmissions",
+        "submissions",
+        "monday",
+        "tuesday",
+        "wednesday",
+        "thursday",
+        "friday",
+        "saturday",
+        "sunday",
+        "迟交",
+        "补交",
+    ];
+    let name = folder.file_name.to_lowercase();
+    let first = name.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    let rest = name[first.len()..].trim_matches(|c: char| !c.is_alphanumeric());
+    // Not `Monday Sample`, nor `late-ada`.
+    let is_label =
+        rest.len() < 2 || rest.parse::<u16>().is_ok() || matches!(rest, "submissions" | "work");
+    (NAMES.contains(&first) && is_label) || name.ends_with('班')
+}
