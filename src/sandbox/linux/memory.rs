@@ -20,6 +20,7 @@ pub struct Gauge {
     device: u64,
     /// The sizes of the shared anonymous mappings that the run has made, largest first.
     shared: Vec<u64>,
+    peak: u64,
     descriptors: Descriptors,
     next_descriptors: Option<Instant>,
     next_shares: Option<Instant>,
@@ -68,17 +69,21 @@ impl Gauge {
         let total = |(anonymous, shared): (u64, u64)| anonymous + shared.max(objects) + besides;
         let own = || spaces.iter().map(|space| (space.anonymous, space.shared));
         let (least, most) = (own().map(total).max().unwrap_or(0), total(sum(own())));
-        let shares = || total(shares(&spaces));
+        // The readings are not of one instant, so a new peak takes two that agree.
+        let peak = self.peak;
+        let shares = || {
+            let first = total(shares(&spaces));
+            if first > peak { first.min(total(shares(&spaces))) } else { first }
+        };
         let exact = if most - least.min(most) < 1 << 20 {
             least
         } else if most > limit {
-            // The readings are not of one instant, so a verdict takes two that agree.
-            let first = shares();
-            if first > limit { first.min(shares()) } else { first }
+            shares()
         } else {
             now_and_then(&mut self.next_shares, shares).unwrap_or(0)
         };
         sample.memory = least.max(exact);
+        self.peak = peak.max(sample.memory);
         sample.stack = spaces.iter().map(|space| space.stack).max().unwrap_or(0);
         sample.unlinked = self.descriptors.unlinked;
     }
