@@ -111,6 +111,7 @@ fn testlib(code: i32, stderr: &str) -> Result<Reply, String> {
     };
     match code {
         0 => verdict(true, &["ok "]),
+        1 | 2 if has_crashed(stderr) => Err("the checker crashed".into()),
         1 | 2 | 4 | 8 => verdict(false, &["wrong answer ", "wrong output format "]),
         3 => Err("the checker reported a fault in itself or in the case (FAIL)".into()),
         7 => {
@@ -123,6 +124,23 @@ fn testlib(code: i32, stderr: &str) -> Result<Reply, String> {
             "the checker exited with code {code}, which means nothing in the testlib protocol"
         )),
     }
+}
+
+/// Python, Java, Node and Go end an uncaught error with a code that testlib has for a rejection.
+fn has_crashed(stderr: &str) -> bool {
+    const TRACES: [&str; 8] = [
+        "Traceback (most recent call last):",
+        "SyntaxError: ",
+        "IndentationError: ",
+        "TabError: ",
+        "Exception in thread \"",
+        "Error: Could not find or load main class",
+        "Node.js v",
+        "goroutine ",
+    ];
+    // A rejection may go on to quote the student's output.
+    let mut own = stderr.lines().take_while(|line| !line.starts_with("wrong "));
+    own.any(|line| TRACES.iter().any(|trace| line.starts_with(trace)))
 }
 
 /// Only full credit is accepted; less is a wrong answer that still earns its share.
@@ -212,6 +230,21 @@ mod tests {
             let read = (reply.accepted, reply.credit, reply.message.as_deref());
             assert_eq!(read, (accepted, credit, message), "{stderr}");
         }
+    }
+
+    #[test]
+    fn a_crash_with_the_code_of_a_rejection_is_none() {
+        let read = |code, stderr| Protocol::Testlib.read_reply(&raw(code, stderr));
+        for (code, stderr) in [
+            (1, "Traceback (most recent call last):\n  File \"c.py\", line 1\nNameError: x"),
+            (1, "  File \"c.py\", line 1\n    (\nSyntaxError: '(' was never closed"),
+            (1, "Exception in thread \"main\" java.lang.NullPointerException"),
+            (1, "ReferenceError: x is not defined\n\nNode.js v20.0.0"),
+            (2, "panic: boom\n\ngoroutine 1 [running]:"),
+        ] {
+            assert!(read(code, stderr).is_err(), "{stderr}");
+        }
+        assert!(read(1, "wrong answer: you print\nTraceback (most recent call last):").is_ok());
     }
 
     #[test]

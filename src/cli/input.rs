@@ -227,6 +227,13 @@ fn screen(
         true => Styled::new("✓ AC  Your output is right", style::GOOD.bold()),
         false => Styled::new("Your program ran to its end", style::BOLD),
     };
+    let verdict = match trial.attempt.credit.filter(|&credit| credit < 1.0) {
+        Some(credit) => {
+            let words = format!("Your output earns {:.0}% of the points", (credit * 100.0).floor());
+            Styled::new(words, style::BOLD)
+        }
+        None => verdict,
+    };
     page.gap();
     page.hang(
         "",

@@ -53,6 +53,10 @@ impl Target {
         if source.is_none() && looks_like_a_file && !course.ids().contains(&id.as_str()) {
             return Self::of_program(first, course, ids);
         }
+        if let Some(other) = ids.iter().find(|other| **other != id) {
+            return Err(Error::new(format!("two problems are named: `{id}` and `{other}`"))
+                .hint("leave out --problem"));
+        }
         let path = (first != Path::new(&id)).then(|| first.to_owned());
         Ok(Self { course, ids: vec![id], source: source.unwrap_or_else(here), path })
     }

@@ -75,6 +75,7 @@ impl Explainer {
                 expected: &expected,
                 output,
                 manner: &manner,
+                never_wraps: matches!(run.of.program.language_id(), Some("python" | "javascript")),
                 how: match &run.of.problem.check {
                     Check::Compare(how) => Some(run.test.comparison(how)),
                     Check::Program(_) => None,

@@ -65,6 +65,8 @@ struct Stress<'a> {
     plan: &'a Plan,
     on_stage: &'a dyn Fn(Stage),
     outcome: Outcome,
+    /// How many inputs passed with less than full credit.
+    partial: usize,
 }
 
 /// The same plan tries the same inputs in the same order, as far as its time allows.
@@ -73,7 +75,7 @@ pub fn stress(bench: &Bench<'_>, plan: &Plan, on_stage: &dyn Fn(Stage)) -> Resul
     for path in problem.validators.iter().map(|it| &it.path).chain(&problem.generator) {
         bench.engine.tool(path)?;
     }
-    let mut stress = Stress { bench, plan, on_stage, outcome: Outcome::default() };
+    let mut stress = Stress { bench, plan, on_stage, outcome: Outcome::default(), partial: 0 };
     let mut found = match &problem.generator {
         Some(_) if problem.cases.iter().all(|case| !case.args.is_empty()) => {
             stress.note(
@@ -90,6 +92,10 @@ pub fn stress(bench: &Bench<'_>, plan: &Plan, on_stage: &dyn Fn(Stage)) -> Resul
     if found.is_none() {
         found = stress.visible_cases()?;
     }
+    if stress.partial > 0 {
+        let inputs = text::count(stress.partial, "input");
+        stress.note(format!("On {inputs}, the output earns only a part of the points."));
+    }
     if !bench.can_check() {
         stress.note("There is no reference solution here, so on new inputs only crashes and exceeded limits show. To find and shrink wrong answers, put any correct program, however simple, in the problem's folder as solutions/reference.*.");
     }
@@ -104,6 +110,12 @@ pub fn stress(bench: &Bench<'_>, plan: &Plan, on_stage: &dyn Fn(Stage)) -> Resul
 impl Stress<'_> {
     fn note(&mut self, note: impl Into<String>) {
         self.outcome.notes.push(note.into());
+    }
+
+    fn fails(&mut self, Trial { attempt, .. }: &Trial) -> bool {
+        let fails = attempt.verdict.is_failure();
+        self.partial += usize::from(!fails && attempt.credit.is_some_and(|credit| credit < 1.0));
+        fails
     }
 
     fn search(&mut self, generator: &Path) -> Result<Option<(Trial, Origin)>> {
@@ -129,7 +141,7 @@ impl Stress<'_> {
             };
             let trial = self.bench.check(test)?.map_err(blame)?;
             self.outcome.generated += 1;
-            if trial.attempt.verdict.is_failure() {
+            if self.fails(&trial) {
                 return Ok(Some((trial, Origin::Generated { seed, size })));
             }
         }
@@ -166,7 +178,7 @@ impl Stress<'_> {
             (self.on_stage)(Stage::Searching { tried: self.outcome.generated, size: None });
             let trial = self.bench.judge(engine.load_test(problem, case)?.0)??;
             self.outcome.cases += 1;
-            if trial.attempt.verdict.is_failure() {
+            if self.fails(&trial) {
                 return Ok(Some((trial, Origin::Case { case: case.name.clone() })));
             }
         }

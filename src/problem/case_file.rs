@@ -148,7 +148,8 @@ impl CaseFile {
     }
 }
 
-/// Copies without a BOM, with UTF-16 as UTF-8, and with CRLF as LF. All other bytes stay.
+/// Copies without a BOM, with UTF-16 as UTF-8, and with CRLF as LF. All other bytes stay, but for
+/// the CRs of a file that has no other line ends.
 fn clean(from: &mut dyn Read, to: &mut dyn Write) -> io::Result<()> {
     let mut chunk = Vec::new();
     from.take(CHUNK as u64).read_to_end(&mut chunk)?;
@@ -158,6 +159,9 @@ fn clean(from: &mut dyn Read, to: &mut dyn Write) -> io::Result<()> {
     let mut decoder = wide.map(Encoding::new_decoder_without_bom_handling);
     // A CR at the end of a chunk waits here until the next shows whether an LF follows.
     let mut pending = Vec::new();
+    let ends_in_cr = chunk.len() < CHUNK && chunk.ends_with(b"\r");
+    let only_crs = !chunk.contains(&b'\n')
+        && (ends_in_cr || memchr::memchr_iter(b'\r', &chunk).nth(1).is_some());
     loop {
         let last = chunk.is_empty();
         match &mut decoder {
@@ -168,6 +172,9 @@ fn clean(from: &mut dyn Read, to: &mut dyn Write) -> io::Result<()> {
                 pending.extend(decoded.bytes());
             }
             None => pending.extend(&chunk),
+        }
+        if only_crs {
+            pending.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
         }
         let end = pending.len() - usize::from(!last && pending.ends_with(b"\r"));
         let mut start = 0;
@@ -199,6 +206,7 @@ mod tests {
         assert_eq!(cleaned(b"\xFF\xFEa\0\r\0\n\0\xF7\x8F"), "a\n迷".as_bytes());
         assert_eq!(cleaned(b"\xFE\xFF\0a\0\r\0\n"), b"a\n");
         assert_eq!(cleaned(b"\xEF\xBB\xBF"), b"");
+        assert_eq!([cleaned(b"a\rb\r"), cleaned(b"a\rb")], [&b"a\nb\n"[..], b"a\rb"]);
     }
 
     #[test]

@@ -31,6 +31,7 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
         let hint = "remove it: the program talks to the interactor through stdin and stdout";
         loader.fault(name, "an interactive problem has no [io] files", hint);
     }
+    loader.misnamed_includes();
     let faults_before = loader.errors.len();
     let needs_expected = !interactive && !settings.answers_may_lack;
     let mut cases = cases::discover(&dir.join("cases"), needs_expected, &mut loader.errors);
@@ -89,6 +90,7 @@ impl Loader<'_> {
                     self.file.error(span, "this key describes a checker, and there is none");
                 error.hint("name one under [check], as in: program = \"checker.rs\"")
             }));
+            self.unnamed_checker(spec);
             return Check::Compare(self.comparison(spec));
         };
         let spans = [
@@ -114,6 +116,35 @@ impl Loader<'_> {
             protocol,
             interactive,
         })
+    }
+
+    /// Unlike a validator, a checker is not found by its name, and right answers would be rejected.
+    fn unnamed_checker(&mut self, spec: &CheckSpec) {
+        let compares =
+            spec.mode.is_some() || spec.tolerance.is_some() || spec.ignore_case.is_some();
+        let mut found = ["checker", "interactor"].iter().flat_map(|stem| self.programs_named(stem));
+        if let Some(path) = found.next().filter(|_| !compares) {
+            let name = path.file_name().unwrap_or_default().display();
+            let error = Error::new(format!("{} is not used", text::path(&path)));
+            self.errors.push(error.cause("problem.toml does not name it").hint(format!(
+                "under [check], write program = \"{name}\", or mode = \"lines\" to do without it"
+            )));
+        }
+    }
+
+    /// A driver in a folder such as `include/c++` would be left out of every build.
+    fn misnamed_includes(&mut self) {
+        for folder in entries(&self.dir.join("include")).into_iter().filter(|path| path.is_dir()) {
+            let name = folder.file_name().unwrap_or_default().to_string_lossy();
+            let plain = name.trim_end_matches(|c: char| c.is_ascii_digit()).to_lowercase();
+            let meant = self.languages.iter().find(|it| {
+                it.id == plain || it.name.to_lowercase() == plain || it.extensions.contains(&plain)
+            });
+            if let Some(meant) = meant.filter(|_| self.languages.get(&name).is_none()) {
+                let error = Error::new(format!("{} is for no language", text::path(&folder)));
+                self.errors.push(error.hint(format!("rename it to `{}`", meant.id)));
+            }
+        }
     }
 
     fn comparison(&mut self, spec: &CheckSpec) -> Comparison {

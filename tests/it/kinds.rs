@@ -34,7 +34,7 @@ fn talk(limits: &str, interactor: &str, program: &str) -> Value {
 
 #[test]
 fn every_example_verifies_without_a_warning() {
-    if have("cc") && have("python3") {
+    if ["cc", "c++", "rustc", "python3", "javac", "go", "node"].into_iter().all(have) {
         let output = Output::of(command(&examples()).arg("verify"));
         output.exits(0).says("7 problems verified").never_says("warning");
     }

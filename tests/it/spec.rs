@@ -170,3 +170,12 @@ fn limits_come_from_the_course_the_problem_the_language_and_the_flags() {
     assert_eq!(limits(&flags), [6000.0, 13000.0, 32768.0]);
     course.judge(&["run"]).says("1.5 s");
 }
+
+#[test]
+fn a_checker_or_a_driver_that_would_go_unused_is_refused() {
+    let course = Course::sum("");
+    course.write("problems/sum/checker.py", "").write("problems/sum/include/c++/driver.cpp", "");
+    course.judge(&["list"]).exits(2).says("program = \"checker.py\"").says("rename it to `cpp`");
+    course.write("problems/sum/problem.toml", "check.mode = 'lines'");
+    course.judge(&["list"]).exits(2).never_says("checker.py");
+}

@@ -179,3 +179,14 @@ fn a_packages_case_keeps_its_files_while_it_shrinks() {
     course.write("p.py", source.replace("strip()", "strip('b\\n')"));
     assert_eq!(smallest(course.judge(&[&["stress", "p.py"], &PATIENT[..]].concat())), "b\n");
 }
+
+#[test]
+fn partial_credit_is_not_called_right() {
+    let course = Course::class();
+    let checker = "echo 0.5 >feedback/score.txt; exit 42";
+    course.write("problems/sum/problem.toml", "check.program = 'checker.sh'");
+    course.write("problems/sum/checker.sh", checker).write("mine.txt", "1 2\n");
+    course.write("problems/sum/solutions/reference.sh", "echo 1").write("sum.sh", "echo 1");
+    course.judge(&["run", "sum.sh", "--input=mine.txt"]).says("earns 50%").never_says("is right");
+    course.judge(&["stress", "sum.sh"]).says("only a part of the points");
+}

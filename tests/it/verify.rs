@@ -137,3 +137,12 @@ fn a_language_that_is_not_installed_is_a_named_skip() {
     course.write("problems/sum/solutions/other.zz", "");
     assert_has(&findings(&course, 0), &["other.zz is skipped: zz needs `no-such-zz`"]);
 }
+
+#[test]
+fn a_driver_that_no_solution_tries_is_pointed_out() {
+    if have("cc") {
+        let course = sound("");
+        course.write("problems/sum/include/python/driver.py", "not Python");
+        assert_has(&findings(&course, 0), &["no accepted solution tries include/ for python"]);
+    }
+}

@@ -64,7 +64,23 @@ impl Verifier<'_> {
             };
             self.found.solutions.push(Judged { name, declared, as_declared, result });
         }
+        self.check_drivers(&bounds);
         bounds
+    }
+
+    /// A fault in a driver would be a compile error of every student who uses its language.
+    fn check_drivers(&mut self, bounds: &[Bound]) {
+        let problem = self.problem;
+        let is_untried = |id: &&String| {
+            problem.languages.as_ref().is_none_or(|allowed| allowed.contains(id))
+                && problem.include(id).is_some_and(|folder| folder.is_dir())
+                && !bounds.iter().any(|it| it.accepted && it.program.language_id() == Some(id))
+        };
+        let untried = text::list(self.engine.languages.iter().map(|it| &it.id).filter(is_untried));
+        if !untried.is_empty() && problem.package.is_none() {
+            let error = Error::new(format!("no accepted solution tries include/ for {untried}"));
+            self.warn(Kind::Skipped, error.hint("add one in each, declared AC under [solutions]"));
+        }
     }
 
     fn hold_to_declaration(

@@ -95,7 +95,16 @@ pub fn order(texts: &Texts<'_>) -> Option<Suspect> {
     };
     printed.sort_unstable();
     wanted.sort_unstable();
-    (printed == wanted).then(|| Suspect::new(HintKind::Order, text, texts.expected))
+    let is_permuted = printed == wanted;
+    // `YES` and `NO` in each other's places are wrong answers.
+    wanted.dedup();
+    let is_word = |line: &&str| matches!(*line, "0" | "1") || line.chars().all(char::is_alphabetic);
+    let is_choice = wanted.len() == 2 && wanted.iter().all(is_word) && !echoes(texts, &wanted);
+    (is_permuted && !is_choice).then(|| Suspect::new(HintKind::Order, text, texts.expected))
+}
+
+fn echoes(texts: &Texts<'_>, words: &[&str]) -> bool {
+    words.iter().all(|word| word.len() > 1 && texts.input.contains(word))
 }
 
 const ORDER: &str = "You print the right lines in the wrong order";

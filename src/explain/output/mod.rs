@@ -17,6 +17,8 @@ pub struct Texts<'a> {
     /// Not blank.
     pub output: &'a str,
     pub manner: &'a Manner,
+    /// The program's language has no integers of a fixed size.
+    pub never_wraps: bool,
     /// Absent where a checker decides, and `expected` is just one right output of many.
     pub how: Option<&'a Comparison>,
 }

@@ -16,18 +16,24 @@ pub fn overflow(texts: &Texts<'_>) -> Option<Suspect> {
     let (mended, changes) = texts.mend(|printed, wanted| wrapped(printed, wanted).is_some())?;
     let first = changes.first()?;
     let bits = wrapped(first.printed, first.expected)?;
+    // Many large answers wrap to these, and so many other mistakes print them.
+    let is_plain = changes.iter().all(|it| matches!(it.printed, "0" | "1" | "-1"));
+    let fits = first.expected.parse::<i64>().is_ok() || first.expected.parse::<u64>().is_ok();
     let remedy = match bits {
+        _ if is_plain && (texts.never_wraps || !fits) => return None,
         _ if first.expected.starts_with('-')
             && !first.printed.starts_with('-')
             && first.expected.len() < 11 =>
         {
             "Use a signed type, for the variables and for printing them."
         }
-        32 => "Use a 64-bit type (`long long`, `long`, `i64`), also for the steps on the way.",
+        32 if fits => {
+            "Use a 64-bit type (`long long`, `long`, `i64`), also for the steps on the way."
+        }
         _ => "Use a wider type, or big integers.",
     };
     let text = format!(
-        "A number overflows: {}, which is that number wrapped to {bits} bits. {remedy}",
+        "A number overflows: {}. Yours is that number wrapped to {bits} bits. {remedy}",
         first.words()
     );
     Some(Suspect::new(HintKind::Overflow, text, mended))

@@ -11,8 +11,14 @@ const EXACT: Comparison = Comparison { mode: Mode::Exact, ..LINES };
 const NEAR: Comparison = Comparison { mode: Mode::Tokens, tolerance: Some(1e-6), ..LINES };
 
 fn hint(how: &Comparison, expected: &str, output: &str) -> Option<Hint> {
-    let texts =
-        Texts { input: "1 2\n", expected, output, manner: &Manner::default(), how: Some(how) };
+    let texts = Texts {
+        input: "1 2\n",
+        expected,
+        output,
+        manner: &Manner::default(),
+        never_wraps: false,
+        how: Some(how),
+    };
     let passes = |it: &Suspect| how.accepts_bytes(expected.as_bytes(), it.mended.as_bytes());
     texts.suspects().find(passes).map(|it| it.hint)
 }
@@ -95,10 +101,21 @@ proptest! {
         prop_assume!(!output.trim().is_empty());
         for how in [Some(&LINES), Some(&EXACT), Some(&NEAR), None] {
             let manner = &Manner::default();
-            let texts = Texts { input: "1\n", expected: &expected, output: &output, manner, how };
-            prop_assert!(texts.suspects().all(|it| it.mended != output));
+            let (input, expected, output) = ("1\n", &expected, &output);
+            let texts = Texts { input, expected, output, manner, how, never_wraps: false };
+            prop_assert!(texts.suspects().all(|it| it.mended != *output));
         }
     }
 }
 
 const TEXT: &str = "[-01e.: \n\r答\u{a0}]{0,12}";
+
+#[test]
+fn swapped_verdicts_and_a_stray_zero_get_no_hint() {
+    assert_eq!(hint(&LINES, "EVEN\nODD\n", "ODD\nEVEN\n"), None);
+    assert_eq!(hint(&LINES, "815915283247897734345611269596115894272000000000\n", "0\n"), None);
+    let (expected, output, manner) = ("1099511627776\n", "0\n", &Manner::default());
+    let texts = Texts { input: "", expected, output, manner, never_wraps: true, how: Some(&LINES) };
+    assert!(numbers::overflow(&texts).is_none());
+    assert!(numbers::overflow(&Texts { never_wraps: false, ..texts }).is_some());
+}

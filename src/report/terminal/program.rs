@@ -101,6 +101,18 @@ fn message(page: &mut Page, result: &ProgramResult) {
             page.heading(heading("Your program could not be built, so no case ran"));
             compiler_words(page, message);
         }
+        Verdict::Je if result.program.is_none() => {
+            page.heading(heading("No program could be chosen"));
+            page.prose("  ", message, PLAIN);
+            if result.score.is_none() {
+                let problem = &result.problem;
+                page.gap();
+                page.hang("  ", format!(
+                    "This is not a zero: there is no score until it is settled. Exactly one source \
+                     should be named after the problem, such as {problem}.c or {problem}.py."
+                ));
+            }
+        }
         Verdict::Je => {
             page.heading(heading("The judge could not finish"));
             page.prose("  ", message, PLAIN);
