@@ -139,7 +139,7 @@ fn has_crashed(stderr: &str) -> bool {
         "goroutine ",
     ];
     // A rejection may go on to quote the student's output.
-    let mut own = stderr.lines().take_while(|line| !line.starts_with("wrong "));
+    let mut own = stderr.lines().take_while(|line| !line.to_lowercase().starts_with("wrong "));
     own.any(|line| TRACES.iter().any(|trace| line.starts_with(trace)))
 }
 

@@ -2,10 +2,13 @@
 
 mod adjust;
 mod changes;
+mod doubts;
 mod gather;
+mod groups;
 mod identity;
 mod intake;
 mod layout;
+mod left_out;
 mod lms;
 mod merge;
 mod naming;
@@ -20,6 +23,7 @@ mod work;
 pub use adjust::Adjustments;
 pub use changes::Scores;
 pub use intake::{Class, Intake, Student};
+pub use left_out::missed_part;
 pub use merge::merge;
 pub use roster::Roster;
 pub use shard::{Share, digest_problems};

@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::identity::People;
 use super::layout::common_start;
 use crate::results::Identity;
 
@@ -17,35 +16,6 @@ pub struct Pairing {
     pub doubtful: Vec<bool>,
     /// For each student who is really a group, the rows of its members. It has no row itself.
     pub members: Vec<Vec<usize>>,
-}
-
-/// [`pair`] with the rows of `people`, who are `listed`, where work may also be a group's.
-pub fn pair_with_groups(students: &[&Identity], people: &People, listed: &[Identity]) -> Pairing {
-    let mut groups = HashMap::<String, Vec<usize>>::new();
-    for column in people.group_columns() {
-        for (at, row) in people.sheet.rows.iter().enumerate() {
-            groups.entry(words(row.get(column)).concat()).or_default().push(at);
-        }
-    }
-    groups.retain(|name, _| name.contains(char::is_alphabetic));
-    // Someone who works alone may be listed as a group of their own name.
-    for name in listed.iter().flat_map(all) {
-        let name = words(name).concat();
-        if groups.get(&name).is_some_and(|members| members.len() == 1) {
-            groups.remove(&name);
-        }
-    }
-    let take = |who: &&Identity| groups.remove(&words(who.names.first()?).concat());
-    let groups: Vec<_> = students.iter().map(take).collect();
-    // A group's number in the LMS could be some person's as well.
-    let nobody = Identity::default();
-    let person = |(who, group): (_, &Option<_>)| if group.is_some() { &nobody } else { who };
-    let persons: Vec<_> = students.iter().copied().zip(&groups).map(person).collect();
-    let mut pairing = pair(&persons, listed);
-    let is_free = pairing.free_rows();
-    pairing.members = groups.into_iter().map(Option::unwrap_or_default).collect();
-    pairing.members.iter_mut().for_each(|members| members.retain(|&row| is_free[row]));
-    pairing
 }
 
 type Keys = fn(&Identity) -> Vec<String>;
@@ -131,11 +101,11 @@ pub fn differ(a: &Identity, b: &Identity) -> bool {
     ids.is_some_and(|(a, b)| a != b && a.split(':').next() == b.split(':').next())
 }
 
-fn all(who: &Identity) -> impl Iterator<Item = &str> {
+pub fn all(who: &Identity) -> impl Iterator<Item = &str> {
     who.handles.iter().chain(&who.names).map(String::as_str)
 }
 
-fn words(text: &str) -> Vec<String> {
+pub fn words(text: &str) -> Vec<String> {
     let text = text.nfkc().collect::<String>().to_lowercase();
     let words = text.split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c));
     words.filter(|word| !word.is_empty()).map(Into::into).collect()
@@ -145,22 +115,6 @@ fn words(text: &str) -> Vec<String> {
 fn spellings(text: &str) -> Vec<String> {
     let turned = text.split_once(',').map(|(last, first)| [words(first), words(last)].concat());
     [words(text)].into_iter().chain(turned).map(|words| words.concat()).collect()
-}
-
-/// The words by which someone could be recognised under another form of their name.
-pub fn name_parts(who: &Identity) -> Vec<String> {
-    let words = all(who).flat_map(|text| words(text.split('@').next().unwrap_or(text)));
-    let is_telling = |word: &String| word.len() > 2 && !word.contains(|c: char| c.is_ascii_digit());
-    let mut parts: Vec<_> = words.map(|word| unaccented(&word)).filter(is_telling).collect();
-    parts.sort();
-    parts.dedup();
-    parts
-}
-
-/// Whether someone with these [`name_parts`] may be `who`: `bob` in `bobby` or in `smithbob`.
-pub fn is_alike(parts: &[String], who: &[String]) -> bool {
-    let holds = |long: &str, short: &str| long.starts_with(short) || long.ends_with(short);
-    parts.iter().any(|part| who.iter().any(|word| holds(word, part) || holds(part, word)))
 }
 
 /// Names with the family name at either end, and addresses without their domain.
@@ -174,7 +128,7 @@ fn loose_keys(who: &Identity) -> Vec<String> {
     all(who).flat_map(turns).collect()
 }
 
-fn unaccented(key: &str) -> String {
+pub fn unaccented(key: &str) -> String {
     key.nfd().filter(|c| !('\u{300}'..='\u{36F}').contains(c)).collect()
 }
 

@@ -1,13 +1,14 @@
 //! Who is in the class, so that those who handed in nothing have a row too.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
 
 use super::Student;
+use super::doubts::doubts;
+use super::groups::pair_with_groups;
 use super::identity::{People, Role, role};
-use super::pairing::{Pairing, differ, is_alike, name_parts, pair_with_groups};
 use super::sheet::{Row, Sheet};
 use crate::error::{Error, Result};
 use crate::results::{Identity, StudentInfo};
@@ -47,8 +48,9 @@ impl Roster {
         let rows = &self.0.sheet.rows;
         let listed: Vec<_> = rows.iter().map(|row| self.0.identity(row)).collect();
         let handed_in: Vec<_> = students.iter().map(|student| &student.info.identity).collect();
-        let pairing = pair_with_groups(&handed_in, &self.0, &listed);
+        let pairing = pair_with_groups(&handed_in, |_| false, &self.0, &listed);
         let doubts = doubts(&handed_in, &listed, &pairing);
+        let misnamed = text::list(doubts.misnamed.iter().map(|&at| &students[at].info.id));
         let column = self.id_column(students, &pairing.rows);
         let listed_as = |row: usize, notes| {
             let identity = listed[row].clone();
@@ -89,12 +91,18 @@ impl Roster {
         for (row, _) in pairing.free_rows().into_iter().enumerate().filter(|(_, is_free)| *is_free)
         {
             let mut info = listed_as(row, Vec::new());
-            let program = doubts[row].clone().map_or(Match::Missing, Match::Review);
+            let program = doubts.reasons[row].clone().map_or(Match::Missing, Match::Review);
             if program == Match::Missing {
                 info.notes.push("handed in nothing".into());
                 absent.push(info.id.clone());
             }
             students.push(Student { info, programs: vec![program; problems] });
+        }
+        if !misnamed.is_empty() && !absent.is_empty() {
+            warnings.push(format!(
+                "{misnamed} may be a group's work, of which only one member is known: \
+                 give the roster a column `group`, so that no other has a zero"
+            ));
         }
         if !strangers.is_empty() && !absent.is_empty() {
             warnings.push(format!(
@@ -145,44 +153,6 @@ impl Roster {
         let known = identity.names.iter().chain(&identity.handles).chain(&identity.lms_id);
         chosen.or(known.map(String::as_str).next()).unwrap_or_default().to_owned()
     }
-}
-
-/// For each row, why a zero could be wrong if no work is found for it.
-fn doubts(students: &[&Identity], rows: &[Identity], pairing: &Pairing) -> Vec<Option<String>> {
-    let own: Vec<_> = students.iter().map(|who| name_parts(who)).collect();
-    let mut listed: Vec<_> = rows.iter().map(name_parts).collect();
-    let persons = || (0..students.len()).filter(|&at| pairing.members[at].is_empty());
-    // Canvas files a group's work under the group's name and one member's number.
-    let is_unknown = |&at: &usize| match pairing.rows[at] {
-        Some(row) => {
-            let has_names = !own[at].is_empty() && !listed[row].is_empty();
-            students[at].lms_id.is_some() && has_names && !is_alike(&listed[row], &own[at])
-        }
-        None => true,
-    };
-    let unknown = persons().filter(is_unknown).count();
-    let is_misfit = unknown > 1 && 2 * unknown > students.len();
-
-    // A name that several in the class bear points to none of them.
-    let mut bearers = HashMap::<String, usize>::new();
-    listed.iter().flatten().for_each(|part| *bearers.entry(part.clone()).or_default() += 1);
-    listed.iter_mut().for_each(|parts| parts.retain(|part| bearers[part] == 1));
-    let strangers: Vec<_> = persons().filter(|&at| pairing.rows[at].is_none()).collect();
-    let doubt = |row: usize| {
-        let may_be =
-            |&&at: &&usize| !differ(students[at], &rows[row]) && is_alike(&listed[row], &own[at]);
-        if pairing.doubtful[row] {
-            Some("a submission may be theirs, but its name fits another student as well".into())
-        } else if is_misfit {
-            let why = "most work is under names that the roster lacks, so some may be theirs: \
-                give the roster a column with those names, titled `group` if they are groups";
-            Some(why.into())
-        } else {
-            let name = students[*strangers.iter().find(may_be)?].names.first()?;
-            Some(format!("the work of `{name}`, who is not on the roster, may be theirs"))
-        }
-    };
-    (0..rows.len()).map(doubt).collect()
 }
 
 fn learn(identity: &mut Identity, mut known: Identity) {

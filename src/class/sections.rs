@@ -6,6 +6,20 @@ use super::Intake;
 use super::layout::{Layout, Piece};
 use crate::archive;
 
+const SECTIONS: [&str; 9] = [
+    "late",
+    "section",
+    "extension",
+    "extensions",
+    "makeup",
+    "resubmissions",
+    "submissions",
+    "迟交",
+    "补交",
+];
+const DAYS: [&str; 7] =
+    ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+
 /// Puts the students of each section in its place. Without a name that says so, a folder is a
 /// section only if all are, and each has other people in it.
 pub fn open(layout: &mut Layout, intake: &Intake) {
@@ -51,36 +65,24 @@ fn section(pieces: &[Piece], intake: &Intake) -> Option<Layout> {
     let is_loose = |piece: &Piece| {
         !piece.is_folder && piece.tag.lms.is_none() && archive::stem(&piece.file_name).is_none()
     };
+    let is_named = says_so(folder);
     let is_crowd = !inner.students.is_empty()
-        && !inner.students.iter().any(|pieces| is_loose(&pieces[0]))
+        && (is_named || !inner.students.iter().any(|pieces| is_loose(&pieces[0])))
         && inner.share_of_parts(intake) < 0.2;
-    (is_crowd && (says_so(folder) || intake.has_rivals(&inner))).then_some(inner)
+    // A section may have a single student, but a student may be called Sunday.
+    let may_be = is_named || is_called(folder, &DAYS) || intake.has_rivals(&inner);
+    (is_crowd && may_be).then_some(inner)
 }
 
 fn says_so(folder: &Piece) -> bool {
-    const NAMES: [&str; 16] = [
-        "late",
-        "section",
-        "extension",
-        "extensions",
-        "makeup",
-        "resubmissions",
-        "submissions",
-        "monday",
-        "tuesday",
-        "wednesday",
-        "thursday",
-        "friday",
-        "saturday",
-        "sunday",
-        "迟交",
-        "补交",
-    ];
+    is_called(folder, &SECTIONS)
+}
+
+/// As `Late`, `late work` and `section 2` are, but not `late-ada`.
+fn is_called(folder: &Piece, names: &[&str]) -> bool {
     let name = folder.file_name.to_lowercase();
     let first = name.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
     let rest = name[first.len()..].trim_matches(|c: char| !c.is_alphanumeric());
-    // Not `Monday Sample`, nor `late-ada`.
-    let is_label =
-        rest.len() < 2 || rest.parse::<u16>().is_ok() || matches!(rest, "submissions" | "work");
-    (NAMES.contains(&first) && is_label) || name.ends_with('班')
+    names.contains(&first)
+        && (rest.len() < 2 || rest.parse::<u16>().is_ok() || matches!(rest, "submissions" | "work"))
 }

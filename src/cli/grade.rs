@@ -14,6 +14,7 @@ use crate::results::{ProblemInfo, ProgramResult};
 use crate::sandbox::Level;
 use crate::submission::Match;
 use crate::text;
+use crate::verdict::Verdict;
 
 /// Grade a class, and write its gradebook and feedback
 #[derive(Debug, clap::Args)]
@@ -139,7 +140,11 @@ fn judge(engine: &Engine, class: &Class, problems: &[Problem], reveal: bool) -> 
         tasks.extend(student.programs.iter().zip(problems).map(task));
     }
     let mut results = progress::judge(engine, &tasks, Some(&Explainer::for_class(reveal)));
-    for (result, task) in results.iter_mut().zip(&tasks) {
+    let owners = class.students.iter().flat_map(|student| problems.iter().map(move |_| student));
+    for ((result, task), student) in results.iter_mut().zip(&tasks).zip(owners) {
+        if let Some(why) = class::missed_part(result, &student.info.unmatched, &engine.languages) {
+            *result = engine.without_cases(task, Verdict::Je, Some(why.trim_end().into()));
+        }
         result.message = result.message.as_deref().map(|message| class.relabel(message));
         if let Match::Found(program) = &task.program {
             result.sources = class::sources(program);

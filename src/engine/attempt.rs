@@ -64,7 +64,16 @@ impl Engine {
     }
 
     pub fn attempt(&self, problem: &Problem, program: &Runnable, test: &Test) -> Result<Attempt> {
-        let attempt = self.run_and_judge(problem, program, test)?;
+        let mut attempt = self.run_and_judge(problem, program, test)?;
+        // Java exits with 0 when it is not the main thread that ran out of memory.
+        if attempt.verdict == Verdict::Wa
+            && attempt.credit.is_none()
+            && self.reports_no_memory(program, &attempt.execution.stderr)
+        {
+            let words = describe::failure(Verdict::Mle, &attempt.execution, &attempt.limits);
+            (attempt.verdict, attempt.summary) =
+                (Verdict::Mle, Some(format!("the program {words}")));
+        }
         if let Some(language) = program.language()
             && attempt.verdict == Verdict::Re
         {

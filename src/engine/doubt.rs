@@ -1,11 +1,13 @@
 //! Failures that may be the machine's doing, which no cache key can take in.
 
+use std::path::Path;
+
 use super::build::Staged;
 use super::decide::decide;
 use super::{Attempt, Build, Engine, describe, last_words};
 use crate::error::{Error, Result};
 use crate::language::Language;
-use crate::sandbox::{Exit, Stop};
+use crate::sandbox::{Exit, Level, Stop};
 use crate::verdict::Verdict;
 
 /// What tools say, in lower case, when the machine fails them or a part of them is killed.
@@ -66,11 +68,40 @@ impl Attempt {
 }
 
 impl Engine {
+    /// Fails if `command` names a file that the sandbox hides. Showing it would let a stranger's
+    /// judge.toml read any file.
+    pub(super) fn check_reach(&self, language: &Language, command: &[String]) -> Result<()> {
+        const SHOWN: [&str; 8] =
+            ["/usr", "/bin", "/lib", "/lib64", "/dev", "/proc", "/nix", "/gnu"];
+        let trees = self.toolchain(language)?.job(Vec::new(), self.tool_limits()).readable;
+        let is_hidden = |path: &&Path| {
+            let mut shown = SHOWN.iter().map(Path::new).chain(trees.iter().map(AsRef::as_ref));
+            path.iter().count() > 2
+                && path.is_absolute()
+                && path.exists()
+                && !shown.any(|tree| path.starts_with(tree))
+        };
+        let words = command.iter().skip(1).chain(&language.flags);
+        let parts = words.flat_map(|word| {
+            word.trim_start_matches("-I").trim_start_matches("-L").split([':', '='])
+        });
+        match parts.map(Path::new).find(is_hidden).filter(|_| self.level() != Level::None) {
+            None => Ok(()),
+            Some(path) => Err(Error::new(format!(
+                "judge.toml gives {} the path {}, which the sandbox hides",
+                language.name,
+                path.display()
+            ))
+            .hint("put those files below /usr/local, or in the problem's include/ folder")),
+        }
+    }
+
     /// Fails if the language's interpreter or virtual machine cannot even run its trial program.
     pub(super) fn check_runtime(&self, language: &Language) -> Result<()> {
         if language.run == ["{exe}"] {
             return Ok(());
         }
+        self.check_reach(language, &language.run)?;
         self.runtimes.get(language.id.clone(), || {
             let Some(Build::Ready(trial)) = self.build_trial(language)? else { return Ok(()) };
             let job = trial.job(&[] as &[&str], self.tool_limits());

@@ -84,7 +84,10 @@ pub fn project(
     let mut used: BTreeSet<_> =
         files.iter().map(|f| f.name.clone()).filter(|n| is_part(n)).collect();
     if let Some(rust) = pool.languages.get("rust") {
-        used.extend(uses::closure(pool, &binary.main, rust));
+        let library = pool.resolve(&binary.package, Path::new("src/lib.rs"));
+        for start in library.iter().chain([&binary.main]) {
+            used.extend(uses::closure(pool, start, rust).names);
+        }
     }
     (Kind::Cargo { files: pool.files(root, &used), bin: Some(binary.name.clone()) }, used)
 }

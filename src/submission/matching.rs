@@ -90,6 +90,7 @@ struct Candidate<'a> {
     entry: &'a Entry<'a>,
     kind: Kind,
     used: BTreeSet<PathBuf>,
+    rival_parts: Option<[PathBuf; 2]>,
 }
 
 struct Matcher<'a> {
@@ -141,11 +142,13 @@ impl Matcher<'_> {
     }
 
     fn open<'e>(&self, entry: &'e Entry<'e>) -> Option<Candidate<'e>> {
-        let (kind, used) = match entry.binary {
-            Some(binary) => cargo::project(&self.pool, self.files, binary, self.binaries),
-            None => uses::sources(&self.pool, entry.name, self.pool.languages.of(entry.name)?),
-        };
-        Some(Candidate { entry, kind, used })
+        if let Some(binary) = entry.binary {
+            let (kind, used) = cargo::project(&self.pool, self.files, binary, self.binaries);
+            return Some(Candidate { entry, kind, used, rival_parts: None });
+        }
+        let (kind, used) =
+            uses::sources(&self.pool, entry.name, self.pool.languages.of(entry.name)?);
+        Some(Candidate { entry, kind, used: used.names, rival_parts: used.rivals })
     }
 
     /// `maze.c` may be only a part of the program that starts in `main.c`.
@@ -199,7 +202,8 @@ impl Matcher<'_> {
         let may_run = |entry: &&&Entry| EXECUTABLES.contains(&ending(entry.name).as_str());
         let open = |entry: &&'e Entry<'e>| {
             let (path, used) = (self.pool.path(entry.name), [entry.name.to_owned()].into());
-            is_executable(&path).then_some(Candidate { entry, kind: Kind::Executable(path), used })
+            let kind = is_executable(&path).then_some(Kind::Executable(path))?;
+            Some(Candidate { entry, kind, used, rival_parts: None })
         };
         entries.iter().filter(may_run).take(MOST_RIVALS).filter_map(open).collect()
     }
@@ -215,8 +219,9 @@ impl Matcher<'_> {
             rivals.retain(|rival| !self.is_starter(rival.entry.name));
         }
         let best = rivals.iter().map(|rival| rival.entry.rank()).max()?;
-        let may_replace =
-            |entry: &Entry| entry.rank() == (true, (Fit::Within, true)) && is_revision(entry.name);
+        let may_replace = |entry: &Entry| {
+            entry.rank() == (true, (Fit::Within, true)) && is_revision(entry.name, id)
+        };
         rivals.retain(|rival| rival.entry.rank() == best || may_replace(rival.entry));
         rivals.sort_by_key(|rival| Reverse(rival.entry.rank()));
         // A source that cannot start is no rival to one of its language that can.
@@ -246,6 +251,10 @@ impl Matcher<'_> {
             )));
         }
         used.extend(first.used.iter().cloned());
+        if let Some([one, other]) = &first.rival_parts {
+            let [main, one, other] = [first.entry.name, one, other].map(Path::display);
+            return Some(Match::Review(format!("{main} needs either {one} or {other}")));
+        }
         let label = text::path(&self.pool.path(first.entry.name));
         Some(Match::Found(Program { label, kind: first.kind.clone() }))
     }

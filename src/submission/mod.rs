@@ -2,6 +2,7 @@
 
 mod cargo;
 mod endings;
+mod linker;
 mod listing;
 mod matching;
 mod names;
@@ -9,8 +10,10 @@ mod open;
 mod pool;
 mod program;
 mod scan;
+mod symbols;
 #[cfg(test)]
 mod tests;
+mod tokens;
 mod uses;
 
 pub use endings::may_be_work;

@@ -213,11 +213,14 @@ pub fn may_answer(file: &Path, id: &str) -> bool {
     is_numbered || is_generic(&stem) || is_misspelt
 }
 
-/// Whether the name claims to replace an earlier version, as `maze_fixed` does.
-pub fn is_revision(file: &Path) -> bool {
+/// Whether the name or its folder claims to replace an earlier version, as `maze_fixed` does.
+pub fn is_revision(file: &Path, id: &str) -> bool {
     const MARKS: [&str; 9] =
         ["fixed", "fix", "final", "new", "updated", "corrected", "latest", "revised", "v"];
-    words(&stem(file)).iter().skip(1).any(|word| MARKS.contains(&word.as_str()))
+    let (own, id) = (stem(file), words(id));
+    let folder = file.parent().filter(|_| is_generic(&own)).map(stem);
+    let name = words(&folder.unwrap_or(own));
+    name.iter().any(|word| MARKS.contains(&word.as_str()) && !id.contains(word))
 }
 
 /// Whether the path marks a test, an old copy or the code that was handed out.

@@ -4,12 +4,14 @@ use std::fs;
 use std::path::Path;
 
 use super::cargo::{self, MANIFEST};
+use super::linker::package_root;
 use super::names::ending;
 use super::pool::{Pool, folder_of, is_executable};
 use super::{Kind, Match, Program, list_files, match_programs, uses};
 use crate::error::{At, Error, Result};
 use crate::language::Languages;
 use crate::text;
+use crate::units::MIB;
 
 impl Program {
     /// A source with the neighbours that it uses, a folder, or an executable. `problem` picks
@@ -49,10 +51,12 @@ fn in_file(path: &Path, languages: &Languages) -> Result<Kind> {
     let folder = Path::new(".").join(folder_of(path)).canonicalize().at("read", path)?;
     let main = folder.join(path.file_name().unwrap_or_default());
     match languages.of(path) {
-        Some(language) => match in_project(&main, languages) {
-            Some(project) => Ok(project),
-            None => Ok(uses::sources(&Pool::around(&folder, languages), &main, language).0),
-        },
+        Some(language) => {
+            match in_project(&main, languages).or_else(|| in_package(&main, languages)) {
+                Some(project) => Ok(project),
+                None => Ok(uses::sources(&Pool::around(&folder, languages), &main, language).0),
+            }
+        }
         None if is_executable(path) => Ok(Kind::Executable(main)),
         None => {
             let cause = match ending(path).as_str() {
@@ -80,6 +84,17 @@ fn in_project(main: &Path, languages: &Languages) -> Option<Kind> {
     let binaries = cargo::binaries(&pool, &files);
     let binary = binaries.iter().find(|binary| binary.main == name)?;
     Some(cargo::project(&pool, &files, binary, &binaries).0)
+}
+
+/// A Java program whose source `main` lies in the folder of its package.
+fn in_package(main: &Path, languages: &Languages) -> Option<Kind> {
+    let java = languages.of(main).filter(|language| language.id == "java")?;
+    let source = text::read(main, MIB).ok()?;
+    let root =
+        Some(package_root(&source, folder_of(main))).filter(|root| *root != folder_of(main))?;
+    let (files, name) = (list_files(root).ok()?.files, main.strip_prefix(root).ok()?);
+    let pool = Pool::of(&files, languages);
+    pool.resolve(Path::new(""), name).map(|name| uses::sources(&pool, &name, java).0)
 }
 
 fn endings(languages: &Languages) -> String {

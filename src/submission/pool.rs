@@ -9,7 +9,8 @@ use std::rc::Rc;
 use super::SourceFile;
 use super::listing::{is_clutter, is_problem};
 use super::names::ending;
-use super::scan::{self, Symbols};
+use super::symbols::Symbols;
+use super::tokens::live_code;
 use crate::disk;
 use crate::language::{Language, Languages};
 use crate::text;
@@ -116,13 +117,17 @@ impl<'a> Pool<'a> {
     }
 
     pub fn symbols(&self, name: &Path, language: &Language) -> Rc<Symbols> {
-        let scan = || Rc::new(scan::symbols(&language.id, &self.text(name)));
+        let scan = || Rc::new(Symbols::of(&language.id, &self.text(name)));
         self.symbols.borrow_mut().entry(name.to_owned()).or_insert_with(scan).clone()
     }
 
     pub fn has_entry(&self, name: &Path) -> bool {
-        let look =
-            || self.languages.of(name).is_some_and(|known| known.has_entry(&self.text(name)));
+        // A helper may keep a `main` for its own tests, in a comment or behind `#ifdef`.
+        let has = |language: &Language| {
+            let (text, is_like_c) = (self.text(name), ["c", "cpp", "go"].contains(&&*language.id));
+            language.has_entry(&text) && (!is_like_c || language.has_entry(&live_code(&text)))
+        };
+        let look = || self.languages.of(name).is_some_and(has);
         *self.entries.borrow_mut().entry(name.to_owned()).or_insert_with(look)
     }
 

@@ -1,20 +1,37 @@
-//! What a source refers to and what it defines, read roughly: a compiler has the last word.
+//! The files that a source asks for, read roughly: a compiler has the last word.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+
+use super::tokens::tokens;
+
+/// Of modules within modules. Without a bound, a long name would cost its length squared.
+const DEEPEST: usize = 32;
 
 /// The files that `text` may be asking for. Each list holds alternatives, relative to the
 /// source's folder or to the program's.
 pub fn references(language: &str, file: &Path, text: &str) -> Vec<Vec<PathBuf>> {
-    let per_line = |line: &str| match language {
-        "c" | "cpp" => include(line),
-        "rust" => modules(file, line),
-        "python" => imports(line),
-        "java" | "go" => Vec::new(),
-        _ => requires(file, line),
+    let lines = || text.lines().map(str::trim);
+    let strings = |line| quoted(line).map(|name| vec![name.to_owned()]);
+    let found: Vec<_> = match language {
+        "c" | "cpp" => lines().flat_map(include).collect(),
+        "rust" => {
+            let named =
+                lines().filter(|line| line.starts_with("#[path") || line.contains("include"));
+            named.flat_map(strings).chain(modules(file, text)).collect()
+        }
+        "python" => statements(text).iter().flat_map(|line| imports(line)).collect(),
+        "java" => lines().flat_map(classes).collect(),
+        "go" => Vec::new(),
+        _ => lines().flat_map(|line| requires(file, line)).collect(),
     };
-    let found = text.lines().flat_map(|line| per_line(line.trim()));
-    found.map(|choices| choices.into_iter().map(PathBuf::from).collect()).collect()
+    found.into_iter().map(|choices| choices.into_iter().map(PathBuf::from).collect()).collect()
+}
+
+/// The strings of a script that looks for files beside itself, such as a table or a worker.
+pub fn beside_itself(text: &str) -> impl Iterator<Item = &Path> {
+    let looks = ["__file__", "__dirname", "import.meta"].iter().any(|word| text.contains(word));
+    let strings = text.lines().filter(move |_| looks).flat_map(quoted);
+    strings.map(|name| Path::new(name.trim_start_matches('/')))
 }
 
 fn include(line: &str) -> Vec<Vec<String>> {
@@ -23,18 +40,53 @@ fn include(line: &str) -> Vec<Vec<String>> {
     name.map(|name| vec![name.replace('\\', "/")]).into_iter().collect()
 }
 
-fn modules(file: &Path, line: &str) -> Vec<Vec<String>> {
-    if line.starts_with("#[path") || line.contains("include") {
-        return quoted(line).map(|name| vec![name.to_owned()]).collect();
+/// Rust's `mod name;`, also inside `mod outer { … }`.
+fn modules(file: &Path, text: &str) -> Vec<Vec<String>> {
+    let (own, tokens) = (super::names::stem(file), tokens(text));
+    let (mut outer, mut found) = (Vec::new(), Vec::new());
+    for (at, token) in tokens.iter().enumerate() {
+        let name =
+            tokens[..at].last_chunk().and_then(|&[word, name]| (word == "mod").then_some(name));
+        match (*token, name) {
+            ("{", _) => outer.push(name),
+            ("}", _) => drop(outer.pop()),
+            (";", Some(name)) if outer.len() < DEEPEST => {
+                let path =
+                    outer.iter().flatten().copied().chain([name]).collect::<Vec<_>>().join("/");
+                let files = |place| [format!("{place}.rs"), format!("{place}/mod.rs")];
+                found.push([format!("{own}/{path}"), path].into_iter().flat_map(files).collect());
+            }
+            _ => {}
+        }
     }
-    let own = super::names::stem(file);
-    let declared = line.split_inclusive(';').filter_map(|statement| {
-        let mut words = statement.strip_suffix(';')?.split_whitespace().rev();
-        words.next().filter(|_| words.next() == Some("mod") && !line.starts_with("//"))
-    });
-    let places = |name| [format!("{own}/{name}"), String::from(name)];
-    let files = |place| [format!("{place}.rs"), format!("{place}/mod.rs")];
-    declared.map(|name| places(name).into_iter().flat_map(files).collect()).collect()
+    found
+}
+
+/// A Python source cut where an import may begin, with the lines of a long one joined.
+fn statements(text: &str) -> Vec<String> {
+    let mut statements: Vec<String> = Vec::new();
+    let mut goes_on = false;
+    for line in text.lines().map(|line| line.split('#').next().unwrap_or_default().trim()) {
+        let plain = line.trim_end_matches('\\');
+        match statements.last_mut().filter(|_| goes_on) {
+            Some(last) => *last += &format!(" {plain}"),
+            None => statements.extend(plain.split([';', ':']).map(|part| part.trim().to_owned())),
+        }
+        let is_import = statements.last().is_some_and(|last| last.starts_with("from "));
+        let is_open = is_import && (goes_on || line.contains('(')) && !line.contains(')');
+        goes_on =
+            plain != line || (is_open && statements.last().is_some_and(|last| last.contains('(')));
+    }
+    statements
+}
+
+/// Java's `import util.Calc;`, which may name a member of the class too.
+fn classes(line: &str) -> Vec<Vec<String>> {
+    let Some(rest) = line.strip_prefix("import ") else { return Vec::new() };
+    let name = rest.split(';').next().unwrap_or_default().trim().trim_start_matches("static ");
+    let path = name.replace('.', "/");
+    let outer = path.rsplit_once('/').map(|(outer, _)| outer);
+    vec![[path.as_str()].into_iter().chain(outer).map(|path| format!("{path}.java")).collect()]
 }
 
 fn imports(line: &str) -> Vec<Vec<String>> {
@@ -42,14 +94,15 @@ fn imports(line: &str) -> Vec<Vec<String>> {
         Some(rest) => rest.split_once(" import").unwrap_or_default(),
         None => ("", line.strip_prefix("import ").unwrap_or_default()),
     };
-    let package = package.trim();
+    let package = Some(package.trim()).filter(|package| package.len() < 256).unwrap_or_default();
     let dots = package.len() - package.trim_start_matches('.').len();
     let up = "../".repeat(dots.saturating_sub(1));
     let names = names.split([',', '(', ')', ';']).filter_map(|name| name.split_whitespace().next());
     let mut found = Vec::new();
-    for name in names.chain([""]) {
+    for name in names.take(1000).chain([""]) {
         let mut path = up.clone();
-        for part in package.split('.').chain(name.split('.')).filter(|part| !part.is_empty()) {
+        let parts = package.split('.').chain(name.split('.')).filter(|part| !part.is_empty());
+        for part in parts.take(DEEPEST) {
             path += part;
             found.push(vec![format!("{path}/__init__.py"), format!("{path}.py")]);
             path.push('/');
@@ -64,90 +117,11 @@ fn requires(file: &Path, line: &str) -> Vec<Vec<String>> {
         return Vec::new();
     }
     let own = super::names::ending(file);
-    let endings = [format!(".{own}"), String::new(), ".js".into(), "/index.js".into()];
+    let endings =
+        [format!(".{own}"), String::new(), ".js".into(), ".json".into(), "/index.js".into()];
     quoted(line).map(|name| endings.iter().map(|end| format!("{name}{end}")).collect()).collect()
 }
 
-fn quoted(line: &str) -> impl Iterator<Item = &str> {
-    line.split(['"', '\'']).skip(1).step_by(2).filter(|name| !name.is_empty())
-}
-
-/// The names in a source, outside comments and strings.
-#[derive(Debug, Default)]
-pub struct Symbols {
-    pub defined: HashSet<String>,
-    pub mentioned: HashSet<String>,
-}
-
-pub fn symbols(language: &str, text: &str) -> Symbols {
-    let tokens = tokens(text);
-    let (mut symbols, mut depth, mut is_static) = (Symbols::default(), 0_usize, false);
-    for (at, &token) in tokens.iter().enumerate() {
-        match token {
-            "{" => (depth, is_static) = (depth + 1, false),
-            "}" => depth = depth.saturating_sub(1),
-            ";" => is_static = false,
-            "static" => is_static = true,
-            _ if token.starts_with(is_word) => {
-                let before = at.checked_sub(1).map_or("", |before| tokens[before]);
-                let after = &tokens[at + 1..];
-                let defines = match language {
-                    "java" => matches!(before, "class" | "interface" | "enum" | "record"),
-                    "go" => depth == 0 && is_go_definition(before, after),
-                    _ => depth == 0 && !is_static && has_body(after),
-                };
-                let set = if defines { &mut symbols.defined } else { &mut symbols.mentioned };
-                if !set.contains(token) {
-                    set.insert(token.to_owned());
-                }
-            }
-            _ => {}
-        }
-    }
-    symbols
-}
-
-fn is_go_definition(before: &str, after: &[&str]) -> bool {
-    let is_method = before == ")" && after.first() == Some(&"(");
-    is_method || matches!(before, "func" | "type" | "var" | "const")
-}
-
-/// Whether a parameter list and a body follow.
-fn has_body(after: &[&str]) -> bool {
-    let mut ends = after.iter().take(200).filter(|token| matches!(**token, "{" | ";" | "#"));
-    after.first() == Some(&"(") && ends.next() == Some(&"{")
-}
-
-fn is_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
-}
-
-/// Words and single marks of a language in the family of C.
-fn tokens(mut text: &str) -> Vec<&str> {
-    let mut tokens = Vec::new();
-    while let Some(first) = text.chars().next() {
-        let past = |end: &str| text[2..].find(end).map_or(text.len(), |at| at + 2 + end.len());
-        let (length, keep) = match first {
-            '/' if text.starts_with("//") => (past("\n"), false),
-            '/' if text.starts_with("/*") => (past("*/"), false),
-            '"' | '\'' => (literal_length(text), false),
-            _ if is_word(first) => (text.find(|c| !is_word(c)).unwrap_or(text.len()), true),
-            _ => (first.len_utf8(), !first.is_whitespace()),
-        };
-        if keep {
-            tokens.push(&text[..length]);
-        }
-        text = &text[length..];
-    }
-    tokens
-}
-
-fn literal_length(text: &str) -> usize {
-    let (bytes, mut escaped) = (text.as_bytes(), false);
-    let end = bytes[1..].iter().position(|&byte| {
-        let ends = !escaped && (byte == bytes[0] || byte == b'\n');
-        escaped = !escaped && byte == b'\\';
-        ends
-    });
-    end.map_or(text.len(), |end| end + 2)
+pub fn quoted(line: &str) -> impl Iterator<Item = &str> {
+    line.split(['"', '\'', '`']).skip(1).step_by(2).filter(|name| !name.is_empty())
 }

@@ -193,3 +193,61 @@ fn the_program_is_found_among_the_many_files_of_a_library() {
     files.push(("week3.c", "int main() { return f118(); }"));
     assert_eq!(found(&["maze"], &files), "week3.c: f118.c f119.c week3.c");
 }
+
+#[test]
+fn every_part_of_a_program_is_found_however_it_is_named_or_asked_for() {
+    let go = "package main\ntype P int\nfunc main() { print(Zero) }";
+    let java = "class Maze { Node n; Bag b; void main() {} }";
+    let programs: [&[(&str, &str)]; 15] = [
+        &[("maze.c", "extern int zero;\nint main() {}"), ("g.c", "int zero = 0;")],
+        &[("maze.c", "int main() { f(); }"), ("f.c", "int f() {}\n/*\nint main() {}\n*/")],
+        &[
+            ("maze.c", "int main() { f(); }"),
+            ("f.c", "int f() {}\n#ifdef T\nint main() {}\n#endif"),
+        ],
+        &[("maze/src/main.c", "int main() { f(); }"), ("maze/lib/f.c", "int f() {}")],
+        &[("maze.cc", "int main() { m::f(); }"), ("f.cc", "namespace m {\nint f() {}\n}")],
+        &[("maze.cc", "N operator+(N, N);\nint main() {}"), ("n.cc", "N operator+(N a, N b) {}")],
+        &[
+            ("maze.go", go),
+            ("s.go", "func (p P) String() string {}"),
+            ("z.go", "const (\n Zero = 0\n)"),
+        ],
+        &[("maze.go", go), ("start.go", "func init() { P(1) }")],
+        &[("maze.go", "import \"m/c\"\nfunc main() {}"), ("go.mod", "module m"), ("c/c.go", "")],
+        &[
+            ("Maze.java", java),
+            ("Bag.java", "class Bag { class Node {} }"),
+            ("Node.java", "class Node {}"),
+        ],
+        &[("maze.py", "from lib import (\n  a,\n)\ntry: import b"), ("lib/a.py", ""), ("b.py", "")],
+        &[("maze.py", "import sys; sys.path.append('lib'); import a"), ("lib/a.py", "")],
+        &[("maze.py", "open(Path(__file__).parent / 'table.txt')"), ("table.txt", "")],
+        &[("maze.js", "require(`./a`); require('./b')"), ("a.js", ""), ("b.json", "")],
+        &[("maze.rs", "mod a { pub mod b; }"), ("a/b.rs", "")],
+    ];
+    for files in programs {
+        let found = found(&COURSE, files);
+        assert_eq!(found.split(' ').count(), 1 + files.len(), "{files:?}: {found}");
+    }
+    let packaged = [
+        ("app/Maze.java", "package app;\nimport util.*;\nclass Maze { Calc c; void main() {} }"),
+        ("util/Calc.java", "package util;\nclass Calc {}"),
+    ];
+    assert_eq!(opened("app/Maze.java", &packaged), "app/Maze.java: app/Maze.java util/Calc.java");
+}
+
+#[test]
+fn of_two_sources_that_define_a_function_none_is_taken_by_chance() {
+    let files = [
+        ("maze.c", "int main() { f(); }"),
+        ("attempt.c", "int f() { return 1; }"),
+        ("calc.c", "int f() { return 2; }"),
+        ("Makefile", "maze: maze.o calc.o"),
+    ];
+    assert_eq!(found(&COURSE, &files), "maze.c: calc.c maze.c");
+    assert_eq!(found(&COURSE, &files[..3]), "review");
+    for fixed in ["fixed_maze.c", "maze_fixed/main.c"] {
+        assert_eq!(found(&COURSE, &[("maze.c", C), (fixed, "int main() {}")]), "review", "{fixed}");
+    }
+}

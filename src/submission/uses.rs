@@ -1,131 +1,108 @@
 //! From one source to the program: the neighbours that it really uses.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
-use super::Kind;
-use super::names::{is_aside, stem};
+use super::linker::{Linker, package_root};
+use super::names::stem;
 use super::pool::{Pool, folder_of};
-use super::scan::{self, Symbols};
+use super::{Kind, scan};
 use crate::language::Language;
 
 /// Where a Makefile's `-I` usually points, from the main source.
 const HEADER_FOLDERS: [&str; 4] = ["include", "inc", "../include", "../inc"];
 
+/// The names of a program's files in the pool.
+#[derive(Default)]
+pub struct Used {
+    pub names: BTreeSet<PathBuf>,
+    /// Two sources of which it needs one, with nothing to say which.
+    pub rivals: Option<[PathBuf; 2]>,
+}
+
 /// `main` and all that it uses, directly or not.
-pub fn closure(pool: &Pool, main: &Path, language: &Language) -> BTreeSet<PathBuf> {
-    let (mut used, mut next) = (BTreeSet::new(), vec![main.to_owned()]);
+pub fn closure(pool: &Pool, main: &Path, language: &Language) -> Used {
+    let (mut names, mut next) = (BTreeSet::new(), vec![main.to_owned()]);
     let mut linker = Linker::new(pool, main, language);
     while !next.is_empty() {
         while let Some(name) = next.pop() {
-            if used.insert(name.clone()) {
+            if names.insert(name.clone()) {
                 linker.add(&name);
                 next.extend(referenced(pool, &name, main, language));
             }
         }
         next.extend(linker.provider());
     }
-    used
+    Used { names, rivals: linker.rivals }
 }
 
-/// The program that starts in `main`, with the names of its files in the pool.
-pub fn sources(pool: &Pool, main: &Path, language: &Language) -> (Kind, BTreeSet<PathBuf>) {
+/// The program that starts in `main`.
+pub fn sources(pool: &Pool, main: &Path, language: &Language) -> (Kind, Used) {
     let used = closure(pool, main, language);
-    let holds_all = |folder: &&Path| used.iter().all(|name| name.starts_with(folder));
+    let holds_all = |folder: &&Path| used.names.iter().all(|name| name.starts_with(folder));
     let root = folder_of(main).ancestors().find(holds_all).unwrap_or(Path::new(""));
     let kind = Kind::Sources {
         language: language.id.clone(),
         main: main.strip_prefix(root).unwrap_or(main).to_owned(),
-        files: pool.files(root, &used),
+        files: pool.files(root, &used.names),
     };
     (kind, used)
 }
 
 /// The files that `name` includes or imports, and the sources that go with its headers.
 fn referenced(pool: &Pool, name: &Path, main: &Path, language: &Language) -> Vec<PathBuf> {
-    let (here, home) = (folder_of(name), folder_of(main));
-    let resolve = |choice: &PathBuf| {
-        let usual = HEADER_FOLDERS.iter().filter(|_| language.is_header(choice));
-        let found = [here, home].into_iter().find_map(|folder| pool.resolve(folder, choice));
-        found.or_else(|| {
-            usual.into_iter().find_map(|at| pool.resolve(home, &Path::new(at).join(choice)))
-        })
+    let (here, home, text) = (folder_of(name), folder_of(main), pool.text(name));
+    let mut folders = vec![here.to_owned(), home.to_owned()];
+    match language.id.as_str() {
+        "go" => return go_packages(pool, &text, home, language),
+        "java" => folders = vec![package_root(&text, here).to_owned()],
+        "python" => {
+            let extends = text.lines().filter(|line| line.contains("sys.path"));
+            folders.extend(
+                extends
+                    .flat_map(scan::quoted)
+                    .take(16)
+                    .map(|it| here.join(it.trim_matches(['/', '.']))),
+            );
+        }
+        _ => {}
+    }
+    let resolve = |choice: &Path| {
+        let mut usual = HEADER_FOLDERS.iter().filter(|_| language.is_header(choice));
+        let found = folders.iter().find_map(|folder| pool.resolve(folder, choice));
+        found.or_else(|| usual.find_map(|at| pool.resolve(home, &Path::new(at).join(choice))))
     };
-    let references = scan::references(&language.id, name, &pool.text(name));
-    let mut found: Vec<_> =
-        references.iter().filter_map(|choices| choices.iter().find_map(resolve)).collect();
+    let references = scan::references(&language.id, name, &text);
+    let first = |choices: &Vec<PathBuf>| choices.iter().find_map(|choice| resolve(choice));
+    let mut found: Vec<_> = references.iter().filter_map(first).collect();
+    if language.is_source(name) {
+        found.extend(scan::beside_itself(&text).filter_map(resolve));
+    }
     if language.is_header(name) {
-        let mut twins =
-            language.extensions.iter().map(|end| format!("{}.{end}", stem(name)).into());
-        found.extend(twins.find_map(|twin| resolve(&twin).filter(|twin| !pool.has_entry(twin))));
+        let mut twins = language.extensions.iter().map(|end| format!("{}.{end}", stem(name)));
+        found.extend(twins.find_map(|it| resolve(it.as_ref()).filter(|it| !pool.has_entry(it))));
     }
     if language.id == "javascript" && name == main {
         // It says whether `.js` files are modules.
-        found.extend(resolve(&"package.json".into()));
+        found.extend(resolve("package.json".as_ref()));
     }
     found
 }
 
-/// Finds the sources that a program needs but never names, by what they define.
-struct Linker<'a> {
-    pool: &'a Pool<'a>,
-    language: &'a Language,
-    /// The sources that are not yet used, the nearest first.
-    spare: Vec<(PathBuf, Rc<Symbols>)>,
-    defined: HashSet<String>,
-    lacking: HashSet<String>,
-}
-
-impl<'a> Linker<'a> {
-    fn new(pool: &'a Pool<'a>, main: &Path, language: &'a Language) -> Self {
-        let home = folder_of(main);
-        let mut names = match language.id.as_str() {
-            "c" | "cpp" | "go" => pool.sources(home, language),
-            // Java's packages lie beside each other, where a C program has other programs.
-            "java" => pool.sources(package_root(&pool.text(main), home), language),
-            _ => Vec::new(),
-        };
-        names.retain(|name| name != main && (language.id != "go" || folder_of(name) == home));
-        // Outside Java, a source with an entry point is another program.
-        names.retain(|name| language.id == "java" || !pool.has_entry(name));
-        names.sort_by_cached_key(|name| (folder_of(name) != home, is_aside(name)));
-        let spare = names.into_iter().map(|name| (name.clone(), pool.symbols(&name, language)));
-        Self {
-            pool,
-            language,
-            spare: spare.collect(),
-            defined: HashSet::new(),
-            lacking: HashSet::new(),
-        }
+/// The whole of each package that `text` imports from its own module, and that module's `go.mod`.
+fn go_packages(pool: &Pool, text: &str, home: &Path, language: &Language) -> Vec<PathBuf> {
+    let find = |folder| pool.resolve(folder, Path::new("go.mod"));
+    let Some(manifest) = home.ancestors().find_map(find) else { return Vec::new() };
+    let settings = pool.text(&manifest);
+    let module = settings.lines().find_map(|line| line.trim().strip_prefix("module "));
+    let start = format!("{}/", module.unwrap_or_default().trim().trim_matches('"'));
+    let mut found = Vec::new();
+    for package in text.lines().flat_map(scan::quoted).filter_map(|it| it.strip_prefix(&start)) {
+        let folder = folder_of(&manifest).join(package);
+        let is_part = |name: &PathBuf| folder_of(name) == folder && !stem(name).ends_with("_test");
+        found.extend(pool.sources(&folder, language).into_iter().filter(is_part));
     }
-
-    fn add(&mut self, name: &Path) {
-        self.spare.retain(|(spare, _)| spare.as_os_str() != name.as_os_str());
-        if !self.spare.is_empty() {
-            let symbols = self.pool.symbols(name, self.language);
-            self.defined.extend(symbols.defined.iter().cloned());
-            self.lacking.extend(symbols.mentioned.difference(&self.defined).cloned());
-            symbols.defined.iter().for_each(|symbol| _ = self.lacking.remove(symbol));
-        }
-    }
-
-    /// The nearest source that defines a name which the program mentions and lacks.
-    fn provider(&mut self) -> Option<PathBuf> {
-        let provides = |(name, symbols): &(PathBuf, Rc<Symbols>)| {
-            // A Java class with a `main` of its own can still be used, but only by its own name.
-            !symbols.defined.is_disjoint(&self.lacking)
-                && (!self.pool.has_entry(name) || self.lacking.contains(&stem(name)))
-        };
-        let at = self.spare.iter().position(provides)?;
-        Some(self.spare.remove(at).0)
-    }
-}
-
-fn package_root<'a>(source: &str, home: &'a Path) -> &'a Path {
-    let package = source.lines().find_map(|line| line.trim().strip_prefix("package "));
-    let package = package.unwrap_or_default().split(';').next().unwrap_or_default().trim();
-    let folders: PathBuf = package.split('.').collect();
-    let root = home.ancestors().nth(folders.iter().count());
-    root.filter(|_| home.ends_with(&folders)).unwrap_or(home)
+    // Otherwise it would only ask for a version of Go.
+    let manifest = Some(manifest).filter(|_| !found.is_empty());
+    found.into_iter().chain(manifest).collect()
 }

@@ -75,3 +75,14 @@ fn an_interpreter_that_runs_nothing_gives_no_score() {
     let result = course.result("p", "p.py", "print('ok')");
     assert!(result["verdict"] == "JE" && result["score"].is_null(), "{result:#}");
 }
+
+#[test]
+fn a_path_in_judge_toml_that_the_sandbox_hides_is_no_fault_of_the_student() {
+    if crate::support::sandbox_flags().is_none() {
+        let course = Course::sum("");
+        let tool = course.write("tools/run.sh", "echo 3").path("tools/run.sh");
+        let language = format!("[language.x]\nextensions = ['x']\nrun = ['sh', {tool:?}]");
+        course.write("judge.toml", language).write("sum.x", "");
+        course.judge(&["run", "sum.x"]).exits(2).says("sandbox hides");
+    }
+}

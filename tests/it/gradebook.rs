@@ -243,3 +243,37 @@ fn an_export_that_went_through_a_spreadsheet_is_still_scaled_and_matched() {
     let table = "Identifier,Full name,Grade,Maximum Grade\nParticipant 11,Jo,«→7.5»,15\nTotal,,,\n";
     fills(&course, "", table, utf8).exits(0).never_says("lowers");
 }
+
+#[test]
+fn groups_are_told_from_each_other_and_from_people() {
+    let course = class(&[
+        ("Team C#/sum.sh", RIGHT),
+        ("Team C++/sum.sh", WRONG),
+        ("kim/sum.sh", HALF),
+        ("red/sum.sh", RIGHT),
+        ("late/red/sum.sh", HALF),
+    ]);
+    let rows = "ada,Team C#,Team C#\nbo,Team C++,\nkim,Patel,\ncy,Kim,\ndi,Kim,\ned,Red,\n";
+    course
+        .write("roster.csv", format!("login,group,team\n{rows}"))
+        .grade("--roster roster.csv")
+        .exits(2);
+    let expected = "ada,100,100 bo,0,0 cy,0,0 di,0,0 ed,, kim,50,50 late/red,50,50 red,100,100";
+    assert_eq!(course.scores().join(" "), expected);
+}
+
+#[test]
+fn a_roster_without_groups_does_not_zero_those_of_the_export() {
+    let course = class(&[("Red_5_assignsubmission_file/sum.sh", RIGHT)]);
+    course.write("roster.csv", "name\nAda\nBo\n");
+    let table = "Identifier,Full name,Group,Grade,Maximum Grade\n\
+        Participant 76,Ada,Red,«→100»,100\nParticipant 77,Bo,Red,«→100»,100\n";
+    fills(&course, "--roster roster.csv", table, utf8).never_says("no single row");
+}
+
+#[test]
+fn logins_that_are_unlike_canvas_names_raise_no_doubt() {
+    let course = class(&[("doejane_4021_91_sum.sh", RIGHT), ("roerich_4022_92_sum.sh", HALF)]);
+    course.write("roster.csv", "id,login\n4021,jxd\n4022,rxr\n4023,pxp\n");
+    course.grade("--roster roster.csv").exits(0).never_says("group");
+}

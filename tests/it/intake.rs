@@ -3,7 +3,7 @@
 use std::os::unix::fs::symlink;
 
 use crate::support::class::{HALF, RIGHT, WRONG, zip};
-use crate::support::{Course, Output, SUM_C};
+use crate::support::{Course, Output, SUM_C, have};
 
 /// The scores of a class of one problem that comes as a zip of `entries`.
 #[track_caller]
@@ -351,8 +351,10 @@ fn a_folder_for_late_work_or_a_small_section_is_no_student() {
     assert_eq!(download(&late, 0).scores(), ["ada,50,50", "di,100,100", "Late/ada,100,100"]);
     let small = ["a/ada/sum.sh", "a/bo/sum.sh", "section 2/cy/sum.sh"].map(|it| (it, HALF));
     assert_eq!(download(&small, 0).scores(), ["ada,50,50", "bo,50,50", "cy,50,50"]);
-    let people = ["Monday Sample/hw/sum.sh", "late/sum.sh"].map(|it| (it, HALF));
-    assert_eq!(download(&people, 0).scores(), ["late,50,50", "Monday Sample,50,50"]);
+    let people = ["sunday/hw/sum.sh", "late/sum.sh", "张三1班/作业/sum.sh"].map(|it| (it, HALF));
+    assert_eq!(download(&people, 0).scores(), ["late,50,50", "sunday,50,50", "张三1班,50,50"]);
+    let loose = ["ada.sh", "bo.sh", "late/cy.sh"].map(|it| (it, HALF));
+    assert_eq!(download(&loose, 0).scores(), ["ada,50,50", "bo,50,50", "cy,50,50"]);
 }
 
 #[test]
@@ -376,4 +378,13 @@ fn canvas_uploads_that_look_like_copies_cost_no_points() {
     let course = Course::class().with_problem("add");
     course.write("class.zip", zip(&entries)).grade("class.zip").exits(2).says("hw-1.zip has it");
     assert_eq!(course.scores(), ["ada,0,100,100", "bo,100,,"]);
+}
+
+#[test]
+fn a_part_that_was_left_out_of_the_build_is_for_review() {
+    if have("cc") {
+        let source = format!("#include \"grid.h\"\n{SUM_C}");
+        let entries = [("ada/sum.c", &source[..]), ("ada/Grid.h", ""), ("bo/sum.c", &source)];
+        assert_eq!(download(&entries, 2).scores(), ["ada,,", "bo,0,0"]);
+    }
 }

@@ -205,3 +205,33 @@ fn a_language_that_the_problem_does_not_allow_is_ce() {
     assert_fails(&course.result("sum", "sum.c", SUM_C), "CE", "C is not allowed");
     assert_fails(&course.result("sum", "script", "#!/bin/sh\n"), "CE", "Rust, C++");
 }
+
+#[test]
+fn a_program_may_raise_its_stack_limit() {
+    if have("python3") {
+        let most = rustix::process::getrlimit(rustix::process::Resource::Stack).maximum;
+        let most = most.map_or("-1".into(), |bytes| bytes.to_string());
+        let source = format!("from resource import *\nsetrlimit(RLIMIT_STACK, ({most}, {most}))");
+        assert_verdict(&Course::single("", "", "").result("p", "p.py", source), "AC");
+    }
+}
+
+#[test]
+fn java_that_runs_out_of_memory_in_a_thread_is_mle() {
+    if have("javac") {
+        let source = "class P { public static void main(String[] a) {
+            new Thread(() -> System.out.println(new long[1 << 28].length)).start(); } }";
+        assert_verdict(&Course::single("", "", "1").result("p", "P.java", source), "MLE");
+    }
+}
+
+#[test]
+fn a_member_of_a_workspace_with_a_root_package_is_built() {
+    if have("cargo") {
+        let course = Course::single("", "", "");
+        let package = |name| format!("[package]\nname = '{name}'\nversion = '0.1.0'\n");
+        course.write("w/Cargo.toml", package("root") + "[workspace]\nmembers = ['p']");
+        course.write("w/src/lib.rs", "").write("w/p/Cargo.toml", package("p"));
+        course.write("w/p/src/main.rs", "fn main() {}").judge(&["run", "p", "w"]).exits(0);
+    }
+}

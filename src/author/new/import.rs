@@ -35,7 +35,9 @@ pub fn import(from: &Path, to: &Path, created: &mut Created, limits: &mut Limits
         if files.iter().any(|file| file.starts_with(&tests)) {
             files.retain(|file| file.starts_with(&tests));
         }
-        let polygon = Polygon::read(&text::read(&root.join(description), 16 * MIB)?);
+        let xml = text::read(&root.join(description), 16 * MIB)?;
+        created.warnings.extend(file_warnings(&xml));
+        let polygon = Polygon::read(&xml);
         polygon.time.inspect(|time| limits.set_time(*time));
         limits.memory = polygon.memory.unwrap_or(limits.memory);
         samples.extend(polygon.samples.iter().map(|number| tests.join(format!("{number:02}"))));
@@ -113,6 +115,15 @@ fn warnings(all: &[PathBuf], left_out: &[PathBuf]) -> Vec<String> {
     .filter(|(files, _)| !files.is_empty())
     .map(|(files, what)| format!("{what}: {}", text::list(files.iter().map(|it| it.display()))))
     .collect()
+}
+
+/// Polygon's programs may have to use files, which the new spec does not say.
+fn file_warnings(xml: &str) -> impl Iterator<Item = String> {
+    ["input", "output"].into_iter().filter_map(|side| {
+        let name = xml.split_once(&format!("{side}-file=\""))?.1.split('"').next()?;
+        let is_file = !["", "stdin", "stdout"].contains(&name);
+        is_file.then(|| format!("the {side} is a file: under [io], write {side} = \"{name}\""))
+    })
 }
 
 /// What `problem.xml` says of its first set of tests.

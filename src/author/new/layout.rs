@@ -14,8 +14,13 @@ const SIDES: [&str; 8] = ["in", "input", "inputs", "out", "output", "outputs", "
 const PLAIN: [&str; 9] =
     ["test", "tests", "data", "cases", "testcases", "testdata", "secret", "sample", "samples"];
 
+/// A case in one of these is no sample, even if it is called `counter-example`.
+const SECRET: [&str; 3] = ["secret", "hidden", "private"];
+/// A Kattis package tests its validators on these.
+const NO_CASES: [&str; 3] = ["invalid_input", "invalid_output", "valid_output"];
+
 /// Each has the groups `side` and `name`; the first that matches decides.
-static PATTERNS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
+static PATTERNS: LazyLock<[Regex; 6]> = LazyLock::new(|| {
     [
         r"^(?<name>.+)\.(?<side>in|out|ans|expected|args)(\.txt)?$",
         // Polygon, whose inputs have no ending.
@@ -23,6 +28,7 @@ static PATTERNS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
         // CMS: input0.txt and input.NAME.
         r"^(?<side>input|output)(?<name>\d*|[._-]?\d+|[_-].+)\.txt$",
         r"^(?<side>input|output)\.(?<name>.+)$",
+        r"^(?<side>in|out)(?<name>[._-]?\d+)\.txt$",
         // Older USACO.
         r"^(?<side>i|o)\.(?<name>\d+)$",
     ]
@@ -63,8 +69,9 @@ pub fn recognise(files: &[PathBuf], samples: &[PathBuf]) -> Found {
     for (key, parts) in cases {
         // A folder around everything, such as `sample-problem/`, makes no samples.
         let own = &key[shared..];
-        let is_sample =
-            own.iter().any(|part| names_a_sample(part)) || samples.contains(&parts["in"]);
+        let is_secret = key[..key.len() - 1].iter().any(|folder| is_one_of(folder, &SECRET));
+        let is_sample = samples.contains(&parts["in"])
+            || (!is_secret && own.iter().any(|part| names_a_sample(part)));
         let (name, folders) = own.split_last().map_or(("", own), |(name, rest)| (name, rest));
         let folders = folders.iter().filter(|it| !PLAIN.contains(&it.to_lowercase().as_str()));
         let path: Vec<_> = folders.map(String::as_str).chain([name]).collect();
@@ -82,7 +89,7 @@ pub fn recognise(files: &[PathBuf], samples: &[PathBuf]) -> Found {
 /// The folders and the name that a file shares with the rest of its case, and our ending for it.
 fn classify(file: &Path) -> Option<(Vec<String>, &'static str)> {
     let mut key: Vec<_> = file.iter().map(archive::file_name).collect();
-    let own = key.pop()?;
+    let own = key.pop().filter(|_| !key.iter().any(|folder| is_one_of(folder, &NO_CASES)))?;
     let parts = PATTERNS.iter().find_map(|pattern| pattern.captures(&own))?;
     let ending = match parts.name("side").map(|side| side.as_str().to_lowercase()).as_deref() {
         None | Some("in" | "input" | "i") => "in",
@@ -112,6 +119,10 @@ fn shared_folders(cases: &BTreeMap<Vec<String>, Parts>) -> usize {
     cases.keys().map(shared).min().unwrap_or(0)
 }
 
+fn is_one_of(folder: &str, names: &[&str]) -> bool {
+    names.iter().any(|name| folder.eq_ignore_ascii_case(name))
+}
+
 fn names_a_sample(name: &str) -> bool {
     let name = name.to_lowercase();
     let mut words = name.split(|c: char| !c.is_alphabetic());
@@ -139,6 +150,8 @@ mod tests {
             ("tests/1-02.in tests/1-02.out", "secret/1-02"),
             ("tests/01 tests/01.a", "secret/01"),
             ("I.1 O.1", "secret/1"),
+            ("in3.txt out3.txt", "secret/3"),
+            ("secret/an-example.in secret/an-example.ans", "secret/an-example"),
             ("GAME001.IN GAME001.ANS", "secret/GAME001"),
             ("data/1000/a[30].in data/1000/a[30].out", "secret/a[30]"),
             ("data/1000/sample.in data/1000/sample.out", "sample/sample"),
@@ -151,7 +164,7 @@ mod tests {
 
     #[test]
     fn no_case_takes_the_place_of_another() {
-        let files = "data/1.in tests/1.in tests/big/1.in a.out notes.md";
-        assert_eq!(places(files), "secret/1.in secret/1-2.in secret/big/1.in - -");
+        let files = "data/1.in tests/1.in tests/big/1.in a.out notes.md invalid_input/1.in";
+        assert_eq!(places(files), "secret/1.in secret/1-2.in secret/big/1.in - - -");
     }
 }

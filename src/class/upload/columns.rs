@@ -155,8 +155,12 @@ fn moodle<'a>(people: &People, index: usize, title: &'a str) -> Found<'a> {
 fn blackboard(title: &str) -> Found<'_> {
     let (name, rest) = title.rsplit_once('[')?;
     let is_sum = matches!(title_key(name).as_str(), "total" | "weightedtotal" | "overallgrade");
-    (!is_sum && !rest.contains("up to"))
-        .then(|| (name, rest.split([' ', ']', ':']).find_map(number)))
+    // `1,000` is a thousand, and `7,5` is not.
+    let most = |word: &str| match word.split_once(',') {
+        Some((high, low)) if low.len() == 3 => number(&[high, low].concat()),
+        _ => number(word),
+    };
+    (!is_sum && !rest.contains("up to")).then(|| (name, rest.split([' ', ']', ':']).find_map(most)))
 }
 
 /// `Lab 1 Points Grade <Numeric MaxPoints:100 Weight:10>`.

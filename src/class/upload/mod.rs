@@ -6,8 +6,8 @@ use std::path::Path;
 
 use columns::Target;
 
+use super::groups::pair_with_groups;
 use super::identity::{People, role};
-use super::pairing::pair_with_groups;
 use super::sheet::{Sheet, number};
 use crate::error::{Error, Result};
 use crate::results::{ProblemInfo, ProgramResult, Report};
@@ -48,7 +48,9 @@ impl Upload {
         let sheet = &self.people.sheet;
         let listed: Vec<_> = sheet.rows.iter().map(|row| self.people.identity(row)).collect();
         let students: Vec<_> = report.students.iter().map(|student| &student.identity).collect();
-        let pairing = pair_with_groups(&students, &self.people, &listed);
+        let is_idle = |it: &ProgramResult| it.program.is_none() && it.adjustment.is_none();
+        let idle: Vec<_> = report.by_student().map(|(_, own)| own.iter().all(is_idle)).collect();
+        let pairing = pair_with_groups(&students, |at| idle[at], &self.people, &listed);
         let rows_of = |at: usize| pairing.rows[at].iter().chain(&pairing.members[at]).copied();
         let point = if self.has_decimal_commas() { "," } else { "." };
         let (mut changes, mut excused, mut lowered) = (Vec::new(), Vec::new(), Vec::new());
@@ -83,8 +85,10 @@ impl Upload {
             Vec::new(),
             format!("no single row of {} is theirs, so upload.csv lacks their scores", sheet.label),
         );
+        let has_groups = pairing.members.iter().any(|members| !members.is_empty());
+        let is_lost = |at: usize| rows_of(at).next().is_none() && !(idle[at] && has_groups);
         let students = report.students.iter_mut().enumerate();
-        for (_, student) in students.filter(|(at, _)| rows_of(*at).next().is_none()) {
+        for (_, student) in students.filter(|&(at, _)| is_lost(at)) {
             student.notes.push("not in upload.csv".into());
             lost.0.push(student.id.clone());
         }

@@ -61,13 +61,20 @@ impl Engine {
         let Sources { language, toolchain, staged, .. } = sources;
         let mut job =
             toolchain.command(language, &language.build, &Values::default(), self.build_limits());
-        job.argv.extend(bin.map(|bin| format!("--bin={bin}").into()));
+        job.argv.extend(
+            bin.iter().flat_map(|bin| ["--workspace".into(), format!("--bin={bin}").into()]),
+        );
         let home = self.cargo_home(&mut job.readable)?;
         job.env.push(("CARGO_HOME".into(), home.into()));
         let (stdout, finished) = self.capture(&Job { files: staged.contents(), ..job })?;
         if let Some(words) = self.complaint(&finished.execution, &[], staged)? {
             let first =
                 words.lines().find_map(|line| line.strip_prefix("error: ")).unwrap_or_default();
+            if first.starts_with("failed to ") && words.contains("failed to read `") {
+                return Err(Error::new("the project needs a package from outside its folder")
+                    .cause(first)
+                    .hint("put both in one workspace, and judge the folder of that"));
+            }
             if NO_CRATE.iter().any(|start| first.starts_with(start)) {
                 return Err(Error::new("the project needs a crate that is not on this machine")
                     .cause(first)

@@ -34,6 +34,7 @@ impl Engine {
         };
         let Record::Failed(words) = record else { return Ok(record) };
         let language = self.languages.get(&sources.language.id).unwrap_or(&sources.language);
+        self.check_reach(language, &language.build)?;
         let is_trial =
             |trial: &String| sources.staged.files.values().any(|file| file == trial.as_bytes());
         if language.trial.as_ref().is_some_and(|trial| !is_trial(trial))

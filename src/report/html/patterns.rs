@@ -26,7 +26,10 @@ pub fn failing_alike<'a>(entries: &[Entry<'a>]) -> Vec<Group<'a>> {
 
 pub fn identical<'a>(entries: &[Entry<'a>]) -> Vec<Group<'a>> {
     let group = |(_, members)| Group { predicate: "handed in the same program".into(), members };
-    sets(entries, |result| result.fingerprint.clone()).into_iter().map(group).collect()
+    let mut sets = sets(entries, |result| result.fingerprint.clone());
+    // The members of a group share one file.
+    sets.retain(|(_, all)| all.iter().any(|it| it.result.program != all[0].result.program));
+    sets.into_iter().map(group).collect()
 }
 
 /// Those of two or more, the largest first.

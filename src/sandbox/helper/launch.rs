@@ -37,7 +37,8 @@ pub struct Child {
 /// What a child needs to become the program.
 pub struct Plan<'a> {
     pub streams: &'a [OwnedFd; 3],
-    pub limits: &'a [(Resource, u64)],
+    /// Each with its soft and its hard value.
+    pub limits: &'a [(Resource, [u64; 2])],
     /// Both are C strings, and end in null.
     pub argv: &'a [*const libc::c_char],
     pub env: &'a [*const libc::c_char],
@@ -142,7 +143,7 @@ impl Launcher {
     }
 }
 
-fn rlimits(spec: &Spec, host: &dyn Host) -> Vec<(Resource, u64)> {
+fn rlimits(spec: &Spec, host: &dyn Host) -> Vec<(Resource, [u64; 2])> {
     let limits = spec.limits;
     // One block past the limit, so that a file which reached it shows.
     let file = limits.disk.saturating_add(spec.files.unwrap_or(0)).saturating_add(sys::space(0));
@@ -156,11 +157,13 @@ fn rlimits(spec: &Spec, host: &dyn Host) -> Vec<(Resource, u64)> {
         (Resource::Core, u64::from(cfg!(target_os = "linux"))),
     ];
     let tasks = host.task_limit().map(|tasks| (Resource::Nproc, tasks));
-    wanted
-        .into_iter()
-        .chain(tasks)
-        .map(|(resource, value)| (resource, clamp(resource, value)))
-        .collect()
+    let limit = |(resource, value)| {
+        // Programs raise this one before they recurse, and the memory limit binds them still.
+        let ceiling = getrlimit(resource).maximum.unwrap_or(libc::RLIM_INFINITY);
+        let soft = clamp(resource, value);
+        (resource, [soft, if resource == Resource::Stack { ceiling } else { soft }])
+    };
+    wanted.into_iter().chain(tasks).map(limit).collect()
 }
 
 fn clamp(resource: Resource, value: u64) -> u64 {

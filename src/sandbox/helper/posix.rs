@@ -39,8 +39,8 @@ impl Posix {
             };
             sys::check(done).step("give up root")?;
         }
-        for &(resource, value) in plan.limits {
-            let limit = Rlimit { current: Some(value), maximum: Some(value) };
+        for &(resource, [soft, hard]) in plan.limits {
+            let limit = Rlimit { current: Some(soft), maximum: Some(hard) };
             setrlimit(resource, limit).step("set a resource limit")?;
         }
         // SAFETY: both lists hold C strings, and end in null.

@@ -194,8 +194,8 @@ impl Host for Linux {
         self.user.enter(&mut script);
         let with_helper = [libc::PR_SET_PDEATHSIG as usize, libc::SIGKILL as usize];
         script.call("tie the program to its helper", libc::SYS_prctl, &with_helper);
-        for &(resource, value) in plan.limits {
-            let limit = script.keep([value; 2]);
+        for &(resource, values) in plan.limits {
+            let limit = script.keep(values);
             script.call(
                 "set a resource limit",
                 libc::SYS_prlimit64,
