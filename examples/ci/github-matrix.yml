@@ -17,7 +17,7 @@ jobs:
     steps:
       - env:
           SOURCES: ${{ vars.JUDGE_REPOSITORY }}
-        run: cargo install --locked --git "$SOURCES" --root . judge-harness
+        run: cargo install --locked --git "$SOURCES" --root .
       - uses: actions/upload-artifact@v4
         with:
           name: judge

@@ -1,5 +1,6 @@
 //! From a folder or a download to a list of students, each with a program for each problem.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -31,6 +32,8 @@ pub struct Student {
     pub info: StudentInfo,
     /// One for each problem.
     pub programs: Vec<Match>,
+    /// The files that are in none of them.
+    pub spare: Vec<SourceFile>,
 }
 
 /// The files of its programs last as long as it does.
@@ -182,7 +185,9 @@ impl Intake<'_> {
         notes.extend(troubles.into_iter().map(|t| t.text).filter(|text| !is_told(text)).take(10));
         let unmatched = matches.unmatched.iter().map(|name| name.display().to_string()).collect();
         let info = StudentInfo { id, identity, late, notes, unmatched, feedback: String::new() };
-        Student { info, programs }
+        let left: HashSet<_> = matches.unmatched.iter().collect();
+        let spare = files.into_iter().filter(|file| left.contains(&file.name)).collect();
+        Student { info, programs, spare }
     }
 
     /// `hw-1.zip` and `hw-2.zip` look like two uploads of `hw.zip`, but may answer two problems.

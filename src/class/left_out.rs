@@ -4,54 +4,73 @@ use std::path::Path;
 
 use crate::language::Languages;
 use crate::results::ProgramResult;
-use crate::units::Points;
+use crate::submission::{SourceFile, is_aside};
+use crate::text;
+use crate::units::{MIB, Points};
 use crate::verdict::Verdict;
 
-/// What compilers and runtimes say, in lower case, in a line that names a file or a module.
-const LACKS: [&str; 8] = [
-    "no such file",
-    "file not found",
-    "no module named",
-    "cannot find module",
+/// What comes before the name of a module that a compiler or a runtime cannot find.
+const NO_MODULE: [&str; 5] = [
+    "No module named",
+    "Cannot find module",
+    "file not found for module",
     "symbol:",
-    "does not exist",
-    "is not in ",
-    "couldn't read",
+    "error: package",
 ];
 
-/// Why `result` may be our fault: it lacks what may be among the student's `unmatched` files.
+/// Why `result` may be our fault: it lacks what one of the student's `spare` files has.
 pub fn missed_part(
     result: &ProgramResult,
-    unmatched: &[String],
+    spare: &[SourceFile],
     languages: &Languages,
 ) -> Option<String> {
-    let stderr = result.cases.iter().filter_map(|case| case.detail.as_ref()?.stderr.as_ref());
-    let words = match result.verdict {
+    // What a program says on a hidden case must not choose the words of its feedback.
+    let visible = result.cases.iter().filter(|case| !case.hidden);
+    let mut stderr = visible.filter_map(|case| case.detail.as_ref()?.stderr.as_ref());
+    let said = match result.verdict {
         Verdict::Ce => result.message.clone()?,
-        Verdict::Re if result.score == Some(Points::ZERO) => {
-            stderr.take(1).flat_map(|it| it.lines.clone()).collect::<Vec<_>>().join("\n")
-        }
+        Verdict::Re if result.score == Some(Points::ZERO) => stderr.next()?.lines.join("\n"),
         _ => return None,
     };
-    let words = words.to_lowercase();
-    let is_unlinked =
-        |line: &str| line.contains("undefined reference") && !line.ends_with("`main'");
-    let may_be_it = |name: &&String| {
-        let path = Path::new(name);
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-        let names_it = |line: &str| {
-            LACKS.iter().any(|lack| line.contains(lack))
-                && line
-                    .split(|c: char| !c.is_alphanumeric() && !"_-".contains(c))
-                    .any(|it| it == stem)
-        };
-        let is_linked = languages.of(path).is_some_and(|language| !language.headers.is_empty());
-        let is_code = languages.iter().any(|it| it.is_source(path) || it.is_header(path));
-        is_code && words.lines().any(|line| names_it(line) || (is_linked && is_unlinked(line)))
+    let may_be_it = |file: &&SourceFile| {
+        let language = languages.of(&file.name);
+        let is_module =
+            language.is_some() && said.lines().any(|line| lacks_module(line, &file.name));
+        let is_linked =
+            language.filter(|language| !language.headers.is_empty()).is_some_and(|language| {
+                let source = text::read(&file.path, MIB).unwrap_or_default();
+                let has = |symbol| words(&source).any(|word| word == symbol);
+                !language.has_entry(&source) && said.lines().filter_map(unlinked).any(has)
+            });
+        is_module || is_linked || said.lines().any(|line| lacks_header(line, &file.name))
     };
-    let name = unmatched.iter().find(may_be_it)?;
+    let name =
+        spare.iter().filter(|file| !is_aside(&file.name)).take(200).find(may_be_it)?.name.display();
     let compiler = result.message.as_deref().unwrap_or_default();
     Some(format!(
         "the program lacks a part, which may be {name}: that was not built with it\n{compiler}"
     ))
+}
+
+fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+fn lacks_module(line: &str, file: &Path) -> bool {
+    let mut named =
+        NO_MODULE.iter().filter_map(|start| line.split_once(start)).flat_map(|it| words(it.1));
+    named.any(|word| file.file_stem().is_some_and(|stem| stem == word))
+}
+
+/// On Windows and macOS, `grid.h` finds `Grid.h`.
+fn lacks_header(line: &str, file: &Path) -> bool {
+    let wanted =
+        line.split_once("fatal error: ").and_then(|(_, rest)| rest.split_once(": No such file"));
+    let names = wanted.and_then(|(wanted, _)| Path::new(wanted).file_name()).zip(file.file_name());
+    names.is_some_and(|(wanted, own)| wanted.eq_ignore_ascii_case(own))
+}
+
+/// `add` from ``undefined reference to `maths::add(int)'``.
+fn unlinked(line: &str) -> Option<&str> {
+    words(line.split_once("undefined reference to ")?.1.split('(').next()?).next_back()
 }

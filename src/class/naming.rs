@@ -65,6 +65,7 @@ mod tests {
         let student = |id: &str| Student {
             info: StudentInfo { id: id.into(), ..StudentInfo::default() },
             programs: Vec::new(),
+            spare: Vec::new(),
         };
         let mut students = ids.map(student);
         name_and_sort(&mut students);

@@ -59,14 +59,14 @@ impl Roster {
         };
         let mut strangers = Vec::new();
         for (at, mut student) in std::mem::take(students).into_iter().enumerate() {
-            let Student { info, programs } = &mut student;
+            let Student { info, programs, spare } = &mut student;
             if !pairing.members[at].is_empty() {
                 info.notes.push(format!("handed in by the group {}", info.id));
                 let member = |&row| {
                     let (late, unmatched) = (info.late, info.unmatched.clone());
                     let info =
                         StudentInfo { late, unmatched, ..listed_as(row, info.notes.clone()) };
-                    Student { info, programs: programs.clone() }
+                    Student { info, programs: programs.clone(), spare: spare.clone() }
                 };
                 students.extend(pairing.members[at].iter().map(member));
                 continue;
@@ -96,7 +96,7 @@ impl Roster {
                 info.notes.push("handed in nothing".into());
                 absent.push(info.id.clone());
             }
-            students.push(Student { info, programs: vec![program; problems] });
+            students.push(Student { info, programs: vec![program; problems], spare: Vec::new() });
         }
         if !misnamed.is_empty() && !absent.is_empty() {
             warnings.push(format!(

@@ -29,8 +29,12 @@ pub fn open(layout: &mut Layout, intake: &Intake) {
     let all: usize = names.values().sum();
     // Students who all have a `part1` and a `part2` are no sections.
     if inside.iter().flatten().count() < folders || all <= 2 || names.len() * 5 <= all * 4 {
-        let unnamed = inside.iter_mut().zip(&layout.students).filter(|(_, it)| !says_so(&it[0]));
-        unnamed.for_each(|(section, _)| *section = None);
+        for (section, pieces) in inside.iter_mut().zip(&layout.students) {
+            let is_sure = |inner: &Layout| {
+                says_so(&pieces[0]) || (hints_so(&pieces[0]) && intake.has_rivals(inner))
+            };
+            *section = section.take().filter(is_sure);
+        }
     }
     let mut opened = Vec::new();
     for (pieces, section) in std::mem::take(&mut layout.students).into_iter().zip(inside) {
@@ -69,9 +73,13 @@ fn section(pieces: &[Piece], intake: &Intake) -> Option<Layout> {
     let is_crowd = !inner.students.is_empty()
         && (is_named || !inner.students.iter().any(|pieces| is_loose(&pieces[0])))
         && inner.share_of_parts(intake) < 0.2;
-    // A section may have a single student, but a student may be called Sunday.
     let may_be = is_named || is_called(folder, &DAYS) || intake.has_rivals(&inner);
     (is_crowd && may_be).then_some(inner)
+}
+
+/// A student may be called Sunday, or add their class to their name.
+fn hints_so(folder: &Piece) -> bool {
+    is_called(folder, &DAYS) || folder.file_name.ends_with('班')
 }
 
 fn says_so(folder: &Piece) -> bool {

@@ -142,7 +142,7 @@ fn judge(engine: &Engine, class: &Class, problems: &[Problem], reveal: bool) -> 
     let mut results = progress::judge(engine, &tasks, Some(&Explainer::for_class(reveal)));
     let owners = class.students.iter().flat_map(|student| problems.iter().map(move |_| student));
     for ((result, task), student) in results.iter_mut().zip(&tasks).zip(owners) {
-        if let Some(why) = class::missed_part(result, &student.info.unmatched, &engine.languages) {
+        if let Some(why) = class::missed_part(result, &student.spare, &engine.languages) {
             *result = engine.without_cases(task, Verdict::Je, Some(why.trim_end().into()));
         }
         result.message = result.message.as_deref().map(|message| class.relabel(message));

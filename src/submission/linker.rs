@@ -46,6 +46,10 @@ impl<'a> Linker<'a> {
         names.dedup();
         let is_of_package = |name: &Path| folder_of(name) == home && !stem(name).ends_with("_test");
         names.retain(|name| name != main && (language.id != "go" || is_of_package(name)));
+        // Such as `tests/mocks.c`, which may define even `scanf`.
+        names.retain(|name| {
+            folder_of(name) == home || is_aside(main) || !is_aside(name) || language.id == "java"
+        });
         // Outside Java, a source with an entry point is another program.
         names.retain(|name| language.id == "java" || !pool.has_entry(name));
         let recipes = BUILD_FILES.iter().filter(|_| !names.is_empty());
@@ -78,6 +82,10 @@ impl<'a> Linker<'a> {
     /// The nearest source that defines a name which the program mentions and lacks, or else one
     /// that adds to a name which it defines.
     pub fn provider(&mut self) -> Option<PathBuf> {
+        if self.language.id == "go" {
+            // Go has no overloads, so a source that repeats a name is another program's.
+            self.spare.retain(|spare| spare.symbols.defined.is_disjoint(&self.defined));
+        }
         let provides = |Spare { name, symbols, .. }: &Spare| {
             // A Java class with a `main` of its own can still be used, but only by its own name.
             !symbols.defined.is_disjoint(&self.lacking)

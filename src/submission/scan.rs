@@ -1,37 +1,50 @@
 //! The files that a source asks for, read roughly: a compiler has the last word.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::tokens::tokens;
 
 /// Of modules within modules. Without a bound, a long name would cost its length squared.
-const DEEPEST: usize = 32;
+const DEEPEST: usize = 8;
+/// Of the files that one source asks for.
+const MOST: usize = 2000;
 
 /// The files that `text` may be asking for. Each list holds alternatives, relative to the
 /// source's folder or to the program's.
 pub fn references(language: &str, file: &Path, text: &str) -> Vec<Vec<PathBuf>> {
     let lines = || text.lines().map(str::trim);
     let strings = |line| quoted(line).map(|name| vec![name.to_owned()]);
-    let found: Vec<_> = match language {
+    let mut found: Vec<_> = match language {
         "c" | "cpp" => lines().flat_map(include).collect(),
         "rust" => {
             let named =
                 lines().filter(|line| line.starts_with("#[path") || line.contains("include"));
             named.flat_map(strings).chain(modules(file, text)).collect()
         }
-        "python" => statements(text).iter().flat_map(|line| imports(line)).collect(),
+        "python" => {
+            statements(text).iter().flat_map(|line| imports(line)).take(10 * MOST).collect()
+        }
         "java" => lines().flat_map(classes).collect(),
         "go" => Vec::new(),
         _ => lines().flat_map(|line| requires(file, line)).collect(),
     };
+    let mut seen = HashSet::new();
+    found.retain(|choices| seen.len() < MOST && seen.insert(choices.clone()));
     found.into_iter().map(|choices| choices.into_iter().map(PathBuf::from).collect()).collect()
 }
 
-/// The strings of a script that looks for files beside itself, such as a table or a worker.
-pub fn beside_itself(text: &str) -> impl Iterator<Item = &Path> {
+/// The files that a script opens beside itself: tables, and sources that it starts as workers.
+/// Any other source that it names is a program that it tests.
+pub fn beside_itself(text: &str, is_source: impl Fn(&Path) -> bool) -> Vec<&Path> {
     let looks = ["__file__", "__dirname", "import.meta"].iter().any(|word| text.contains(word));
-    let strings = text.lines().filter(move |_| looks).flat_map(quoted);
-    strings.map(|name| Path::new(name.trim_start_matches('/')))
+    let mut found = Vec::new();
+    for line in text.lines().filter(|_| looks) {
+        let code = line.split('#').next().and_then(|it| it.split("//").next()).unwrap_or_default();
+        let names = quoted(code).map(|name| Path::new(name.trim_start_matches('/')));
+        found.extend(names.filter(|name| !is_source(name) || code.contains("Worker(")));
+    }
+    found
 }
 
 fn include(line: &str) -> Vec<Vec<String>> {

@@ -78,7 +78,10 @@ fn c(tokens: &[&str]) -> Symbols {
         if text == "operator" {
             let marks = after.iter().take(3).take_while(|mark| **mark != "(").count();
             let name = format!("operator{}", after[..marks].concat());
-            symbols.add(&name, is_global && has_body(&after[marks..]));
+            // One that a class defines in place is wanted from nobody, and offered to nobody.
+            if is_global || !has_body(&after[marks..]) {
+                symbols.add(&name, has_body(&after[marks..]));
+            }
         } else if is_variable && (is_global || statement.contains(&"extern")) {
             // Only a declaration asks for a variable: any function may have an `n` of its own.
             symbols.add(&format!("extern {text}"), !statement.contains(&"extern"));
@@ -112,7 +115,7 @@ fn java(tokens: &[&str]) -> Symbols {
 fn go(text: &str, tokens: &[&str]) -> Symbols {
     let (mut symbols, mut keyword) = (Symbols::default(), "");
     for word in words(tokens) {
-        let (is_top, next) = (word.depth == 0, word.after.first().copied());
+        let is_top = word.depth == 0;
         if is_top && word.inside == 0 && matches!(word.text, "func" | "type" | "var" | "const") {
             keyword = word.text;
         }
@@ -120,12 +123,11 @@ fn go(text: &str, tokens: &[&str]) -> Symbols {
             text[..offset(text, word.text)].trim_end_matches([' ', '\t']).ends_with('\n');
         let in_list = keyword != "func" && word.inside <= 1 && word.before == ",";
         let in_group = keyword != "func" && word.inside == 1 && (starts_line || word.before == "(");
-        let is_method = keyword == "func" && word.before == ")" && next == Some("(");
-        let is_receiver = is_top && keyword == "func" && word.after.get(2) == Some(&"(");
-        if is_receiver && next == Some(")") {
+        if let (true, "func", [")", method, "(", ..]) = (is_top, keyword, word.after) {
             symbols.extends.insert(word.text.to_owned());
+            symbols.add(&format!("{}.{method}", word.text), true);
         }
-        let defines = word.before == keyword || in_list || in_group || is_method;
+        let defines = word.text != "_" && (word.before == keyword || in_list || in_group);
         symbols.add(word.text, is_top && !keyword.is_empty() && defines);
     }
     if symbols.defined.remove("init") {

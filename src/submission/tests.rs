@@ -251,3 +251,23 @@ fn of_two_sources_that_define_a_function_none_is_taken_by_chance() {
         assert_eq!(found(&COURSE, &[("maze.c", C), (fixed, "int main() {}")]), "review", "{fixed}");
     }
 }
+
+#[test]
+fn a_whole_program_takes_in_nothing_and_keeps_its_place() {
+    let go = "type S int\nfunc (s S) Len() int {}\nvar reader int\nfunc main() { b.String() }";
+    let programs: [&[(&str, &str)]; 6] = [
+        &[
+            ("maze.cc", "struct N { bool operator<(N) {} };\nint main() {}"),
+            ("g.cc", "bool operator<(G, G) {}"),
+        ],
+        &[("maze.go", go), ("io.go", "var reader int\nfunc init() { S(1) }")],
+        &[("maze.go", go), ("s.go", "func (s S) Len() int {}"), ("c.go", "func (c C) String() {}")],
+        &[("src/maze.c", "int main() { scanf(); }"), ("tests/mock.c", "int scanf() {}")],
+        &[("maze.py", ""), ("check.py", "if __name__ == '__main__': run(__file__ / 'maze.py')")],
+        &[("maze.py", "print(__file__)  # see 'notes.txt'"), ("notes.txt", "")],
+    ];
+    for files in programs {
+        let name = files[0].0.trim_start_matches("src/");
+        assert_eq!(found(&COURSE, files), format!("{name}: {name}"), "{files:?}");
+    }
+}

@@ -76,7 +76,8 @@ fn referenced(pool: &Pool, name: &Path, main: &Path, language: &Language) -> Vec
     let first = |choices: &Vec<PathBuf>| choices.iter().find_map(|choice| resolve(choice));
     let mut found: Vec<_> = references.iter().filter_map(first).collect();
     if language.is_source(name) {
-        found.extend(scan::beside_itself(&text).filter_map(resolve));
+        let named = scan::beside_itself(&text, |name| pool.languages.of(name).is_some());
+        found.extend(named.into_iter().filter_map(resolve));
     }
     if language.is_header(name) {
         let mut twins = language.extensions.iter().map(|end| format!("{}.{end}", stem(name)));

@@ -62,3 +62,15 @@ fn every_link_in_the_manual_leads_somewhere() {
         }
     }
 }
+
+/// It looks in every folder that is not hidden, and refuses to choose.
+#[test]
+fn cargo_install_from_git_finds_one_package() {
+    let is_searched = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0 || !(name.starts_with('.') || name == "target")
+    };
+    let files = walkdir::WalkDir::new(repository()).into_iter().filter_entry(is_searched).flatten();
+    let manifests = files.filter(|it| it.file_name() == "Cargo.toml").map(|it| it.into_path());
+    assert_eq!(manifests.collect::<Vec<_>>(), [repository().join("Cargo.toml")]);
+}

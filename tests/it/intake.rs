@@ -353,6 +353,8 @@ fn a_folder_for_late_work_or_a_small_section_is_no_student() {
     assert_eq!(download(&small, 0).scores(), ["ada,50,50", "bo,50,50", "cy,50,50"]);
     let people = ["sunday/hw/sum.sh", "late/sum.sh", "张三1班/作业/sum.sh"].map(|it| (it, HALF));
     assert_eq!(download(&people, 0).scores(), ["late,50,50", "sunday,50,50", "张三1班,50,50"]);
+    let beside = ["ada/sum.sh", "2班/bo/sum.sh", "2班/cy/sum.sh"].map(|it| (it, HALF));
+    assert_eq!(download(&beside, 0).scores(), ["ada,50,50", "bo,50,50", "cy,50,50"]);
     let loose = ["ada.sh", "bo.sh", "late/cy.sh"].map(|it| (it, HALF));
     assert_eq!(download(&loose, 0).scores(), ["ada,50,50", "bo,50,50", "cy,50,50"]);
 }
@@ -387,4 +389,17 @@ fn a_part_that_was_left_out_of_the_build_is_for_review() {
         let entries = [("ada/sum.c", &source[..]), ("ada/Grid.h", ""), ("bo/sum.c", &source)];
         assert_eq!(download(&entries, 2).scores(), ["ada,,", "bo,0,0"]);
     }
+}
+
+#[test]
+fn a_stray_file_excuses_no_mistake_and_tells_nothing_of_a_hidden_case() {
+    if have("cc") {
+        let entries = [("ada/sum.c", "int main() { prinf(); }"), ("ada/hello.c", "int hello;")];
+        assert_eq!(download(&entries, 0).scores(), ["ada,0,0"]);
+    }
+    let course = Course::class();
+    course.write("problems/p/problem.toml", "").case("p", "secret/1", "k4711\n", "1\n");
+    course.write("submissions/ada/p.sh", "echo No module named $(cat) >&2; exit 1");
+    course.write("submissions/ada/k4711.sh", "").write("submissions/bo/p.sh", "");
+    course.grade("--problem p").exits(0);
 }
