@@ -169,8 +169,8 @@ mod tests {
         let mut bundle = Bundle::default();
         assert!(bundle.write("problems/p/../../../x", "").is_err());
         assert!(bundle.write("/x", "").is_err());
-        bundle.write("problems/p/../../shared/x", "1").unwrap();
-        bundle.write("shared/x", "1").unwrap();
-        assert!(bundle.write("shared/./x", "2").is_err());
+        bundle.write("problems/p/../../common/x", "1").unwrap();
+        bundle.write("common/x", "1").unwrap();
+        assert!(bundle.write("common/./x", "2").is_err());
     }
 }

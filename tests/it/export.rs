@@ -137,9 +137,9 @@ fn a_program_that_draws_on_a_solution_stays_behind() {
 
 #[test]
 fn a_checker_that_problems_share_keeps_its_place() {
-    let course = Course::sum("check.program = '../../shared/check.py'");
-    course.write("shared/check.py", CHECKER).write("shared/close.py", CLOSE);
-    course.write("shared/answers.py", SECRET);
+    let course = Course::sum("check.program = '../../common/check.py'");
+    course.write("common/check.py", CHECKER).write("common/close.py", CLOSE);
+    course.write("common/answers.py", SECRET);
     export(&course, &["--language=c"]).exits(0);
     handed_out(&course);
     if have("python3") {
