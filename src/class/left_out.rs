@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::language::Languages;
+use crate::language::{Language, Languages};
 use crate::results::ProgramResult;
 use crate::submission::{SourceFile, is_aside};
 use crate::text;
@@ -32,16 +32,14 @@ pub fn missed_part(
         Verdict::Re if result.score == Some(Points::ZERO) => stderr.next()?.lines.join("\n"),
         _ => return None,
     };
+    let symbols: Vec<_> = said.lines().filter_map(unlinked).collect();
     let may_be_it = |file: &&SourceFile| {
         let language = languages.of(&file.name);
         let is_module =
             language.is_some() && said.lines().any(|line| lacks_module(line, &file.name));
-        let is_linked =
-            language.filter(|language| !language.headers.is_empty()).is_some_and(|language| {
-                let source = text::read(&file.path, MIB).unwrap_or_default();
-                let has = |symbol| words(&source).any(|word| word == symbol);
-                !language.has_entry(&source) && said.lines().filter_map(unlinked).any(has)
-            });
+        let is_linked = language.is_some_and(|language| {
+            !language.headers.is_empty() && has_any(&file.path, language, &symbols)
+        });
         is_module || is_linked || said.lines().any(|line| lacks_header(line, &file.name))
     };
     let name =
@@ -50,6 +48,15 @@ pub fn missed_part(
     Some(format!(
         "the program lacks a part, which may be {name}: that was not built with it\n{compiler}"
     ))
+}
+
+/// Whether the source at `path` is a helper, and has one of `symbols` in it.
+fn has_any(path: &Path, language: &Language, symbols: &[&str]) -> bool {
+    if symbols.is_empty() {
+        return false;
+    }
+    let source = text::read(path, MIB).unwrap_or_default();
+    !language.has_entry(&source) && words(&source).any(|word| symbols.contains(&word))
 }
 
 fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {

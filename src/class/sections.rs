@@ -23,19 +23,8 @@ const DAYS: [&str; 7] =
 /// Puts the students of each section in its place. Without a name that says so, a folder is a
 /// section only if all are, and each has other people in it.
 pub fn open(layout: &mut Layout, intake: &Intake) {
-    let mut inside: Vec<_> = layout.students.iter().map(|it| section(it, intake)).collect();
-    let folders = layout.students.iter().filter(|pieces| pieces[0].is_folder).count();
-    let names = bearers(inside.iter().flatten().flat_map(|section| &section.students));
-    let all: usize = names.values().sum();
-    // Students who all have a `part1` and a `part2` are no sections.
-    if inside.iter().flatten().count() < folders || all <= 2 || names.len() * 5 <= all * 4 {
-        for (section, pieces) in inside.iter_mut().zip(&layout.students) {
-            let is_sure = |inner: &Layout| {
-                says_so(&pieces[0]) || (hints_so(&pieces[0]) && intake.has_rivals(inner))
-            };
-            *section = section.take().filter(is_sure);
-        }
-    }
+    let by_name = || layout.students.iter().map(|it| named_section(it, intake)).collect();
+    let inside = all_sections(layout, intake).unwrap_or_else(by_name);
     let mut opened = Vec::new();
     for (pieces, section) in std::mem::take(&mut layout.students).into_iter().zip(inside) {
         let Some(mut section) = section else {
@@ -52,6 +41,27 @@ pub fn open(layout: &mut Layout, intake: &Intake) {
             tag.name = format!("{section}/{}", tag.name);
         }
         layout.students.push(pieces);
+    }
+}
+
+/// The class in each folder, if all are sections. The first that is none ends the search.
+fn all_sections(layout: &Layout, intake: &Intake) -> Option<Vec<Option<Layout>>> {
+    let look =
+        |it: &Vec<Piece>| if it[0].is_folder { section(it, intake).map(Some) } else { Some(None) };
+    let inside = layout.students.iter().map(look).collect::<Option<Vec<_>>>()?;
+    let names = bearers(inside.iter().flatten().flat_map(|section| &section.students));
+    let all: usize = names.values().sum();
+    // Students who all have a `part1` and a `part2` are no sections.
+    (all > 2 && names.len() * 5 > all * 4).then_some(inside)
+}
+
+fn named_section(pieces: &[Piece], intake: &Intake) -> Option<Layout> {
+    if says_so(&pieces[0]) {
+        section(pieces, intake)
+    } else if hints_so(&pieces[0]) {
+        section(pieces, intake).filter(|inner| intake.has_rivals(inner))
+    } else {
+        None
     }
 }
 

@@ -1,6 +1,6 @@
 //! Finds the sources that a program needs but never names, by what they define.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -35,30 +35,14 @@ impl<'a> Linker<'a> {
     pub fn new(pool: &'a Pool<'a>, main: &Path, language: &'a Language) -> Self {
         let home = folder_of(main);
         let project = if home.ends_with("src") { folder_of(home) } else { home };
-        let mut names = match language.id.as_str() {
-            "c" | "cpp" => [pool.sources(home, language), pool.sources(project, language)].concat(),
-            "go" => pool.sources(home, language),
-            // Java's packages lie beside each other, where a C program has other programs.
-            "java" => pool.sources(package_root(&pool.text(main), home), language),
-            _ => Vec::new(),
-        };
-        names.sort();
-        names.dedup();
-        let is_of_package = |name: &Path| folder_of(name) == home && !stem(name).ends_with("_test");
-        names.retain(|name| name != main && (language.id != "go" || is_of_package(name)));
-        // Such as `tests/mocks.c`, which may define even `scanf`.
-        names.retain(|name| {
-            folder_of(name) == home || is_aside(main) || !is_aside(name) || language.id == "java"
-        });
-        // Outside Java, a source with an entry point is another program.
-        names.retain(|name| language.id == "java" || !pool.has_entry(name));
+        let names = candidates(pool, main, project, language);
         let recipes = BUILD_FILES.iter().filter(|_| !names.is_empty());
         let recipes = recipes.filter_map(|name| pool.resolve(project, Path::new(name)));
         let recipe: String = recipes.map(|name| pool.text(&name).to_string()).collect();
+        let built: HashSet<_> =
+            recipe.split(|c: char| c.is_whitespace() || "./()".contains(c)).collect();
         let spare = |name: PathBuf| {
-            let is_built = recipe
-                .split(|c: char| c.is_whitespace() || "./()".contains(c))
-                .any(|word| word == stem(&name));
+            let is_built = built.contains(stem(&name).as_str());
             let is_kin = stem(&name).contains(&stem(main));
             let distance = [folder_of(&name) != home, is_aside(&name), !is_kin, !is_built];
             Spare { symbols: pool.symbols(&name, language), name, distance }
@@ -108,6 +92,35 @@ impl<'a> Linker<'a> {
         }
         Some(chosen.name)
     }
+}
+
+/// The other sources that could be a part of the program that starts in `main`.
+fn candidates(pool: &Pool, main: &Path, project: &Path, language: &Language) -> Vec<PathBuf> {
+    let home = folder_of(main);
+    let mut names = match language.id.as_str() {
+        "c" | "cpp" => {
+            let folders = BTreeSet::from([home, project]).into_iter();
+            let names: BTreeSet<_> = folders.flat_map(|it| pool.sources(it, language)).collect();
+            // Not `tests/mocks.c`, which may define even `scanf`.
+            let is_near =
+                |name: &PathBuf| folder_of(name) == home || is_aside(main) || !is_aside(name);
+            names.into_iter().filter(is_near).collect()
+        }
+        "go" => go_package(pool, home, language),
+        // Java's packages lie beside each other, where a C program has other programs.
+        "java" => pool.sources(package_root(&pool.text(main), home), language),
+        _ => Vec::new(),
+    };
+    // Outside Java, a source with an entry point is another program.
+    names.retain(|name| name != main && (language.id == "java" || !pool.has_entry(name)));
+    names
+}
+
+/// The sources of the Go package in `folder`, without its tests.
+pub fn go_package(pool: &Pool, folder: &Path, go: &Language) -> Vec<PathBuf> {
+    let mut names = pool.sources(folder, go);
+    names.retain(|name| folder_of(name) == folder && !stem(name).ends_with("_test"));
+    names
 }
 
 /// The folder in which the packages of a Java source in `home` begin.

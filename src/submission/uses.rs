@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::linker::{Linker, package_root};
+use super::linker::{Linker, go_package, package_root};
 use super::names::stem;
 use super::pool::{Pool, folder_of};
 use super::{Kind, scan};
@@ -13,7 +13,6 @@ use crate::language::Language;
 const HEADER_FOLDERS: [&str; 4] = ["include", "inc", "../include", "../inc"];
 
 /// The names of a program's files in the pool.
-#[derive(Default)]
 pub struct Used {
     pub names: BTreeSet<PathBuf>,
     /// Two sources of which it needs one, with nothing to say which.
@@ -99,9 +98,7 @@ fn go_packages(pool: &Pool, text: &str, home: &Path, language: &Language) -> Vec
     let start = format!("{}/", module.unwrap_or_default().trim().trim_matches('"'));
     let mut found = Vec::new();
     for package in text.lines().flat_map(scan::quoted).filter_map(|it| it.strip_prefix(&start)) {
-        let folder = folder_of(&manifest).join(package);
-        let is_part = |name: &PathBuf| folder_of(name) == folder && !stem(name).ends_with("_test");
-        found.extend(pool.sources(&folder, language).into_iter().filter(is_part));
+        found.extend(go_package(pool, &folder_of(&manifest).join(package), language));
     }
     // Otherwise it would only ask for a version of Go.
     let manifest = Some(manifest).filter(|_| !found.is_empty());

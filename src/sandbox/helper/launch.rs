@@ -159,9 +159,9 @@ fn rlimits(spec: &Spec, host: &dyn Host) -> Vec<(Resource, [u64; 2])> {
     let tasks = host.task_limit().map(|tasks| (Resource::Nproc, tasks));
     let limit = |(resource, value)| {
         // Programs raise this one before they recurse, and the memory limit binds them still.
-        let ceiling = getrlimit(resource).maximum.unwrap_or(libc::RLIM_INFINITY);
+        let ceiling = || getrlimit(resource).maximum.unwrap_or(libc::RLIM_INFINITY);
         let soft = clamp(resource, value);
-        (resource, [soft, if resource == Resource::Stack { ceiling } else { soft }])
+        (resource, [soft, if resource == Resource::Stack { ceiling() } else { soft }])
     };
     wanted.into_iter().chain(tasks).map(limit).collect()
 }
