@@ -6,6 +6,7 @@ mod difference;
 #[cfg(any(test, fuzzing))]
 pub mod naive;
 mod number;
+mod pattern;
 mod prefix;
 mod recording;
 mod reply;
@@ -15,5 +16,6 @@ mod tests;
 pub use comparison::{Comparison, Mode};
 pub use cursor::Position;
 pub use difference::Difference;
+pub use pattern::Pattern;
 pub use recording::Recording;
 pub use reply::{CheckerOutput, CheckerReply, Protocol};

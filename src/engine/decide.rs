@@ -23,6 +23,8 @@ pub enum Output<'a> {
     Unchecked,
     /// The program did not create the output file of this name.
     MissingFile(&'a str),
+    /// The run missed an expectation other than its output, which this line describes.
+    Unmet(&'a str),
     /// It was compared with the answer, and this is the first difference.
     Compared(Option<&'a Difference>),
     Checked(Ruling),
@@ -104,6 +106,7 @@ pub fn decide(facts: RunFacts<'_>) -> Decision {
         Output::Unchecked if out_of_memory && execution.output > 0 => by_run(Verdict::Mle),
         Output::Unchecked | Output::Compared(None) => accepted(None, score_rule),
         Output::Compared(Some(difference)) => rejected(None, difference.summary.clone()),
+        Output::Unmet(summary) => rejected(None, summary.to_owned()),
         Output::MissingFile(name) => {
             rejected(None, format!("the program {}", describe::missing_file(name, execution)))
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{AuthorProgram, CaseFile, GroupId, ProblemLimits};
+use super::{AuthorProgram, CaseFile, GroupId, ProblemLimits, Prompts};
 use crate::check::{Comparison, Protocol};
 use crate::submission::SourceFile;
 
@@ -50,6 +50,7 @@ pub struct Expectations {
     /// The file in the working folder that takes the output, where that is not stdout.
     pub output_file: Option<String>,
     pub check: Check,
+    pub prompts: Prompts,
     /// Further arguments for a checker.
     pub checker_args: Vec<String>,
     pub score_rule: ScoreRule,
@@ -138,6 +139,11 @@ impl Check {
 
     pub fn checker(&self) -> Option<&Checker> {
         if let Self::Program(checker) = self { Some(checker) } else { None }
+    }
+
+    /// Whether the output must be kept until the program has ended, to be judged then.
+    pub fn needs_whole_output(&self) -> bool {
+        self.checker().is_some()
     }
 
     pub fn interactor(&self) -> Option<&Checker> {

@@ -6,6 +6,7 @@ mod case_file;
 mod group;
 mod limits;
 mod problem;
+mod prompts;
 mod solution;
 
 pub use author_program::{AuthorProgram, Constants};
@@ -14,4 +15,5 @@ pub use case_file::{CaseFile, FileScan};
 pub use group::{Aggregation, Group, GroupId, GroupTree, Payout, ROUNDING, VerdictRule};
 pub use limits::{ProblemLimits, TimeRule};
 pub use problem::{Format, Include, Problem};
+pub use prompts::Prompts;
 pub use solution::{CasePattern, CaseRequirement, Requirement, Role, Solution};

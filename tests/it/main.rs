@@ -2,7 +2,9 @@
 
 mod action;
 mod authoring;
+mod builds;
 mod cache;
+mod check_modes;
 mod compare;
 mod control;
 mod crashes;
@@ -22,6 +24,7 @@ mod kinds;
 mod languages;
 mod layers;
 mod limits;
+mod listed_cases;
 #[cfg(target_os = "linux")]
 mod measure;
 #[cfg(target_os = "linux")]
@@ -37,6 +40,7 @@ mod people_lookup;
 mod people_properties;
 mod people_readings;
 mod problems;
+mod prompts;
 mod readings;
 mod regrade;
 mod reports;

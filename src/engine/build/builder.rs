@@ -11,7 +11,7 @@ use super::runnable::{Build, OwnFiles, Runnable, Start};
 use super::stage::Staged;
 use super::toolchain::Toolchain;
 use super::warm::WarmStarts;
-use super::{cargo, make, scripts};
+use super::{cargo, fitting, make, scripts};
 use crate::engine::host::Host;
 use crate::engine::{Key, OnceMap};
 use crate::error::{Error, Result};
@@ -190,26 +190,16 @@ impl Builder {
             Arc::new(OwnFiles { files: program.files().into(), start_in: workdir.folder.clone() })
         };
         let workdir = program.workdir.as_ref().map(own_files);
-        Ok(Recipe { workdir, ..self.with_likelier_top(program, purpose)? })
+        Ok(Recipe { workdir, ..self.fitted(program, purpose)? })
     }
 
-    /// Under a driver, paths from the top mean the student's own root if the program builds so.
-    /// If it builds in neither way, the shorter message is the one about the student's mistake.
-    fn with_likelier_top(&self, program: &Program, purpose: Purpose<'_>) -> Result<Recipe> {
-        let own = self.stage(program, purpose, Top::OwnRoot)?;
+    /// The recipe of `program`, fitted to the problem's driver in the way that builds.
+    fn fitted(&self, program: &Program, purpose: Purpose<'_>) -> Result<Recipe> {
+        let is_driven =
+            matches!(purpose, Purpose::Solution(it) if it.include(program.language()).is_some());
         let language = program.language().and_then(|id| self.host.languages.get(id));
-        if language.is_none_or(|it| it.quirks().root_paths.is_none())
-            || !matches!(purpose, Purpose::Solution(it) if it.include(program.language()).is_some())
-        {
-            return Ok(own);
-        }
-        let drivers = self.stage(program, purpose, Top::Driver)?;
-        if drivers.key == own.key {
-            return Ok(own);
-        }
-        let Err(message) = self.build(&own)? else { return Ok(own) };
-        let is_worse = self.build(&drivers)?.is_err_and(|other| other.len() > message.len());
-        Ok(if is_worse { own } else { drivers })
+        let stage = |top| self.stage(program, purpose, top);
+        fitting::likeliest(language.filter(|_| is_driven), stage, |recipe| self.build(recipe))
     }
 
     fn stage(&self, program: &Program, purpose: Purpose<'_>, top: Top) -> Result<Recipe> {

@@ -6,6 +6,7 @@ mod cargo;
 mod classes;
 mod compile;
 mod demands;
+mod fitting;
 mod include;
 mod make;
 mod recipe;

@@ -1,7 +1,7 @@
 //! What a build gives: a program that can be started, or a compile error.
 
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::toolchain::Toolchain;
@@ -59,6 +59,11 @@ impl Runnable {
         job.argv.extend(args.iter().map(|arg| arg.as_ref().to_owned()));
         job.readable.extend(self.named_paths.iter().chain(&self.folder).cloned());
         job
+    }
+
+    /// The folder, below the working folder, in which the program starts.
+    pub fn start_in(&self) -> &Path {
+        self.workdir.as_ref().map_or(Path::new(""), |workdir| &workdir.start_in)
     }
 
     pub fn language(&self) -> Option<&Language> {

@@ -60,10 +60,11 @@ impl<'a> CaseLoader<'a> {
 /// left to `..`, so that a new one cannot be forgotten here.
 fn rules(test: &Test) -> impl Debug {
     let Invocation { input_file, input: _, args: _, files: _ } = &test.run;
-    let Expectations { output_file, check, score_rule, answer: _, checker_args: _ } = &test.expect;
+    let Expectations { output_file, check, prompts, score_rule, answer: _, checker_args: _ } =
+        &test.expect;
     // Without a checker there is no score to bound, and a new maximum changes no verdict.
     let is_moot = check.checker().is_none() && matches!(score_rule, ScoreRule::AtMost(_));
-    (input_file, output_file, (!is_moot).then_some(score_rule))
+    (input_file, output_file, prompts, (!is_moot).then_some(score_rule))
 }
 
 /// A case's test with its files ready for use, and a digest of those and of its arguments.

@@ -2,6 +2,7 @@
 
 mod attempt;
 mod budget;
+mod capture;
 mod case_loader;
 mod checker;
 mod diagnosis;

@@ -1,17 +1,15 @@
 //! Runs one program on one test, gathers the facts, and has them decided.
 
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use memchr::memmem;
 
 use super::attempt::Attempt;
-use super::checker::{CheckerCall, Spool};
+use super::capture::{self, Captured};
+use super::checker::CheckerCall;
 use super::interaction::{Interaction, advice};
-use crate::check::{Difference, Recording};
 use crate::engine::decide::{Output, RunFacts, decide, run_failure};
-use crate::engine::host::unreadable_output;
 use crate::engine::{Engine, Runnable};
 use crate::error::Result;
 use crate::language::{Language, trace};
@@ -32,16 +30,6 @@ pub struct Runner<'a> {
     pub engine: &'a Engine,
     pub problem: &'a Problem,
     pub program: &'a Runnable,
-}
-
-/// What reading an output to its end gives.
-#[derive(Default)]
-struct Captured {
-    recording: Recording,
-    difference: Option<Difference>,
-    /// The whole output, where a checker will need it.
-    spool: Option<Spool>,
-    lacks_file: bool,
 }
 
 impl<'a> Runner<'a> {
@@ -67,9 +55,13 @@ impl<'a> Runner<'a> {
                     Captured { recording: conversation.output.clone(), ..Captured::default() };
                 (own, captured, Some(conversation))
             }
-            None => self.run_and_capture(&job, test).map(|(run, output)| (run, output, None))?,
+            None => {
+                let (finished, captured) = capture::run(engine, &job, test, program.start_in())?;
+                (finished.execution.clone(), captured, None)
+            }
         };
-        let Captured { recording, difference, spool, lacks_file } = captured;
+        let Captured { recording, difference, spool, lacks_file, unmet, terminal, mut notes } =
+            captured;
         normalise_stderr(&mut execution, program);
         let out_of_memory = self.reports_no_memory(&execution);
         let failed = run_failure(&execution, &limits, out_of_memory).is_some();
@@ -81,6 +73,8 @@ impl<'a> Runner<'a> {
             Output::Unchecked
         } else if let Some(name) = test.expect.output_file.as_ref().filter(|_| lacks_file) {
             Output::MissingFile(name)
+        } else if let Some(summary) = &unmet {
+            Output::Unmet(summary)
         } else if let (Some(checker), Some(spool)) = (checker, &spool) {
             Output::Checked(checker.check(spool.stdin())?)
         } else if test.expect.check.comparison().is_some() {
@@ -102,11 +96,13 @@ impl<'a> Runner<'a> {
             }
             _ => None,
         };
-        let dialogue = conversation.map(|conversation| conversation.log.transcript.dialogue());
+        let dialogue =
+            conversation.map(|conversation| conversation.log.transcript.dialogue()).or(terminal);
         if let Some(language) = program.language() {
             engine.builder.check_runtime(language, decision.verdict, limits)?;
         }
-        let (difference, notes) = (difference.filter(|_| !lacks_file), Vec::from_iter(note));
+        let difference = difference.filter(|_| !lacks_file);
+        notes.extend(note);
         Ok(Attempt {
             decision,
             limits,
@@ -160,35 +156,6 @@ impl<'a> Runner<'a> {
             job.files.push((start_in.clone(), Content::Folder));
             job.argv.splice(..0, START_IN_FOLDER.map(Into::into).into_iter().chain([folder]));
         }
-    }
-
-    fn run_and_capture(&self, job: &Job<'_>, test: &Test) -> Result<(Execution, Captured)> {
-        let mut running = self.engine.host.sandbox.start(job)?;
-        let Some(name) = &test.expect.output_file else {
-            let captured = self.capture(test, &mut running)?;
-            return Ok((running.finish()?.execution.clone(), captured));
-        };
-        let finished = running.finish()?;
-        let start_in = self.program.workdir.as_ref().map(|workdir| workdir.start_in.as_path());
-        let captured = match finished.open(&start_in.unwrap_or(Path::new("")).join(name))? {
-            Some(file) => self.capture(test, &mut file.take(job.limits.output + 1))?,
-            None => Captured { lacks_file: true, ..self.capture(test, &mut io::empty())? },
-        };
-        let output = finished.execution.output.max(captured.recording.bytes);
-        Ok((Execution { output, ..finished.execution.clone() }, captured))
-    }
-
-    /// A comparison reads the output as it is printed, so no output is held in memory.
-    fn capture(&self, test: &Test, output: &mut dyn Read) -> Result<Captured> {
-        let mut spool =
-            test.expect.check.checker().map(|_| Spool::new(self.engine.host.cache.scratch()));
-        let read = match (test.expect.check.comparison(), &mut spool) {
-            (Some(comparison), _) => comparison.examine(&mut *test.answer().open()?, output),
-            (None, Some(spool)) => Recording::of(output, spool).map(|it| (None, it)),
-            (None, None) => Recording::of(output, &mut io::sink()).map(|it| (None, it)),
-        };
-        let (difference, recording) = read.map_err(unreadable_output)?;
-        Ok(Captured { recording, difference, spool, lacks_file: false })
     }
 
     /// Whether the program's runtime wrote to stderr that it ran out of memory.

@@ -1,0 +1,1 @@
+//! What a problem says of its submissions and their builds.

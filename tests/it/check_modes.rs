@@ -1,0 +1,1 @@
+//! The comparisons that look at a part of the output.

@@ -1,0 +1,1 @@
+//! Cases that are written in a `cases.toml`.
