@@ -11,6 +11,11 @@ pub const ANSWERS: [&str; 3] = ["out", "ans", "expected"];
 /// The extension of a case's command-line arguments.
 pub const ARGUMENTS: &str = "args";
 
+/// The extension of a folder whose files a case finds in its working folder.
+pub const FILES: &str = "files";
+/// The file that lists cases, in any folder of cases.
+pub const CASES_TOML: &str = "cases.toml";
+
 /// The spec of a problem in the Kattis format.
 pub const PROBLEM_YAML: &str = "problem.yaml";
 /// The spec that DOMjudge writes beside `problem.yaml`, or in its place.
@@ -33,6 +38,11 @@ pub fn is_case_data(extension: &str) -> bool {
 /// Whether a file with this extension, in any letter case, is any part of a case.
 pub fn is_case_file(extension: &str) -> bool {
     is_case_data(extension) || extension.eq_ignore_ascii_case(ARGUMENTS)
+}
+
+/// Whether a file of this name lists cases. Editors on Windows add `.txt` unasked.
+pub fn is_case_list(name: &str) -> bool {
+    name.to_ascii_lowercase().trim_end_matches(".txt") == CASES_TOML
 }
 
 /// The `problem.toml` of the problem in `dir`, which need not exist.

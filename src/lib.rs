@@ -24,6 +24,7 @@ mod model;
 
 mod submission;
 
+mod call;
 mod check;
 
 mod archive;

@@ -159,7 +159,7 @@ fn search_text(args: &Args, session: &Session, run: &StressRun, result: &Program
     }
     top.wrapped("", lead + ".");
     let repeat = |_: &CaseResult| match &run.saved {
-        Some(path) if trial.test.run.args.is_empty() => {
+        Some(path) if trial.test.run.is_just_input(&session.entry.problem.template.run) => {
             let (mut words, last) = session.target.arguments(&result.problem, session.label());
             words.push(format!("--input={path}"));
             words

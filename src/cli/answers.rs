@@ -42,9 +42,14 @@ pub fn answers(args: &Args, global: &Global) -> Result<Outcome> {
     let engine = args.running.grader(&course, false)?.engine;
     let (mut tallies, mut errors) = (Vec::new(), Vec::new());
     for problem in &problems {
+        let has_lists = problem.cases.iter().any(|case| case.test.listed.is_some());
         let written = write_answers(&engine, problem, args.overwrite).and_then(|tally| {
             if global.format == Format::Text {
-                console::print(&screen(&tally, problem.is_interactive()))?;
+                console::print(&screen(
+                    &tally,
+                    problem.is_interactive(),
+                    if has_lists { "answer" } else { "file" },
+                ))?;
             }
             Ok(tally)
         });
@@ -57,7 +62,7 @@ pub fn answers(args: &Args, global: &Global) -> Result<Outcome> {
     Ok(Outcome::success_if(tallies.iter().all(|tally| tally.kept.is_empty())))
 }
 
-fn screen(tally: &Tally, is_interactive: bool) -> String {
+fn screen(tally: &Tally, is_interactive: bool, noun: &str) -> String {
     let mut page = console::page();
     for (path, diff) in tally.changes.iter().take(SHOWN_CHANGES) {
         page.answer_diff(path, diff);
@@ -69,7 +74,7 @@ fn screen(tally: &Tally, is_interactive: bool) -> String {
         (tally.unchanged, "unchanged"),
     ];
     let counts = counts.iter().filter(|(number, _)| *number > 0);
-    let parts = counts.map(|(number, state)| format!("{} {state}", count(*number, "file")));
+    let parts = counts.map(|(number, state)| format!("{} {state}", count(*number, noun)));
     page.line(match is_interactive {
         true => format!("{}: interactive, so it needs no expected output", tally.problem),
         false => format!("{}: {}", tally.problem, text::list(parts)),

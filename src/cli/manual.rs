@@ -11,7 +11,7 @@ use schemars::generate::SchemaSettings;
 
 use super::{Outcome, console};
 use crate::error::{Error, Result};
-use crate::load::{SettingsSpec, Spec};
+use crate::load::{CasesSpec, SettingsSpec, Spec};
 use crate::results::Report;
 
 pub fn man(judge: Command) -> Result<Outcome> {
@@ -88,6 +88,8 @@ pub struct SchemaArgs {
 enum File {
     /// problem.toml
     Problem,
+    /// cases.toml
+    Cases,
     /// judge.toml
     Judge,
     /// report.json, and what `run` and `grade` print with --format json
@@ -97,6 +99,7 @@ enum File {
 pub fn schema(args: &SchemaArgs) -> Result<Outcome> {
     let schema = match args.file {
         File::Problem => schema_of::<Spec>("problem.toml", "The spec of one problem."),
+        File::Cases => schema_of::<CasesSpec>("cases.toml", "The cases of one folder."),
         File::Judge => schema_of::<SettingsSpec>("judge.toml", "The settings of a course."),
         File::Report => schema_of::<Report>("report.json", "Later releases may add keys."),
     };

@@ -3,7 +3,7 @@
 
 use super::describe;
 use crate::check::{CheckerReply, Difference};
-use crate::model::{ROUNDING, ScoreRule};
+use crate::model::{ExitRule, ROUNDING, ScoreRule};
 use crate::sandbox::{Execution, Exit, Limits, Stop};
 use crate::verdict::Verdict;
 
@@ -15,6 +15,11 @@ pub struct RunFacts<'a> {
     pub out_of_memory: bool,
     pub output: Output<'a>,
     pub score_rule: ScoreRule,
+    pub exit_rule: ExitRule,
+    /// One line on the first expectation that was not met, apart from the output and the exit code.
+    pub mismatch: Option<&'a str>,
+    /// What a memory checker found, worded to follow "the program".
+    pub memory_fault: Option<&'a str>,
 }
 
 /// What was learnt about a program's output.
@@ -73,12 +78,24 @@ impl Decision {
 
 /// The one function that gives a case its verdict.
 pub fn decide(facts: RunFacts<'_>) -> Decision {
-    let RunFacts { execution, limits, out_of_memory, output, score_rule } = facts;
+    let RunFacts {
+        execution,
+        limits,
+        out_of_memory,
+        output,
+        score_rule,
+        exit_rule,
+        mismatch,
+        memory_fault,
+    } = facts;
     let by_run = |verdict| {
         let failure = describe::failure(verdict, execution, limits);
         Decision::failed(verdict, format!("the program {failure}"))
     };
-    let failure = run_failure(execution, limits, out_of_memory);
+    let failure = failure_under(exit_rule, execution, limits, out_of_memory);
+    if let Some(fault) = memory_fault.filter(|_| matches!(failure, None | Some(Verdict::Re))) {
+        return Decision::failed(Verdict::Re, format!("the program {fault}"));
+    }
     // A program often crashes or hangs only because its interactor has gone.
     let interactor_decides = matches!(&output, Output::Dialogue(end)
         if !end.was_cut_short && (end.ruled_first || end.ruling.is_err()));
@@ -102,7 +119,14 @@ pub fn decide(facts: RunFacts<'_>) -> Decision {
             Decision { checker_stderr: Some(stderr), ..Decision::failed(Verdict::Je, cause) }
         }
     };
-    match output {
+    if let Exit::Code(code) = execution.exit
+        && !exit_rule.allows(code)
+        && !interactor_decides
+    {
+        let expected = exit_rule.description();
+        return rejected(None, format!("the program exited with code {code}, expected {expected}"));
+    }
+    let decision = match output {
         Output::Unchecked if out_of_memory && execution.output > 0 => by_run(Verdict::Mle),
         Output::Unchecked | Output::Compared(None) => accepted(None, score_rule),
         Output::Compared(Some(difference)) => rejected(None, difference.summary.clone()),
@@ -112,7 +136,10 @@ pub fn decide(facts: RunFacts<'_>) -> Decision {
         }
         Output::Checked(ruling) => by_ruling(ruling, "the checker rejects this output"),
         Output::Dialogue(end) => by_ruling(end.ruling, "the interactor rejects this dialogue"),
-    }
+    };
+    let earns =
+        decision.output_accepted || decision.reply.as_ref().is_some_and(|it| it.credit.is_some());
+    mismatch.filter(|_| earns).map_or(decision, |summary| rejected(None, summary.to_owned()))
 }
 
 /// A right output is `AC`, unless the checker scored it in a way that `rule` does not allow.
@@ -137,6 +164,18 @@ fn accepted(reply: Option<CheckerReply>, rule: ScoreRule) -> Decision {
         reply,
         checker_stderr: None,
     }
+}
+
+/// The same as [`run_failure`], except that an exit code which the case speaks of is an answer.
+pub fn failure_under(
+    rule: ExitRule,
+    run: &Execution,
+    limits: &Limits,
+    out_of_memory: bool,
+) -> Option<Verdict> {
+    let is_answer = rule != ExitRule::Success && matches!(run.exit, Exit::Code(_));
+    run_failure(run, limits, out_of_memory)
+        .filter(|&verdict| !(is_answer && verdict == Verdict::Re))
 }
 
 /// The verdict of a run that failed, regardless of what it printed.
@@ -193,7 +232,17 @@ mod tests {
 
     fn decided(code: i32, output: Output, score_rule: ScoreRule, out_of_memory: bool) -> Verdict {
         let execution = &Execution { exit: Exit::Code(code), ..good_run() };
-        decide(RunFacts { execution, limits: &LIMITS, out_of_memory, output, score_rule }).verdict
+        decide(RunFacts {
+            execution,
+            limits: &LIMITS,
+            out_of_memory,
+            output,
+            score_rule,
+            exit_rule: ExitRule::Success,
+            mismatch: None,
+            memory_fault: None,
+        })
+        .verdict
     }
 
     #[test]

@@ -2,7 +2,9 @@
 //!
 //! Results may arrive in any order, but count in the order of running, so `-j` changes no score.
 
-use crate::model::{Case, Group, GroupId, Payout, Problem, ROUNDING, ScoreRule, VerdictRule};
+use crate::model::{
+    Aggregation, Case, Group, GroupId, Payout, Problem, ROUNDING, ScoreRule, VerdictRule,
+};
 use crate::results::{CaseResult, GroupResult};
 use crate::units::Points;
 use crate::verdict::Verdict::{self, Ac, Je, Mle, Ole, Re, Skip, Tle, Wa};
@@ -51,6 +53,8 @@ struct GroupState {
     /// How many of its cases, and of its inner groups' cases, have yet to count.
     remaining: usize,
     is_empty: bool,
+    /// The mean weight of its own cases, by which each one's score is scaled.
+    mean_weight: f64,
     members: Vec<GroupOutcome>,
     /// A member was rejected, and the group's rules skip the rest.
     stopped: bool,
@@ -63,15 +67,21 @@ struct GroupState {
 impl<'a> Scorer<'a> {
     /// `order` is the problem's [`Problem::run_order`].
     pub fn new(problem: &'a Problem, order: &'a [usize], fail_fast: bool) -> Self {
-        let state =
-            |size| GroupState { remaining: size, is_empty: size == 0, ..Default::default() };
+        let mut weights = vec![0.0; problem.groups.groups.len()];
+        problem.cases.iter().for_each(|case| weights[case.group.0] += case.weight());
+        let state = |(size, weight): (usize, f64)| GroupState {
+            remaining: size,
+            is_empty: size == 0,
+            mean_weight: if weight > 0.0 { weight / size as f64 } else { 1.0 },
+            ..Default::default()
+        };
         Self {
             problem,
             pending: order,
             fail_fast,
             first_failure: None,
             results: vec![None; problem.cases.len()],
-            groups: problem.group_sizes().into_iter().map(state).collect(),
+            groups: problem.group_sizes().into_iter().zip(weights).map(state).collect(),
             out_of_range: None,
         }
     }
@@ -111,7 +121,11 @@ impl<'a> Scorer<'a> {
                 self.results[index] = Some(without_run(case, Skip, why));
             }
             let Some(result) = &self.results[index] else { return };
-            let outcome = case_outcome(case, &self.problem.groups[case.group], result);
+            let group = &self.problem.groups[case.group];
+            let mut outcome = case_outcome(case, group, result);
+            if group.aggregation == Aggregation::EqualShares {
+                outcome.score *= case.weight() / self.groups[case.group.0].mean_weight;
+            }
             self.count(index, outcome, is_member);
             self.pending = &self.pending[1..];
         }
@@ -306,7 +320,7 @@ mod tests {
 
     use super::*;
     use crate::load::Course;
-    use crate::model::{Aggregation, GroupTree, Test};
+    use crate::model::{GroupTree, Test};
 
     /// A group's points, whether it is all or nothing, and a bit for each group that it requires.
     type Rules = (f64, bool, u8);

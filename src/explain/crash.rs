@@ -86,6 +86,15 @@ pub fn explain(run: &FailedRun<'_>) -> Findings {
     findings
 }
 
+/// Where a case speaks of the exit code or of an exception, an uncaught one is a wrong answer.
+pub fn behind_wrong_answer(run: &FailedRun<'_>) -> Option<Findings> {
+    let execution = Some(&run.attempt.execution).filter(|it| it.exit != Exit::Code(0))?;
+    let trace = Trace::fatal(&String::from_utf8_lossy(&execution.stderr))?;
+    let crash = Crash::of(&trace, &run.subject.recipe.student_files());
+    let hint = Some(Hint { kind: HintKind::Crash, text: crash.sentence() });
+    Some(Findings { hint, source: crash.source, ..Findings::default() })
+}
+
 fn crash_without_trace(exit: Exit) -> Crash {
     let description = match exit {
         Exit::Code(code) => format!(

@@ -35,6 +35,7 @@ impl FailedRun<'_> {
             Check::Compare(comparison) => self.test.answer().open().is_ok_and(|mut expected| {
                 comparison.accepts(&mut expected, &mut output.as_bytes()).unwrap_or(false)
             }),
+            Check::Search(search) => search.is_found_in(output.as_bytes()),
             Check::Program(checker) if checker.interactive || self.effort < Effort::Check => false,
             Check::Program(checker) => {
                 let call = CheckerCall { engine: self.subject.engine, checker, test: self.test };

@@ -46,7 +46,9 @@ impl Explainer {
 
     fn wrong_answer(&self, run: &FailedRun<'_>) -> Findings {
         let Subject { engine, problem, program, .. } = run.subject;
-        let Some(output) = run.output().filter(|_| !problem.is_interactive()) else {
+        // A hint on the output says that mending it is enough.
+        let is_the_fault = !problem.is_interactive() && run.attempt.lacks_only_output(run.test);
+        let Some(output) = run.output().filter(|_| is_the_fault) else {
             return Findings::default();
         };
         if output.trim().is_empty() {
@@ -95,6 +97,9 @@ impl Explain for Explainer {
         let run = FailedRun { subject, test, attempt: run, effort };
         match run.attempt.verdict() {
             Verdict::Wa => {
+                if let Some(findings) = crash::behind_wrong_answer(&run) {
+                    return findings;
+                }
                 let mut findings = self.wrong_answer(&run);
                 // A hint on the form of an output has shown that its values are right.
                 let kind = findings.hint.as_ref().map(|hint| hint.kind);

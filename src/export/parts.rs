@@ -1,5 +1,6 @@
 //! The files that make up each part of an export, under their names there.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -12,7 +13,7 @@ use crate::engine::{Engine, Options};
 use crate::error::{At, Error, Result};
 use crate::language::Languages;
 use crate::layout::ARGUMENTS;
-use crate::model::{Case, Problem};
+use crate::model::{Case, Listing, Problem};
 use crate::submission::{Program, SourceFile, list_given};
 
 /// The sources of this very program, as build.rs lists them, so that an export needs no release.
@@ -67,24 +68,47 @@ pub fn included(problem: &Problem, languages: &Languages) -> Result<Vec<SourceFi
 /// Adds the spec and the cases of `problem`, which is `whole` without what is withheld.
 pub fn add_spec_and_cases(bundle: &mut Bundle, whole: &Problem, problem: &Problem) -> Result<()> {
     bundle.write(folder_of(problem).join("problem.toml"), spec::problem(whole, problem)?)?;
-    for case in &problem.cases {
-        for path in case_files(case) {
+    let mut lists = BTreeMap::<_, BTreeSet<_>>::new();
+    for case in problem.cases.iter().filter(|case| !case.test.is_derived()) {
+        for path in case_files(problem, case) {
             bundle.copy(file(problem, path).name, path)?;
         }
-        let args = &case.test.run.args;
-        if !args.is_empty() {
-            let failure = Error::new(format!("cannot write the arguments of {}", case.name));
-            let line =
-                shlex::try_join(args.iter().map(String::as_str)).map_err(|it| failure.cause(it))?;
-            let name = file(problem, case.input_path()).name.with_extension(ARGUMENTS);
-            bundle.write(name, line + "\n")?;
+        if let Some(Listing { path, index }) = &case.test.listed {
+            lists.entry(path).or_default().insert(*index);
         }
+        if let Some(path) = args_file(problem, case) {
+            let failure = Error::new(format!("cannot write the arguments of {}", case.name));
+            let args = case.test.run.args.iter().map(String::as_str);
+            let line = shlex::try_join(args).map_err(|it| failure.cause(it))?;
+            bundle.write(file(problem, &path).name.with_extension(ARGUMENTS), line + "\n")?;
+        }
+    }
+    for (path, kept) in lists {
+        bundle.write(file(problem, path).name, spec::case_list(path, &kept)?)?;
     }
     Ok(())
 }
 
-pub fn case_files(case: &Case) -> impl Iterator<Item = &Path> {
-    [case.input_path()].into_iter().chain(case.answer_path())
+/// The files that are the case's own, apart from its arguments and its list.
+pub fn case_files<'a>(problem: &'a Problem, case: &'a Case) -> impl Iterator<Item = &'a Path> {
+    let common = &problem.template.run.files;
+    case.test.paths().filter(|path| common.iter().all(|file| file.path != *path))
+}
+
+/// The file that holds the case's arguments, if it has any and they are not in its list.
+pub fn args_file(problem: &Problem, case: &Case) -> Option<PathBuf> {
+    let beside = |extension: &str| match case.test.listed {
+        Some(_) => problem.dir.join("cases").join(format!("{}.{extension}", case.name)),
+        None => case.input_path().with_extension(extension),
+    };
+    let found = [ARGUMENTS, "ARGS"].map(beside).into_iter().find(|path| path.is_file());
+    let unlisted = case.test.listed.is_none().then(|| beside(ARGUMENTS));
+    found.or(unlisted).filter(|_| !case.test.run.args.is_empty())
+}
+
+/// The files that the problem gives to every run.
+pub fn common_files(problem: &Problem) -> Vec<SourceFile> {
+    problem.template.run.files.iter().map(|common| file(problem, &common.path)).collect()
 }
 
 /// The way from the folder `from` to `path`.

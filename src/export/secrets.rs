@@ -91,19 +91,21 @@ impl Secrets {
     fn learn(&mut self, problem: &Problem) {
         let cases = problem.dir.join("cases");
         let real = cases.canonicalize().unwrap_or_default();
-        for case in &problem.cases {
+        for case in problem.cases.iter().filter(|case| !case.test.is_derived()) {
             if case.hidden
                 && let Ok(input) = case.input_path().canonicalize()
             {
                 let question = (problem.id.clone(), case.answer_path().map(Path::to_owned));
                 self.questions.entry(input).or_default().push(question);
             }
-            for path in all_files(case) {
+            for path in all_files(problem, case) {
                 if case.hidden {
                     self.hide(&path);
                     self.cases.extend(path.canonicalize());
                 } else if let Ok(below) = path.strip_prefix(&cases) {
                     self.visible.insert(real.join(below));
+                } else {
+                    self.visible.insert(path);
                 }
             }
         }
@@ -126,8 +128,8 @@ impl Secrets {
     }
 
     /// The secret that a visible case is a link to.
-    pub fn behind_case(&self, case: &Case) -> Option<PathBuf> {
-        all_files(case).find_map(|path| self.behind(&path))
+    pub fn behind_case(&self, problem: &Problem, case: &Case) -> Option<PathBuf> {
+        all_files(problem, case).iter().find_map(|path| self.behind(path))
     }
 
     /// The secret that a visible case of `problem` repeats. Another problem may ask something else
@@ -181,10 +183,10 @@ impl Secrets {
     }
 }
 
-fn all_files(case: &Case) -> impl Iterator<Item = PathBuf> {
-    let args = ["args", "ARGS"].map(|extension| case.input_path().with_extension(extension));
-    let args = args.into_iter().filter(|_| !case.test.run.args.is_empty());
-    case_files(case).map(Path::to_owned).chain(args)
+fn all_files(problem: &Problem, case: &Case) -> Vec<PathBuf> {
+    let list = case.test.listed.as_ref().map(|listed| listed.path.clone());
+    let own = case_files(problem, case).map(Path::to_owned);
+    own.chain(parts::args_file(problem, case)).chain(list).collect()
 }
 
 /// The size of a file, unless it is empty and so gives nothing away.

@@ -1,5 +1,6 @@
 //! Spec files for an export: without comments and solutions, and with what was withheld.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, TableLike, Value, value};
@@ -39,6 +40,21 @@ pub fn problem(whole: &Problem, part: &Problem) -> Result<String> {
         None => {}
     }
     Ok(render(spec))
+}
+
+/// The `cases.toml` at `path`, with only the cases whose indices are `kept`.
+pub fn case_list(path: &Path, kept: &BTreeSet<usize>) -> Result<String> {
+    let mut list = read(path)?;
+    if let Some(cases) = list.get_mut("case").and_then(Item::as_array_of_tables_mut) {
+        let is_whole = cases.len() == kept.len();
+        // A case without a name goes by its number, which must not change.
+        for (case, number) in cases.iter_mut().zip(1..).filter(|_| !is_whole) {
+            case.entry("name").or_insert(value(number.to_string()));
+        }
+        let mut indices = 0..;
+        cases.retain(|_| indices.next().is_some_and(|index| kept.contains(&index)));
+    }
+    Ok(render(list))
 }
 
 /// The folders, below the problem's, whose groups say `hidden = false`.

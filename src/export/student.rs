@@ -164,13 +164,15 @@ impl<'a> Handout<'a> {
                 return false;
             }
             let name = format!("the case {} of {}", case.name, whole.id);
-            if let Some(secret) = self.secrets.behind_case(case) {
+            if let Some(secret) = self.secrets.behind_case(whole, case) {
                 let secret = text::path(&secret);
                 self.warnings.push(format!("{name} is withheld: it is a link to {secret}"));
                 return false;
             }
             let duplicate = self.secrets.repeated_by(whole, case).map(text::path);
-            if let Some(path) = duplicate.filter(|_| case.test.run.args.is_empty()) {
+            if let Some(path) = duplicate.filter(|_| {
+                case.test.run.is_just_input(&whole.template.run) && !case.test.is_derived()
+            }) {
                 let warning = format!("{name} goes out, and a hidden one has its input: {path}");
                 self.warnings.push(warning);
             }
@@ -200,6 +202,7 @@ impl<'a> Handout<'a> {
     fn add_programs(&mut self, problem: &Problem) -> Result<()> {
         let included = parts::included(problem, self.languages)?;
         self.add_needed(problem, "include folder", &included)?;
+        self.add_needed(problem, "list of files", &parts::common_files(problem))?;
         for checker in parts::checkers(problem) {
             let files = parts::program(problem, checker, self.languages)?;
             self.add_needed(problem, "checker", &files)?;

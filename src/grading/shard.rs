@@ -130,16 +130,13 @@ pub fn digest_problems(
             fallbacks.map(move |fallback| program.settled(fallback))
         });
         let checker_files: Vec<_> = checkers.flat_map(|it| it.files().into_owned()).collect();
-        let case_files = problem.cases.iter().flat_map(|case| &case.test.run.files);
         let roots = (problem.includes.values().map(|include| &include.folder))
-            .chain(checker_files.iter().map(|file| &file.path))
-            .chain(case_files.map(|file| &file.path));
+            .chain(checker_files.iter().map(|file| &file.path));
         let walk = |root| WalkDir::new(root).sort_by_file_name().into_iter().flatten();
         let files_below: Vec<_> = roots.flat_map(walk).map(|entry| entry.into_path()).collect();
-        let cases =
-            problem.cases.iter().flat_map(|case| [Some(case.input_path()), case.answer_path()]);
+        let cases = problem.cases.iter().flat_map(|case| case.test.paths());
         let others = files_below.iter().chain(&course_file).map(|path| path.as_path());
-        for file in cases.flatten().chain(others).filter(|path| path.is_file()) {
+        for file in cases.chain(others).filter(|path| path.is_file()) {
             hasher.update(disk::digest(file).at("read", file)?.as_bytes());
         }
         Ok((problem.id.clone(), hasher.finalize().to_hex()[..16].to_owned()))

@@ -9,4 +9,4 @@ mod toml_file;
 
 pub use course::Course;
 pub use settings::{Settings, SettingsSpec};
-pub use spec::Spec;
+pub use spec::{CasesSpec, Spec};

@@ -4,9 +4,15 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{AuthorProgram, CaseFile, GroupId, ProblemLimits, Prompts};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{
+    AuthorProgram, CallResult, CaseFile, ExitRule, GroupId, Place, ProblemLimits, Prompts, Search,
+};
 use crate::check::{Comparison, Protocol};
 use crate::submission::SourceFile;
+use crate::text;
 
 /// A test that has a name, and earns points in a group.
 #[derive(Debug, Clone)]
@@ -29,6 +35,14 @@ pub struct Test {
     pub expect: Expectations,
     /// The arguments for each input validator that takes any, by its path.
     pub validator_args: BTreeMap<PathBuf, Vec<String>>,
+    pub listed: Option<Listing>,
+}
+
+/// The place of a case in a `cases.toml`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Listing {
+    pub path: PathBuf,
+    pub index: usize,
 }
 
 /// What a program is started with.
@@ -38,8 +52,52 @@ pub struct Invocation {
     /// The file in the working folder that holds the input, where that is not on stdin.
     pub input_file: Option<String>,
     pub args: Vec<String>,
-    /// Further files for the working folder.
+    /// Further files for the working folder. Of two with one name, the later is given.
     pub files: Vec<SourceFile>,
+    /// The files that are written out in the spec, by name. These come after `files`.
+    pub texts: Vec<(PathBuf, String)>,
+    pub start: Start,
+    pub under: Option<MemoryChecker>,
+}
+
+/// What a test starts.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub enum Start {
+    #[default]
+    Program,
+    /// The program, which is told that its name is `./ID`, as in a terminal.
+    ByName,
+    /// A command for `sh`, in which `./ID` starts the program.
+    Shell(String),
+    /// Code that is evaluated once the program's file is loaded.
+    Call(String),
+    /// A command for `sh` that looks at a copy of the sources.
+    Linter(String),
+}
+
+// What watches a run for leaks and invalid accesses. A doc comment would enter the schema.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum MemoryChecker {
+    #[default]
+    Sanitizer,
+    Valgrind,
+}
+
+impl Invocation {
+    /// Whether the working folder gets a file or a folder of this name.
+    pub fn gives(&self, name: &Path) -> bool {
+        let names = self.files.iter().map(|file| &file.name);
+        names.chain(self.texts.iter().map(|(name, _)| name)).any(|own| own.starts_with(name))
+    }
+
+    /// Whether nothing but the input tells it from `template`, so that an input alone repeats it.
+    pub fn is_just_input(&self, template: &Self) -> bool {
+        matches!(self.start, Start::Program | Start::ByName)
+            && self.args.is_empty()
+            && self.texts.is_empty()
+            && self.files == template.files
+    }
 }
 
 /// What a run must produce, besides ending well within its limits.
@@ -54,9 +112,49 @@ pub struct Expectations {
     /// Further arguments for a checker.
     pub checker_args: Vec<String>,
     pub score_rule: ScoreRule,
+    /// The case's share within its group, where that is not 1.
+    pub weight: Option<f64>,
+    pub exit: ExitRule,
+    pub products: Vec<Product>,
+    pub call: Option<CallResult>,
+}
+
+/// A text that a run must leave besides its output.
+#[derive(Debug, Clone)]
+pub struct Product {
+    pub place: Place,
+    pub answer: Option<CaseFile>,
+    pub check: Check,
+}
+
+impl Expectations {
+    /// Whether the answer is all that is expected.
+    pub fn is_just_answer(&self) -> bool {
+        matches!(self.exit, ExitRule::Success | ExitRule::Any)
+            && self.products.is_empty()
+            && self.call.is_none()
+            && !matches!(self.check, Check::Search(_))
+    }
 }
 
 impl Test {
+    /// Whether it reruns another case or looks at the sources, and so has no files of its own.
+    pub fn is_derived(&self) -> bool {
+        self.run.under.is_some() || matches!(self.run.start, Start::Linter(_))
+    }
+
+    /// The files on disk with what the run is expected to produce.
+    pub fn answer_paths(&self) -> impl Iterator<Item = &Path> {
+        let products = self.expect.products.iter().map(|product| &product.answer);
+        products.chain([&self.expect.answer]).flatten().filter_map(CaseFile::path)
+    }
+
+    /// Every file on disk that it uses, apart from the spec in which it is listed.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        let given = self.run.files.iter().map(|file| file.path.as_path());
+        self.run.input.path().into_iter().chain(self.answer_paths()).chain(given)
+    }
+
     /// The same test, with another input and answer.
     pub fn with_files(&self, input: CaseFile, answer: Option<CaseFile>) -> Self {
         let mut test = self.clone();
@@ -74,7 +172,21 @@ impl Test {
 impl Case {
     /// Where its input is saved. An input that is in no file goes by the case's name.
     pub fn input_path(&self) -> &Path {
-        self.test.run.input.path().unwrap_or(self.name.as_ref())
+        let listed = self.test.listed.as_ref().map(|listed| listed.path.as_path());
+        self.test.run.input.path().or(listed).unwrap_or(self.name.as_ref())
+    }
+
+    /// How a message to the author names it.
+    pub fn label(&self) -> String {
+        let (path, name) = (text::path(self.input_path()), self.name.rsplit('/').next());
+        match name.filter(|_| self.test.run.input.path().is_none()) {
+            Some(name) => format!("the case `{name}` of {path}"),
+            None => path,
+        }
+    }
+
+    pub fn weight(&self) -> f64 {
+        self.test.expect.weight.unwrap_or(1.0)
     }
 
     pub fn answer_path(&self) -> Option<&Path> {
@@ -97,6 +209,7 @@ pub enum Check {
     #[default]
     Unchecked,
     Compare(Comparison),
+    Search(Search),
     Program(Arc<Checker>),
 }
 
@@ -143,7 +256,7 @@ impl Check {
 
     /// Whether the output must be kept until the program has ended, to be judged then.
     pub fn needs_whole_output(&self) -> bool {
-        self.checker().is_some()
+        matches!(self, Self::Search(_) | Self::Program(_))
     }
 
     pub fn interactor(&self) -> Option<&Checker> {

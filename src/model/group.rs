@@ -47,6 +47,8 @@ pub struct Group {
     pub parent: Option<GroupId>,
     /// The part of the problem's points that a score of `max_score` earns.
     pub points: f64,
+    /// The points that a person gives, which lie outside `points`.
+    pub manual_points: f64,
     /// Whether reports show it.
     pub listed: bool,
     /// It is skipped unless all of these are accepted.
@@ -85,7 +87,7 @@ pub enum VerdictRule {
 /// How a group's score follows from those of its members.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Aggregation {
-    /// Each case carries an equal share of the points, so some can be assessed without the rest.
+    /// Each case carries a share of the points by its weight, so some can be assessed without the rest.
     #[default]
     EqualShares,
     Sum,

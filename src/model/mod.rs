@@ -3,6 +3,7 @@
 mod author_program;
 mod case;
 mod case_file;
+mod expectation;
 mod group;
 mod limits;
 mod problem;
@@ -10,8 +11,12 @@ mod prompts;
 mod solution;
 
 pub use author_program::{AuthorProgram, Constants};
-pub use case::{Case, Check, Checker, Expectations, Invocation, ScoreRule, Test, is_sample_folder};
+pub use case::{
+    Case, Check, Checker, Expectations, Invocation, Listing, MemoryChecker, Product, ScoreRule,
+    Start, Test, is_sample_folder,
+};
 pub use case_file::{CaseFile, FileScan};
+pub use expectation::{CallResult, ExitRule, Place, Search};
 pub use group::{Aggregation, Group, GroupId, GroupTree, Payout, ROUNDING, VerdictRule};
 pub use limits::{ProblemLimits, TimeRule};
 pub use problem::{Format, Include, Problem};

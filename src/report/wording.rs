@@ -125,6 +125,17 @@ pub fn student_notes(student: &StudentInfo) -> Vec<String> {
     notes.iter().cloned().chain(unmatched).collect()
 }
 
+/// The title and the text of what a case started, where that is more than the program.
+pub fn start(detail: &Detail) -> Option<(&'static str, &str)> {
+    let command = detail.command.as_deref().map(|command| ("Command", command));
+    detail.call.as_deref().map(|call| ("Call", call)).or(command)
+}
+
+/// An empty input is worth showing only where the case consists of nothing else.
+pub fn shows_input(detail: &Detail) -> bool {
+    detail.input.bytes > 0 || start(detail).is_none()
+}
+
 /// The title above a case's input, which in an interactive problem the program never sees.
 pub fn input_title(detail: &Detail) -> &'static str {
     if detail.dialogue.is_some() { "The judge's input" } else { "Input" }

@@ -86,6 +86,18 @@ pub struct Detail {
     pub input_path: Option<String>,
     pub input: Excerpt,
     pub args: Vec<String>,
+    /// The command line, as the student could type it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    /// The code that was evaluated in the student's file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub call: Option<String>,
+    /// The first few of the files that the case put in the working folder.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<Exhibit>,
+    /// The expectations that were not met, apart from a whole text on stdout and the exit code.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub mismatches: Vec<Mismatch>,
     /// Where the output was compared, and differs.
     pub diff: Option<Diff>,
     /// The start of the output, where there is no diff.
@@ -99,6 +111,23 @@ pub struct Detail {
     pub source: Option<SourceLine>,
     /// Further findings, a sentence each.
     pub notes: Vec<String>,
+}
+
+// A text that a failure screen shows under a title.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Exhibit {
+    pub title: String,
+    pub text: Excerpt,
+}
+
+// One expectation that a run did not meet.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Mismatch {
+    pub summary: String,
+    /// The title of the student's side, and the diff.
+    pub diff: Option<(String, Diff)>,
+    pub exhibits: Vec<Exhibit>,
 }
 
 // The line of the student's code at which a program crashed.

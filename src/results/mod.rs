@@ -10,7 +10,10 @@ mod redact;
 mod report;
 pub mod verification;
 
-pub use case::{CaseResult, Detail, Dialogue, DialogueLine, Hint, HintKind, SourceLine, Speaker};
+pub use case::{
+    CaseResult, Detail, Dialogue, DialogueLine, Exhibit, Hint, HintKind, Mismatch, SourceLine,
+    Speaker,
+};
 pub use class::{Adjustment, Identity, Shard, SourceText, StudentInfo};
 pub use redact::Redacted;
 pub use report::{AppliedLimits, GroupResult, ProblemInfo, ProgramResult, Report, SCHEMA};

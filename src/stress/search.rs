@@ -82,8 +82,8 @@ pub fn stress(
         Search { adhoc, options, on_status, report: SearchReport::default(), partial: 0 };
     let mut found = None;
     match &problem.generator {
-        Some(_) if problem.cases.iter().all(|case| !case.test.run.args.is_empty()) => search
-            .note("The cases have arguments, which a generator cannot give, so it was not used."),
+        Some(_) if problem.cases.iter().all(|case| !case.test.run.is_just_input(&problem.template.run)) => search
+            .note("The cases have arguments or files, which a generator cannot give, so it was not used."),
         Some(generator) => found = search.generated_inputs(generator)?,
         None => search.note(
             "This problem has no generator, so only its visible cases could be tried. For new \
@@ -175,8 +175,8 @@ impl Search<'_> {
     /// An author's case may hit what the generator does not.
     fn visible_cases(&mut self) -> Result<Option<(Trial, Origin)>> {
         let (AdHoc { engine, problem, .. }, began) = (self.adhoc, Instant::now());
-        let visible: Vec<_> =
-            problem.cases.iter().filter(|case| !case.hidden || self.options.reveal).collect();
+        let own = problem.cases.iter().filter(|case| !case.test.is_derived());
+        let visible: Vec<_> = own.filter(|case| !case.hidden || self.options.reveal).collect();
         if visible.is_empty() && self.report.generated == 0 {
             return Err(Error::new(format!("there is no input of `{}` to try", problem.id))
                 .hint("it needs a visible case, or a generator.* beside its problem.toml"));
@@ -202,6 +202,10 @@ impl Search<'_> {
         let (adhoc @ AdHoc { engine, problem, .. }, on_status) = (self.adhoc, self.on_status);
         let (input, size) = found.test.run.input.prefix(MAX_SHRUNK_BYTES)?;
         if found.attempt.verdict() == Verdict::Wa && !adhoc.can_check() {
+            return Ok(found);
+        }
+        if !found.test.expect.is_just_answer() {
+            self.note("The input is not shrunk, since the case expects more than an output.");
             return Ok(found);
         }
         let Some(input) = String::from_utf8(input).ok().filter(|_| size <= MAX_SHRUNK_BYTES) else {

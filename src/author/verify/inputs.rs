@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::verifier::Verifier;
 use crate::engine::tools;
 use crate::error::{Error, Result};
-use crate::model::{AuthorProgram, CaseFile};
+use crate::model::{AuthorProgram, CaseFile, Invocation, Start};
 use crate::results::verification::{FindingKind, Severity};
 use crate::text;
 use crate::units::MIB;
@@ -50,11 +50,14 @@ fn validate(verifier: &Verifier, tool: &AuthorProgram, input: &[u8]) -> Result<O
 
 /// Returns the names of the cases that `validator` does not accept.
 fn run_validator<'a>(verifier: &mut Verifier<'a>, validator: &AuthorProgram) -> Vec<&'a str> {
-    let outcomes = verifier
-        .on_cases(|test| tools::validate(verifier.engine, verifier.problem, validator, test));
+    let outcomes = verifier.on_cases(|test| match test.run.input.prefix(0)? {
+        // A listed case may consist of its arguments or its call alone.
+        (_, 0) if test.listed.is_some() => Ok(None),
+        _ => tools::validate(verifier.engine, verifier.problem, validator, test),
+    });
     let (mut rejected, mut broken) = (Vec::new(), Vec::new());
     for (&(case, _), outcome) in verifier.cases.iter().zip(outcomes) {
-        let (name, input) = (validator.name(), text::path(case.input_path()));
+        let (name, input) = (validator.name(), case.label());
         let error = |verb| Error::new(format!("{name} {verb} {input}"));
         match outcome {
             Ok(None) => {}
@@ -87,7 +90,10 @@ fn check_duplicates(verifier: &mut Verifier<'_>) {
     let (mut first, mut repeated) = (HashMap::new(), Vec::new());
     for ((case, test), digest) in verifier.cases.iter().zip(digests) {
         let Some(digest) = digest else { continue };
-        let original = *first.entry((digest, &test.run.args)).or_insert(&case.name);
+        let Invocation { args, files, texts, start, .. } = &test.run;
+        let files: Vec<_> = files.iter().map(|file| &file.path).collect();
+        let command = Some(start).filter(|start| !matches!(start, Start::Program | Start::ByName));
+        let original = *first.entry((digest, args, files, texts, command)).or_insert(&case.name);
         if *original != case.name {
             let error = Error::new(format!("{} is a duplicate of {original}", case.name))
                 .hint("they have the same input: change or remove one");

@@ -103,7 +103,10 @@ fn slowest_first(verifier: &Verifier<'_>, bound: &Bound) -> Vec<SlowestCase> {
             time_factor,
         })
     };
-    let mut cases: Vec<_> = bound.result.cases.iter().filter_map(measured).collect();
+    // A linter or a run under a memory checker has limits of its own.
+    let results = bound.result.cases.iter().zip(&verifier.problem.cases);
+    let own = results.filter(|(_, case)| !case.test.is_derived());
+    let mut cases: Vec<_> = own.filter_map(|(result, _)| measured(result)).collect();
     cases.sort_by_key(|case| std::cmp::Reverse(case.cpu));
     cases
 }

@@ -18,7 +18,7 @@ pub struct Verifier<'a> {
     pub grader: &'a Grader,
     pub engine: &'a Engine,
     pub problem: &'a Problem,
-    /// The cases that could be read.
+    /// The cases that could be read, without those that a group derives.
     pub cases: Vec<(&'a Case, Test)>,
     pub found: Verification,
 }
@@ -28,7 +28,7 @@ impl<'a> Verifier<'a> {
         let mut found = Verification::of(&problem.id);
         found.cases = problem.cases.len();
         let (engine, mut cases) = (&grader.engine, Vec::new());
-        for case in &problem.cases {
+        for case in problem.cases.iter().filter(|case| !case.test.is_derived()) {
             match load_test(&engine.host.cache, problem, case) {
                 Ok((test, _)) => cases.push((case, test)),
                 Err(error) => found.add(Severity::Fault, FindingKind::Spec, &error),

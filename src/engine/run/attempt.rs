@@ -1,19 +1,25 @@
 //! The record of one run of one program on one test.
 
+use std::collections::HashSet;
+use std::path::PathBuf;
+
 use crate::check::{Difference, Recording};
 use crate::engine::decide::Decision;
 use crate::engine::transient;
 use crate::error::Result;
 use crate::language::{Language, LibrarySystem, missing};
-use crate::model::Test;
-use crate::results::{CaseResult, Detail, Dialogue};
-use crate::sandbox::{Execution, Limits};
+use crate::model::{CaseFile, Check, Start, Test};
+use crate::results::{CaseResult, Detail, Dialogue, Exhibit, Mismatch};
+use crate::sandbox::{Execution, Exit, Limits};
 use crate::text::Excerpt;
 use crate::units::{KIB, milliseconds};
 use crate::verdict::Verdict;
 
 /// How many lines of the input, the output and stderr a failure shows.
 const SHOWN_LINES: usize = 20;
+/// How many of a case's files it shows, and how many lines of each.
+const SHOWN_FILES: usize = 3;
+const SHOWN_FILE_LINES: usize = 10;
 /// A busy machine can add about a tenth to a run's CPU time, so one above this share of the limit
 /// might have been within it, or over it, on another try.
 const CLOSE_TO_LIMIT: f64 = 0.9;
@@ -30,6 +36,9 @@ pub struct Attempt {
     /// The first difference from the expected output, whatever the verdict.
     pub difference: Option<Difference>,
     pub dialogue: Option<Dialogue>,
+    pub mismatches: Vec<Mismatch>,
+    /// The command line, where the run is more than the program with its arguments.
+    pub command: Option<String>,
     /// Remarks for the failure screen, a sentence or two each.
     pub notes: Vec<String>,
 }
@@ -46,6 +55,13 @@ impl Attempt {
     /// The share of the case's points that a checker gave, where it gave one.
     pub fn credit(&self) -> Option<f64> {
         self.decision.reply.as_ref()?.credit
+    }
+
+    /// Whether a right output would have been enough to pass `test`.
+    pub fn lacks_only_output(&self, test: &Test) -> bool {
+        let exits_well =
+            matches!(self.execution.exit, Exit::Code(it) if test.expect.exit.allows(it));
+        exits_well && self.mismatches.is_empty()
     }
 
     /// Whether a busy machine could have decided between this verdict and `TLE`.
@@ -104,13 +120,18 @@ impl Attempt {
     fn detail(&self, test: &Test, difference: Option<&Difference>) -> Result<Detail> {
         let stderr = self.decision.checker_stderr.as_ref().unwrap_or(&self.execution.stderr);
         let Recording { head, bytes, .. } = &self.output;
+        let is_checked = !matches!(test.expect.check, Check::Unchecked);
         let shows_output = difference.is_none()
             && self.dialogue.is_none()
             && !self.lacks_file
-            && (*bytes > 0 || self.verdict() == Verdict::Wa);
+            && (*bytes > 0 || (self.verdict() == Verdict::Wa && is_checked));
         Ok(Detail {
             input: test.run.input.excerpt(SHOWN_LINES)?,
             args: test.run.args.clone(),
+            command: self.command.clone(),
+            call: if let Start::Call(call) = &test.run.start { Some(call.clone()) } else { None },
+            files: given_files(test)?,
+            mismatches: self.mismatches.clone(),
             diff: difference.map(|difference| difference.diff.clone()),
             output: shows_output.then(|| Excerpt::head(head, *bytes, SHOWN_LINES)),
             stderr: (!stderr.is_empty()).then(|| Excerpt::tail(stderr, SHOWN_LINES)),
@@ -119,4 +140,27 @@ impl Attempt {
             ..Detail::default()
         })
     }
+}
+
+/// The first few files in the working folder, those that the command names before the others.
+fn given_files(test: &Test) -> Result<Vec<Exhibit>> {
+    let command = match &test.run.start {
+        Start::Program => return Ok(Vec::new()),
+        Start::ByName => test.run.args.join(" "),
+        Start::Shell(code) | Start::Call(code) | Start::Linter(code) => code.clone(),
+    };
+    let texts =
+        test.run.texts.iter().map(|(name, text)| (name, CaseFile::Bytes(text.clone().into())));
+    let on_disk =
+        test.run.files.iter().rev().map(|it| (&it.name, CaseFile::OnDisk(it.path.clone())));
+    let (mut files, mut seen) = (Vec::from_iter(texts.chain(on_disk)), HashSet::new());
+    files.retain(|(name, _)| seen.insert(*name));
+    files.sort_by_key(|(name, _)| command.find(&*name.to_string_lossy()).unwrap_or(usize::MAX));
+    let exhibit = |(name, content): (&PathBuf, CaseFile)| {
+        Ok(Exhibit {
+            title: format!("The file {}", name.display()),
+            text: content.excerpt(SHOWN_FILE_LINES)?,
+        })
+    };
+    files.into_iter().take(SHOWN_FILES).map(exhibit).collect()
 }

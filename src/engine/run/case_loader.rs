@@ -8,7 +8,9 @@ use super::watched_file::{WatchedFile, is_settled};
 use crate::engine::{Cache, Key};
 use crate::error::Result;
 use crate::language::stamp;
-use crate::model::{Case, CaseFile, Expectations, FileScan, Invocation, Problem, ScoreRule, Test};
+use crate::model::{
+    Case, CaseFile, Check, Expectations, FileScan, Invocation, Problem, ScoreRule, Test,
+};
 use crate::units::MIB;
 
 /// Reading a file this large costs more than looking up what was learnt of it.
@@ -59,12 +61,28 @@ impl<'a> CaseLoader<'a> {
 /// What decides a result besides the digest of [`load_test`] and the checker's build. No field is
 /// left to `..`, so that a new one cannot be forgotten here.
 fn rules(test: &Test) -> impl Debug {
-    let Invocation { input_file, input: _, args: _, files: _ } = &test.run;
-    let Expectations { output_file, check, prompts, score_rule, answer: _, checker_args: _ } =
-        &test.expect;
+    let Invocation { input_file, texts, start, under, input: _, args: _, files: _ } = &test.run;
+    let Expectations {
+        output_file,
+        check,
+        prompts,
+        score_rule,
+        exit,
+        products,
+        call,
+        answer: _,
+        checker_args: _,
+        weight: _,
+    } = &test.expect;
+    let search = |check: &Check| match check {
+        Check::Search(search) => format!("{search:?}"),
+        other => format!("{:?} {}", other.comparison(), other.checker().is_some()),
+    };
+    let products: Vec<_> = products.iter().map(|it| (&it.place, search(&it.check))).collect();
     // Without a checker there is no score to bound, and a new maximum changes no verdict.
     let is_moot = check.checker().is_none() && matches!(score_rule, ScoreRule::AtMost(_));
-    (input_file, output_file, prompts, (!is_moot).then_some(score_rule))
+    let expected = (output_file, search(check), prompts, exit, products, call);
+    ((input_file, texts, start, under), expected, (!is_moot).then_some(score_rule))
 }
 
 /// A case's test with its files ready for use, and a digest of those and of its arguments.
@@ -84,16 +102,29 @@ fn load(cache: &Cache, problem: &Problem, case: &Case) -> Result<Loaded> {
         on_disk.extend(watched.map(|watched| (watched, digest.clone())));
         Ok((file, digest))
     };
-    let Test { run, expect, .. } = &case.test;
-    let (input, input_digest) = load(case.input_path(), false)?;
-    let (answer, answer_digest) = case.answer_path().map(|it| load(it, false)).transpose()?.unzip();
+    // What is written in a spec is used as it stands, since no editor has added to it.
+    let mut ready = |file: &mut CaseFile| -> Result<String> {
+        let Some(path) = file.path() else {
+            return Ok(blake3::hash(&file.prefix(u64::MAX)?.0).to_string());
+        };
+        let (loaded, digest) = load(path, false)?;
+        *file = loaded;
+        Ok(digest)
+    };
+    let mut test = case.test.clone();
+    let Test { run, expect, .. } = &mut test;
+    let input_digest = ready(&mut run.input)?;
+    let answer_digest = expect.answer.as_mut().map(&mut ready).transpose()?;
     let mut digest = Key::new("case")
         .value((input_digest, answer_digest.unwrap_or_default(), &run.args))
         .value((expect.check.comparison(), &expect.checker_args));
+    for answer in expect.products.iter_mut().filter_map(|product| product.answer.as_mut()) {
+        digest = digest.value(ready(answer)?);
+    }
     for file in &run.files {
         digest = digest.value((&file.name, load(&file.path, true)?.1));
     }
-    Ok(Loaded { test: case.test.with_files(input, answer), key: digest.finish(), on_disk })
+    Ok(Loaded { test, key: digest.finish(), on_disk })
 }
 
 fn scan(cache: &Cache, path: &Path, size: u64) -> Result<FileScan> {

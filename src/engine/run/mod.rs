@@ -7,6 +7,8 @@ mod case_loader;
 mod checker;
 mod diagnosis;
 mod interaction;
+mod launch;
+mod mismatches;
 mod relay;
 mod result_store;
 mod runner;

@@ -9,12 +9,16 @@ use super::attempt::Attempt;
 use super::capture::{self, Captured};
 use super::checker::CheckerCall;
 use super::interaction::{Interaction, advice};
-use crate::engine::decide::{Output, RunFacts, decide, run_failure};
+use super::launch::Launch;
+use super::mismatches::{self, Remains};
+use crate::call::{CallEnd, Harness};
+use crate::engine::decide::{Output, RunFacts, decide, failure_under};
 use crate::engine::{Engine, Runnable};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::language::{Language, trace};
-use crate::model::{Invocation, Problem, ProblemLimits, Test};
-use crate::sandbox::{Content, Execution, Job, Limits};
+use crate::model::{CallResult, ExitRule, Invocation, Place, Problem, ProblemLimits, Start, Test};
+use crate::results::Mismatch;
+use crate::sandbox::{Content, Execution, Finished, Job, Limits};
 use crate::submission::SourceFile;
 
 /// A program may pass its CPU limit by a tenth, and by at most this, before it is stopped. That
@@ -32,6 +36,13 @@ pub struct Runner<'a> {
     pub program: &'a Runnable,
 }
 
+/// How a run ended, and what it lacks apart from its output.
+struct Ended {
+    execution: Execution,
+    exit_rule: ExitRule,
+    mismatches: Vec<Mismatch>,
+}
+
 impl<'a> Runner<'a> {
     pub fn attempt(self, test: &Test) -> Result<Attempt> {
         self.attempt_within(self.problem.limits, test)
@@ -42,29 +53,31 @@ impl<'a> Runner<'a> {
         let Self { engine, program, .. } = self;
         let limits = engine.host.options.run_limits(limits, program.language());
         let cpu = limits.cpu + (limits.cpu / 10).min(MAX_OVERRUN);
-        let job = self.job(&test.run, Limits { cpu, ..limits });
+        let (launch, job) = (self.launch(&test.run), self.job(test, Limits { cpu, ..limits }));
         let checker =
             test.expect.check.checker().map(|checker| CheckerCall { engine, checker, test });
         let interactor = checker.filter(|call| call.checker.interactive);
         let interaction = interactor.map(|interactor| Interaction { interactor, limits });
 
-        let (mut execution, captured, conversation) = match &interaction {
+        let (ended, captured, conversation) = match &interaction {
             Some(interaction) => {
-                let (conversation, own) = interaction.converse(job)?;
+                let (conversation, mut execution) = interaction.converse(job)?;
                 let captured =
                     Captured { recording: conversation.output.clone(), ..Captured::default() };
-                (own, captured, Some(conversation))
+                self.normalise(&mut execution, test);
+                let ended = Ended { execution, exit_rule: test.expect.exit, mismatches: vec![] };
+                (ended, captured, Some(conversation))
             }
             None => {
                 let (finished, captured) = capture::run(engine, &job, test, program.start_in())?;
-                (finished.execution.clone(), captured, None)
+                (self.examine(finished, test, &captured, limits)?, captured, None)
             }
         };
+        let Ended { execution, exit_rule, mismatches } = ended;
         let Captured { recording, difference, spool, lacks_file, unmet, terminal, mut notes } =
             captured;
-        normalise_stderr(&mut execution, program);
         let out_of_memory = self.reports_no_memory(&execution);
-        let failed = run_failure(&execution, &limits, out_of_memory).is_some();
+        let failed = failure_under(exit_rule, &execution, &limits, out_of_memory).is_some();
 
         let output = if let (Some(interaction), Some(conversation)) = (&interaction, &conversation)
         {
@@ -82,10 +95,16 @@ impl<'a> Runner<'a> {
         } else {
             Output::Unchecked
         };
-        let score_rule = test.expect.score_rule;
-        let facts =
-            RunFacts { execution: &execution, limits: &limits, out_of_memory, output, score_rule };
-        let decision = decide(facts);
+        let decision = decide(RunFacts {
+            execution: &execution,
+            limits: &limits,
+            out_of_memory,
+            output,
+            score_rule: test.expect.score_rule,
+            exit_rule,
+            mismatch: mismatches.first().map(|mismatch| mismatch.summary.as_str()),
+            memory_fault: None,
+        });
 
         let note = match (&conversation, &test.run.input_file) {
             (Some(conversation), _) => {
@@ -102,7 +121,9 @@ impl<'a> Runner<'a> {
             engine.builder.check_runtime(language, decision.verdict, limits)?;
         }
         let difference = difference.filter(|_| !lacks_file);
-        notes.extend(note);
+        let (command, about_command) =
+            if decision.output_accepted { (None, None) } else { launch.typed() };
+        notes.extend(note.into_iter().chain(about_command));
         Ok(Attempt {
             decision,
             limits,
@@ -111,13 +132,59 @@ impl<'a> Runner<'a> {
             lacks_file,
             difference,
             dialogue,
+            mismatches,
+            command,
             notes,
         })
     }
 
-    /// A job that starts the program as `run` says, beside the files that every run is given.
-    pub(super) fn job(self, run: &'a Invocation, limits: Limits) -> Job<'a> {
-        let mut job = self.program.job(&run.args, limits);
+    /// Looks at what a run has left in its working folder, unless it failed.
+    fn examine(
+        self,
+        mut finished: Finished<'_>,
+        test: &Test,
+        captured: &Captured,
+        limits: Limits,
+    ) -> Result<Ended> {
+        self.normalise(&mut finished.execution, test);
+        let (engine, start_in) = (self.engine, self.program.start_in());
+        let remains = Remains { engine, test, finished: &finished, start_in, limits };
+        let (mut exit_rule, mut mismatches) = (test.expect.exit, Vec::new());
+        if let Start::Call(_) = test.run.start {
+            let (end, expected) = (remains.call_end()?, test.expect.call.as_ref());
+            if matches!((&end, expected), (Some(CallEnd::Raised(_)), Some(CallResult::Raises(_)))) {
+                exit_rule = ExitRule::Any;
+            }
+            mismatches.extend(mismatches::of_call(expected, end.as_ref(), self.harness()?));
+        }
+        match failure_under(exit_rule, &finished.execution, &limits, false) {
+            None => mismatches.extend(remains.of_texts(captured.spool.as_ref())?),
+            Some(_) => mismatches.clear(),
+        }
+        Ok(Ended { execution: finished.execution.clone(), exit_rule, mismatches })
+    }
+
+    /// The script through which the program's functions are called.
+    pub fn harness(self) -> Result<&'static Harness> {
+        self.program.language().and_then(Harness::of).ok_or_else(|| {
+            Error::new("this problem calls functions, which works only in Python and JavaScript")
+                .hint("hand in a source file in one of those")
+        })
+    }
+
+    fn launch(self, run: &'a Invocation) -> Launch<'a> {
+        Launch { program: self.program, id: &self.problem.id, run }
+    }
+
+    fn normalise(self, execution: &mut Execution, test: &Test) {
+        normalise_stderr(execution, self.program);
+        let expected = if let ExitRule::Code(code) = test.expect.exit { Some(code) } else { None };
+        self.launch(&test.run).restore_signal(execution, expected);
+    }
+
+    /// A job that starts the program as `test` says, beside the files that every run is given.
+    pub(super) fn job(self, test: &'a Test, limits: Limits) -> Job<'a> {
+        let (run, mut job) = (&test.run, self.program.job(&[""; 0], limits));
         let include = self.problem.include(self.program.language_id());
         let included = include.into_iter().flat_map(|include| &include.run_files);
         job.files.extend(included.map(|(name, content)| (name.clone(), Content::Bytes(content))));
@@ -129,18 +196,29 @@ impl<'a> Runner<'a> {
             job.files.retain(|(other, _)| *other != name);
             job.files.push((name, content));
         }
-        self.add_students_files(&mut job);
+        let launch = self.launch(run);
+        let reserved = launch.reserved_name();
+        job.files.retain(|(name, _)| reserved.as_ref().is_none_or(|it| !name.starts_with(it)));
+        launch.adapt(&mut job, &[]);
+        // An output that was handed in is not one that the program wrote.
+        let created = test.expect.products.iter().filter_map(|product| match &product.place {
+            Place::File(name) => Some(name.clone()),
+            Place::Stderr => None,
+        });
+        let output = self.problem.template.expect.output_file.iter().map(PathBuf::from);
+        self.add_students_files(&mut job, created.chain(output).chain(reserved));
         job
     }
 
-    /// Moves `job` into a copy of the program's own files, if it has those. The problem's files win.
-    fn add_students_files(self, job: &mut Job<'a>) {
+    /// Moves `job` into a copy of the program's own files, if it has those. The problem's files win,
+    /// and none of the `reserved` names is given.
+    fn add_students_files(self, job: &mut Job<'a>, reserved: impl Iterator<Item = PathBuf>) {
         let Some(workdir) = &self.program.workdir else { return };
         let start_in = &workdir.start_in;
         job.files.iter_mut().for_each(|(name, _)| *name = start_in.join(&name));
-        // An output that was handed in is not one that the program wrote.
-        let output = self.problem.template.expect.output_file.iter().map(|it| start_in.join(it));
-        let taken: Vec<_> = job.files.iter().map(|(name, _)| name.clone()).chain(output).collect();
+        let reserved = reserved.map(|name| start_in.join(name));
+        let taken: Vec<_> =
+            job.files.iter().map(|(name, _)| name.clone()).chain(reserved).collect();
         let own =
             workdir.files.iter().filter(|it| !taken.iter().any(|name| it.name.starts_with(name)));
         // On Windows, `Input.txt` is the problem's `input.txt`.
@@ -172,7 +250,9 @@ impl<'a> Runner<'a> {
 
 /// The files that the test itself puts in the working folder.
 pub fn own_files(run: &Invocation) -> impl Iterator<Item = (PathBuf, Content<'_>)> {
-    run.files.iter().map(|file| (file.name.clone(), Content::File(&file.path)))
+    let texts =
+        run.texts.iter().map(|(name, text)| (name.clone(), Content::Bytes(text.as_bytes())));
+    run.files.iter().map(|file| (file.name.clone(), Content::File(&file.path))).chain(texts)
 }
 
 /// Takes out of stderr what depends on where and when the program ran. Stack traces then name the

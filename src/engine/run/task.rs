@@ -144,7 +144,7 @@ fn labelled(mut result: CaseResult, case: &Case) -> CaseResult {
     result.name.clone_from(&case.name);
     result.hidden = case.hidden;
     if let Some(detail) = &mut result.detail {
-        detail.input_path = Some(text::path(case.input_path()));
+        detail.input_path = case.test.run.input.path().map(text::path);
         detail.notes.extend(case.hint.iter().map(|hint| format!("The problem's hint: {hint}")));
     }
     result

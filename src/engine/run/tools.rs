@@ -66,7 +66,7 @@ pub fn answer(solution: Runner<'_>, test: &Test) -> Result<Result<Vec<u8>>> {
     let own = options.run_limits(problem.limits, program.language());
     let spare = options.tool_limits();
     let limits = Limits { cpu: own.cpu.max(spare.cpu), wall: own.wall.max(spare.wall), ..own };
-    let (mut output, finished) = engine.host.capture(&solution.job(&test.run, limits))?;
+    let (mut output, finished) = engine.host.capture(&solution.job(test, limits))?;
     if run_failure(&finished.execution, &limits, false).is_some() {
         return Ok(Err(fault("the reference solution", &finished.execution, &limits)));
     }
@@ -88,4 +88,22 @@ fn fault(name: &str, run: &Execution, limits: &Limits) -> Error {
     };
     let error = Error::new(format!("{name} {failure}"));
     describe::last_lines(&run.stderr).into_iter().fold(error, Error::cause)
+}
+
+/// How the test's call ends in `solution`. The inner error is that it came to no end.
+pub fn call_end(solution: Runner<'_>, test: &Test) -> Result<Result<crate::call::CallEnd>> {
+    let Runner { engine, problem, program } = solution;
+    let limits = engine.host.options.run_limits(problem.limits, program.language());
+    solution.harness()?;
+    let (_, finished) = engine.host.capture(&solution.job(test, limits))?;
+    let remains = super::mismatches::Remains {
+        engine,
+        test,
+        finished: &finished,
+        start_in: program.start_in(),
+        limits,
+    };
+    Ok(remains
+        .call_end()?
+        .ok_or_else(|| fault("the reference solution", &finished.execution, &limits)))
 }

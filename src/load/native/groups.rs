@@ -21,8 +21,9 @@ struct Declared {
 
 /// Sets each case's group and whether it is hidden. Returns the tree, and the withheld points.
 pub fn arrange(spec: &Spec, file: &mut TomlFile, cases: &mut [Case]) -> (GroupTree, f64) {
+    // A rerun of a hidden case stays hidden, whatever its own group says.
     for case in cases.iter_mut() {
-        case.hidden = is_hidden(&case.name, &spec.group);
+        case.hidden |= is_hidden(&case.name, &spec.group);
     }
     let withheld = spec.withheld.as_ref().map_or(0.0, |points| points.get_ref().0);
     if spec.group.is_empty() {
@@ -84,7 +85,7 @@ fn points_of(group: &GroupSpec) -> f64 {
     group.points.map_or(0.0, |points| points.0)
 }
 
-fn folder_of(group: &GroupSpec) -> &str {
+pub fn folder_of(group: &GroupSpec) -> &str {
     group.name.get_ref().trim_end_matches('/')
 }
 
@@ -111,9 +112,16 @@ fn declared_groups(written: &[GroupSpec], file: &mut TomlFile) -> Vec<Declared> 
                 too_much_withheld(file, withheld, points_of(spec));
             }
         }
+        if spec.is_manual() {
+            declared.group.manual_points = std::mem::take(&mut declared.group.points);
+        }
         for required in &spec.requires {
             let name = required.get_ref();
             if let Some(&other) = first_with_name.get(name.trim_end_matches('/')) {
+                if spec.is_manual() || written.get(other).is_some_and(GroupSpec::is_manual) {
+                    let message = "a manual group has no cases to pass or to skip";
+                    file.fault(required, message, "remove it from `requires`");
+                }
                 declared.requires.push(other);
             } else {
                 let hint = suggest(name, names.iter().copied());
@@ -137,7 +145,7 @@ fn folders(case: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The innermost folder that is named `secret`, or whose group sets `hidden`, decides.
-fn is_hidden(case: &str, groups: &[GroupSpec]) -> bool {
+pub fn is_hidden(case: &str, groups: &[GroupSpec]) -> bool {
     let decided = folders(case).find_map(|folder| {
         let written = groups.iter().find(|group| folder_of(group) == folder);
         let secret =
@@ -167,13 +175,13 @@ fn place_cases(specs: &[GroupSpec], file: &mut TomlFile, groups: &[Declared], ca
                     "add a [[group]] with name = \"{folder}\" and its points, or move the case"
                 ),
             };
-            file.errors.push(Error::about(case.input_path(), "is in no group").hint(hint));
+            file.errors.push(Error::new(format!("{} is in no group", case.label())).hint(hint));
         }
     }
     for ((written, Declared { group, .. }), used) in specs.iter().zip(groups).zip(used) {
         // Less than 0.005 rounds to no points at all.
         let all_withheld = written.withheld.is_some() && group.points < 0.005;
-        if !used && !all_withheld {
+        if !used && !all_withheld && !written.is_manual() && written.rerun.is_none() {
             let hint = format!("put them in cases/{}/, or remove the group", group.name);
             file.fault(&written.name, &format!("the group `{}` has no cases", group.name), &hint);
         }

@@ -2,7 +2,10 @@
 
 mod cases;
 mod check;
+mod derived;
+mod given;
 mod groups;
+mod listed;
 mod loader;
 mod template;
 

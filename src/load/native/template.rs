@@ -2,12 +2,16 @@
 
 use toml::Spanned;
 
+use super::cases::Discovery;
+use super::given::{Base, check_size, lies_in};
 use super::loader::Loader;
-use super::{cases, groups};
+use super::{derived, groups};
 use crate::error::Error;
 use crate::load::Settings;
 use crate::load::spec::Spec;
 use crate::model::{Case, GroupTree, Prompts, Test};
+use crate::submission::SourceFile;
+use crate::text;
 
 impl Loader<'_> {
     /// What all the cases have in common.
@@ -44,31 +48,74 @@ impl Loader<'_> {
         }
         [template.run.input_file, template.expect.output_file] =
             io.map(|name| name.clone().map(Spanned::into_inner));
+        template.run.files = self.common_files(spec);
         template
     }
 
-    /// The cases in their groups, and the points that are withheld.
+    /// The files that every run finds. They cannot be what is kept from programs.
+    fn common_files(&mut self, spec: &Spec) -> Vec<SourceFile> {
+        let (base, mut files) = (Base { problem: self.dir, folder: self.dir }, Vec::new());
+        for pattern in &spec.files {
+            let found = base.matching(pattern.get_ref()).and_then(|found| {
+                let is_kept =
+                    |file: &&SourceFile| lies_in(self.dir, &["cases", "solutions"], &file.path);
+                if let Some(kept) = found.iter().find(is_kept) {
+                    let message =
+                        format!("this would give {} to every program", text::path(&kept.path));
+                    return Err((message, "keep such files outside cases/ and solutions/".into()));
+                }
+                files.extend(found);
+                check_size(&files)
+            });
+            found.unwrap_or_else(|(message, hint)| self.file.fault(pattern, &message, &hint));
+        }
+        files
+    }
+
+    /// The cases in their groups, and the points that are not assessed here.
     pub fn cases(
         &mut self,
         spec: &Spec,
         template: &Test,
         settings: &Settings,
     ) -> (Vec<Case>, GroupTree, f64) {
-        let needs_expected =
-            template.expect.check.interactor().is_none() && !settings.allows_missing_answers;
-        let mut found = cases::discover(&self.dir.join("cases"), template, needs_expected);
-        let (errors_before, cases) = (self.file.errors.len(), found.as_deref_mut());
-        let (groups, unassessed) = groups::arrange(spec, &mut self.file, cases.unwrap_or_default());
+        let discovery = Discovery {
+            problem: self.dir,
+            template,
+            groups: &spec.group,
+            allows_missing_answers: settings.allows_missing_answers,
+        };
+        // A broken case makes its group look empty, so the groups' faults would mislead.
+        let mut cases = match discovery.cases() {
+            Ok(cases) => cases,
+            Err(error) => {
+                self.file.errors.push(error);
+                return Default::default();
+            }
+        };
+        let (errors_before, in_folders) = (self.file.errors.len(), cases.len());
+        for group in &spec.group {
+            let derived = derived::cases_of(group, &mut self.file, &cases[..in_folders]);
+            cases.extend(derived);
+        }
+        let (groups, unassessed) = groups::arrange(spec, &mut self.file, &mut cases);
         let all_withheld = unassessed > 0.0 && groups.points() == 0.0;
-        if found.as_ref().is_ok_and(Vec::is_empty) && !all_withheld {
+        if cases.is_empty() && !all_withheld {
             let hint = "add cases/sample/1.in, and its expected output as cases/sample/1.out";
-            found = Err(Error::about(self.dir, "has no cases").hint(hint));
+            self.file
+                .errors
+                .splice(errors_before.., [Error::about(self.dir, "has no cases").hint(hint)]);
         }
-        if let Err(error) = &found {
-            // A broken case makes its group look empty, so the groups' faults would mislead.
-            self.file.errors.splice(errors_before.., [error.clone()]);
+        for (id, _) in groups.iter().filter(|(_, group)| group.points > 0.0) {
+            let mut own = cases.iter().filter(|case| case.group == id).peekable();
+            if let Some(first) = own.peek().copied().filter(|_| own.all(|it| it.weight() == 0.0)) {
+                let error =
+                    Error::about(first.input_path(), "gives every case of a group weight 0");
+                self.file
+                    .errors
+                    .push(error.hint("give one of them a weight, or the group 0 points"));
+            }
         }
-
-        (found.unwrap_or_default(), groups, unassessed)
+        (cases, groups, unassessed)
     }
 }

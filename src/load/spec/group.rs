@@ -5,11 +5,12 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::quantity::Amount;
+use crate::model::MemoryChecker;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GroupSpec {
-    /// A folder below cases/.
+    /// A folder below cases/, unless the group has `rerun`, `command` or `manual`.
     #[schemars(with = "String")]
     pub name: Spanned<String>,
     pub points: Option<Amount>,
@@ -24,6 +25,24 @@ pub struct GroupSpec {
     /// Points whose cases `export student` left out.
     #[schemars(with = "Option<Amount>")]
     pub withheld: Option<Spanned<Amount>>,
+    /// A folder of cases, each of which must pass again with no leak and no invalid access.
+    #[schemars(with = "Option<String>")]
+    pub rerun: Option<Spanned<String>>,
+    /// What watches those runs. Default "sanitizer".
+    #[schemars(with = "Option<MemoryChecker>")]
+    pub under: Option<Spanned<MemoryChecker>>,
+    /// A command for sh, in a copy of the submission. Exit code 0 earns the points.
+    #[schemars(with = "Option<String>")]
+    pub command: Option<Spanned<String>>,
+    /// A person gives the points.
+    #[schemars(with = "Option<bool>")]
+    pub manual: Option<Spanned<bool>>,
+}
+
+impl GroupSpec {
+    pub fn is_manual(&self) -> bool {
+        self.manual.as_ref().is_some_and(|manual| *manual.get_ref())
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]

@@ -1,5 +1,6 @@
 //! `problem.toml` as it is written, before it is checked. The doc comments are its JSON Schema.
 
+mod cases;
 mod check;
 mod group;
 mod quantity;
@@ -10,6 +11,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
+pub use cases::{
+    ArgsSpec, CaseSpec, CasesSpec, ContentSpec, ExitSpec, ExitWord, ExpectedSpec, FilesSpec,
+};
 pub use check::CheckSpec;
 pub use group::{GroupSpec, Scoring};
 pub use quantity::Amount;

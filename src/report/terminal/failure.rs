@@ -7,7 +7,7 @@ use super::style::{self, ACCENT, BAD, BOLD, DIM, PLAIN};
 use super::{Page, Styled, diff};
 use crate::report::wording;
 use crate::results::{
-    CaseResult, Detail, Dialogue, DialogueLine, ProgramResult, SourceLine, Speaker,
+    CaseResult, Detail, Dialogue, DialogueLine, Exhibit, ProgramResult, SourceLine, Speaker,
 };
 use crate::text::{Excerpt, count, list, shell_words};
 use crate::units::show_size;
@@ -30,7 +30,7 @@ pub fn write(page: &mut Page, case: &CaseResult, rerun_command: Option<String>) 
         page.prose(Styled::new("  Hint: ", ACCENT.bold()), &hint.text, PLAIN);
     }
     if let Some(detail) = &case.detail {
-        write_detail(page, detail);
+        write_detail(page, case, detail);
     }
     if let Some(command) = rerun_command.filter(|command| !command.is_empty()) {
         write_title(page, "Run this case again", "");
@@ -38,14 +38,21 @@ pub fn write(page: &mut Page, case: &CaseResult, rerun_command: Option<String>) 
     }
 }
 
-fn write_detail(page: &mut Page, detail: &Detail) {
-    let path = detail.input_path.as_deref().unwrap_or_default();
-    write_title(page, wording::input_title(detail), path);
-    write_excerpt(page, &detail.input);
-    if !detail.args.is_empty() {
+fn write_detail(page: &mut Page, case: &CaseResult, detail: &Detail) {
+    if let Some((title, code)) = wording::start(detail) {
+        write_title(page, title, "");
+        code.lines().for_each(|line| page.line(format!("    {}", expand_tabs(line))));
+    }
+    if wording::shows_input(detail) {
+        let path = detail.input_path.as_deref().unwrap_or_default();
+        write_title(page, wording::input_title(detail), path);
+        write_excerpt(page, &detail.input);
+    }
+    if !detail.args.is_empty() && detail.command.is_none() {
         write_title(page, "Arguments", "");
         page.line(format!("    {}", shell_words(&detail.args)));
     }
+    write_exhibits(page, &detail.files);
     if let Some(diff) = &detail.diff {
         page.blank_line();
         diff::write(page, diff, ["Expected", "Your output"]);
@@ -55,6 +62,17 @@ fn write_detail(page: &mut Page, detail: &Detail) {
     }
     if let Some(dialogue) = &detail.dialogue {
         write_dialogue(page, dialogue);
+    }
+    for mismatch in &detail.mismatches {
+        if case.summary.as_ref() != Some(&mismatch.summary) {
+            page.blank_line();
+            page.prose(Styled::new("  Also: ", BAD.bold()), &mismatch.summary, PLAIN);
+        }
+        if let Some((title, diff)) = &mismatch.diff {
+            page.blank_line();
+            diff::write(page, diff, ["Expected", title]);
+        }
+        write_exhibits(page, &mismatch.exhibits);
     }
     if let Some(source) = &detail.source {
         write_source(page, source);
@@ -72,6 +90,13 @@ fn write_detail(page: &mut Page, detail: &Detail) {
         for line in lines.flat_map(|line| Styled::from(expand_tabs(line)).wrap(width)) {
             page.line(margin.clone().join(&line));
         }
+    }
+}
+
+fn write_exhibits(page: &mut Page, exhibits: &[Exhibit]) {
+    for Exhibit { title, text } in exhibits {
+        write_title(page, title, "");
+        write_excerpt(page, text);
     }
 }
 

@@ -1,0 +1,9 @@
+//! Calls a function of a student's script, and takes its value out as plain data.
+
+mod harness;
+mod literal;
+mod value;
+
+pub use harness::{CallEnd, Harness, MAX_RECORD_BYTES, RECORD};
+pub use literal::parse_literal;
+pub use value::{Notation, Value};

@@ -1,0 +1,60 @@
+//! Makes the cases of the groups that have no folder: reruns under a memory checker, and linters.
+
+use super::groups::folder_of;
+use crate::load::spec::GroupSpec;
+use crate::load::toml_file::{TomlFile, suggest};
+use crate::model::{Case, GroupId, Start, Test};
+
+/// The cases that `group` adds to those in folders, which are `cases`.
+pub fn cases_of(group: &GroupSpec, file: &mut TomlFile, cases: &[Case]) -> Vec<Case> {
+    let name = folder_of(group);
+    let is_manual = group.manual.as_ref().filter(|it| *it.get_ref());
+    let kinds = [group.rerun.as_ref(), group.command.as_ref()].into_iter().flatten();
+    let kinds: Vec<_> = kinds.map(|it| it.span()).chain(is_manual.map(|it| it.span())).collect();
+    if let Some(under) = group.under.as_ref().filter(|_| group.rerun.is_none()) {
+        let hint = "name the cases to run under it, as in: rerun = \"basic\"";
+        file.fault(under, "this group reruns nothing", hint);
+    }
+    if let Some(second) = kinds.get(1) {
+        let error =
+            file.error(second.clone(), "a group has one of `rerun`, `command` and `manual`");
+        file.errors.push(error.hint("make two groups of it"));
+    }
+    if !kinds.is_empty() && cases.iter().any(|case| lies_in(case, name)) {
+        let hint = "give the group another name, or move those cases";
+        file.fault(&group.name, &format!("this group has cases in cases/{name}/ too"), hint);
+    }
+    if let Some(command) = &group.command {
+        if command.get_ref().trim().is_empty() || command.get_ref().contains('\0') {
+            file.fault(command, "this cannot be run", "write a command, such as \"make lint\"");
+        }
+        let mut test = Test::default();
+        test.run.start = Start::Linter(command.get_ref().clone());
+        let name = format!("{name}/command");
+        return vec![Case { name, group: GroupId::ROOT, hidden: false, hint: None, test }];
+    }
+    let Some(rerun) = &group.rerun else { return Vec::new() };
+    let folder = rerun.get_ref().trim_end_matches('/');
+    let again = |case: &Case| {
+        let mut again = Case { name: format!("{name}/{}", case.name), ..case.clone() };
+        again.test.run.under =
+            Some(group.under.as_ref().map(|it| *it.get_ref()).unwrap_or_default());
+        again
+    };
+    let reruns: Vec<_> = cases.iter().filter(|case| lies_in(case, folder)).map(again).collect();
+    if reruns.is_empty() && group.withheld.is_none() {
+        let mut folders: Vec<_> =
+            cases.iter().filter_map(|it| Some(it.name.rsplit_once('/')?.0)).collect();
+        folders.dedup();
+        file.fault(
+            rerun,
+            &format!("there are no cases in cases/{folder}/"),
+            &suggest(folder, folders),
+        );
+    }
+    reruns
+}
+
+fn lies_in(case: &Case, folder: &str) -> bool {
+    case.name.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+}

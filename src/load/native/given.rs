@@ -1,0 +1,134 @@
+//! Finds the files that a spec names for programs to read, or to compare their output with.
+
+use std::path::{Component, Path, PathBuf};
+
+use globset::GlobBuilder;
+use walkdir::WalkDir;
+
+use crate::disk::{self, name_of};
+use crate::submission::SourceFile;
+use crate::text;
+use crate::units::{MIB, show_size};
+
+/// Every run gets its own copy of these files, so their number and size are bounded.
+const MAX_FILES: usize = 1000;
+const MAX_BYTES: u64 = 256 * MIB;
+
+/// What is wrong, and the remedy.
+pub type Fault = (String, String);
+
+/// The folder from which a spec names files.
+#[derive(Clone, Copy)]
+pub struct Base<'a> {
+    pub problem: &'a Path,
+    pub folder: &'a Path,
+}
+
+impl Base<'_> {
+    /// Where `name` leads, whether or not anything is there. A spec may not be trustworthy, so that
+    /// is in the problem's folder, and a link leads no further than the course.
+    pub fn path(self, name: &str) -> Result<PathBuf, Fault> {
+        let mut path = self.folder.to_owned();
+        for part in Path::new(&name.replace('\\', "/")).components() {
+            match part {
+                Component::ParentDir => _ = path.pop(),
+                part => path.push(part),
+            }
+        }
+        self.within(path.components().collect())
+    }
+
+    fn within(self, path: PathBuf) -> Result<PathBuf, Fault> {
+        let course = self.problem.ancestors().nth(2).unwrap_or(self.problem);
+        let real = path.ancestors().find_map(|it| it.canonicalize().ok());
+        if !path.starts_with(self.problem) || !real.is_some_and(|it| it.starts_with(course)) {
+            let message = format!("{} lies outside the problem", text::path(&path));
+            return Err((message, "copy it into the problem's folder".into()));
+        }
+        Ok(path)
+    }
+
+    /// The regular file that `name` leads to.
+    pub fn file(self, name: &str) -> Result<PathBuf, Fault> {
+        let path = self.path(name)?;
+        if path.is_file() { Ok(path) } else { Err(absent(&path)) }
+    }
+
+    /// The files that a name or a glob stands for. A folder stands for all that it holds. Each keeps
+    /// its path from here, without any `../`.
+    pub fn matching(self, pattern: &str) -> Result<Vec<SourceFile>, Fault> {
+        let whole = self.path(pattern)?;
+        let top = self.folder.ancestors().find(|it| whole.starts_with(it)).unwrap_or(self.problem);
+        if whole.exists() {
+            return self.below(&whole, top, |_| true);
+        }
+        let glob = whole.strip_prefix(top).unwrap_or(&whole).to_string_lossy();
+        let glob = GlobBuilder::new(&glob).literal_separator(true).build().map_err(|error| {
+            (format!("this is not a glob: {}", error.kind()), "write one such as \"data/*\"".into())
+        })?;
+        let glob = glob.compile_matcher();
+        let start = whole.ancestors().find(|it| it.is_dir()).unwrap_or(top);
+        let found = self.below(start, top, |name| name.ancestors().any(|it| glob.is_match(it)))?;
+        if found.is_empty() { Err(absent(&whole)) } else { Ok(found) }
+    }
+
+    /// The `wanted` files at or below `start`, named from `top`, without what a file manager leaves.
+    pub fn below(
+        self,
+        start: &Path,
+        top: &Path,
+        wanted: impl Fn(&Path) -> bool,
+    ) -> Result<Vec<SourceFile>, Fault> {
+        let walk = WalkDir::new(start).follow_links(true).sort_by_file_name().into_iter();
+        let is_clutter = |name: &str| [".DS_Store", "__MACOSX", ".git"].contains(&name);
+        let mut files = Vec::new();
+        for entry in walk.filter_entry(|entry| !is_clutter(&name_of(entry.path()))) {
+            let entry = entry.map_err(|why| (why.to_string(), "mend or remove it".into()))?;
+            let name = entry.path().strip_prefix(top).unwrap_or(entry.path()).to_owned();
+            if entry.file_type().is_file() && wanted(&name) {
+                files.push(SourceFile { name, path: self.within(entry.into_path())? });
+            }
+        }
+        Ok(files)
+    }
+}
+
+fn absent(path: &Path) -> Fault {
+    let present = disk::list(path.parent().unwrap_or(path)).unwrap_or_default();
+    let names = present.iter().filter_map(|path| path.file_name()?.to_str());
+    let hint = match text::nearest(&name_of(path), names).filter(|_| !path.exists()) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => "add the file, or correct its name".to_owned(),
+    };
+    (format!("there is no file {}", text::path(path)), hint)
+}
+
+/// Fails if a working folder would get too much.
+pub fn check_size(files: &[SourceFile]) -> Result<(), Fault> {
+    let bytes: u64 = files.iter().filter_map(|it| Some(it.path.metadata().ok()?.len())).sum();
+    if files.len() > MAX_FILES || bytes > MAX_BYTES {
+        let limit = format!("{MAX_FILES} files or {}", show_size(MAX_BYTES));
+        return Err((format!("a run would get more than {limit}"), "give it fewer".into()));
+    }
+    Ok(())
+}
+
+/// `name` as a path inside the working folder.
+pub fn name_in_workdir(name: &str) -> Result<PathBuf, Fault> {
+    let parts = Path::new(name).components().filter(|part| *part != Component::CurDir);
+    let path: PathBuf = parts.collect();
+    let is_inward = path.components().all(|part| matches!(part, Component::Normal(_)));
+    if !is_inward || path.file_name().is_none() || name.contains('\0') {
+        let message = format!("{name:?} is not a file in the working folder");
+        return Err((message, "write a name such as \"out.txt\" or \"data/a.txt\"".into()));
+    }
+    Ok(path)
+}
+
+/// Whether `path` is in one of the problem's `folders`, or is a link to what is.
+pub fn lies_in(problem: &Path, folders: &[&str], path: &Path) -> bool {
+    folders.iter().map(|folder| problem.join(folder)).any(|folder| {
+        path.starts_with(&folder)
+            || folder.canonicalize().is_ok_and(|it| disk::is_inside(path, &it))
+    })
+}
