@@ -1,22 +1,34 @@
 //! Each comparison agrees with a naive one, and explains itself alike at any chunking.
 #![no_main]
 
+use std::sync::LazyLock;
+
 use judge_fuzz::check::naive::{Chunked, naive};
-use judge_fuzz::check::{Comparison, Mode};
+use judge_fuzz::check::{Comparison, Mode, Pattern};
+
+static PATTERN: LazyLock<Pattern> =
+    LazyLock::new(|| r"<([^>]*)>|=(.*)".to_owned().try_into().unwrap());
 
 fn comparison(choice: u8) -> Comparison {
-    let native = |mode, tolerance| Comparison { mode, tolerance, ignore_case: false };
+    let native = Comparison::by;
     let kattis = |flags: &[&str]| Comparison::kattis(flags).unwrap();
     // No short decimal is just this far from another, where the naive one would round otherwise.
-    let base = match choice / 2 % 6 {
+    let base = match choice / 2 % 11 {
         0 => native(Mode::Exact, None),
         1 => native(Mode::Lines, None),
         2 => native(Mode::Tokens, None),
         3 => native(Mode::Tokens, Some(0.123_456_789_1)),
-        4 => kattis(&["space_change_sensitive"]),
+        4 => native(Mode::Numbers, None),
+        5 => native(Mode::Numbers, Some(0.123_456_789_1)),
+        6 => native(Mode::Contains, None),
+        7 => native(Mode::Contains, Some(0.123_456_789_1)),
+        8 => Comparison { ignore_blank_lines: true, ..native(Mode::Lines, None) },
+        9 => kattis(&["space_change_sensitive"]),
         _ => kattis(&["float_absolute_tolerance", "1.2345678912"]),
     };
-    Comparison { ignore_case: choice % 2 == 1, ..base }
+    let extracts = choice >= 192 && !matches!(base.mode, Mode::Kattis(_));
+    let extract = extracts.then(|| PATTERN.clone());
+    Comparison { ignore_case: choice % 2 == 1, extract, ..base }
 }
 
 /// Two texts that are mostly alike. `|` moves on from both to the first alone, to the second
@@ -46,7 +58,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let (comparison, (expected, output)) = (comparison(*choice), texts(script));
     let sizes = [sizes % 16, sizes / 16].map(|size| usize::from(size) + 1);
     let chunked = |bytes| Chunked::new(bytes, &sizes);
-    let right = naive(comparison, &expected, &output);
+    let right = naive(&comparison, &expected, &output);
     assert_eq!(comparison.accepts(&mut chunked(&expected), &mut chunked(&output)).unwrap(), right);
 
     let (whole, _) = comparison.examine(&mut &expected[..], &mut &output[..]).unwrap();

@@ -2,14 +2,13 @@
 
 use std::io::{self, Read};
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-
 use super::cursor::Cursor;
 use super::difference::Difference;
 use super::number::{Number, Tolerance};
+use super::picked::Picked;
 use super::prefix::{LetterCase, MAX_CHAR_BYTES, common_prefix, matching_prefixes};
 use super::recording::{Recorder, Recording};
+use super::rules::{Comparison, KattisRules, Mode};
 use crate::diff::{Equivalence, Spacing, is_blank, is_space};
 use crate::text;
 
@@ -22,37 +21,6 @@ const KATTIS_FLAGS: [&str; 5] = [
     "float_absolute_tolerance",
     "float_relative_tolerance",
 ];
-
-/// Which differences between the expected output and a program's are forgiven.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Comparison {
-    pub mode: Mode,
-    pub ignore_case: bool,
-    /// The absolute or relative error that a number may have. It needs [`Mode::Tokens`].
-    pub tolerance: Option<f64>,
-}
-
-// How white space is compared. A doc comment here would appear in the JSON schema.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Mode {
-    Exact,
-    #[default]
-    Lines,
-    Tokens,
-    /// The default validator of a Kattis package; see [`Comparison::kattis`].
-    #[serde(skip)]
-    Kattis(KattisRules),
-}
-
-/// The flags of Kattis's default validator. It differs from [`Mode::Tokens`] in that a tolerance
-/// covers integers too, and only ASCII letters have a case.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct KattisRules {
-    pub space_change_sensitive: bool,
-    pub absolute_tolerance: Option<f64>,
-    pub relative_tolerance: Option<f64>,
-}
 
 impl Comparison {
     /// The default validator with these arguments. A later tolerance replaces an earlier one,
@@ -74,25 +42,28 @@ impl Comparison {
                 _ => return Err(unknown_flag(flag)),
             }
         }
-        Ok(Self { mode: Mode::Kattis(rules), ignore_case, tolerance: None })
+        Ok(Self { mode: Mode::Kattis(rules), ignore_case, ..Self::default() })
     }
 
-    fn spacing(&self) -> Spacing {
-        match self.mode {
-            Mode::Exact => Spacing::Exact,
-            Mode::Lines => Spacing::WithinLines,
-            Mode::Kattis(rules) if rules.space_change_sensitive => Spacing::Exact,
-            Mode::Tokens | Mode::Kattis(_) => Spacing::Free,
-        }
-    }
-
-    /// Reads `output` to its end, in bounded memory. No difference means that it is right.
+    /// Reads `output` to its end, where no difference means that it is right. Memory is bounded,
+    /// unless the comparison [picks items](Self::picks_items): the caller then bounds both texts.
     pub fn examine(
         &self,
         expected: &mut dyn Read,
         output: &mut dyn Read,
     ) -> io::Result<(Option<Difference>, Recording)> {
         let mut recorder = Recorder::new(output);
+        if self.picks_items() {
+            let (expected, output) = (read_all(expected)?, read_all(&mut recorder)?);
+            let difference = match self.fallback(&expected) {
+                Some(whole) => whole.examine(&mut &expected[..], &mut &output[..])?.0,
+                None => {
+                    let picked = Picked { rules: self, texts: [&expected, &output] };
+                    picked.mismatch().map(|mismatch| picked.explain(mismatch))
+                }
+            };
+            return Ok((difference, recorder.finish(&mut io::sink())?));
+        }
         let mut comparer = Comparer::new(self, expected, &mut recorder);
         let mut difference = None;
         if !comparer.agrees()? {
@@ -105,14 +76,37 @@ impl Comparison {
         Ok((difference, recorder.finish(&mut io::sink())?))
     }
 
-    /// Whether `output` is right. Reading stops at the first difference, which is not explained.
+    /// Whether `output` is right. Reading may stop at the first difference, which is not explained.
     pub fn accepts(&self, expected: &mut dyn Read, output: &mut dyn Read) -> io::Result<bool> {
-        Comparer::new(self, expected, output).agrees()
+        match self.picks_items() {
+            true => Ok(self.accepts_bytes(&read_all(expected)?, &read_all(output)?)),
+            false => Comparer::new(self, expected, output).agrees(),
+        }
     }
 
     pub fn accepts_bytes(&self, mut expected: &[u8], mut output: &[u8]) -> bool {
-        expected == output || self.accepts(&mut expected, &mut output).unwrap_or(false)
+        match self.fallback(expected) {
+            _ if expected == output => true,
+            Some(whole) => whole.accepts_bytes(expected, output),
+            None if self.picks_items() => {
+                Picked { rules: self, texts: [expected, output] }.mismatch().is_none()
+            }
+            None => self.accepts(&mut expected, &mut output).unwrap_or(false),
+        }
     }
+
+    /// Where nothing in `expected` counts, all of it is compared, so that not just any output passes.
+    /// A spec refuses such an answer, but the reference may print one for an input that is no case.
+    fn fallback(&self, expected: &[u8]) -> Option<Self> {
+        self.finds_nothing(expected)?;
+        let mode = if self.spacing() == Spacing::Free { Mode::Tokens } else { self.mode };
+        Some(Self { mode, extract: None, ..*self })
+    }
+}
+
+fn read_all(source: &mut dyn Read) -> io::Result<Vec<u8>> {
+    let mut text = Vec::new();
+    source.read_to_end(&mut text).map(|_| text)
 }
 
 fn parse_tolerance(flag: &str, amount: Option<&str>) -> Result<f64, String> {
@@ -134,13 +128,17 @@ fn unknown_flag(flag: &str) -> String {
 struct Comparer<'a> {
     expected: Cursor<'a>,
     output: Cursor<'a>,
-    comparison: Comparison,
+    comparison: &'a Comparison,
     case: LetterCase,
     tolerance: Option<Tolerance>,
 }
 
 impl<'a> Comparer<'a> {
-    fn new(comparison: &Comparison, expected: &'a mut dyn Read, output: &'a mut dyn Read) -> Self {
+    fn new(
+        comparison: &'a Comparison,
+        expected: &'a mut dyn Read,
+        output: &'a mut dyn Read,
+    ) -> Self {
         let (expected, output) = (Cursor::new(expected), Cursor::new(output));
         let (case, tolerance) = match comparison.mode {
             Mode::Kattis(rules) => {
@@ -152,7 +150,7 @@ impl<'a> Comparer<'a> {
             _ => (LetterCase::Ignored, comparison.tolerance.map(Tolerance::Native)),
         };
         let case = if comparison.ignore_case { case } else { LetterCase::Significant };
-        Self { expected, output, comparison: *comparison, case, tolerance }
+        Self { expected, output, comparison, case, tolerance }
     }
 
     /// Whether the texts agree. If not, both cursors are left marked at the first difference.
@@ -163,7 +161,7 @@ impl<'a> Comparer<'a> {
                 Ok(self.expected.next_byte()?.is_none() && self.output.next_byte()?.is_none())
             }
             Mode::Lines => self.same_lines(),
-            Mode::Tokens | Mode::Kattis(_) => self.same_tokens(),
+            _ => self.same_tokens(),
         }
     }
 

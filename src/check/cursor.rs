@@ -22,6 +22,13 @@ pub struct Position {
     pub column: u64,
 }
 
+impl Position {
+    /// The position of the byte at `index`.
+    pub(super) fn of(text: &[u8], index: usize) -> Self {
+        advance(Self { line: 1, column: 1 }, &text[..index])
+    }
+}
+
 /// The position of a marked byte, and the text around it.
 pub struct Marked {
     pub position: Position,

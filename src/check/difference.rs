@@ -75,6 +75,11 @@ fn summary(diff: &Diff, position: Position, expected: &Window, output: &Window) 
             format!("line {line}{column}: you print {printed}, expected {wanted}")
         }
     };
+    with_legend(sentence, diff)
+}
+
+/// Says what the first symbol in `sentence` stands for.
+pub(super) fn with_legend(sentence: String, diff: &Diff) -> String {
     match diff.legend.iter().find(|entry| sentence.contains(&entry.symbol)) {
         Some(entry) => format!("{sentence} ({} is {})", entry.symbol, entry.name),
         None => sentence,
@@ -87,7 +92,7 @@ fn first_with_text(diff: &Diff, side: fn(&Row) -> &Option<Line>) -> Option<&Line
     lines.min_by_key(|line| line.spans.is_empty())
 }
 
-fn quote(line: Option<&Line>) -> String {
+pub(super) fn quote(line: Option<&Line>) -> String {
     match line {
         None => "nothing".into(),
         Some(line) if line.spans.is_empty() => "an empty line".into(),

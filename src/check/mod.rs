@@ -3,19 +3,25 @@
 mod comparison;
 mod cursor;
 mod difference;
+mod items;
+mod lexer;
 #[cfg(any(test, fuzzing))]
 pub mod naive;
 mod number;
 mod pattern;
+mod picked;
 mod prefix;
 mod recording;
 mod reply;
+mod rules;
+mod search;
 #[cfg(test)]
 mod tests;
 
-pub use comparison::{Comparison, Mode};
 pub use cursor::Position;
 pub use difference::Difference;
+pub use items::{MAX_EXPECTED_BYTES, MAX_INEXACT_TOKENS, Unusable, words};
 pub use pattern::Pattern;
 pub use recording::Recording;
 pub use reply::{CheckerOutput, CheckerReply, Protocol};
+pub use rules::{Comparison, Mode};

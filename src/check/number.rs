@@ -85,7 +85,7 @@ pub struct Number {
 }
 
 impl Number {
-    fn of(token: &[u8]) -> Self {
+    pub fn of(token: &[u8]) -> Self {
         let mut number = Self::default();
         number.read(token);
         number
@@ -169,7 +169,7 @@ impl Number {
         format!("{sign}0.{}0e{}", self.digits, self.power()?).parse().ok()
     }
 
-    fn equals(&self, other: &Self) -> bool {
+    pub fn equals(&self, other: &Self) -> bool {
         let Some((power, other_power)) = self.power().zip(other.power()) else { return false };
         let hash = |number: &Self| {
             let digits = number.further_digits.as_ref()?;

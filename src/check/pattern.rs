@@ -24,6 +24,10 @@ impl Pattern {
     pub fn as_str(&self) -> &str {
         self.0.as_str()
     }
+
+    pub fn ignoring_case(&self) -> Result<Self, String> {
+        format!("(?i){}", self.as_str()).try_into()
+    }
 }
 
 /// The second line of the error is the remedy.

@@ -91,7 +91,7 @@ fn same_letter(a: &[u8], b: &[u8], case: LetterCase) -> Option<(usize, usize)> {
     }
 }
 
-fn first_character(bytes: &[u8]) -> Option<char> {
+pub fn first_character(bytes: &[u8]) -> Option<char> {
     bytes[..bytes.len().min(MAX_CHAR_BYTES)].utf8_chunks().next()?.valid().chars().next()
 }
 

@@ -65,7 +65,16 @@ pub fn grade(args: &GradeArgs, global: &Global) -> Result<Outcome> {
     let grader = run.open_grader()?;
     console::tell(&format!("{}\n", text::safe(&run.describe())));
     let explainer = Explainer::for_class(publishing.reveal);
-    let published = run.grade(&grader, |entries| progress::judge(&grader, entries, &explainer))?;
+    let published = run.grade(&grader, |entries| {
+        let results = progress::judge(&grader, entries, &explainer);
+        // A shard's count would be wrong for the class.
+        if args.shard.is_none() {
+            progress::with_status("trying more lenient comparisons", |_| {
+                grader.advise(entries, &results)
+            });
+        }
+        results
+    })?;
     args.results.print(published, global.format)
 }
 

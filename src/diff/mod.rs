@@ -3,10 +3,13 @@
 mod align;
 mod emphasis;
 mod input;
+mod items;
 mod line;
 mod rows;
 mod visible;
 
+pub use align::align;
 pub use input::{Equivalence, Spacing, Window, is_blank, is_space};
+pub use items::ItemPair;
 pub use line::{Line, Span, count_fitting};
 pub use rows::{Diff, Row};

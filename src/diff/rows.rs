@@ -10,9 +10,9 @@ use super::line::Line;
 use super::visible::{LegendEntry, must_show_spaces, render_line};
 
 /// This many unchanged rows are shown above the first difference and below the last one shown.
-const CONTEXT_ROWS: usize = 3;
+pub const CONTEXT_ROWS: usize = 3;
 /// At most this many rows are shown from the first difference on.
-const MAX_ROWS: usize = 8;
+pub const MAX_ROWS: usize = 8;
 /// More lines are aligned than are shown, so that those shown are aligned well.
 const ALIGNED_LINES: usize = 40;
 

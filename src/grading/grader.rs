@@ -6,8 +6,8 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use super::entry::Entry;
-use super::excuses;
 use super::readings::Rounds;
+use super::{excuses, leniency};
 use crate::engine::{Engine, Explain, Options, Progress, lock};
 use crate::error::Result;
 use crate::load::Course;
@@ -33,6 +33,8 @@ pub struct Grader {
     course: Course,
     /// What judging has shown to be wrong with each problem's reference, by the problem's id.
     warnings: Mutex<BTreeMap<String, String>>,
+    /// The lines of `[check]` that would accept much of the class.
+    advice: Mutex<Vec<String>>,
 }
 
 impl Grader {
@@ -41,7 +43,12 @@ impl Grader {
         let own = [&course.root, &course.folder, Path::new(".")].into_iter().chain(course.dirs());
         let secrets = own.chain(secrets.iter().copied()).map(Path::to_owned).collect();
         let engine = Engine::open(course.settings.languages.clone(), options, secrets)?;
-        Ok(Self { engine, course: course.clone(), warnings: Mutex::default() })
+        Ok(Self {
+            engine,
+            course: course.clone(),
+            warnings: Mutex::default(),
+            advice: Mutex::default(),
+        })
     }
 
     /// One result for each entry, in their order. Progress names an entry by its index.
@@ -60,6 +67,12 @@ impl Grader {
         let mut warnings = excuses::apply(&self.engine, entries, &mut results);
         lock(&self.warnings).append(&mut warnings);
         results
+    }
+
+    /// Warns in the report of each problem that much of a class fails only by the form of its
+    /// output. `results` are those of `entries`, which must be the whole class.
+    pub fn advise(&self, entries: &[Entry<'_>], results: &[ProgramResult]) {
+        *lock(&self.advice) = leniency::advice(&self.engine, &self.course, entries, results);
     }
 
     /// Makes the program of `entry` the reading that `judge` would count, for a command that runs
@@ -82,7 +95,7 @@ impl Grader {
         let warnings = problems.iter().flat_map(|Problem { id, warnings, .. }| {
             warnings.iter().map(move |warning| format!("the problem {id}: {warning}"))
         });
-        let found = lock(&self.warnings).clone().into_values();
+        let found = lock(&self.warnings).clone().into_values().chain(lock(&self.advice).clone());
         Report {
             schema: SCHEMA,
             sandbox: self.engine.host.sandbox.level().name().to_owned(),

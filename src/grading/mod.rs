@@ -14,6 +14,7 @@ mod earlier;
 mod entry;
 mod excuses;
 mod grader;
+mod leniency;
 mod libraries;
 mod modifiers;
 mod problems;

@@ -62,6 +62,27 @@ pub fn suspects(texts: &Texts<'_>) -> Vec<Suspect> {
     suspects
 }
 
+/// Where most words do not count, a prompt still may: `Enter 2 numbers:` has a number.
+pub fn counted_prompt(texts: &Texts<'_>) -> Option<Suspect> {
+    let comparison = texts.partial()?;
+    let (mut first, mut lines) = (None, Vec::new());
+    for line in texts.output.lines() {
+        let asks = REQUESTS.iter().any(|it| line.trim_start().to_lowercase().starts_with(it));
+        let prompt = line.split_inclusive([':', '?', '>', '：']).next().unwrap_or_default();
+        let prompt = Some(prompt).filter(|it| (asks || it.ends_with('?')) && texts.counts(it));
+        first = first.or(prompt);
+        lines.push(&line[prompt.map_or(0, str::len)..]);
+    }
+    let prompt = first?;
+    let item = prompt.get(comparison.items(prompt.as_bytes()).next()?)?;
+    let text = format!(
+        "Your answers are right, but the {} in {} is taken for an answer too. Leave it out.",
+        quote(item),
+        quote(prompt)
+    );
+    Some(Suspect::new(HintKind::Prompt, text, joined(lines)))
+}
+
 /// Gives a line's answer, and the first text that was taken from it.
 type Strip<'a> = fn(&Cleaner<'a>, &'a str) -> Option<(String, &'a str)>;
 
@@ -83,15 +104,27 @@ impl<'a> Cleaner<'a> {
                 cleaned.lines.push(line.to_owned());
                 wanted.next();
             } else if !comes_bare && let Some(label) = answer.and_then(|it| self.label(line, it)) {
-                cleaned.label.get_or_insert(label);
+                self.note_label(&mut cleaned, label);
                 cleaned.lines.extend(wanted.next().map(str::to_owned));
             } else {
                 let is_echo = self.input.contains(line.trim_end()) && !expected.contains(line);
                 spare = spare.checked_sub(1).filter(|_| is_echo || self.profile.is_stray(line))?;
-                cleaned.drop_line(index, line);
+                self.drop_line(&mut cleaned, index, line);
             }
         }
         wanted.next().is_none().then_some(cleaned)
+    }
+
+    fn note_label(&self, cleaned: &mut Cleaned<'a>, label: &'a str) {
+        if self.texts.counts(label) {
+            cleaned.label.get_or_insert(label);
+        }
+    }
+
+    fn drop_line(&self, cleaned: &mut Cleaned<'a>, index: usize, line: &'a str) {
+        if self.texts.counts(line) {
+            cleaned.drop_line(index, line);
+        }
     }
 
     /// The text before `answer` in `line`, or else that after it, if it only decorates it.
@@ -123,10 +156,10 @@ impl<'a> Cleaner<'a> {
                 |(rest, _): &(String, _)| !rest.trim().is_empty() && !self.profile.is_stray(rest);
             match strip(self, line).filter(is_answer) {
                 Some((answer, label)) => {
-                    cleaned.label.get_or_insert(label);
+                    self.note_label(&mut cleaned, label);
                     cleaned.lines.push(answer);
                 }
-                None => cleaned.drop_line(index, line),
+                None => self.drop_line(&mut cleaned, index, line),
             }
         }
         // What is left must be an answer of a likely size, to be worth a checker's run.

@@ -39,9 +39,24 @@ fn gaps(text: &str) -> impl Iterator<Item = (char, bool)> {
 
 fn spacing_fault(texts: &Texts<'_>) -> Option<String> {
     let is_lenient = texts.comparison.is_some_and(|it| it.mode == Mode::Lines);
-    let differ = |a: &str, b: &str| if is_lenient { a.trim_end() != b.trim_end() } else { a != b };
-    let pairs = texts.output.split('\n').zip(texts.expected.split('\n'));
-    let Some(((printed, wanted), line)) = pairs.zip(1..).find(|((a, b), _)| differ(a, b)) else {
+    let picking = texts.comparison.filter(|it| it.picks_items());
+    let differ = |a: &str, b: &str| match picking {
+        Some(rules) => !rules.accepts_bytes(b.as_bytes(), a.as_bytes()),
+        None if is_lenient => a.trim_end() != b.trim_end(),
+        None => a != b,
+    };
+    let counts = |line: &str| picking.is_none() || !line.trim().is_empty();
+    let printed = texts.output.split('\n').zip(1..).filter(|(line, _)| counts(line));
+    let mut pairs = printed.zip(texts.expected.split('\n').filter(|line| counts(line)));
+    // A line in which nothing counts is not at fault, however it is spaced.
+    let matters = |a: &str, b: &str| {
+        texts.counts(a) || texts.counts(b) || picking.is_some_and(|it| it.mode == Mode::Contains)
+    };
+    let first = pairs.find(|((a, _), b)| differ(a, b) && matters(a, b));
+    let Some(((printed, line), wanted)) = first else {
+        if picking.is_some() {
+            return None;
+        }
         return Some(match texts.output.len().cmp(&texts.expected.len()) {
             std::cmp::Ordering::Less => "a line end is missing at the very end".into(),
             std::cmp::Ordering::Greater => "there is a line end too many at the very end".into(),

@@ -23,6 +23,7 @@ pub fn suspects(texts: &Texts<'_>) -> impl Iterator<Item = Suspect> {
         numbers::off_by_one,
         numbers::precision,
         form::order,
+        extra::counted_prompt,
     ];
     let mut tried = HashSet::from([texts.output.to_owned()]);
     (single.into_iter().filter_map(|find| find(texts)))

@@ -10,9 +10,11 @@ use crate::explain::output_profile::OutputProfile;
 use crate::results::Hint;
 use crate::results::HintKind::*;
 
-const LINES: Comparison = Comparison { mode: Mode::Lines, ignore_case: false, tolerance: None };
-const EXACT: Comparison = Comparison { mode: Mode::Exact, ..LINES };
-const NEAR: Comparison = Comparison { mode: Mode::Tokens, tolerance: Some(1e-6), ..LINES };
+const LINES: Comparison = Comparison::by(Mode::Lines, None);
+const EXACT: Comparison = Comparison::by(Mode::Exact, None);
+const NEAR: Comparison = Comparison::by(Mode::Tokens, Some(1e-6));
+const NUMBERS: Comparison = Comparison::by(Mode::Numbers, None);
+const CONTAINS: Comparison = Comparison::by(Mode::Contains, None);
 const TEXT: &str = "[-01e.: \n\r答\u{a0}]{0,12}";
 static PROFILE: LazyLock<OutputProfile> = LazyLock::new(OutputProfile::default);
 
@@ -95,12 +97,40 @@ fn a_wrong_answer_that_resembles_a_slip_gets_no_hint() {
     }
 }
 
+#[test]
+fn a_hint_blames_only_what_the_comparison_counts() {
+    let is = || Comparison { extract: r"is (\S+)".to_owned().try_into().ok(), ..LINES };
+    let no_blanks = Comparison { ignore_blank_lines: true, ..LINES };
+    let rows = [
+        (NUMBERS, "5\n", "n?\nThe sum is 4.\n", Some("in line 2 you print `4`, expected `5`")),
+        (NUMBERS, "0.333\n", "mean=0.33\n", Some("too few digits")),
+        (NUMBERS, "5\n", "Welcome\nEnter 2 numbers:\n5\n", Some("`Enter 2 numbers:`")),
+        (NUMBERS, "a b\n1 2\n", "a  b\n\n12\n", Some("in line 3 you print `12`")),
+        (NUMBERS, "Sum 5\n", "sum 8\n", None),
+        (NUMBERS, "5\n", "Enter 2 values: It is 5\n", Some("the `2` in `Enter 2 values:`")),
+        (NUMBERS, "5\n", "Enter 2 values: It is 8\n", None),
+        (is(), "It is odd\n", "it is Odd\n", Some("you print `Odd`, expected `odd`")),
+        (is(), "It is 5\n", "1 it is 4\n", Some("1 too small")),
+        (CONTAINS, "a b\n", "n?\nab\n", None),
+        (CONTAINS, "Yes\n", "yes\n", Some("capital")),
+        (no_blanks, "1\n2 3\n", "1\n\n2  3\n", Some("in line 3 you print `2  3`")),
+    ];
+    for (comparison, expected, output, evidence) in rows {
+        match (hint(&comparison, expected, output), evidence) {
+            (Some(hint), Some(evidence)) => assert!(hint.text.contains(evidence), "{hint:?}"),
+            (hint, evidence) => {
+                assert!(hint.is_none() && evidence.is_none(), "{output:?}: {hint:?}")
+            }
+        }
+    }
+}
+
 proptest! {
     #[test]
     fn no_text_makes_a_diagnosis_panic(expected in TEXT, output in TEXT) {
         prop_assume!(!output.trim().is_empty());
-        for comparison in [Some(&LINES), Some(&EXACT), Some(&NEAR), None] {
-            let texts = Texts { comparison, ..texts("1\n", &expected, &output) };
+        for comparison in [Some(LINES), Some(EXACT), Some(NEAR), Some(NUMBERS), Some(CONTAINS), None] {
+            let texts = Texts { comparison: comparison.as_ref(), ..texts("1\n", &expected, &output) };
             prop_assert!(suspects(&texts).all(|it| it.mended != *output));
         }
     }

@@ -1,8 +1,9 @@
 //! The texts of a wrong answer, and how to mend the output token by token.
 
 use std::fmt;
+use std::ops::Range;
 
-use crate::check::{Comparison, Difference};
+use crate::check::{Comparison, Difference, Mode, words};
 use crate::explain::failed_run::{MAX_QUOTED_CHARS, quote};
 use crate::explain::output_profile::{OutputProfile, header_lines};
 use crate::results::{Hint, HintKind};
@@ -50,27 +51,49 @@ impl<'a> Texts<'a> {
     /// The output with each wrong token put right, if `explains` accounts for them all, and those
     /// tokens. Spacing stays as it was.
     pub fn mend(&self, explains: impl Fn(&str, &str) -> bool) -> Option<(String, Vec<Change<'a>>)> {
-        let mut wanted = self.expected.split_ascii_whitespace();
-        let (mut mended, mut changes, mut line) = (String::new(), Vec::new(), 1);
-        for chunk in self.output.split_inclusive(|c: char| c.is_ascii_whitespace()) {
-            let printed = chunk.trim_ascii_end();
-            let mut token = printed;
-            if !printed.is_empty() {
-                let expected = wanted.next()?;
-                if !self.is_same(printed, expected) {
-                    explains(printed, expected).then_some(())?;
-                    changes.push(Change { line, printed, expected });
-                    token = expected;
-                }
+        let mut wanted = self.tokens(self.expected).map(|place| self.expected.get(place));
+        let (mut mended, mut changes, mut line, mut copied) = (String::new(), Vec::new(), 1, 0);
+        for place in self.tokens(self.output) {
+            let (printed, expected) = (self.output.get(place.clone())?, wanted.next()??);
+            if !self.is_same(printed, expected) {
+                explains(printed, expected).then_some(())?;
+                let between = self.output.get(copied..place.start)?;
+                line += between.matches('\n').count();
+                changes.push(Change { line, printed, expected });
+                mended.extend([between, expected]);
+                copied = place.end;
             }
-            mended.extend([token, &chunk[printed.len()..]]);
-            line += usize::from(chunk.ends_with('\n'));
         }
+        mended.push_str(&self.output[copied..]);
         (wanted.next().is_none() && !changes.is_empty()).then_some((mended, changes))
     }
 
+    /// Where the tokens of `text` lie that the comparison looks at.
+    fn tokens(&self, text: &'a str) -> Box<dyn Iterator<Item = Range<usize>> + 'a> {
+        let text = text.as_bytes();
+        let Some(partial) = self.partial() else { return Box::new(words(text)) };
+        Box::new(partial.items(text).flat_map(|Range { start, end }| {
+            words(&text[start..end]).map(move |word| start + word.start..start + word.end)
+        }))
+    }
+
+    /// The comparison, if it passes over some of the text.
+    pub fn partial(&self) -> Option<&'a Comparison> {
+        self.comparison.filter(|it| it.is_partial())
+    }
+
+    /// Whether `text` could be what makes an output wrong. No hint may blame one that could not.
+    pub fn counts(&self, text: &str) -> bool {
+        self.partial().is_none_or(|it| {
+            it.mode != Mode::Contains && it.items(text.as_bytes()).next().is_some()
+        })
+    }
+
     pub fn is_same(&self, printed: &str, expected: &str) -> bool {
-        let accepts = |it: &Comparison| it.accepts_bytes(expected.as_bytes(), printed.as_bytes());
+        let accepts = |it: &Comparison| match it.picks_items() {
+            true => it.same_item(expected.as_bytes(), printed.as_bytes()),
+            false => it.accepts_bytes(expected.as_bytes(), printed.as_bytes()),
+        };
         printed == expected || self.comparison.is_some_and(accepts)
     }
 
@@ -82,6 +105,10 @@ impl<'a> Texts<'a> {
         let answers = count(expected);
         // An input's only line is in plain view, and a line too many or too few shifts the rest.
         if line != difference.expected_position.line || answers < 2 || count(output) != answers {
+            return None;
+        }
+        // Where a line is missing from the whole output, its position is only a guess.
+        if self.comparison.is_some_and(|it| it.mode == Mode::Contains) {
             return None;
         }
         let header = header_lines(input, expected).filter(|it| profile.always_has_header(*it))?;

@@ -1,18 +1,27 @@
 //! Turns `[check]` into the means by which outputs are judged.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::loader::{Loader, span, span_if_on, tool};
-use crate::check::{Comparison, Mode, Protocol};
+use crate::check::{Comparison, MAX_EXPECTED_BYTES, MAX_INEXACT_TOKENS, Mode, Protocol, Unusable};
 use crate::disk::name_of;
 use crate::error::Error;
 use crate::load::spec::CheckSpec;
-use crate::model::{Check, Checker};
+use crate::model::{Case, CaseFile, Check, Checker};
+use crate::text;
+use crate::units::MIB;
 
 impl Loader<'_> {
     pub fn check(&mut self, spec: &CheckSpec) -> Check {
         let Some(program) = &spec.program else { return Check::Compare(self.comparison(spec)) };
-        let spans = [span(&spec.mode), span_if_on(&spec.ignore_case), span(&spec.tolerance)];
+        let spans = [
+            span(&spec.mode),
+            span_if_on(&spec.ignore_case),
+            span(&spec.tolerance),
+            span_if_on(&spec.ignore_blank_lines),
+            span(&spec.extract),
+        ];
         for span in spans.into_iter().flatten() {
             let error = self.file.error(span, "this key has no effect beside `program`");
             let hint = "remove one of the two: a checker does all the comparing";
@@ -44,8 +53,11 @@ impl Loader<'_> {
             self.file.errors.push(error.hint(hint));
         }
         // A checker that the spec does not name would go unused, and right answers be rejected.
-        let compares =
-            spec.mode.is_some() || spec.tolerance.is_some() || spec.ignore_case.is_some();
+        let compares = spec.mode.is_some()
+            || spec.tolerance.is_some()
+            || spec.ignore_case.is_some()
+            || spec.ignore_blank_lines.is_some()
+            || spec.extract.is_some();
         let mut found = ["checker", "interactor"].iter().flat_map(|stem| self.programs_named(stem));
         if let Some(path) = found.next().filter(|_| !compares) {
             let (name, error) = (name_of(&path), Error::about(&path, "is not used"));
@@ -58,8 +70,95 @@ impl Loader<'_> {
             let hint = "remove `mode` or `tolerance`";
             self.file.fault(tolerance, "`exact` mode has no tolerance", hint);
         }
+        let ignores_blank_lines = spec.ignore_blank_lines.as_ref().filter(|it| *it.get_ref());
+        if let Some(flag) = ignores_blank_lines.filter(|_| mode == Mode::Exact) {
+            let hint = "remove `mode` or `ignore_blank_lines`";
+            self.file.fault(flag, "`exact` mode ignores no line", hint);
+        }
         let tolerance = spec.tolerance.as_ref().map(|tolerance| tolerance.get_ref().0);
-        let mode = if tolerance.is_some() { Mode::Tokens } else { mode };
-        Comparison { mode, tolerance, ignore_case: span_if_on(&spec.ignore_case).is_some() }
+        let mode = if tolerance.is_some() && mode == Mode::Lines { Mode::Tokens } else { mode };
+        let comparison = Comparison {
+            ignore_blank_lines: ignores_blank_lines.is_some(),
+            extract: spec.extract.as_ref().map(|pattern| pattern.get_ref().clone()),
+            ..Comparison::by(mode, tolerance)
+        };
+        let Some(flag) = span_if_on(&spec.ignore_case) else { return comparison };
+        comparison.ignoring_case().unwrap_or_else(|fault| {
+            let (message, hint) = fault.split_once('\n').unwrap_or((&fault, ""));
+            let error = self.file.error(span(&spec.extract).unwrap_or(flag), message);
+            self.file.errors.push(error.hint(hint));
+            comparison
+        })
+    }
+
+    /// Refuses expected outputs that the comparison cannot test a program against. The error names
+    /// their cases and quotes none, since they may be hidden.
+    pub fn check_answers(&mut self, spec: &CheckSpec, cases: &[Case]) {
+        let mut faults: BTreeMap<Unusable, Vec<&str>> = BTreeMap::new();
+        for case in cases {
+            if let Some(fault) = unusable_answer(case) {
+                faults.entry(fault).or_default().push(&case.name);
+            }
+        }
+        for (fault, names) in faults {
+            let cases = if names.len() == 1 { "case" } else { "cases" };
+            let (message, hint) =
+                describe(fault, &format!("the expected output of {cases} {}", text::list(names)));
+            let (mode, extract) = (span(&spec.mode), span(&spec.extract));
+            let key = match fault {
+                Unusable::TooLarge => extract.or(span_if_on(&spec.ignore_blank_lines)).or(mode),
+                Unusable::NoMatch | Unusable::BlankMatches => extract,
+                Unusable::NoNumber | Unusable::NoLine => mode,
+                Unusable::LongLine => span(&spec.tolerance),
+            };
+            self.file.errors.push(self.file.error(key.unwrap_or_default(), message).hint(hint));
+        }
+    }
+}
+
+/// A file that cannot be read is left to the engine, which reports it.
+fn unusable_answer(case: &Case) -> Option<Unusable> {
+    let comparison = case.test.expect.check.comparison().filter(|it| it.picks_items())?;
+    let answer = case.test.expect.answer.as_ref()?;
+    if answer.prefix(0).ok()?.1 > MAX_EXPECTED_BYTES {
+        return Some(Unusable::TooLarge);
+    }
+    let read = |file: &CaseFile| file.prefix(u64::MAX).ok().map(|(bytes, _)| bytes);
+    let saved = read(comparison.is_partial().then_some(answer)?)?;
+    let is_cleaned = answer.path().is_some() && comparison.mode != Mode::Exact;
+    comparison.cannot_use(&if is_cleaned { read(&CaseFile::cleaned(&saved))? } else { saved })
+}
+
+fn describe(fault: Unusable, subject: &str) -> (String, &'static str) {
+    match fault {
+        Unusable::TooLarge => (
+            format!(
+                "{subject} is larger than the {} MiB that this key allows",
+                MAX_EXPECTED_BYTES / MIB
+            ),
+            "make the case smaller, or compare whole outputs with mode = \"tokens\"",
+        ),
+        Unusable::NoMatch => (
+            format!("this matches nothing in {subject}"),
+            "make it match every kind of answer, with | between the kinds",
+        ),
+        Unusable::BlankMatches => (
+            format!("this picks only white space out of {subject}"),
+            "put the ( ) around the answer, or use mode = \"exact\" if white space is the answer",
+        ),
+        Unusable::NoNumber => (
+            format!("there is no number to compare in {subject}, so an empty output would pass"),
+            "use `extract` or \"contains\" for answers in words; an empty file asks for no number",
+        ),
+        Unusable::NoLine => (
+            format!("there is no line to look for in {subject}, so any output would pass"),
+            "write what the output must contain, or use another mode",
+        ),
+        Unusable::LongLine => (
+            format!(
+                "{subject} has a line of more than {MAX_INEXACT_TOKENS} tokens, which \"contains\" cannot look for with a tolerance"
+            ),
+            "break the line up, or use mode = \"numbers\"",
+        ),
     }
 }
