@@ -71,8 +71,9 @@ pub type VersionCheck = fn(text: &str, version: &str, evidence: &str) -> Option<
 pub struct RootPaths {
     /// Gives those of the student's sources that must change if their own root is meant.
     pub to_student: fn(&Nesting<'_>) -> BTreeMap<PathBuf, String>,
-    /// Gives the text that the driver must have if it is meant.
-    pub to_driver: fn(&Nesting<'_>) -> String,
+    /// Gives a text that the driver may need if it is meant. The likeliest `way` is 0, and any beyond
+    /// the last is the last.
+    pub to_driver: fn(&Nesting<'_>, way: usize) -> String,
 }
 
 /// A student's program whose top has become a module of a driver.

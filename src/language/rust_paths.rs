@@ -9,28 +9,38 @@ use std::sync::LazyLock;
 use regex_lite::{Captures, Regex};
 
 use super::quirks::{Nesting, RootPaths};
-use super::scan::{offset, tokens};
+use super::scan::{identifiers, offset, tokens};
 
 pub const ROOT_PATHS: RootPaths = RootPaths { to_student, to_driver };
 
-static LIFETIME: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"'\w+(?<quote>'?)").expect("a valid pattern"));
+/// Comments, raw strings, strings, characters and lifetimes.
+static NO_CODE: LazyLock<Regex> = LazyLock::new(|| {
+    let raw = (0..4).map(|hashes| format!(r#"\b[bc]?r{0}".*?("{0}|$)"#, "#".repeat(hashes)));
+    let raw = Vec::from_iter(raw).join("|");
+    let rest = r#""(\\.|[^"\\])*"?|'(\\.[\w{}]*|[^'\\])'|'\w*"#;
+    Regex::new(&format!(r"(?s)//[^\n]*|/\*.*?(\*/|$)|{raw}|{rest}")).expect("a valid pattern")
+});
 
 /// Leads every path through the student's module, unless it leads to a module that the problem replaces.
 fn to_student(nesting: &Nesting<'_>) -> BTreeMap<PathBuf, String> {
-    let module = nesting.root.file_stem().unwrap_or_default().to_string_lossy();
-    if !is_nested(nesting) {
+    let (module, mut replaced) = (module_name(nesting.root), declared_modules(nesting.driver));
+    // Under `include!`, the student's root is itself the top, and their paths need no help.
+    if !replaced.contains(module) {
         return BTreeMap::new();
     }
+    let given = modules_beside(nesting.root, &nesting.given);
+    replaced.retain(|name| given.contains_key(&**name));
     let (mut changed, mut macros) = (BTreeMap::new(), BTreeSet::new());
     for (&name, &source) in &nesting.sources {
-        let (code, mut text) = (without_lifetimes(source), source.to_owned());
+        let (code, mut text) = (code(source), source.to_owned());
         let tokens = tokens(&code);
-        let is_replaced = |head| {
-            declares_module(nesting.driver, head) && has_module(&nesting.given, nesting.root, head)
-        };
-        for head in heads(&tokens, "crate").into_iter().rev().filter(|head| !is_replaced(head)) {
-            text.insert_str(offset(&code, head), &format!("{module}::"));
+        for head in heads(&tokens).into_iter().rev().filter(|&head| !replaced.contains(head)) {
+            let path = match head {
+                "as" => format!("::{module} as"),
+                "self" => module.to_owned(),
+                _ => format!("{module}::{head}"),
+            };
+            text.replace_range(offset(&code, head)..offset(&code, head) + head.len(), &path);
         }
         macros.extend(exported_macros(&tokens).map(str::to_owned));
         changed.extend((text != source).then(|| (name.to_owned(), text)));
@@ -47,63 +57,62 @@ fn to_student(nesting: &Nesting<'_>) -> BTreeMap<PathBuf, String> {
     changed
 }
 
-/// Declares the student's modules that their paths lead to, as their own copy of the driver did.
-fn to_driver(nesting: &Nesting<'_>) -> String {
-    if !is_nested(nesting) {
-        return nesting.driver.to_owned();
-    }
-    let code = Vec::from_iter(nesting.sources.values().map(|text| without_lifetimes(text)));
-    let root = nesting.sources.get(nesting.root).copied().unwrap_or_default();
-    let (mut modules, mut functions) = (BTreeSet::new(), BTreeSet::new());
-    let mut passed = BTreeSet::new();
-    for tokens in code.iter().map(|code| tokens(code)) {
-        let after = |word| tokens.windows(2).filter(move |it| it[0] == word).map(|it| it[1]);
-        // `parse::<i64>` gives a function its type, and is no path.
-        let goes_on = |it: &&[&str]| it[1..3] == [":", ":"] && it[3] != "<";
-        let steps = tokens.windows(4).filter(goes_on).map(|it| it[0]);
-        passed.extend(steps.clone());
-        let standard = heads(&tokens, "std");
-        modules.extend(steps.chain(after("use")).filter(|name| !standard.contains(name)));
-        modules.extend(["crate", "super"].into_iter().flat_map(|start| heads(&tokens, start)));
-        functions.extend(after("fn").chain(after("as")));
-    }
-    // A name that a path passes through is a module's, even if a function has it too.
-    functions.retain(|name| !passed.contains(name));
-    // A function's name does not mean a file that is a program of its own. A student's `main` has
-    // been renamed by now.
-    let mut libraries = nesting.sources.clone();
-    libraries.retain(|_, text| !tokens(text).windows(2).any(|it| it == ["fn", "main_"]));
-    modules.retain(|name| {
-        let files = if functions.contains(name) { &libraries } else { &nesting.sources };
-        has_module(files, nesting.root, name)
-            && ![nesting.driver, root].iter().any(|text| declares_module(text, name))
-    });
-    let declarations = modules.iter().map(|name| format!("\nmod {name};"));
-    [nesting.driver.to_owned()].into_iter().chain(declarations).collect()
+/// Declares a set of the student's modules: those that their own copy of the driver declares, those
+/// that a source names, those that are no programs, none, and then all that are named but one.
+fn to_driver(Nesting { driver, sources, root, .. }: &Nesting<'_>, way: usize) -> String {
+    let (module, taken) = (module_name(root), declared_modules(driver));
+    let mut modules = modules_beside(root, sources);
+    let inner = modules.get(module).map(|text| declared_modules(text)).unwrap_or_default();
+    modules.retain(|&it, _| taken.contains(module) && !taken.contains(it) && !inner.contains(it));
+    let those =
+        |keep: &dyn Fn(&str) -> bool| modules.keys().copied().filter(|it| keep(it)).collect();
+    let words: BTreeSet<_> = sources.values().flat_map(|text| identifiers(text)).collect();
+    let named: BTreeSet<_> = those(&|name| name != "main" && words.contains(name));
+    // A student's `main` has been renamed by now.
+    let libraries = those(&|name| !identifiers(modules[name]).any(|word| word == "main_"));
+    let copy = modules.values().map(|text| declared_modules(text)).find(|it| it.contains(module));
+    let mut sets = Vec::from_iter(copy.map(|declared| those(&|name| declared.contains(name))));
+    sets.extend([named.clone(), &named | &libraries, libraries, BTreeSet::new()]);
+    let without_one = named.iter().map(|&name| &named - &[name].into());
+    let mut seen = BTreeSet::new();
+    let sets = sets.into_iter().chain(without_one).filter(|set| seen.insert(set.clone()));
+    let set = sets.take(way + 1).last().unwrap_or_default();
+    // A macro must come before its use, and an attribute of the crate before all. No line moves.
+    let top = CRATE_ATTRIBUTES.find(&code(driver)).map_or(0, |it| it.end());
+    let declarations: String =
+        set.iter().map(|name| format!("#[macro_use] mod {name}; ")).collect();
+    [&driver[..top], &declarations, &driver[top..]].concat()
 }
 
-/// Under `include!`, the student's root is itself the top, and their paths need no help.
-fn is_nested(Nesting { driver, root, .. }: &Nesting<'_>) -> bool {
-    declares_module(driver, &root.file_stem().unwrap_or_default().to_string_lossy())
+static CRATE_ATTRIBUTES: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^\x{FEFF}?(\s|#!\[[^\]]*\])*").expect("a valid pattern"));
+
+fn module_name(file: &Path) -> &str {
+    file.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
 }
 
-fn declares_module(text: &str, name: &str) -> bool {
-    tokens(text).windows(3).any(|it| it == ["mod", name, ";"])
+fn declared_modules(text: &str) -> BTreeSet<String> {
+    let declares = |it: &&[&str]| matches!(it, ["mod", _, ";"]);
+    tokens(&code(text)).windows(3).filter(declares).map(|it| it[1].to_owned()).collect()
 }
 
-/// Whether one of `files` is the module `name` beside `root`.
-fn has_module(files: &BTreeMap<&Path, &str>, root: &Path, name: &str) -> bool {
-    let names = [format!("{name}.rs"), format!("{name}/mod.rs")];
-    names.iter().any(|name| files.contains_key(&*root.with_file_name(name)))
-}
-
-/// Blanks the lifetimes, which [`tokens`] would take for literals. Every byte keeps its offset.
-fn without_lifetimes(text: &str) -> String {
-    let blank = |found: &Captures<'_>| match found["quote"].is_empty() {
-        true => " ".repeat(found[0].len()),
-        false => found[0].to_owned(),
+/// The name and the text of each of `files` that can be a module beside `root`.
+fn modules_beside<'a>(
+    root: &Path,
+    files: &BTreeMap<&'a Path, &'a str>,
+) -> BTreeMap<&'a str, &'a str> {
+    let module = |(&file, &text): (&&'a Path, &&'a str)| {
+        let file = if file.ends_with("mod.rs") { file.parent()? } else { file };
+        let name = module_name(file);
+        let is_name = identifiers(name).eq([name]) && !name.starts_with(char::is_numeric);
+        (is_name && file.parent() == root.parent()).then_some((name, text))
     };
-    LIFETIME.replace_all(text, blank).into_owned()
+    files.iter().filter_map(module).collect()
+}
+
+/// `text` with blanks for what [`tokens`] would misread, as it knows only C. Every byte keeps its offset.
+fn code(text: &str) -> String {
+    NO_CODE.replace_all(text, |found: &Captures<'_>| " ".repeat(found[0].len())).into_owned()
 }
 
 /// The macros with `#[macro_export]`, except those in and after a module of unit tests.
@@ -115,17 +124,17 @@ fn exported_macros<'a>(tokens: &[&'a str]) -> impl Iterator<Item = &'a str> {
     })
 }
 
-/// What follows `start` in each path. Each member of a list in braces is a path of its own.
-fn heads<'a>(tokens: &[&'a str], start: &str) -> Vec<&'a str> {
+/// What follows `crate` in each path. Each member of a list in braces is a path of its own.
+fn heads<'a>(tokens: &[&'a str]) -> Vec<&'a str> {
     // For each open brace, this holds whether it begins such a list.
     let mut open = Vec::new();
     let mut heads = Vec::new();
     for end in 1..=tokens.len() {
         match tokens[..end] {
-            [.., word, ":", ":", "{"] if word == start => open.push(true),
+            [.., "crate", ":", ":", "{"] => open.push(true),
             [.., "{"] => open.push(false),
             [.., "}"] => drop(open.pop()),
-            [.., word, ":", ":", head] if word == start => heads.push(head),
+            [.., "crate", ":", ":", head] | [.., "crate", head @ "as"] => heads.push(head),
             [.., "{" | ",", head] if open.last() == Some(&true) => heads.push(head),
             _ => {}
         }

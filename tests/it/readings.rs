@@ -1084,3 +1084,78 @@ fn a_program_that_lacks_a_library_has_not_been_tried() {
     );
     assert!(course.report()["warnings"].to_string().contains("which hit 3 students"));
 }
+
+#[test]
+fn the_compiler_chooses_which_of_a_students_modules_a_driver_declares() {
+    let course = Course::sum("");
+    let driver = "#![allow(unused)]\n/// The answer.\nmod solution;\n\
+        fn main() { for line in std::io::stdin().lines() { println!(\"{}\", solution::sum(&line.unwrap())); } }";
+    course.write("problems/sum/include/rust/driver.rs", driver);
+    let body = "line.split(' ').map(|n| n.parse::<i64>().unwrap()).sum()";
+    let library = format!("pub fn sum(line: &str) -> i64 {{ {body} }}");
+    let macros = format!("macro_rules! add {{ ($l:expr) => {{{{ let line = $l; {body} }}}} }}");
+    let by_macro = ("solution.rs", "pub fn sum(line: &str) -> i64 { add!(line) }");
+    let by_glob = "use crate::*;\nmod clock { use std::time; }\n\
+        pub fn sum(line: &str) -> i64 { time::sum(line) }";
+    let quoting = format!(
+        "use crate as top;\nuse crate::{{self as root}};\nmod inner {{ {library} }}\n\
+         const TEXTS: [&str; 2] = [r#\"\" crate::a\"#, \"\ncrate::b\"];\n\
+         pub fn sum(line: &str) -> i64 {{ assert_eq!(TEXTS.concat().len(), 19);\n\
+         top::inner::sum(line).max(root::inner::sum(line)) }}"
+    );
+    let beside = "AC 100: judged `solution.rs`, with the sources beside it";
+    let tester = |modules| format!("{modules}\nmod solution;\nfn main() {{}}");
+    let with_main = format!("{library}\nfn main() {{}}");
+    assert_graded(
+        &course,
+        &[
+            (&[("main.rs", &tester("#[macro_use] mod m;")), by_macro, ("m.rs", &macros)], "AC 100"),
+            (&[by_macro, ("m.rs", &macros)], beside),
+            (
+                &[
+                    ("main.rs", &tester("mod time;")),
+                    ("solution.rs", by_glob),
+                    ("time.rs", &with_main),
+                ],
+                "AC 100",
+            ),
+            (&[("solution.rs", &quoting)], "AC 100"),
+            (
+                &[
+                    ("solution.rs", "pub fn sum(line: &str) -> i64 { crate::util::sum(line) }"),
+                    ("util.rs", &library),
+                    ("parse.rs", "fn ("),
+                ],
+                "AC 100: judged `solution.rs`, with the files that were handed in beside it",
+            ),
+            (&[("solution.rs", "pub use crate::util::sum;"), ("util.rs", "pub fn sum(")], "CE 0"),
+        ],
+    );
+}
+
+#[test]
+fn a_java_answer_may_call_its_own_main_unless_the_drivers_serves() {
+    if !have("javac") {
+        return;
+    }
+    let course = Course::sum("[limits]\ntime = '20s'");
+    let driver = "public class Main { static long zero() { return 0; }
+        public static void main(String[] x) { java.util.Scanner in = new java.util.Scanner(System.in);
+        while (in.hasNextLong()) System.out.println(Solution.add(in.nextLong(), in.nextLong())); } }";
+    course.write("problems/sum/include/java/Main.java", driver);
+    let answer =
+        |sum| format!("class Solution {{ static long add(long a, long b) {{ return {sum}; }} }}");
+    let own = (
+        "Main.java",
+        "public class Main { static long zero() { return 7; } static long plus(long a, long b) { return a + b; }
+        public static void main(String[] x) { Solution.add(1, 2); } }",
+    );
+    assert_graded(
+        &course,
+        &[
+            (&[own, ("Solution.java", &answer("Main.plus(a, b)"))], "AC 100"),
+            (&[own, ("Solution.java", &answer("a + b + Main.zero()"))], "AC 100"),
+            (&[own, ("Solution.java", &answer("Main.minus(a, b)"))], "CE 0"),
+        ],
+    );
+}

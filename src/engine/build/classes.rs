@@ -12,12 +12,14 @@ use crate::language::{Classes, Language};
 type Included = [(PathBuf, Vec<u8>)];
 
 /// Renames a class that has the name of the `driver`, where it shares a file with the answer. The
-/// student wrote it for their own tests.
+/// student wrote it for their own tests. With `has_helpers`, it is renamed wherever it lies, and so
+/// is what their other files call by that name.
 pub fn rename_own_driver(
     student: &mut Staged,
     language: &Language,
     included: &Included,
     driver: &Path,
+    has_helpers: bool,
 ) {
     let Some(find_classes) = language.quirks().classes else { return };
     let class = driver.file_stem().unwrap_or_default().to_string_lossy();
@@ -26,11 +28,17 @@ pub fn rename_own_driver(
         given.iter().any(|it| it.used.contains(name))
             && !given.iter().any(|it| it.declared.contains(name))
     };
-    for (name, content) in student.files.clone().into_iter().filter(|it| language.is_source(&it.0))
-    {
-        let mut text = String::from_utf8_lossy(&content).into_owned();
+    let sources = student.files.iter().filter(|(name, _)| language.is_source(name));
+    let sources: Vec<_> = sources
+        .map(|(name, it)| (name.clone(), String::from_utf8_lossy(it).into_owned()))
+        .collect();
+    let own = || sources.iter().map(|(_, text)| find_classes(text));
+    let is_called = has_helpers
+        && own().any(|it| it.declared.contains(&*class))
+        && own().any(|it| it.used.contains(&*class));
+    for (name, mut text) in sources {
         let declared = find_classes(&text).declared;
-        if !declared.contains(&*class) || !declared.iter().any(is_answer) {
+        if !(is_called || (declared.contains(&*class) && declared.iter().any(is_answer))) {
             continue;
         }
         let uses = tokens(&text).into_iter().filter(|it| *it == class);

@@ -6,22 +6,39 @@ use super::runnable::Build;
 use crate::error::Result;
 use crate::language::Language;
 
-/// Under a driver for `language`, paths from the top mean the student's own root if the program
-/// builds so. If it builds in neither way, the shorter message is the one about the student's mistake.
+/// How many ways are built for one program, which bounds the cost of one that builds in none.
+const MAX_WAYS: usize = 8;
+
+/// Under a driver for `language`, this is the first way in which the program builds. If there is
+/// none, the shorter message of the two likeliest is the one about the student's mistake.
 pub fn likeliest(
     language: Option<&Language>,
     stage: impl Fn(Top) -> Result<Recipe>,
     build: impl Fn(&Recipe) -> Result<Build>,
 ) -> Result<Recipe> {
-    let own = stage(Top::OwnRoot)?;
-    if language.is_none_or(|it| it.quirks().root_paths.is_none()) {
-        return Ok(own);
+    let mut ways = vec![stage(Top(0))?];
+    let quirks = language.map(Language::quirks);
+    if quirks.is_some_and(|it| it.root_paths.is_some() || it.classes.is_some()) {
+        for way in 1..MAX_WAYS {
+            let next = stage(Top(way))?;
+            // The last way repeats. The first two may be the same, though others follow.
+            if way > 1 && next.key == ways[way - 1].key {
+                break;
+            }
+            ways.push(next);
+        }
+        ways.dedup_by(|a, b| a.key == b.key);
     }
-    let drivers = stage(Top::Driver)?;
-    if drivers.key == own.key {
-        return Ok(own);
+    // Where there is no choice, results from the cache need no build.
+    if ways.len() == 1 {
+        return Ok(ways.remove(0));
     }
-    let Err(message) = build(&own)? else { return Ok(own) };
-    let is_worse = build(&drivers)?.is_err_and(|other| other.len() > message.len());
-    Ok(if is_worse { own } else { drivers })
+    let mut lengths = Vec::new();
+    for index in 0..ways.len() {
+        match build(&ways[index])? {
+            Ok(_) => return Ok(ways.remove(index)),
+            Err(message) => lengths.push(message.len()),
+        }
+    }
+    Ok(ways.remove(usize::from(lengths[1] <= lengths[0])))
 }

@@ -19,12 +19,12 @@ static MAIN_FUNCTION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?m)^(?<before>[\w \t]*)\bmain(?<after>\s*\()").expect("a valid pattern")
 });
 
-/// What a student means by a path from the top of the program, such as Rust's from `crate`.
+/// Which of the ways to read the top of a student's program is meant, counted from the likeliest.
+///
+/// Rust's `crate` is first the student's own root, and then the driver with one set of their modules
+/// after another. Java's `Main` is first the driver, and then the student's class of that name.
 #[derive(Clone, Copy)]
-pub enum Top {
-    OwnRoot,
-    Driver,
-}
+pub struct Top(pub usize);
 
 /// Adds the files in `folder`, which is `PROBLEM/include/LANGUAGE`, to the student's. They win name
 /// clashes, and a driver among them becomes the main file.
@@ -38,7 +38,7 @@ pub fn add_included(
     let files = read_all(language, &list_given(folder)?)?;
     let mut included = IncludedFiles { language, problem: &problem.to_string_lossy(), files, top };
     if let Some(driver) = included.driver() {
-        rename_own_driver(staged, language, &included.files, &driver);
+        rename_own_driver(staged, language, &included.files, &driver, top.0 > 0);
     }
     share_namespace(staged, language, &mut included.files);
     drop_given_classes(staged, language, &included.files);
@@ -102,12 +102,12 @@ impl IncludedFiles<'_> {
         let Some(&text) = given.get(driver) else { return };
         let nesting = Nesting { driver: text, given, sources, root };
         match self.top {
-            Top::OwnRoot => {
+            Top(0) => {
                 let changed = (paths.to_student)(&nesting);
                 student.rewrite(|name, _| changed.get(name).cloned());
             }
-            Top::Driver => {
-                let text = (paths.to_driver)(&nesting);
+            Top(way) => {
+                let text = (paths.to_driver)(&nesting, way - 1);
                 let files = self.files.iter_mut().filter(|(name, _)| name == driver);
                 files.for_each(|(_, content)| *content = text.clone().into_bytes());
             }
