@@ -8,6 +8,7 @@ mod sink;
 mod tests;
 
 use std::cell::Cell;
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
 use std::path::Path;
@@ -23,6 +24,8 @@ use sink::{MAX_LINK_BYTES, Sink, Skip};
 
 const EXTENSIONS: [&str; 4] = [".zip", ".tar", ".tar.gz", ".tgz"];
 const GZIP_SIGNATURE: &[u8] = b"\x1F\x8B";
+const TAR_SIGNATURE: &[u8] = b"ustar";
+const TAR_SIGNATURE_END: u64 = 262;
 const TAR_BLOCK_SIZE: u64 = 512;
 /// The headers of one tar entry, and the padding after the last, may take this much.
 const MAX_OVERHEAD: u64 = MIB;
@@ -37,8 +40,41 @@ pub fn stem(name: &str) -> Option<&str> {
     })
 }
 
+/// Whether the file at `path`, which its owner calls `name`, is to be unpacked.
+pub fn is_archive(name: &Path, path: &Path) -> bool {
+    stem(&name.to_string_lossy()).is_some() || is_misnamed(path)
+}
+
+/// Whether `path` is an archive by its content, as `hw1` and `hw1.zip.txt` may be. Documents and
+/// libraries are zips too, but nobody's way to pack their work.
+pub fn is_misnamed(path: &Path) -> bool {
+    const DOCUMENT_PARTS: [&str; 3] = ["[Content_Types].xml", "mimetype", "Index/Document.iwa"];
+    const OWN_FORMATS: [&str; 7] = ["jar", "war", "whl", "egg", "npz", "rar", "7z"];
+    const NOT_UNPACKED: [&[u8]; 2] = [b"Rar!\x1A\x07", b"7z\xBC\xAF\x27\x1C"];
+    let lower = |part: Option<&OsStr>| part.unwrap_or_default().to_string_lossy().to_lowercase();
+    let (name, extension) = (lower(path.file_name()), lower(path.extension()));
+    if OWN_FORMATS.contains(&&*extension) || !path.is_file() {
+        return false;
+    }
+    let mut start = disk::read_prefix(path, TAR_SIGNATURE_END).unwrap_or_default();
+    if start.starts_with(b"PK\x03\x04") {
+        return match zip_names(path) {
+            Some(names) => !names.iter().any(|it| DOCUMENT_PARTS.contains(&&**it)),
+            // Only its name can tell a damaged archive from a damaged document.
+            None => extension.is_empty() || name.contains("zip"),
+        };
+    }
+    if let Some(Ok(file)) = start.starts_with(GZIP_SIGNATURE).then(|| File::open(path)) {
+        start.clear();
+        _ = flate2::read::GzDecoder::new(file).take(TAR_SIGNATURE_END).read_to_end(&mut start);
+    }
+    // A text may have the word `ustar` at that place, but has no zero byte.
+    (start.ends_with(TAR_SIGNATURE) && start.contains(&0))
+        || NOT_UNPACKED.iter().any(|signature| start.starts_with(signature))
+}
+
 /// The name of a file as text, also where another tool unpacked it in a legacy encoding.
-pub fn file_name(name: &std::ffi::OsStr) -> String {
+pub fn file_name(name: &OsStr) -> String {
     name.to_str().map_or_else(|| text::decode_name(name.as_encoded_bytes()).into(), Into::into)
 }
 
@@ -46,13 +82,12 @@ pub fn file_name(name: &std::ffi::OsStr) -> String {
 pub fn unpack(archive: &Path, into: &Path, budget: &mut Budget, skip: Skip) -> Result<Unpacked> {
     fs::create_dir_all(into).at("create", into)?;
     let open = || File::open(archive).at("read", archive);
-    // A tar header's signature, `ustar`, ends at byte 262.
-    let start = disk::read_prefix(archive, 262).at("read", archive)?;
+    let start = disk::read_prefix(archive, TAR_SIGNATURE_END).at("read", archive)?;
     let is_named_tar = archive.extension().is_some_and(|found| found.eq_ignore_ascii_case("tar"));
     let mut sink = Sink { archive, into, budget, skip, unpacked: Unpacked::default() };
     if start.starts_with(GZIP_SIGNATURE) {
         unpack_tar(flate2::read::MultiGzDecoder::new(open()?), &mut sink)?;
-    } else if start.ends_with(b"ustar") || is_named_tar {
+    } else if start.ends_with(TAR_SIGNATURE) || is_named_tar {
         unpack_tar(open()?, &mut sink)?;
     } else {
         unpack_zip(open()?, &mut sink)?;

@@ -114,12 +114,18 @@ impl<'a> Doubts<'a> {
         let has_work = student.has_work(self.intake);
         for (problem, program) in student.programs.iter_mut().enumerate() {
             if *program == Match::Missing {
-                let stray = || self.stray_reason(row, problem, has_work);
+                // Beside other work, a file that is no program stands only for the problem that it names.
+                let stray = || self.stray_reason(row, |it| !has_work || self.names(it, problem));
                 if let Some(reason) = self.reason(row, problem).or_else(stray) {
                     *program = Match::Review(reason);
                 }
             } else if let Some(own) = student.alternatives.get_mut(problem) {
-                self.rivals(row, problem).for_each(|it| Arc::make_mut(own).untried.push(it));
+                // A document beside a program is its report, but a text file may be a better program.
+                let text =
+                    self.stray_reason(row, |it| it.ends_with(".txt") && self.names(it, problem));
+                let text = text.map(|reason| Untried { reason, is_named: false });
+                let rivals = self.rivals(row, problem).chain(text);
+                rivals.for_each(|it| Arc::make_mut(own).untried.push(it));
             }
         }
     }
@@ -166,13 +172,13 @@ impl<'a> Doubts<'a> {
                 || (self.logins_fit && has_other_login()))
     }
 
-    /// Beside other work, a file that is no program stands only for the problem that it names.
-    fn stray_reason(&self, row: usize, problem: usize, has_work: bool) -> Option<String> {
+    fn names(&self, file: &str, problem: usize) -> bool {
         let Intake { problems, course, .. } = self.intake;
-        let is_for_it = |file: &str| {
-            problem_for(Path::new(file), course).is_some_and(|it| course[it] == problems[problem])
-        };
-        let file = self.stray_files.get(&row)?.iter().find(|file| !has_work || is_for_it(file))?;
+        problem_for(Path::new(file), course).is_some_and(|it| course[it] == problems[problem])
+    }
+
+    fn stray_reason(&self, row: usize, counts: impl Fn(&str) -> bool) -> Option<String> {
+        let file = self.stray_files.get(&row)?.iter().find(|file| counts(file))?;
         Some(format!(
             "{file} may be their work: move it into a folder with their name, or remove it"
         ))

@@ -19,6 +19,8 @@ pub struct Crowd {
     pub competes: bool,
     /// Whether the names are those of folders, which say more than those of files.
     pub has_folders: bool,
+    /// Whether there are several names, and no source that is under none of them.
+    pub has_all_sources: bool,
 }
 
 /// The folders beside one of these are the parts of one project.
@@ -84,6 +86,7 @@ impl Crowd {
                 names: [lone].into(),
                 competes: false,
                 has_folders: true,
+                has_all_sources: false,
             });
         }
         // A program that is named for no problem may be for any.
@@ -93,8 +96,11 @@ impl Crowd {
         let named: Vec<_> = by_name.values().map(problems).collect();
         let count: usize = named.iter().map(BTreeSet::len).sum();
         let competes = named.iter().flatten().collect::<BTreeSet<_>>().len() < count
-            || (intake.course.len() == 1 || count > 0) && named.iter().any(BTreeSet::is_empty);
+            || (intake.course.len() < named.len() || count > 0)
+                && named.iter().any(BTreeSet::is_empty);
         let has_folders = by_name.values().flatten().all(|file| part(file, depth + 1).is_some());
-        Some(Self { names: by_name.into_keys().collect(), competes, has_folders })
+        let has_all_sources = by_name.values().map(Vec::len).sum::<usize>() == sources.len()
+            || by_name.len() == MAX_COMPARED_NAMES;
+        Some(Self { names: by_name.into_keys().collect(), competes, has_folders, has_all_sources })
     }
 }

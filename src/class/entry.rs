@@ -34,7 +34,7 @@ impl Intake<'_> {
 }
 
 /// A file or folder at the top of a class.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct ClassEntry {
     pub path: PathBuf,
     pub file_name: String,
@@ -42,6 +42,8 @@ pub struct ClassEntry {
     pub parsed: ParsedName,
     /// Whether it may be a group's joint work or a folder of students, so that it counts for nobody.
     pub is_unclear: bool,
+    /// Whether there is no roster, and most of the class is loose files under the students' names.
+    pub is_among_loose_files: bool,
 }
 
 impl ClassEntry {

@@ -7,10 +7,12 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::attempts;
+use super::crowd::Crowd;
 use super::download::MIN_LMS_ID_DIGITS;
 use super::entry::{ClassEntry, Intake};
 use super::layout::evicted_name;
 use super::lms::{self, Content};
+use super::typed;
 use super::unpacker::{MAX_NOTES, Unpacker};
 use crate::archive::{self, Budget};
 use crate::error::{Error, Result};
@@ -35,7 +37,7 @@ pub struct Gathered {
     /// The first of their entries, which says who they are.
     pub entry: ClassEntry,
     pub files: Vec<SourceFile>,
-    /// The files of earlier attempts that do not count, though they may have been meant to.
+    /// The files of earlier attempts, and typed text, that do not count though they may have been meant to.
     pub superseded: Vec<SourceFile>,
     pub late: bool,
     pub notes: Vec<String>,
@@ -97,27 +99,47 @@ pub fn gather(entries: Vec<ClassEntry>, intake: &Intake, unpacker: &mut Unpacker
         notes.push(format!("taken from an earlier upload: {}", text::list(taken)));
     }
     files.sort();
-    if entry.parsed.lms.is_none() && is_lms_download(&files) {
+    if let Some(message) = several_students(&entry, &files, intake) {
         files.clear();
-        superseded.clear();
-        let message = "this is an LMS download with several students in it: grade it by itself";
-        unreadable.push(Unreadable { name: "".into(), placeholder: None, message: message.into() });
+        unreadable.push(Unreadable { name: "".into(), placeholder: None, message });
+    }
+    for entry in attempts[0].iter().filter(|it| it.parsed.content == Content::Typed) {
+        superseded.extend(typed::as_sources(entry, &files, intake.languages, gatherer.unpacker));
     }
     Gathered { entry, files, superseded, late, notes, unreadable }
+}
+
+/// What to decide, if the `files` of `entry` are not to be graded as one student's.
+fn several_students(entry: &ClassEntry, files: &[SourceFile], intake: &Intake) -> Option<String> {
+    let name = entry.parsed.lms.is_none().then_some(&entry.parsed.name)?;
+    if is_lms_download(files) {
+        return Some(
+            "this is an LMS download with several students in it: grade it by itself".into(),
+        );
+    }
+    let is_suspect = entry.is_among_loose_files && entry.is_container();
+    let crowd =
+        is_suspect.then(|| Crowd::among(files, name, intake))?.filter(|it| it.has_all_sources)?;
+    Some(format!(
+        "`{name}` may hold several students ({}): if so, give a --roster, or move the students up \
+         into the class's folder; if not, list it in a roster",
+        text::list(&crowd.names)
+    ))
 }
 
 /// `files`, with each archive replaced by what it holds, as `grade` reads a submission. One that
 /// cannot be read whole is kept as well, and one that holds a class is dropped.
 pub fn unpack_within(files: Vec<SourceFile>, unpacker: &mut Unpacker) -> Vec<SourceFile> {
     let (archives, mut files): (Vec<_>, Vec<_>) =
-        files.into_iter().partition(|file| archive::stem(&file.name.to_string_lossy()).is_some());
+        files.into_iter().partition(|file| archive::is_archive(&file.name, &file.path));
     let mut gatherer = Gatherer { unpacker, budget: STUDENT_BUDGET, gathered: Attempt::default() };
     for archive in archives {
         gatherer.add_file(archive.path.clone(), archive.name.clone(), 0);
         let mut held = std::mem::take(&mut gatherer.gathered);
         if !is_lms_download(&held.files) {
+            let is_lost = !held.unreadable.is_empty() && !held.files.contains(&archive);
             files.append(&mut held.files);
-            files.extend((!held.unreadable.is_empty()).then_some(archive));
+            files.extend(is_lost.then_some(archive));
         }
     }
     files.sort();
@@ -212,6 +234,9 @@ impl Gatherer<'_> {
                 Ok(folder) => self.add_folder(&folder, &name, depth + 1),
                 Err(error) => self.add_unreadable(&name, None, error.to_string()),
             };
+        } else if archive::is_misnamed(&path) {
+            // The file stays too, since a program may read it as its data.
+            self.add_file(path.clone(), format!("{} (unpacked).zip", name.display()).into(), depth);
         }
         self.gathered.files.push(SourceFile { name, path });
     }

@@ -19,6 +19,8 @@ use crate::submission::{
 const MAX_VERSION: u8 = 9;
 /// A class may have a stray `maze.c` or two, but fewer than one for this many students.
 pub const STUDENTS_PER_STRAY_PROGRAM: usize = 5;
+/// What parts a student's name from the rest of a file's name.
+const GAPS: [char; 3] = ['_', '-', ' '];
 
 /// The entries of one folder, grouped by student.
 pub struct Layout {
@@ -47,6 +49,7 @@ impl Layout {
         let is_handed_in = |entry: &ClassEntry| {
             !is_plain_file(entry)
                 || may_be_program(&entry.path.with_file_name(&entry.file_name), intake.languages)
+                || archive::is_misnamed(&entry.path)
         };
         let (mut submitted, mut others): (Vec<_>, _) = entries.into_iter().partition(is_handed_in);
         for entry in submitted.iter_mut().filter(|entry| is_plain_file(entry)) {
@@ -69,7 +72,7 @@ impl Layout {
         let mut unowned = Vec::new();
         for mut entry in others {
             let name = owner(&entry.file_name, intake);
-            let prefixes = name.rmatch_indices(['_', '-', ' ']).map(|(end, _)| &name[..end]);
+            let prefixes = name.rmatch_indices(GAPS).map(|(end, _)| &name[..end]);
             let is_known =
                 |name: &&str| students.contains_key(&(None, String::new(), (*name).into()));
             entry.parsed.name = match [name.as_str()].into_iter().chain(prefixes).find(is_known) {
@@ -153,8 +156,7 @@ fn join_helpers(entries: &mut [ClassEntry], intake: &Intake) {
         }
     }
     for name in others.into_iter().filter(|name| !programs.contains_key(*name)) {
-        let cuts =
-            name.rmatch_indices(['_', '-', ' ']).map(|(at, _)| (&name[..at], &name[at + 1..]));
+        let cuts = name.rmatch_indices(GAPS).map(|(at, _)| (&name[..at], &name[at + 1..]));
         let uses = |(owner, part): &(&str, &str)| {
             programs.get(*owner).into_iter().flatten().any(|it| imports(it, part, intake.languages))
         };
@@ -177,7 +179,13 @@ fn read_entries(folder: &Path, intake: &Intake) -> Result<Vec<ClassEntry>> {
             || (parsed.is_none() && !is_folder && is_clutter(&file_name));
         if !is_junk && !intake.ignore.contains(&canonical.join(entry.file_name())) {
             let parsed = parsed.unwrap_or_else(|| ParsedName::plain(&file_name));
-            entries.push(ClassEntry { path, file_name, is_folder, parsed, is_unclear: false });
+            entries.push(ClassEntry {
+                path,
+                file_name,
+                is_folder,
+                parsed,
+                ..ClassEntry::default()
+            });
         }
     }
     entries.sort_by(|a, b| a.path.cmp(&b.path));
@@ -200,6 +208,7 @@ pub fn owner(file_name: &str, intake: &Intake) -> String {
     if intake.languages.of(Path::new(stem)).is_some() && file_name.ends_with(".txt") {
         stem = without_extension(stem);
     }
+    stem = archive::stem(stem).unwrap_or(stem);
     let is_version = |rest: &str| {
         rest == "final"
             || rest.trim_start_matches('v').parse::<u8>().is_ok_and(|number| number <= MAX_VERSION)

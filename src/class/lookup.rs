@@ -71,26 +71,29 @@ impl<'a> Lookup<'a> {
     }
 
     /// Those whom a start or an end of the name of `submission` means, the longest first. With each
-    /// comes whether the rest only marks a copy or a version, as in `red (1)` and `Copy of bob`.
+    /// comes whether the rest only marks a copy or a version, as in `red (1)`, `redLate` and `Copy of bob`.
     pub fn parts_of(&self, submission: &Identity) -> Vec<(Rows, bool)> {
+        let is_mark = |text: &str| !may_be_person(text) || is_called_section(text);
         let mut parts = Vec::new();
         for name in submission.aliases().map(|it| it.rsplit('/').next().unwrap_or(it)) {
             parts.extend(Some((without_copy_mark(name), true)).filter(|it| it.0 != name));
             for (cut, gap) in name.rmatch_indices([' ', '-', '_', '(', '.']).take(MAX_AFFIXES) {
                 let (start, end) = (&name[..cut], &name[cut + gap.len()..]);
                 // Windows puts its word for a copy after a dash, in any language.
-                parts.push((start, !may_be_person(end) || name[cut..].starts_with(" - ")));
-                parts.extend(may_be_person(end).then_some((end, !may_be_person(start))));
+                parts.push((start, is_mark(end) || name[cut..].starts_with(" - ")));
+                parts.extend(may_be_person(end).then_some((end, is_mark(start))));
             }
             // A label may follow without a gap, as in `cyLate` and `张三补交`. A digit continues a number.
             let cuts = name.char_indices().rev().take(MAX_AFFIXES).map(|it| name.split_at(it.0));
             let is_label = |(start, end): &(&str, &str)| {
                 !(start.ends_with(char::is_numeric) && end.starts_with(char::is_numeric))
-                    && (end.starts_with(char::is_uppercase)
-                        || is_called_section(end)
-                        || !may_be_person(end))
+                    && (end.starts_with(char::is_uppercase) || is_mark(end))
             };
-            parts.extend(cuts.filter(is_label).map(|(start, _)| (start, false)));
+            // The `ex` of `alex` may be a label, but nothing sets it off as one.
+            let is_set_off =
+                |end: &str| end.starts_with(char::is_uppercase) || is_called_section(end);
+            let cuts = cuts.filter(is_label);
+            parts.extend(cuts.map(|(start, end)| (start, is_mark(end) && is_set_off(end))));
         }
         parts.sort_by_key(|(part, _)| std::cmp::Reverse(part.len()));
         let meant = |(part, is_copy): (&str, bool)| {

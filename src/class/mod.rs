@@ -4,6 +4,7 @@ mod absences;
 mod adjust;
 mod aliases;
 mod attempts;
+mod by_problem;
 mod columns;
 mod contents;
 mod crowd;
@@ -35,6 +36,7 @@ mod tabs;
 mod tags;
 #[cfg(test)]
 mod tests;
+mod typed;
 mod unpacker;
 mod upload;
 mod workbook;

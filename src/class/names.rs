@@ -34,7 +34,7 @@ const DIGRAPHS: [(char, &str); 5] =
 const WORK_WORDS: &str = "answer assignment ex exercise homework hw lab p part prob problem \
     project q question sol solution submission task week work 作业 实验 代码 \
     attempt backup bak copy corrected draft final fix fixed latest new of old revised second \
-    resubmission resubmit try updated v version \
+    resubmission resubmit resubmitted try updated v version \
     app application bin build c code console cpp data debug doc docs example examples files helper \
     include java lib main my out program py python release report scratch skeleton source src \
     starter template test tester tests untitled util utils";
@@ -117,13 +117,6 @@ pub fn section_key(name: &str) -> String {
 /// Whether `name` is a number that is too short to say what it counts.
 pub fn is_short_number(name: &str) -> bool {
     name.len() < MIN_NUMBER_DIGITS && name.parse::<u32>().is_ok()
-}
-
-/// `name` without a last word that may count copies, as those of `ada (1)` and `Team 1.2` may.
-pub fn without_count(name: &str) -> Option<&str> {
-    let is_gap = |c: char| !c.is_alphanumeric();
-    let (start, count) = name.trim_end_matches(is_gap).rsplit_once(is_gap)?;
-    count.parse::<u8>().is_ok().then(|| start.trim_end_matches(is_gap))
 }
 
 /// The numbers that `name` abbreviates after a whole one, as `2025003-04` does `2025004`.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::directory::{Directory, Rows};
 use super::finding::{Finding, shares_handle};
 use super::groups::Groups;
-use super::names::{Spelling, fold_case, is_short_number, without_count, without_domain};
+use super::names::{Spelling, fold_case, is_short_number, without_domain, words};
 use super::people::PeopleTable;
 use super::shared::SharedParts;
 use super::tags;
@@ -115,8 +115,13 @@ fn doubt_copies(
         let (name, owners) = (submission.label(), finding.owners());
         let is_exact =
             |form| !directory.spelt(form, Spelling::AnyCase).is_empty() || groups.has_exact(form);
-        let Some(original) = without_count(name) else { continue };
-        if !matches!(finding, Finding::Person(_) | Finding::Group(_))
+        // Any gap is lost in the comparison, and not only one that a browser puts before its mark.
+        let words = words(name);
+        let [.., _, count] = &words[..] else { continue };
+        let Some((original, _)) = name.rsplit_once(count) else { continue };
+        let original = original.trim_end_matches(|c: char| !c.is_alphanumeric());
+        if count.parse::<u8>().is_err()
+            || !matches!(finding, Finding::Person(_) | Finding::Group(_))
             || owners.iter().any(|&row| submission.shares_lms_id(&directory.rows[row]))
             || shared.forms(name).any(is_exact)
         {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::lms::Lms;
-use super::names::GROUP_WORDS;
+use super::names::{GROUP_WORDS, has_digit};
 use super::sheet::{Row, Sheet, number, title_key};
 use crate::error::Result;
 use crate::results::Identity;
@@ -140,11 +140,14 @@ impl PeopleTable {
         let is_brightspace = has("endoflineindicator") || has("orgdefinedid");
         let is_blackboard = has("totalpts") || (has("username") && has("lastaccess"));
         let may_be_moodle = is_worksheet && !has("username");
+        let has_participants = has("maximumgrade")
+            || sheet.rows.iter().any(|row| row.get(0).starts_with("Participant"));
         let lms = match keys.first().map(String::as_str) {
             _ if is_brightspace => Some(Lms::Brightspace),
             _ if is_blackboard => Some(Lms::Blackboard),
             _ if is_canvas => Some(Lms::Canvas),
-            Some("identifier") => Some(Lms::Moodle),
+            // GitHub Classroom's roster begins with this title too.
+            Some("identifier") if may_be_moodle || has_participants => Some(Lms::Moodle),
             Some(key) if may_be_moodle && (key == "id" || role(key).is_none()) => Some(Lms::Moodle),
             _ => None,
         };
@@ -153,8 +156,9 @@ impl PeopleTable {
         if lms == Some(Lms::Moodle) {
             // A blind worksheet has the status, which rows repeat, where the names would be.
             let distinct: HashSet<_> = sheet.rows.iter().map(|row| row.get(1)).collect();
-            let has_names =
-                sheet.column("status") != Some(1) && 2 * distinct.len() > sheet.rows.len();
+            let has_names = sheet.column("status") != Some(1)
+                && 2 * distinct.len() > sheet.rows.len()
+                && keys.get(1).is_none_or(|key| role(key).is_none());
             columns.push((Role::Number, 0));
             columns.extend(has_names.then_some((Role::Name, 1)));
         } else if sheet.header.is_none() {
@@ -226,6 +230,13 @@ impl PeopleTable {
                 (Role::Number, Some(lms @ Lms::Moodle)) if column == 0 => {
                     let number = cell.trim_start_matches(|c: char| !c.is_ascii_digit());
                     identity.set_lms_id(lms.name(), number);
+                }
+                // In GitHub Classroom the instructor chooses what identifies a student, and the
+                // column `name` has only what the student put in their profile.
+                (Role::Number, None)
+                    if key.ends_with("identifier") && cell.contains(' ') && !has_digit(cell) =>
+                {
+                    identity.names.insert(0, cell.into())
                 }
                 (Role::FirstName, _) => first = cell,
                 (Role::LastName, _) => last = cell,

@@ -3,8 +3,9 @@
 //! A folder or an archive is opened as a section only on good evidence. One that stays closed and
 //! yet seems to hold other people's work is a `Crowd`, which the instructor is told about.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use super::by_problem::{file_under, holds_answers, problem_folders};
 use super::contents::{Level, levels};
 use super::directory::Rows;
 use super::entry::{ClassEntry, Intake};
@@ -46,8 +47,8 @@ enum Reading {
 }
 
 /// Replaces each section in `layout` by its students. A folder is a section if the roster knows the
-/// names in it and its own is no person's, if it is called one, or if the whole class is laid out
-/// in sections.
+/// names in it and its own is no person's, if it is called one or after a problem, or if the whole
+/// class is laid out in sections.
 pub fn flatten(
     layout: &mut Layout,
     intake: &Intake,
@@ -56,8 +57,10 @@ pub fn flatten(
     warnings: &mut Vec<String>,
 ) {
     let lookup = roster.map(|roster| Lookup::new(roster, intake).among(layout.names()));
+    let problem_folders = problem_folders(layout, intake);
     let open = |entries: &Vec<ClassEntry>| {
-        let top = may_be_section(entries, intake, lookup.as_ref());
+        let is_problems = problem_folders.contains(&entries[0].file_name);
+        let top = may_be_section(entries, is_problems, intake, lookup.as_ref());
         // It may yet turn out to be one student's, so it gets no more room than that.
         let mut budget = STUDENT_BUDGET;
         levels(top, intake, |it, notes| unpacker.unpack_students(&it.path, &mut budget, notes))
@@ -81,15 +84,20 @@ pub fn flatten(
         all.collect::<Option<Vec<_>>>().is_some_and(|all| are_all_sections(&all, intake))
     };
     let (all_folders, all) = (are_all(|it| it.is_folder), are_all(ClassEntry::is_container));
-    let mut moved = Vec::new();
+    let is_loose = roster.is_none() && is_mostly_loose(layout, &contents, intake);
+    let (mut moved, mut by_problem) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
     let students = std::mem::take(&mut layout.students).into_iter();
     for ((mut entries, levels), candidate) in students.zip(contents).zip(candidates) {
         entries[0].is_unclear = candidate.as_ref().is_some_and(|it| it.is_unclear);
         let candidate = candidate.filter(|it| !it.is_unclear);
-        let ClassEntry { file_name, is_folder, .. } = &entries[0];
-        let Some(Candidate { depth, .. }) =
-            candidate.filter(|it| it.is_declared || all || (all_folders && *is_folder))
-        else {
+        let ClassEntry { file_name, is_folder, parsed, .. } = &entries[0];
+        let is_nobodys = || lookup.as_ref().is_none_or(|it| it.find(parsed).rows().is_empty());
+        let answers = (problem_folders.contains(file_name) && is_nobodys())
+            .then(|| levels.iter().position(|it| holds_answers(&it.layout, intake)))
+            .flatten();
+        let section = candidate.filter(|it| it.is_declared || all || (all_folders && *is_folder));
+        let Some(depth) = answers.or(section.map(|it| it.depth)) else {
+            entries[0].is_among_loose_files = is_loose;
             layout.students.push(entries);
             continue;
         };
@@ -100,8 +108,16 @@ pub fn flatten(
             students = level.layout.students;
         }
         let section = archive::stem(file_name).unwrap_or(file_name);
-        moved.extend(students.into_iter().map(|student| (section.to_owned(), student)));
+        if answers.is_none() {
+            moved.extend(students.into_iter().map(|student| (section.to_owned(), student)));
+            continue;
+        }
+        for mut entry in students.into_iter().flatten() {
+            file_under(section, &mut entry);
+            by_problem.entry(entry.parsed.name.clone()).or_default().push(entry);
+        }
     }
+    layout.students.extend(by_problem.into_values());
     let counts = name_counts(moved.iter().map(|(_, entries)| entries).chain(&layout.students));
     for (section, mut entries) in moved {
         let parsed = &mut entries[0].parsed;
@@ -111,6 +127,26 @@ pub fn flatten(
         parsed.section = Some(section);
         layout.students.push(entries);
     }
+}
+
+/// Whether most submissions are a loose file under someone's name, or a folder of several such files
+/// with a name that no other folder has. Students who each have `bfs.py` and `dfs.py` are neither.
+fn is_mostly_loose(layout: &Layout, contents: &[Vec<Level>], intake: &Intake) -> bool {
+    let are_loose = |entries: &Vec<ClassEntry>| {
+        intake.names_someone(&entries[0].parsed.name)
+            && entries.iter().all(|it| !it.is_container() && it.parsed.lms.is_none())
+    };
+    let counts =
+        name_counts(contents.iter().flat_map(|it| it.last()).flat_map(|it| &it.layout.students));
+    let holds_loose = |Level { layout: inner, .. }: &Level| {
+        inner.students.len() > 1
+            && inner.students.iter().all(are_loose)
+            && inner.names().any(|name| counts[name] == 1)
+    };
+    let all = layout.students.iter().zip(contents);
+    let loose = all
+        .filter(|(entries, levels)| are_loose(entries) || levels.last().is_some_and(holds_loose));
+    2 * loose.count() > layout.students.len()
 }
 
 /// The only section that handed in looks like one of the class's `wrappers`. Its `Team 1` must not
@@ -128,6 +164,7 @@ pub fn place_group(name: &mut ParsedName, wrappers: &[String], lookup: &Lookup) 
 /// The only one of `entries`, if it is a folder or an archive that is not known to be a person's.
 fn may_be_section<'a>(
     entries: &'a [ClassEntry],
+    is_problems: bool,
     intake: &Intake,
     lookup: Option<&Lookup>,
 ) -> Option<&'a ClassEntry> {
@@ -140,7 +177,7 @@ fn may_be_section<'a>(
     let may_be = || match lookup {
         Some(lookup) => !is_someones(lookup.find(&entry.parsed)),
         // Without a roster, every student's archive would have to be unpacked twice.
-        None => entry.is_folder || is_called_section(name),
+        None => entry.is_folder || is_problems || is_called_section(name),
     };
     (is_plain && may_be()).then_some(entry)
 }

@@ -46,6 +46,13 @@ impl Unpacker {
         self.relabel(&text::path(path))
     }
 
+    /// The path of a new folder, which messages name after `source`.
+    pub(super) fn folder_for(&mut self, source: &Path) -> PathBuf {
+        let folder = self.scratch.path().join(self.labels.len().to_string());
+        self.labels.push(self.label(source));
+        folder
+    }
+
     pub fn unpack_class(&mut self, archive: &Path, notes: &mut Vec<String>) -> Result<PathBuf> {
         self.unpack_students(archive, &mut CLASS_BUDGET.clone(), notes)
     }
@@ -71,9 +78,7 @@ impl Unpacker {
         skip: fn(&Path) -> bool,
         notes: &mut Vec<String>,
     ) -> Result<PathBuf> {
-        let label = self.label(archive);
-        let folder = self.scratch.path().join(self.labels.len().to_string());
-        self.labels.push(label.clone());
+        let (label, folder) = (self.label(archive), self.folder_for(archive));
         let unpacked = archive::unpack(archive, &folder, budget, skip)?;
         let name = archive.file_name().unwrap_or_default().display();
         let kept = unpacked.notes.iter().take(MAX_NOTES);

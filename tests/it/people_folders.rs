@@ -170,3 +170,90 @@ fn a_section_may_be_called_like_a_student() {
     let roster = "login,section\nada,Friday\nbob,\nfrida,\n";
     assert_eq!(graded(&files, roster), "ada,100,100 bob,50,50 frida,0,0");
 }
+
+#[test]
+fn a_class_that_is_sorted_by_problem_has_a_row_for_each_student() {
+    for form in ["PROBLEM/NAME/main.sh", "PROBLEM/NAME.sh", "hw1-PROBLEM/NAME_PROBLEM.sh"] {
+        let work = [
+            ("sum", "ada", HALF),
+            ("sum", "bob", WRONG),
+            ("add", "ada", RIGHT),
+            ("add", "cy", RIGHT),
+        ];
+        let course = class(&[], "ada\nbob\ncy\n").with_problem("add");
+        for (problem, name, source) in work {
+            let path = form.replace("PROBLEM", problem).replace("NAME", name);
+            course.write(format!("submissions/{path}"), source);
+        }
+        for flags in ["", ROSTER] {
+            course.grade(flags).exits(0);
+            let expected = ["ada,100,50,150", "bob,0,0,0", "cy,100,0,100"];
+            assert_eq!(course.scores(), expected, "{form} {flags}");
+        }
+    }
+    let course = class(&[("add/ada.sh", WRONG)], "").with_problem("add");
+    course.write("submissions/sum.zip", zip(&[("sum/ada/a.sh", RIGHT), ("sum/bob/a.sh", HALF)]));
+    course.grade("").exits(0);
+    assert_eq!(course.scores(), ["ada,0,100,100", "bob,0,50,50"]);
+    let course = class(&[("17_sum/solver.sh", RIGHT), ("18_sum/mine.sh", HALF)], "");
+    course.grade("").exits(0);
+    assert_eq!(course.scores(), ["17_sum,100,100", "18_sum,50,50"]);
+}
+
+#[test]
+fn a_folder_of_loose_programs_among_such_programs_gets_no_members_score() {
+    let monday = [("monday/ada.sh", RIGHT), ("monday/bob.sh", WRONG)];
+    for (others, expected) in [
+        ([("friday/cy.sh", RIGHT), ("friday/dee.sh", RIGHT)], "friday,, monday,,"),
+        ([("cy.sh", RIGHT), ("dee.sh", HALF)], "cy,100,100 dee,50,50 monday,,"),
+    ] {
+        let course = class(&[monday, others].concat(), "").with_problem("add");
+        let graded = course.grade("--format json --problem sum");
+        graded.exits(2).says("`monday` may hold several students (ada, bob)");
+        assert_eq!(course.scores().join(" "), expected);
+    }
+    let own = [("ada/bfs.sh", RIGHT), ("ada/dfs.sh", RIGHT)];
+    for others in [
+        [("bob/bfs.sh", RIGHT), ("bob/dfs.sh", RIGHT)],
+        [("bob/sum.sh", RIGHT), ("bob/brute.sh", WRONG)],
+    ] {
+        let course = class(&[own, others].concat(), "");
+        course.grade("").exits(0);
+        assert_eq!(course.scores(), ["ada,100,100", "bob,100,100"]);
+    }
+}
+
+#[test]
+fn an_archive_is_known_by_its_content() {
+    let (course, work) = (class(&[("zed/sum.sh", WRONG)], ""), zip(&[("sum.sh", RIGHT)]));
+    let names = ["a/hw1", "b/hw1.zip.txt", "c/hw1.zip (1)", "d/hw1.zipx", "e/hw1.pdf", "f.zip.txt"];
+    names.iter().for_each(|name| _ = course.write(format!("submissions/{name}"), &work));
+    course.write("submissions/g/hw1.zip.001", &work[..work.len() / 2]);
+    course.write("submissions/h/hw1", b"Rar!\x1A\x07\x00");
+    course.write("submissions/i/hw1.docx", zip(&[("[Content_Types].xml", ""), ("sum.sh", RIGHT)]));
+    course.grade("").exits(2);
+    let mut expected = ["a", "b", "c", "d", "e", "f"].map(|it| format!("{it},100,100")).to_vec();
+    expected.extend(["g,,", "h,,", "i,0,0", "zed,0,0"].map(String::from));
+    assert_eq!(course.scores(), expected);
+}
+
+#[test]
+fn text_beside_a_wrong_program_holds_back_its_zero_if_it_may_be_the_program() {
+    let typed = format!("<p>{}</p>", RIGHT.replace('&', "&amp;").replace('\n', "<br>"));
+    let files = [
+        ("Ada_11_assignsubmission_file/sum.sh", WRONG),
+        ("Ada_11_assignsubmission_onlinetext/onlinetext.html", &typed),
+        ("Bob_12_assignsubmission_file/sum.sh", WRONG),
+        ("Bob_12_assignsubmission_onlinetext/onlinetext.html", "<p>Sorry that it is late.</p>"),
+    ];
+    let course = class(&files, "");
+    course.grade("--format json").exits(2).says("typed-text.sh").says("would earn 100");
+    assert_eq!(course.scores(), ["Ada,,", "Bob,0,0"]);
+    let files = [
+        ("2025001/sum.sh", WRONG),
+        ("Ada Example_sum.txt", RIGHT),
+        ("2025002/sum.sh", WRONG),
+        ("Bob Sample_sum.docx", ""),
+    ];
+    assert_eq!(graded(&files, THREE), "2025001,, 2025002,0,0 2025003,0,0");
+}

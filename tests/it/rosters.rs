@@ -2,7 +2,7 @@
 
 use crate::people::class;
 use crate::support::Course;
-use crate::support::class::RIGHT;
+use crate::support::class::{HALF, RIGHT};
 
 const FLAGS: &str = "--format json --roster table.csv";
 
@@ -48,4 +48,43 @@ fn rows_are_one_person_only_if_they_share_an_id() {
     let course = class(&[("Jane Doe/sum.sh", RIGHT)], "name\nJane Doe\nJane Doe\n");
     course.grade(FLAGS).exits(2).says("lists these twice");
     assert_eq!(course.scores().len(), 3);
+}
+
+#[test]
+fn github_classrooms_roster_is_read_as_it_comes() {
+    let files = [("hw1-ada/sum.sh", RIGHT), ("hw1-bob-s/sum.sh", HALF)];
+    for ids in [
+        ["Ada Example", "Bob Sample", "Cy Young"],
+        ["s2025001", "s2025002", "s2025003"],
+        ["a@example.edu", "b@example.edu", "c@example.edu"],
+    ] {
+        let [ada, bob, cy] = ids;
+        let roster = format!(
+            "\"identifier\",\"github_username\",\"github_id\",\"name\"\n\
+             \"{ada}\",\"ada\",\"11\",\"\"\n\"{bob}\",\"bob-s\",\"12\",\"Bobby\"\n\"{cy}\",\"\",\"\",\"\"\n"
+        );
+        let course = class(&files, &roster);
+        course.grade(FLAGS).exits(0);
+        let mut scores = course.scores();
+        scores.retain(|row| *row != format!("{cy},0,0"));
+        assert_eq!(scores, ["hw1-ada,100,100", "hw1-bob-s,50,50"]);
+        assert_eq!(course.scores().len(), 3);
+        // The repository of an account that is not linked yet may be Cy's.
+        course.write("submissions/hw1-octo/sum.sh", RIGHT).grade(FLAGS).exits(2);
+        assert!(course.scores().contains(&format!("{cy},,")), "{:?}", course.scores());
+    }
+}
+
+#[test]
+fn several_titles_may_have_one_role() {
+    for roster in [
+        "identifier,username\n2025001,ada\n",
+        "identifier,first name,last name,login\n2025001,Ada,Example,ada\n",
+        "student,name,username,github\nAda Example,Ada,aexample,ada\n",
+        "Identifier,Username,Grade\nParticipant 7,ada,\n",
+    ] {
+        let course = with_roster(roster);
+        course.grade(FLAGS).exits(0);
+        assert_eq!(course.scores(), ["ada,100,100"], "{roster}");
+    }
 }
