@@ -174,7 +174,7 @@ impl Target {
     }
 
     fn unpack(&self, files: Vec<SourceFile>) -> Result<Vec<SourceFile>> {
-        if files.iter().all(|file| archive::stem(&file.name.to_string_lossy()).is_none()) {
+        if !files.iter().any(|file| archive::is_archive(&file.name, &file.path)) {
             return Ok(files);
         }
         let mut kept = self.unpacker.borrow_mut();

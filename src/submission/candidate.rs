@@ -329,7 +329,10 @@ impl Candidate {
         let mark = |reading: &Reading| Reading {
             program: reading.program.clone(),
             way: Way::EarlierUpload,
-            description: format!("{}, using an earlier upload", reading.description),
+            description: match stem(&self.name) == "typed-text" {
+                true => "the text that was typed into the LMS".into(),
+                false => format!("{}, using an earlier upload", reading.description),
+            },
         };
         let readings: Vec<_> = self.readings.iter().filter(needs_one).map(mark).collect();
         (!readings.is_empty()).then(|| Self { readings, ..self.clone() })

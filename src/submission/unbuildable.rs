@@ -96,12 +96,15 @@ impl<'a> Search<'a> {
     }
 
     /// Only running `maze.txt` tells whether it is a program. It is tried in each language whose
-    /// entry point it shows, and as a script if there is no other program.
+    /// entry point it shows, and as a script if there is no other program or it is named for the
+    /// problem.
     pub fn misnamed(self, lacks_program: bool) -> Vec<Candidate> {
         let texts = self.named().chain(self.unnamed().filter(|_| self.is_only));
         let as_sources = |file: &'a NamedFile| {
             let fits = move |language: &&Language| {
-                (lacks_program && language.is_script())
+                let is_used = || self.sources().any(|source| language.is_source(source));
+                let may_be_script = lacks_program || (file.names_problem_itself() && is_used());
+                (may_be_script && language.is_script())
                     || language.has_entry(&self.tree.text(&file.name))
             };
             let languages = self.tree.languages.iter().filter(fits);

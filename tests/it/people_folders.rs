@@ -247,7 +247,7 @@ fn text_beside_a_wrong_program_holds_back_its_zero_if_it_may_be_the_program() {
         ("Bob_12_assignsubmission_onlinetext/onlinetext.html", "<p>Sorry that it is late.</p>"),
     ];
     let course = class(&files, "");
-    course.grade("--format json").exits(2).says("typed-text.sh").says("would earn 100");
+    course.grade("--format json").exits(2).says("typed into the LMS would earn 100");
     assert_eq!(course.scores(), ["Ada,,", "Bob,0,0"]);
     let files = [
         ("2025001/sum.sh", WRONG),

@@ -1159,3 +1159,20 @@ fn a_java_answer_may_call_its_own_main_unless_the_drivers_serves() {
         ],
     );
 }
+
+#[test]
+fn a_script_in_a_text_file_and_a_zip_under_another_name_are_tried() {
+    let course = Course::sum("");
+    course.write("submissions/s0/hw1", zip(&[("sum.c", SUM_C)]));
+    let wrong = ("sum.py", "print(1)");
+    let review =
+        "JE: decide which program counts: `bob_sum.txt` as Python would earn 100; `sum.py` earns 0";
+    assert_graded(
+        &course,
+        &[
+            (&[], "AC 100"),
+            (&[wrong, ("sum.txt", "I ran out of time.")], "WA 0"),
+            (&[wrong, ("bob_sum.txt", SUM_PY)], review),
+        ],
+    );
+}
