@@ -14,7 +14,7 @@ use rustix::io::Errno;
 use super::notification::{Notification, Response};
 use super::own_file::OwnFile;
 use super::own_sockets::OwnSockets;
-use super::temp_files;
+use super::{own_proc, temp_files};
 use crate::sandbox::sys::{self, Pid};
 
 /// Makes or refuses system calls on behalf of one run.
@@ -41,13 +41,13 @@ impl Broker {
             libc::SYS_fchmodat => self.set_mode(&path_at(call.int(0), 1)?, call.int(2)),
             libc::SYS_utimensat if call.arguments[1] == 0 => self.set_times(&descriptor(), call),
             libc::SYS_utimensat => self.set_times(&path_at(call.int(0), 1)?, call),
-            libc::SYS_openat => temp_files::open(workdir, &call.path(1)?, call.int(2)),
+            libc::SYS_openat => self.open(call, 1),
             libc::SYS_linkat => temp_files::link(workdir, &call.path(1)?, &call.path(3)?),
             libc::SYS_unlinkat => temp_files::unlink(workdir, &call.path(1)?),
             #[cfg(target_arch = "x86_64")]
             libc::SYS_chmod => self.set_mode(&path_at(AT_FDCWD, 0)?, call.int(1)),
             #[cfg(target_arch = "x86_64")]
-            libc::SYS_open => temp_files::open(workdir, &call.path(0)?, call.int(1)),
+            libc::SYS_open => self.open(call, 0),
             #[cfg(target_arch = "x86_64")]
             libc::SYS_link => temp_files::link(workdir, &call.path(0)?, &call.path(1)?),
             #[cfg(target_arch = "x86_64")]
@@ -59,6 +59,14 @@ impl Broker {
             | libc::SYS_rt_sigqueueinfo
             | libc::SYS_rt_tgsigqueueinfo => self.check_signal(call.int(0)),
             _ => Err(Errno::PERM.into()),
+        }
+    }
+
+    /// The path is the argument at `index`, and the flags follow it.
+    fn open(&self, call: &Notification<'_>, index: usize) -> io::Result<Response> {
+        match call.int(index + 1) {
+            libc::O_RDONLY | libc::O_DIRECTORY => Ok(own_proc::open(call, index, self.group)),
+            flags => temp_files::open(&self.workdir, &call.path(index)?, flags),
         }
     }
 

@@ -140,11 +140,22 @@ fn address_spaces(processes: &[Process]) -> Vec<AddressSpace> {
             *pid == parent
                 && other.resident.anonymous + VFORK_MEMORY_MARGIN >= space.resident.anonymous
         };
-        if !(just_forked && spaces.iter().any(is_parent_with_as_much)) {
+        let is_shared = (just_forked && spaces.iter().any(is_parent_with_as_much))
+            || (forked
+                && spaces.iter().any(|(pid, _)| *pid == parent && same_space(*pid, process.pid)));
+        if !is_shared {
             spaces.push((process.pid, space));
         }
     }
     spaces.into_iter().map(|(_, space)| space).collect()
+}
+
+/// Whether two processes have one address space, as a program and LeakSanitizer's tracer do. Some
+/// containers forbid the question.
+fn same_space(one: Pid, other: Pid) -> bool {
+    const KCMP_VM: usize = 1;
+    // SAFETY: it takes no pointers.
+    unsafe { libc::syscall(libc::SYS_kcmp, one, other, KCMP_VM, 0_usize, 0_usize) == 0 }
 }
 
 /// The anonymous and the shared memory of all `spaces`, each page once. One that lets go of its

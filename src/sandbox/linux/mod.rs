@@ -7,6 +7,7 @@ mod memory;
 mod namespaces;
 mod notification;
 mod own_file;
+mod own_proc;
 mod own_sockets;
 mod privileges;
 mod process_tree;

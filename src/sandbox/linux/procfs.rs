@@ -29,6 +29,7 @@ pub fn bytes(text: &str, name: &str) -> Option<u64> {
 #[derive(Clone, Copy)]
 pub struct Stat {
     pub parent: Pid,
+    pub group: Pid,
     /// Whether the process has not called `exec` since its fork.
     pub forked: bool,
     pub faults: u64,
@@ -44,7 +45,7 @@ impl Stat {
         Self::parse(&read(&format!("/proc/{pid}/stat"))?)
     }
 
-    fn parse(text: &str) -> Option<Self> {
+    pub fn parse(text: &str) -> Option<Self> {
         const SIGCHLD_BIT: u64 = 1 << (libc::SIGCHLD - 1);
         const FORKED_WITHOUT_EXEC: u64 = 0x40;
         // The program chooses its own name, brackets and all.
@@ -54,6 +55,7 @@ impl Stat {
         let tick = Duration::from_secs(1) / rustix::param::clock_ticks_per_second() as u32;
         Some(Self {
             parent: field(4)? as Pid,
+            group: field(5)? as Pid,
             forked: field(9)? & FORKED_WITHOUT_EXEC != 0,
             faults: field(10)?,
             child_faults: field(11)?,

@@ -127,6 +127,8 @@ fn landlock_supplement(abi: u32) -> Vec<Rule> {
         rules.push((open, IsNot(flags_index, UNNAMED, &[0]), Notify));
         rules.push((open, Is(flags_index, NEW_FILE, &[NEW_FILE]), Notify));
         rules.push((open, Is(flags_index, SHARED_FILE, &[SHARED_FILE]), Notify));
+        // This is how sanitizers and valgrind read /proc. Loaders and compilers add other flags.
+        rules.push((open, Is(flags_index, ALL_BITS, &[O_RDONLY, O_DIRECTORY]), Notify));
     }
     if abi < TRUNCATION_ABI {
         rules.push((SYS_truncate, Always, Fail(EACCES)));
