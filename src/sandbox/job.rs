@@ -96,3 +96,44 @@ pub enum Stop {
     /// A [`super::Stopper`] asked for it.
     Requested,
 }
+
+/// How a program at a terminal took its input.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Typing {
+    /// Its first read, and each later one before which it had printed something. Of the reads at
+    /// the end of the input, only the first counts.
+    pub requests: Vec<InputRequest>,
+    /// How many bytes it read in all.
+    pub taken: u64,
+}
+
+/// The state of a program's streams when it asked to read, in bytes.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct InputRequest {
+    pub printed: u64,
+    /// What it seems to have printed besides, without flushing.
+    pub held: Option<HeldText>,
+    pub taken: u64,
+}
+
+/// Text in a program's buffer, by its length and its last bytes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct HeldText {
+    length: u64,
+    end: u64,
+}
+
+impl HeldText {
+    pub(super) const END_BYTES: usize = size_of::<u64>();
+
+    pub(super) fn new(length: u64, text: &[u8]) -> Self {
+        let end = &text[text.len().saturating_sub(Self::END_BYTES)..];
+        Self { length, end: end.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)) }
+    }
+
+    /// Its length, if `output` begins with it.
+    pub fn length_in(self, output: &[u8]) -> Option<usize> {
+        let text = output.get(..usize::try_from(self.length).ok()?)?;
+        (Self::new(self.length, text) == self).then_some(text.len())
+    }
+}

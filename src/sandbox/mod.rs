@@ -21,11 +21,12 @@ mod system_paths;
 mod workdir_access;
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::time::Instant;
 
 pub use helper::serve_if_helper;
 pub use helper_pool::Stopper;
-pub use job::{Content, Execution, Exit, Job, Limits, Stdin, Stop};
+pub use job::{Content, Execution, Exit, HeldText, InputRequest, Job, Limits, Stdin, Stop, Typing};
 pub use level::{Level, Refusal};
 pub use running::{Finished, Running};
 pub use system_paths::{holds_system_tree, shows_system_path};
@@ -38,6 +39,8 @@ use protocol::HelperSetup;
 /// Starts programs at one level of confinement. All threads share it.
 pub struct Sandbox {
     helpers: HelperPool,
+    /// The helpers for runs at a terminal, once one was wanted, if this machine can have them.
+    terminals: OnceLock<Option<HelperPool>>,
     features: Features,
     /// The stronger levels that were tried first.
     pub refusals: Vec<Refusal>,
@@ -56,7 +59,8 @@ impl Sandbox {
             let reason = match Helper::start(&setup) {
                 Ok((helper, features)) => {
                     let helpers = HelperPool::new(setup, helper);
-                    return Ok(Self { helpers, features, refusals, deadline: None });
+                    let terminals = OnceLock::new();
+                    return Ok(Self { helpers, terminals, features, refusals, deadline: None });
                 }
                 Err(error) => error.to_string(),
             };
@@ -82,7 +86,33 @@ impl Sandbox {
     /// Starts the job's program. An error here or later is the judge's fault, never the program's.
     pub fn start(&self, job: &Job<'_>) -> Result<Running<'_>> {
         self.check_deadline()?;
-        Running::start(&self.helpers, job, self.deadline)
+        Running::start(&self.helpers, job, None, self.deadline)
+    }
+
+    /// Starts the job's program as if a person typed its input, which must not be a pipe. Its output
+    /// must be read without pause. [`Finished::typing`] then tells when it read, unless the machine
+    /// cannot watch that. The cost of printing `expected_lines` one by one is not the program's.
+    pub fn start_at_terminal(&self, job: &Job<'_>, expected_lines: u64) -> Result<Running<'_>> {
+        self.check_deadline()?;
+        let open = || {
+            let setup = HelperSetup { has_terminal: true, ..self.helpers.setup.clone() };
+            let first = Helper::start(&setup);
+            first.map(|(helper, _)| HelperPool::new(setup, helper))
+        };
+        // Where the level has shown that a filter can notify, a failure is not the machine's nature.
+        let pool = match self.terminals.get() {
+            Some(pool) => pool,
+            None => match open() {
+                Err(error) if self.features.sees_shared_memory => {
+                    return Err(sys::sandbox_error(error));
+                }
+                pool => self.terminals.get_or_init(|| pool.ok()),
+            },
+        };
+        match pool {
+            Some(pool) => Running::start(pool, job, Some(expected_lines), self.deadline),
+            None => self.start(job),
+        }
     }
 
     /// Fails once the deadline has passed.

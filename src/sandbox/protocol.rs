@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use super::level::Features;
 use super::system_paths::holds_system_tree;
-use super::{Execution, Level, Limits};
+use super::{Execution, Level, Limits, Typing};
 
 /// The argument that makes this program a helper.
 pub const HELPER_FLAG: &str = "--sandbox-helper";
@@ -25,9 +25,12 @@ pub const HELPER_FLAG: &str = "--sandbox-helper";
 /// The name of a job's `TMPDIR`, inside its working folder.
 pub const TMPDIR_NAME: &str = ".scratch";
 
+/// At a terminal, reads of the descriptors below this are watched. It is a power of two.
+pub const WATCHED_DESCRIPTORS: i32 = 64;
+
 /// The judge's first message, which says how to set the level up. Paths travel as `OsString`, since
 /// serde refuses a path that is not UTF-8.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct HelperSetup {
     pub level: Level,
     pub secrets: Vec<OsString>,
@@ -39,6 +42,8 @@ pub struct HelperSetup {
     pub landlock_abi: Option<u32>,
     /// Whether the level `none` refuses a run that file modes would not keep from root's files.
     pub strict: bool,
+    /// Whether every run is at a terminal. A filter cannot be taken off, and this one slows reads.
+    pub has_terminal: bool,
 }
 
 impl HelperSetup {
@@ -57,6 +62,7 @@ impl HelperSetup {
             portable: pretend == "posix",
             landlock_abi: pretend.strip_prefix("landlock-").and_then(|abi| abi.parse().ok()),
             strict: std::env::var_os("JUDGE_SANDBOX_STRICT").is_some_and(|value| value == "1"),
+            has_terminal: false,
         }
     }
 
@@ -93,10 +99,12 @@ pub struct RunSpec {
     pub limits: Limits,
     /// The disk space of the files put in the working folder since `Prepare`.
     pub files_bytes: Option<u64>,
-    /// Whether stdin is a pipe.
+    /// Whether the program's stdin is a pipe.
     pub interactive: bool,
     /// Whether stdin is the case file itself, which the helper must not pass on as it is.
     pub stdin_is_case_file: bool,
+    /// For a run at a terminal, how many lines it is expected to print.
+    pub terminal: Option<u64>,
     /// The processor on which the judge waits for this run.
     pub processor: Option<usize>,
 }
@@ -114,7 +122,7 @@ impl RunSpec {
 pub enum HelperReply {
     Ready(Features),
     Prepared,
-    Done { execution: Execution, reusable: bool },
+    Done { execution: Execution, typing: Option<Typing>, reusable: bool },
     Failed(String),
 }
 

@@ -10,7 +10,7 @@ use super::affinity::CpuPin;
 use super::helper_pool::{Helper, HelperPool, Lease, Stopper, unexpected_reply};
 use super::protocol::{HelperReply, HelperRequest, RunSpec};
 use super::sys::{self, sandbox_error};
-use super::{Execution, Job, Stop, stdin, workdir_access};
+use super::{Execution, Job, Stop, Typing, stdin, workdir_access};
 use crate::error::{Error, Result};
 
 /// For this long a run may yet turn out to be tiny, so the judge waits on the helper's processor.
@@ -35,12 +35,14 @@ pub struct Running<'a> {
     helper_processor: Option<usize>,
     /// The helper's reply, if it came while stdout was being read.
     end: Option<io::Result<Execution>>,
+    typing: Option<Typing>,
 }
 
 impl<'a> Running<'a> {
     pub(super) fn start(
         pool: &'a HelperPool,
         job: &Job<'_>,
+        terminal: Option<u64>,
         deadline: Option<Instant>,
     ) -> Result<Self> {
         let mut helper = pool.take(&job.readable)?;
@@ -56,8 +58,9 @@ impl<'a> Running<'a> {
             readable: job.readable.iter().flat_map(|tree| pool.setup.shown_parts(tree)).collect(),
             limits: job.limits,
             files_bytes,
-            interactive: input.writer.is_some(),
-            stdin_is_case_file: input.is_case_file,
+            interactive: input.writer.is_some() || terminal.is_some(),
+            stdin_is_case_file: input.is_case_file && terminal.is_none(),
+            terminal,
             processor,
         };
         let fds = [input.reader.as_fd(), writer.as_fd()];
@@ -74,6 +77,7 @@ impl<'a> Running<'a> {
             is_late: false,
             helper_processor: processor,
             end: None,
+            typing: None,
         })
     }
 
@@ -99,7 +103,7 @@ impl<'a> Running<'a> {
         if self.output > self.output_limit {
             execution.stopped = Some(Stop::Output);
         }
-        Ok(Finished { execution, lease: self.lease })
+        Ok(Finished { execution, typing: self.typing, lease: self.lease })
     }
 
     /// Waits for output or for the helper's reply. Returns whether the reply has come.
@@ -121,10 +125,11 @@ impl<'a> Running<'a> {
 
     fn await_end(&mut self) -> io::Result<Execution> {
         let (reply, _) = self.lease.helper().process.receive()?;
-        let HelperReply::Done { execution, reusable } = reply else {
+        let HelperReply::Done { execution, typing, reusable } = reply else {
             return Err(unexpected_reply());
         };
         self.lease.reusable = reusable;
+        self.typing = typing;
         Ok(execution)
     }
 
@@ -187,6 +192,8 @@ fn put_files(helper: &Helper, job: &Job<'_>) -> Result<Option<u64>> {
 /// A run whose processes are all gone. Its working folder lasts until this is dropped.
 pub struct Finished<'a> {
     pub execution: Execution,
+    /// How it took its input, if it ran at a terminal.
+    pub typing: Option<Typing>,
     lease: Lease<'a>,
 }
 

@@ -81,8 +81,18 @@ fn poll<const N: usize>(
     let mut set =
         fds.map(|fd| libc::pollfd { fd: fd.map_or(-1, |fd| fd.as_raw_fd()), events, revents: 0 });
     let millis = timeout.map_or(-1, |time| time.as_micros().div_ceil(1000).min(60_000) as i32);
+    #[cfg(target_os = "linux")]
+    let result = {
+        let (tv_sec, tv_nsec) = ((millis / 1000).into(), (millis % 1000 * 1_000_000).into());
+        let mut time = libc::timespec { tv_sec, tv_nsec };
+        let time = if millis < 0 { std::ptr::null_mut() } else { &raw mut time };
+        // SAFETY: `set` holds `N` entries, and `time` is null or alive.
+        unsafe { exempt_syscall(libc::SYS_ppoll, &[set.as_mut_ptr() as usize, N, time as usize]) }
+    };
+    #[cfg(not(target_os = "linux"))]
     // SAFETY: `set` holds `N` entries.
-    match check(unsafe { libc::poll(set.as_mut_ptr(), N as libc::nfds_t, millis) }) {
+    let result = check(unsafe { libc::poll(set.as_mut_ptr(), N as libc::nfds_t, millis) });
+    match result {
         Err(error) if error.kind() != io::ErrorKind::Interrupted => Err(error),
         _ => Ok(set.map(|entry| entry.revents != 0)),
     }

@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::checker::Spool;
+use super::terminal;
 use crate::check::{Difference, Recording};
 use crate::engine::Engine;
 use crate::engine::host::unreadable_output;
@@ -35,6 +36,14 @@ pub fn run<'a>(
     test: &Test,
     start_in: &Path,
 ) -> Result<(Finished<'a>, Captured)> {
+    if terminal::is_wanted(test) {
+        let (finished, prompted) = terminal::run(engine, job, test)?;
+        let captured = read(engine, test, &mut &prompted.answers[..])?;
+        // Wrong answers are the greater fault, and their difference says more.
+        let unmet = prompted.unmet(test).filter(|_| captured.difference.is_none());
+        let (terminal, notes) = (prompted.session.dialogue(), prompted.notes());
+        return Ok((finished, Captured { unmet, terminal, notes, ..captured }));
+    }
     let mut running = engine.host.sandbox.start(job)?;
     let Some(name) = &test.expect.output_file else {
         let captured = read(engine, test, &mut running)?;

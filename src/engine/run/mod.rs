@@ -7,14 +7,17 @@ mod case_loader;
 mod checker;
 mod diagnosis;
 mod interaction;
+mod prompts;
 mod relay;
 mod result_store;
 mod runner;
 mod schedule;
 mod task;
+mod terminal;
 pub mod tools;
 mod transcript;
 mod watched_file;
+mod wording;
 
 pub use attempt::Attempt;
 pub use budget::TIMEOUTS_SHARE;

@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::runner::{Runner, own_files};
+use super::terminal;
 use crate::engine::decide::run_failure;
 use crate::engine::{Engine, describe};
 use crate::error::{At, Error, Result};
@@ -58,15 +59,19 @@ pub fn generate(
     Ok(input)
 }
 
-/// All that `solution` writes for this test, given time to spare. The inner error is that it
-/// failed on the input.
+/// All that `solution` writes for this test but its prompts, given time to spare. The inner error is
+/// that it failed on the input.
 pub fn answer(solution: Runner<'_>, test: &Test) -> Result<Result<Vec<u8>>> {
     let Runner { engine, problem, program } = solution;
     let options = &engine.host.options;
     let own = options.run_limits(problem.limits, program.language());
     let spare = options.tool_limits();
     let limits = Limits { cpu: own.cpu.max(spare.cpu), wall: own.wall.max(spare.wall), ..own };
-    let (mut output, finished) = engine.host.capture(&solution.job(&test.run, limits))?;
+    let job = solution.job(&test.run, limits);
+    let (mut output, finished) = match terminal::is_wanted(test) {
+        true => terminal::answers(engine, &job)?,
+        false => engine.host.capture(&job)?,
+    };
     if run_failure(&finished.execution, &limits, false).is_some() {
         return Ok(Err(fault("the reference solution", &finished.execution, &limits)));
     }

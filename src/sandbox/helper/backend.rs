@@ -9,9 +9,9 @@ use std::time::Duration;
 
 use rustix::process::Resource;
 
-use crate::sandbox::Limits;
 use crate::sandbox::level::Features;
 use crate::sandbox::sys::Pid;
+use crate::sandbox::{Limits, Typing};
 
 /// The processes and threads that a run may have at once.
 pub const MAX_TASKS: u64 = 512;
@@ -31,6 +31,13 @@ pub struct Sample {
     pub unlinked: u64,
     /// Whether a process ignores SIGCHLD, so that a child's time is lost unless it is seen alive.
     pub ignores_sigchld: bool,
+}
+
+/// The time that a terminal has cost a run, which does not count as the program's.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Excused {
+    pub cpu: Duration,
+    pub wall: Duration,
 }
 
 /// What a child needs to become the program.
@@ -102,6 +109,31 @@ pub trait Backend {
 
     /// Kills the processes that have left the program's group.
     fn kill_strays(&mut self) {}
+
+    /// Puts a terminal between the next program and its input and output, and returns its streams.
+    fn open_terminal(
+        &mut self,
+        _streams: [OwnedFd; 2],
+        _limits: &Limits,
+        _expected_lines: u64,
+    ) -> io::Result<[OwnedFd; 2]> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    /// A descriptor that is readable while the terminal has output for [`Backend::relay_screen`].
+    fn screen(&self) -> Option<BorrowedFd<'_>> {
+        None
+    }
+
+    fn relay_screen(&mut self) {}
+
+    fn excused(&self) -> Excused {
+        Excused::default()
+    }
+
+    fn close_terminal(&mut self) -> Option<Typing> {
+        None
+    }
 
     /// A descriptor that is readable while a program waits for [`Backend::handle_notification`].
     fn notifications(&self) -> Option<BorrowedFd<'_>> {

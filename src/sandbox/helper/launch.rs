@@ -127,9 +127,11 @@ impl Launcher {
 fn rlimits(spec: &RunSpec, stack_limit: u64, backend: &dyn Backend) -> Vec<(Resource, [u64; 2])> {
     // Files may grow one block past the limit, so that a file which reached it shows.
     let file_size = spec.disk_allowance().saturating_add(sys::DISK_BLOCK);
+    // At a terminal, a run may be excused much of its time.
+    let spare_seconds = if spec.terminal.is_some() { 600 } else { 2 };
     let wanted = [
         // This lies beyond the real limit, and matters only if the helper has stopped monitoring.
-        (Resource::Cpu, spec.limits.cpu.as_secs().saturating_add(2)),
+        (Resource::Cpu, spec.limits.cpu.as_secs().saturating_add(spare_seconds)),
         (Resource::Fsize, file_size),
         (Resource::Nofile, 1024),
         // A core file cannot be 1 byte long, and Linux takes 1 as "no dump to a pipe" as well.

@@ -16,6 +16,7 @@ pub struct Meter {
     /// The time of the processes that the helper has reaped.
     reaped_cpu: Duration,
     sampled_cpu: Duration,
+    pub excused_cpu: Duration,
     pub peak_memory: u64,
     /// The memory and the stack at the largest sample.
     largest_sample: (u64, u64),
@@ -39,7 +40,7 @@ impl Meter {
     }
 
     pub fn cpu(&self) -> Duration {
-        self.reaped_cpu.max(self.sampled_cpu)
+        self.reaped_cpu.max(self.sampled_cpu).saturating_sub(self.excused_cpu)
     }
 
     pub fn exceeded_limit(&self, limits: &Limits) -> Option<Stop> {

@@ -14,11 +14,13 @@ pub mod workdir;
 
 use std::convert::Infallible;
 use std::io;
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, IntoRawFd};
 use std::os::unix::net::UnixStream;
 
 use super::Level;
-use super::protocol::{self, HELPER_FLAG, HelperReply, HelperRequest, HelperSetup};
+use super::protocol::{
+    self, HELPER_FLAG, HelperReply, HelperRequest, HelperSetup, WATCHED_DESCRIPTORS,
+};
 use super::sys;
 use backend::Backend;
 use launch::Launcher;
@@ -69,6 +71,8 @@ fn detach() {
 /// Serves the judge until something fails, as receiving does once the judge has gone.
 fn serve(socket: &UnixStream) -> io::Result<Infallible> {
     let (setup, _) = protocol::receive::<HelperSetup>(socket)?;
+    let moved = setup.has_terminal.then(|| leave_watched_descriptors(socket)).transpose()?;
+    let socket = moved.as_ref().unwrap_or(socket);
     let mut backend = open_backend(&setup)?;
     let workdir = Workdir::new(backend.workdir(), backend.features().account)?;
     let launcher = Launcher::new()?;
@@ -88,13 +92,24 @@ fn serve(socket: &UnixStream) -> io::Result<Infallible> {
     }
 }
 
+/// Takes up the descriptors whose reads the filter reports, so that the helper never waits for its
+/// own answer. Returns a copy of `socket` above them.
+fn leave_watched_descriptors(socket: &UnixStream) -> io::Result<UnixStream> {
+    loop {
+        let filler = io::stderr().as_fd().try_clone_to_owned()?;
+        if filler.into_raw_fd() >= WATCHED_DESCRIPTORS {
+            return socket.try_clone();
+        }
+    }
+}
+
 /// Sets the level up. This forks, and returns in the worker alone.
 fn open_backend(setup: &HelperSetup) -> io::Result<Box<dyn Backend>> {
     #[cfg(target_os = "linux")]
     if !setup.portable && std::path::Path::new("/proc/self/stat").exists() {
         return super::linux::open(setup);
     }
-    if setup.level != Level::None {
+    if setup.level != Level::None || setup.has_terminal {
         return Err(io::Error::other("it needs Linux, with /proc mounted"));
     }
     Ok(Box::new(Posix::new(keeper::fork_worker(setup, || {})?)))

@@ -35,6 +35,9 @@ const MIN_HARD_WALL_BASE: Duration = Duration::from_secs(2);
 const MAX_FINAL_STDERR_READS: usize = 256;
 /// How many bytes of stderr are kept of its beginning, and as many of its end.
 const KEPT_BYTES: usize = 32 << 10;
+/// The helper's own memory counts towards the next program's peak, so one that has held more
+/// requests for input than this is not used again.
+const MAX_KEPT_REQUESTS: usize = 2000;
 
 /// What the worker keeps from one run to the next.
 pub struct Worker<'a> {
@@ -53,7 +56,7 @@ impl Worker<'_> {
     }
 
     pub fn run(&mut self, spec: &RunSpec, fds: Vec<OwnedFd>) -> io::Result<HelperReply> {
-        let Ok([mut stdin, stdout]) = <[OwnedFd; 2]>::try_from(fds) else {
+        let Ok([mut stdin, mut stdout]) = <[OwnedFd; 2]>::try_from(fds) else {
             return Err(io::Error::other("too many files are open"));
         };
         self.backend.pin_to(spec.processor);
@@ -67,6 +70,9 @@ impl Worker<'_> {
         self.backend.expose(&spec.readable)?;
         if spec.stdin_is_case_file {
             stdin = self.backend.protect_case_file(stdin.into())?;
+        }
+        if let Some(lines) = spec.terminal {
+            [stdin, stdout] = self.backend.open_terminal([stdin, stdout], &spec.limits, lines)?;
         }
         let child = self.launcher.launch(self.backend.as_mut(), spec, stdin, stdout)?;
         let mut monitor = Monitor {
@@ -89,7 +95,10 @@ impl Worker<'_> {
         let wall = monitor.wall();
         let exit = monitor.kill_and_reap_all();
         let execution = monitor.conclude(stopped?, exit, wall)?;
-        Ok(HelperReply::Done { execution, reusable: self.workdir.is_in_place() })
+        let typing = self.backend.close_terminal();
+        let has_grown = typing.as_ref().is_some_and(|it| it.requests.len() > MAX_KEPT_REQUESTS);
+        let reusable = self.workdir.is_in_place() && !has_grown;
+        Ok(HelperReply::Done { execution, typing, reusable })
     }
 }
 
@@ -120,14 +129,19 @@ impl Monitor<'_> {
                 Some(self.child.stderr.as_fd()),
                 Some(socket.as_fd()),
                 self.backend.notifications(),
+                self.backend.screen(),
             ];
             let timeout = self.next_sample.saturating_duration_since(Instant::now());
-            let [_, stderr, request, notification] = sys::poll_readable(sources, Some(timeout))?;
+            let [_, stderr, request, notification, screen] =
+                sys::poll_readable(sources, Some(timeout))?;
             if self.main_has_ended() {
                 return Ok(None);
             }
             if stderr {
                 self.read_stderr();
+            }
+            if screen {
+                self.backend.relay_screen();
             }
             if notification {
                 self.backend.handle_notification();
@@ -173,6 +187,7 @@ impl Monitor<'_> {
         let (now, limits) = (Instant::now(), &self.spec.limits);
         let sample = self.backend.sample(limits);
         self.meter.add_sample(&sample);
+        self.meter.excused_cpu = self.backend.excused().cpu;
         self.too_many_tasks = sample.tasks > MAX_TASKS;
         // An interactive run is not excused: two programs that only write would block for ever.
         let [_, stdout, _] = &self.child.streams;
@@ -213,7 +228,7 @@ impl Monitor<'_> {
         let elapsed = self.child.started.elapsed();
         let waited =
             if elapsed < SAMPLE_INTERVAL { Duration::ZERO } else { self.backend.waited(elapsed) };
-        elapsed.saturating_sub(waited + self.blocked_on_output)
+        elapsed.saturating_sub(waited + self.blocked_on_output + self.backend.excused().wall)
     }
 
     /// Kills and reaps every process of the run, and returns how the first one ended.
@@ -245,6 +260,8 @@ impl Monitor<'_> {
 
     fn conclude(mut self, stop: Option<Stop>, exit: Exit, wall: Duration) -> io::Result<Execution> {
         let _ = (0..MAX_FINAL_STDERR_READS).all(|_| self.read_stderr());
+        self.backend.relay_screen();
+        self.meter.excused_cpu = self.backend.excused().cpu;
         if self.too_many_tasks {
             let note = format!("\njudge: stopped at over {MAX_TASKS} processes and threads\n");
             self.stderr.push(note.as_bytes());

@@ -2,6 +2,7 @@
 
 mod bpf;
 mod broker;
+mod held_output;
 mod landlock_rules;
 mod memory;
 mod namespaces;
@@ -16,6 +17,7 @@ mod rootfs;
 mod seccomp_policy;
 mod syscall_script;
 mod temp_files;
+mod terminal;
 mod visibility;
 
 use std::ffi::OsString;
@@ -30,12 +32,12 @@ use rustix::process::{DumpableBehavior, getpid, set_child_subreaper, set_dumpabl
 use rustix::thread::CapabilitySet;
 
 use super::affinity::CpuPin;
-use super::helper::backend::{Backend, ExecPlan, Forked, MAX_TASKS, Sample};
+use super::helper::backend::{Backend, Excused, ExecPlan, Forked, MAX_TASKS, Sample};
 use super::helper::{account, keeper};
 use super::level::Features;
 use super::protocol::HelperSetup;
 use super::sys::{Context, Pid};
-use super::{Level, Limits, stdin};
+use super::{Level, Limits, Typing, stdin};
 use broker::Broker;
 use landlock_rules::LandlockRules;
 use memory::MemoryGauge;
@@ -43,6 +45,7 @@ use notification::{Notification, Response};
 use process_tree::ProcessTree;
 use rootfs::RootFs;
 use syscall_script::SyscallScript;
+use terminal::Terminal;
 use visibility::JobTrees;
 
 /// What keeps a program from the host's files at each level.
@@ -64,6 +67,7 @@ struct LinuxBackend {
     listener: Option<OwnedFd>,
     pin: Option<CpuPin>,
     run: Option<RunState>,
+    terminal: Option<Terminal>,
 }
 
 struct RunState {
@@ -103,8 +107,7 @@ pub fn open(setup: &HelperSetup) -> io::Result<Box<dyn Backend>> {
     if let Confinement::Namespaces(root) = &mut confinement {
         root.populate()?;
     }
-    let listener =
-        if setup.level == Level::None { None } else { seccomp_policy::install(landlock_abi)? };
+    let listener = seccomp_policy::install(setup, landlock_abi)?;
     // Root is exempt from RLIMIT_NPROC, and a user's count takes in the runs beside this one.
     let counts_tasks = account.is_some()
         || (setup.level == Level::Namespaces
@@ -123,6 +126,7 @@ pub fn open(setup: &HelperSetup) -> io::Result<Box<dyn Backend>> {
         listener,
         pin: None,
         run: None,
+        terminal: None,
     }))
 }
 
@@ -255,6 +259,33 @@ impl Backend for LinuxBackend {
         }
     }
 
+    fn open_terminal(
+        &mut self,
+        streams: [OwnedFd; 2],
+        limits: &Limits,
+        expected_lines: u64,
+    ) -> io::Result<[OwnedFd; 2]> {
+        let (terminal, streams) = Terminal::new(streams, limits.output, expected_lines)?;
+        self.terminal = Some(terminal);
+        Ok(streams)
+    }
+
+    fn screen(&self) -> Option<BorrowedFd<'_>> {
+        self.terminal.as_ref().map(Terminal::screen)
+    }
+
+    fn relay_screen(&mut self) {
+        self.terminal.iter_mut().for_each(Terminal::relay);
+    }
+
+    fn excused(&self) -> Excused {
+        self.terminal.as_ref().map(Terminal::excused).unwrap_or_default()
+    }
+
+    fn close_terminal(&mut self) -> Option<Typing> {
+        self.terminal.take().map(Terminal::finish)
+    }
+
     fn notifications(&self) -> Option<BorrowedFd<'_>> {
         self.listener.as_ref().map(AsFd::as_fd)
     }
@@ -262,7 +293,10 @@ impl Backend for LinuxBackend {
     fn handle_notification(&mut self) {
         let (Some(listener), Some(run)) = (&self.listener, &mut self.run) else { return };
         let Some(notification) = Notification::receive(listener.as_fd()) else { return };
-        let response = if notification.number == libc::SYS_mmap {
+        let typed = self.terminal.as_mut().and_then(|terminal| terminal.answer(&notification));
+        let response = if let Some(response) = typed {
+            Ok(response)
+        } else if notification.number == libc::SYS_mmap {
             let [_address, length, ..] = notification.arguments;
             run.gauge.note_shared_mapping(length);
             Ok(Response::Proceed)

@@ -54,6 +54,16 @@ impl<'a> Notification<'a> {
         File::open(format!("/proc/{}/mem", self.thread))?.read_at(buffer, self.arguments[index])
     }
 
+    /// Copies to where an argument points.
+    pub fn write(&self, index: usize, bytes: &[u8]) -> io::Result<()> {
+        let memory = File::options().write(true).open(format!("/proc/{}/mem", self.thread))?;
+        // While the call still waits, its thread's id cannot have passed to another process.
+        let mut id = self.id;
+        // SAFETY: the request goes with this type.
+        unsafe { ioctl(self.listener, libc::SECCOMP_IOCTL_NOTIF_ID_VALID, &mut id) }?;
+        memory.write_all_at(bytes, self.arguments[index])
+    }
+
     pub fn path(&self, index: usize) -> io::Result<PathBuf> {
         let mut buffer = [0; libc::PATH_MAX as usize];
         let length = self.read(index, &mut buffer)?;

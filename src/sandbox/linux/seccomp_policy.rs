@@ -10,6 +10,9 @@ use super::bpf::Action::{Fail, FakeSuccess, Notify};
 use super::bpf::Condition::{Always, Is, IsNot};
 use super::bpf::{self, Action, Rule};
 use super::landlock_rules::{SIGNALS_ABI, TRUNCATION_ABI};
+use super::terminal;
+use crate::sandbox::Level;
+use crate::sandbox::protocol::HelperSetup;
 use crate::sandbox::sys::{self, Context};
 
 /// Masks for an argument: all of it, a socket's type without its flags, and `open`'s access mode.
@@ -17,23 +20,27 @@ const ALL_BITS: i32 = -1;
 const SOCKET_TYPE: i32 = 0xf;
 const ACCESS_MODE: i32 = 3;
 
-/// Installs the filter of the `landlock` level with this ABI, or else of the `namespaces` level.
-pub fn install(landlock_abi: Option<u32>) -> io::Result<Option<OwnedFd>> {
+/// Installs the filter that `setup` calls for, if any. The `landlock` level has an ABI.
+pub fn install(setup: &HelperSetup, landlock_abi: Option<u32>) -> io::Result<Option<OwnedFd>> {
+    let is_confined = setup.level != Level::None;
+    if !is_confined && !setup.has_terminal {
+        return Ok(None);
+    }
     let mut token = [0; 8];
     io::Read::read_exact(&mut std::fs::File::open("/dev/urandom")?, &mut token)?;
     let token = u64::from_ne_bytes(token);
     sys::EXEMPTION_TOKEN.store(token as usize, Ordering::Relaxed);
-    let mut rules = common_rules();
-    let Some(abi) = landlock_abi else {
-        // A process can have only one listener, and some containers have taken it. This level needs
-        // one only to measure shared memory, so it can do without.
-        return bpf::install(&rules, token).or_else(|_| {
-            rules.retain(|&(_, _, action)| action != Notify);
-            bpf::install(&rules, token).context("install a seccomp filter")
-        });
-    };
-    rules.extend(landlock_supplement(abi));
-    bpf::install(&rules, token).context("install a seccomp filter")
+    let mut rules = if is_confined { common_rules() } else { Vec::new() };
+    rules.extend(landlock_abi.into_iter().flat_map(landlock_supplement));
+    rules.extend(terminal::rules().filter(|_| setup.has_terminal));
+    let mut listener = bpf::install(&rules, token);
+    // A process can have only one listener, and some containers have taken it. The `namespaces`
+    // level needs one only to measure shared memory, so it can do without.
+    if listener.is_err() && landlock_abi.is_none() && !setup.has_terminal {
+        rules.retain(|&(_, _, action)| action != Notify);
+        listener = bpf::install(&rules, token);
+    }
+    listener.context("install a seccomp filter")
 }
 
 fn add(rules: &mut Vec<Rule>, action: Action, calls: &[c_long]) {

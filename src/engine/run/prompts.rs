@@ -1,0 +1,405 @@
+//! Tells a program's prompts from its answers, by what it had printed each time that it read.
+//!
+//! Which text may be a prompt follows from the run alone. The expected output only chooses among a
+//! few [`Reading`]s, each of which leaves out all prompts of some kinds. It never picks one line
+//! and drops another like it, so a program cannot offer several answers. docs/prompts.md has the rule.
+
+use std::cell::LazyCell;
+use std::ops::Range;
+
+use super::transcript::Transcript;
+use super::wording::{self, Vocabulary, asks, is_blank, may_ask};
+use crate::results::{Dialogue, Speaker};
+use crate::sandbox::Typing;
+
+/// A longer line is no prompt.
+const MAX_PROMPT_BYTES: usize = 1024;
+/// How many different prompts are remembered, to be known when they come again.
+const MAX_KNOWN_PROMPTS: usize = 16;
+
+/// The kinds of prompt, from the surest to the least sure.
+#[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
+enum Kind {
+    /// The prompt before the first read.
+    First,
+    /// An unfinished line before a line of input.
+    Unfinished,
+    /// A whole line before a line of input.
+    Line,
+    /// Either of those, before a later value on a line of input.
+    MidLine,
+    /// Words that do not plainly ask, from a program whose first prompt had no mark either.
+    Unmarked,
+    /// What precedes the first prompt, and a menu that repeats it.
+    Banner,
+}
+
+#[derive(Debug)]
+struct Prompt {
+    range: Range<usize>,
+    kind: Kind,
+    /// Whether only its place, and not its wording, says that it is a prompt.
+    is_doubtful: bool,
+}
+
+/// One way to take the answers from an output.
+#[derive(Debug, Clone, Copy)]
+pub struct Reading {
+    /// Prompts of this kind and of all surer ones are left out.
+    up_to: Option<Kind>,
+    drops_banner: bool,
+    blank_lines: BlankLines,
+}
+
+/// Which blank lines beside a prompt are left out with it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum BlankLines {
+    BeforeFirstAnswer,
+    None,
+    All,
+}
+
+impl Reading {
+    fn drops(self, prompt: &Prompt) -> bool {
+        if prompt.kind == Kind::Banner {
+            self.drops_banner
+        } else {
+            Some(prompt.kind) <= self.up_to
+        }
+    }
+}
+
+/// How much a program had printed, and how much it had read, when it asked to read.
+#[derive(Debug, Clone, Copy)]
+struct Request {
+    printed: usize,
+    taken: usize,
+}
+
+/// A run at a terminal: its input and output, and the prompts in that.
+pub struct Session {
+    input: Vec<u8>,
+    output: Vec<u8>,
+    /// How much of the input was read. This is unknown where the requests are guesses.
+    taken: Option<usize>,
+    requests: Vec<Request>,
+    prompts: Vec<Prompt>,
+    /// Whether a prompt was still in the program's buffer when it read.
+    pub has_unflushed_prompt: bool,
+}
+
+impl Session {
+    /// Without `typing`, the places at which the program read are guessed from the wording.
+    pub fn new(input: Vec<u8>, output: Vec<u8>, typing: Option<&Typing>) -> Self {
+        let taken = typing.map(|typing| input.len().min(typing.taken as usize));
+        let (requests, prompts) = Default::default();
+        let mut session =
+            Self { input, output, taken, requests, prompts, has_unflushed_prompt: false };
+        let unflushed = typing.map(|typing| session.take_requests(typing));
+        if typing.is_none() {
+            session.requests = guessed_requests(&session.output);
+        }
+        session.find_prompts();
+        let is_unflushed = |it: &Prompt| {
+            unflushed.as_ref().is_some_and(|ends| ends.binary_search(&it.range.end).is_ok())
+        };
+        session.has_unflushed_prompt = session.prompts.iter().any(is_unflushed);
+        session
+    }
+
+    /// Returns where each text ends that was not flushed.
+    fn take_requests(&mut self, typing: &Typing) -> Vec<usize> {
+        let (mut last, mut unflushed) = (Request { printed: 0, taken: 0 }, Vec::new());
+        for request in &typing.requests {
+            let flushed = self.output.len().min(request.printed as usize);
+            let held = request.held.and_then(|held| held.length_in(&self.output[flushed..]));
+            last = Request {
+                printed: last.printed.max(flushed + held.unwrap_or(0)),
+                taken: (request.taken as usize).clamp(last.taken, self.input.len()),
+            };
+            unflushed.extend(held.map(|_| last.printed));
+            self.requests.push(last);
+        }
+        // A last line without its end shows the end of the input early, and need not be read again.
+        let end = self.input.len();
+        if !self.input.ends_with(b"\n") && self.taken == Some(end) && last.taken < end {
+            self.requests.push(Request { printed: self.output.len(), taken: end });
+        }
+        unflushed
+    }
+
+    fn text(&self, range: &Range<usize>) -> &[u8] {
+        &self.output[range.clone()]
+    }
+
+    /// The lines in `range` that are not blank, last first. The first given may be unfinished.
+    fn last_lines(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let mut end = range.end;
+        let lines = std::iter::from_fn(move || {
+            let body = self.output[range.start..end].split_last()?.1;
+            let start = range.start + memchr::memrchr(b'\n', body).map_or(0, |at| at + 1);
+            Some(start..std::mem::replace(&mut end, start))
+        });
+        lines.filter(|line| !is_blank(self.text(line)))
+    }
+
+    fn find_prompts(&mut self) {
+        let Some(first) = self.requests.first() else { return };
+        let mut prompts = self.opening(first.printed);
+        let opening: Vec<_> = match prompts.is_empty() {
+            true => Vec::new(),
+            false => self.last_lines(0..first.printed).map(|line| self.text(&line)).collect(),
+        };
+        let mut known = Vec::from_iter(opening.first().copied());
+        for pair in self.requests.windows(2) {
+            let found = self.later_prompts([pair[0], pair[1]], &opening, &known);
+            if let Some(last) = found.first().filter(|it| !it.is_doubtful) {
+                let text = self.text(&last.range);
+                if known.len() < MAX_KNOWN_PROMPTS && !known.contains(&text) {
+                    known.push(text);
+                }
+            }
+            prompts.extend(found.into_iter().rev());
+        }
+        // Where nothing else is an answer, text must not be free to count or not, as suits the case.
+        if is_blank(&self.without(prompts.iter(), BlankLines::None)) {
+            let has_input = !is_blank(&self.input);
+            prompts.retain(|it| match it.kind {
+                Kind::Banner => has_input && !it.is_doubtful,
+                _ => !(it.is_doubtful && self.text(&it.range).ends_with(b"\n")),
+            });
+            let banners = prompts.iter_mut().filter(|it| it.kind == Kind::Banner);
+            banners.for_each(|it| it.kind = Kind::First);
+        }
+        self.prompts = prompts;
+    }
+
+    /// The first prompt and the banner before it, in the output up to `end`.
+    fn opening(&self, end: usize) -> Vec<Prompt> {
+        let is_short = |line: &Range<usize>| line.len() <= MAX_PROMPT_BYTES;
+        let Some(last) = self.last_lines(0..end).next().filter(is_short) else { return Vec::new() };
+        let text = self.text(&last);
+        let unfinished = Some(last).filter(|_| !text.ends_with(b"\n") && may_ask(text));
+        let asking = || self.last_lines(0..end).filter(is_short).find(|it| asks(self.text(it)));
+        let Some(Range { start, .. }) = unfinished.or_else(asking) else {
+            let banner = Prompt { range: 0..end, kind: Kind::Banner, is_doubtful: true };
+            return Vec::from_iter(may_ask(text).then_some(banner));
+        };
+        let banner = Prompt { range: 0..start, kind: Kind::Banner, is_doubtful: false };
+        let banner = Some(banner).filter(|it| !is_blank(self.text(&it.range)));
+        let first = Prompt { range: start..end, kind: Kind::First, is_doubtful: false };
+        banner.into_iter().chain([first]).collect()
+    }
+
+    /// The prompts between two requests, last first. `opening` has the lines before the first read,
+    /// also last first, if they asked for it.
+    fn later_prompts(&self, pair: [Request; 2], opening: &[&[u8]], known: &[&[u8]]) -> Vec<Prompt> {
+        let [before, now] = pair;
+        let (read, unread) = self.input.split_at(now.taken);
+        let is_space = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_whitespace);
+        let mut lines = self.last_lines(before.printed..now.printed).peekable();
+        let Some(line) = lines.next().filter(|line| line.len() <= MAX_PROMPT_BYTES) else {
+            return Vec::new();
+        };
+        let text = self.text(&line);
+        let is_line = text.ends_with(b"\n");
+        let is_known = known.contains(&text);
+        let typed = read[before.taken..].trim_ascii_end().rsplit(|&byte| byte == b'\n').next();
+        let is_echo = typed.is_some_and(|it| wording::quotes(text, it) && asks(it));
+        if !(is_space(read.last()) || is_space(unread.first())) || (is_echo && !is_known) {
+            return Vec::new();
+        }
+        let next = unread.iter().find(|&&byte| byte == b'\n' || !byte.is_ascii_whitespace());
+        let is_mid_line = read.last().is_some_and(|&it| it != b'\n') && !is_space(next);
+        let sure = |range, kind| Prompt {
+            range,
+            kind: if is_mid_line { Kind::MidLine } else { kind },
+            is_doubtful: false,
+        };
+        let doubtful = |range| Prompt { range, kind: Kind::Unmarked, is_doubtful: true };
+        let is_repeat = opening.first() == Some(&text);
+
+        // An answer without a line end may stand before a prompt that is known.
+        let ends_text = |it: &&&[u8]| {
+            let rest = text.strip_suffix(**it).unwrap_or_default();
+            !is_line && !is_blank(rest) && rest.last().is_some_and(|it| !it.is_ascii_lowercase())
+        };
+        if let Some(prompt) = known.iter().find(ends_text).filter(|_| !is_known) {
+            let rest = line.start..line.end - prompt.len();
+            let words = may_ask(self.text(&rest)).then(|| doubtful(rest.clone()));
+            return [sure(rest.end..line.end, Kind::Unfinished)].into_iter().chain(words).collect();
+        }
+        let mut prompts = if asks(text)
+            || (is_repeat && (!is_line || opening.iter().any(|it| asks(it))))
+        {
+            vec![sure(line, if is_line { Kind::Line } else { Kind::Unfinished })]
+        } else {
+            let is_alike =
+                |first: &&[u8]| !wording::ends_in_mark(first) && first.ends_with(b"\n") == is_line;
+            let is_answered = is_repeat || !is_blank(unread);
+            if !(opening.first().is_some_and(is_alike) && may_ask(text) && is_answered) {
+                return Vec::new();
+            }
+            vec![doubtful(line)]
+        };
+        // A bare `> ` stands below the line that asks.
+        let is_bare = !is_line && wording::word_count(text) == 0;
+        let above =
+            lines.next_if(|it| is_bare && it.len() <= MAX_PROMPT_BYTES && asks(self.text(it)));
+        prompts.extend(above.map(|line| sure(line, Kind::Line)));
+        let menu = lines.zip(opening.iter().skip(prompts.len()));
+        let menu = menu.take_while(|(line, first)| is_repeat && self.text(line) == **first);
+        let is_doubtful = prompts[0].is_doubtful;
+        let kind = if is_doubtful { Kind::Unmarked } else { Kind::Banner };
+        prompts.extend(menu.map(|(range, _)| Prompt { range, kind, is_doubtful }));
+        prompts
+    }
+
+    /// The readings that suit this expected output, those that leave out the most first. There is
+    /// at least one. What plainly asks stays only if its words are expected, and what does not is
+    /// left out only if they are not.
+    pub fn readings(&self, expected: &[u8]) -> Vec<Reading> {
+        let vocabulary = LazyCell::new(|| Vocabulary::of(expected));
+        let suits = |reading: &Reading| {
+            let in_question = self.prompts.iter().filter(|it| reading.drops(it) == it.is_doubtful);
+            in_question
+                .into_iter()
+                .all(|it| vocabulary.covers(self.text(&it.range)) != it.is_doubtful)
+        };
+        let has = |kind| self.prompts.iter().any(|it| it.kind == kind);
+        let kinds = [Kind::Unmarked, Kind::MidLine, Kind::Line, Kind::Unfinished, Kind::First];
+        let depths =
+            Vec::from_iter(kinds.into_iter().filter(|&it| has(it)).map(Some).chain([None]));
+        let mut readings = Vec::new();
+        for drops_banner in [true, false].into_iter().filter(|&drops| !drops || has(Kind::Banner)) {
+            // A banner is surer than unmarked words, and less sure than the prompt that follows it.
+            let is_nested = |up_to: &&Option<Kind>| match drops_banner {
+                true => up_to.is_some() || !has(Kind::First),
+                false => **up_to != Some(Kind::Unmarked) || !has(Kind::Banner),
+            };
+            for &up_to in depths.iter().filter(is_nested) {
+                let reading = Reading { up_to, drops_banner, blank_lines: BlankLines::None };
+                if suits(&reading) {
+                    let all = [BlankLines::BeforeFirstAnswer, BlankLines::None, BlankLines::All];
+                    readings.extend(all.map(|blank_lines| Reading { blank_lines, ..reading }));
+                }
+            }
+        }
+        readings
+    }
+
+    /// The reading where no output is expected yet. A whole line that does not plainly ask stays.
+    pub fn plain_reading(&self) -> Reading {
+        let is_doubtful_line =
+            |it: &&Prompt| it.is_doubtful && self.text(&it.range).ends_with(b"\n");
+        let keeps = |kind| self.prompts.iter().filter(is_doubtful_line).any(|it| it.kind == kind);
+        let is_unmarked = self.prompts.iter().find(|it| it.kind == Kind::First);
+        let is_unmarked =
+            is_unmarked.is_some_and(|it| !wording::ends_in_mark(self.text(&it.range)));
+        let drops_unmarked = is_unmarked && !keeps(Kind::Unmarked);
+        Reading {
+            up_to: Some(if drops_unmarked { Kind::Unmarked } else { Kind::MidLine }),
+            drops_banner: !keeps(Kind::Banner),
+            blank_lines: BlankLines::BeforeFirstAnswer,
+        }
+    }
+
+    pub fn answers(&self, reading: Reading) -> Vec<u8> {
+        self.without(self.prompts.iter().filter(|it| reading.drops(it)), reading.blank_lines)
+    }
+
+    fn without<'a>(
+        &self,
+        prompts: impl Iterator<Item = &'a Prompt>,
+        blanks: BlankLines,
+    ) -> Vec<u8> {
+        let (mut answers, mut start) = (Vec::new(), 0);
+        let mut prompts = prompts.map(|it| it.range.clone()).peekable();
+        let blanks = if prompts.peek().is_some() { blanks } else { BlankLines::None };
+        let end = self.output.len();
+        for prompt in prompts.chain(std::iter::once(end..end)) {
+            let mut text = &self.output[start..prompt.start];
+            let trims_start = match blanks {
+                BlankLines::BeforeFirstAnswer => answers.is_empty(),
+                BlankLines::None => false,
+                BlankLines::All => answers.last().is_none_or(|&byte| byte == b'\n'),
+            };
+            if trims_start {
+                let spaces = &text[..text.len() - text.trim_ascii_start().len()];
+                text = &text[memchr::memrchr(b'\n', spaces).map_or(0, |at| at + 1)..];
+            }
+            if blanks == BlankLines::All && !prompt.is_empty() {
+                let words = text.trim_ascii_end().len();
+                let line_end = memchr::memchr(b'\n', &text[words..]);
+                text = &text[..line_end.map_or(text.len(), |at| words + at + 1)];
+            }
+            answers.extend_from_slice(text);
+            start = prompt.end;
+        }
+        answers
+    }
+
+    pub fn leaves_out_any(&self, reading: Reading) -> bool {
+        self.prompts.iter().any(|it| reading.drops(it))
+    }
+
+    /// Whether the program asked before its first read, or had nothing to ask for.
+    pub fn has_asked(&self, reading: Reading) -> bool {
+        let end = self.requests.first().map(|first| first.printed);
+        is_blank(&self.input)
+            || self.prompts.iter().any(|it| Some(it.range.end) == end && reading.drops(it))
+    }
+
+    /// Whether the answers hold what is worded as a prompt, though no read followed it.
+    pub fn has_stray_prompt(answers: &[u8]) -> bool {
+        let lines = answers.split_inclusive(|&byte| byte == b'\n').take(100);
+        lines.filter(|line| line.len() <= MAX_PROMPT_BYTES).any(wording::has_asking_word)
+    }
+
+    /// The output with the input between its prompts, where the program's reads are known.
+    pub fn dialogue(&self) -> Option<Dialogue> {
+        let end = Request { printed: self.output.len(), taken: self.taken? };
+        let (mut transcript, mut last) = (Transcript::default(), Request { printed: 0, taken: 0 });
+        for &request in self.requests.iter().chain([&end]) {
+            let typed = &self.input[last.taken..request.taken.max(last.taken)];
+            transcript.add(Speaker::Interactor, typed);
+            transcript.add(Speaker::Program, &self.output[last.printed..request.printed]);
+            last = request;
+        }
+        Some(transcript.dialogue())
+    }
+}
+
+/// The places where a program would seem to have read, by the wording of its output alone.
+fn guessed_requests(output: &[u8]) -> Vec<Request> {
+    let (mut ends, mut offset) = (Vec::new(), 0);
+    for line in output.split_inclusive(|&byte| byte == b'\n') {
+        let mut start = 0;
+        for end in
+            (1..=line.len().min(MAX_PROMPT_BYTES)).filter(|&end| b" \n".contains(&line[end - 1]))
+        {
+            let text = &line[start..end];
+            let Some(mark) = text.trim_ascii_end().last() else { continue };
+            // `Sum: 3` is more likely an answer, unless the output begins so.
+            let is_label = b":=".contains(mark) && !output.starts_with(text);
+            let is_prompt = match wording::ends_in_mark(text) {
+                true => !is_label || wording::has_asking_word(text),
+                false => start == 0 && text.ends_with(b"\n") && wording::has_asking_word(text),
+            };
+            if is_prompt {
+                ends.push(offset + end);
+                start = end;
+            }
+        }
+        offset += line.len();
+    }
+    // A question at the very end does not make a banner of all that precedes it.
+    if ends.first().is_some_and(|&end| is_blank(&output[end..])) {
+        ends.insert(0, 0);
+    }
+    ends.into_iter().map(|printed| Request { printed, taken: 0 }).collect()
+}
+
+#[cfg(test)]
+#[path = "prompts_tests.rs"]
+mod tests;

@@ -1,0 +1,143 @@
+use super::*;
+use crate::check::Comparison;
+use crate::sandbox::InputRequest;
+
+/// A run written as a terminal shows it, with what each read took between `[` and `]`.
+fn session(screen: &str) -> Session {
+    let (mut input, mut output, mut requests) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, part) in screen.split(['[', ']']).enumerate() {
+        if index % 2 == 0 {
+            output.extend(part.bytes());
+        } else {
+            let (printed, taken) = (output.len() as u64, input.len() as u64);
+            requests.push(InputRequest { printed, held: None, taken });
+            input.extend(part.bytes());
+        }
+    }
+    let typing = Typing { requests, taken: input.len() as u64 };
+    Session::new(input, output, Some(&typing))
+}
+
+fn passes(session: &Session, expected: &str) -> bool {
+    let readings = session.readings(expected.as_bytes());
+    assert!(!readings.is_empty());
+    let accepts =
+        |it| Comparison::default().accepts_bytes(expected.as_bytes(), &session.answers(it));
+    readings.into_iter().any(accepts)
+}
+
+#[test]
+fn prompts_are_left_out_with_or_without_an_expected_output() {
+    for (screen, answers) in [
+        ("n: [1\n]2\n", "2\n"),
+        ("Enter n:\n[1\n]2\n", "2\n"),
+        ("Enter the first number\n[1\n]Enter the second\n[2\n]3\n", "3\n"),
+        ("a? [1 ]b? [2\n]3\n", "3\n"),
+        ("a [1\n]b [2\n]3\n", "3\n"),
+        ("=====\nAdder\n\nn: [1\n]\nSum: 2\n", "Sum: 2\n"),
+        ("n? [1\n]2\nn? [2\n]4\nn? []", "2\n4\n"),
+        ("Next:\n[1\n]2\nNext:\n[2\n]4\nNext:\n[]", "2\n4\n"),
+        ("n: [1\n]2 n: [2\n]4 n: []", "2 4 "),
+        ("a:\n> [1\n]b:\n> [2\n]3\n", "3\n"),
+        ("1. add\n2. quit\nChoice: [1\n]ok\n1. add\n2. quit\nChoice: [2\n]bye\n", "ok\nbye\n"),
+        ("Choose:\n1 add\n2 quit\n[1\n]ok\nChoose:\n1 add\n2 quit\n[2\n]bye\n", "ok\nbye\n"),
+        ("n: [1\n]2\nAgain? (y/n) [n\n]", "2\n"),
+        ("Welcome\nn: [1\n]", ""),
+        ("n? [1]2\nn? ", "2\n"),
+        ("[1\n]2\n[2\n]4\n[]", "2\n4\n"),
+        ("[1\n]odd [2\n]even []", "odd even "),
+        (
+            "Table of parity\n[1\n]1 is odd\n[2\n]2 is even\n",
+            "Table of parity\n1 is odd\n2 is even\n",
+        ),
+        ("Line: [why?\n]WHY?\n[so\n]SO\n", "WHY?\nSO\n"),
+        ("Hello\nPress Enter[]", "Hello\n"),
+        ("n: [-1\n]Input is invalid\n[1\n]2\n", "Input is invalid\n2\n"),
+    ] {
+        let session = session(screen);
+        assert_eq!(session.answers(session.plain_reading()), answers.as_bytes(), "{screen:?}");
+        assert!(passes(&session, answers), "{screen:?}");
+    }
+}
+
+#[test]
+fn the_expected_output_settles_what_the_wording_cannot() {
+    for (screen, expected) in [
+        ("Ingrese un numero\n[1\n]Ingrese otro numero\n[2\n]3\n", "3\n"),
+        ("Welcome to parity\n[1\n]1 is odd\n[2\n]2 is even\n", "1 is odd\n2 is even\n"),
+        ("Squares\nn: [2\n]4\n", "Squares\n4\n"),
+        ("[2\n]Case 1: [1\n]2\nCase 2: [2\n]4\n", "Case 1: 2\nCase 2: 4\n"),
+        ("Welcome\nn: [1\n]Who?\n[2\n]Me\n", "Who?\nMe\n"),
+        ("Hello, [Ada\n]Ada\n", "Hello, Ada\n"),
+        ("Hello World\n[1\n]", "Hello World\n"),
+        ("number: [1\n]Second number: [2\n]3\n", "3\n"),
+        ("n: [1\n]YES n: [2\n]NO n: []", "YES NO"),
+        ("n: [1\n]\n2\n\nn: [2\n]\n4\n", "2\n4\n"),
+        ("s: [\n]\ns: [ab\n]ba\n", "\nba\n"),
+    ] {
+        assert!(passes(&session(screen), expected), "{screen:?}");
+    }
+}
+
+#[test]
+fn a_wrong_answer_is_no_prompt() {
+    for (screen, expected) in [
+        ("[1\n]Sum: 3\n", "3\n"),
+        ("0\n[1\n]3\n", "3\n"),
+        ("n: [1\n]1\n[2\n]3\n", "3\n"),
+        ("n: [1\n]sum is 1\n[2\n]sum is 3\n", "sum is 3\n"),
+        ("Enter numbers\n[1\n]sum is 1\n[2\n]sum is 3\n", "sum is 3\n"),
+        ("Enter numbers\n[9\n]9 is prime\n[4\n][]", ""),
+        ("n: [1\n]3\n4\n[]", "3\n"),
+        ("n: [1\n]3\n4[]", "3\n"),
+        ("n: [1\n]3\nn: ", "3\n"),
+        ("[why?\n]why?\n[ok\n]ok\n", "ok\n"),
+        ("n: [1\n]4\nIs it 3? []", "3\n"),
+    ] {
+        assert!(!passes(&session(screen), expected), "{screen:?}");
+    }
+}
+
+/// Every way to place two candidates around three reads, with and without prompts.
+#[test]
+fn no_run_passes_for_two_answers() {
+    let pairs = [
+        ["YES", "NO"],
+        ["3", "4"],
+        ["it is odd", "it is even"],
+        ["prime", "not prime"],
+        ["possible", "impossible"],
+        ["5", "-5"],
+        ["found it", ""],
+    ];
+    for [one, other] in pairs {
+        let prefix = other.strip_suffix(one).unwrap_or(other);
+        let mut texts = vec![String::new(), "n: ".into(), "Enter it\n".into()];
+        for text in [one, other, prefix] {
+            texts.extend(["", "\n", "\nn: ", "? "].map(|end| format!("{text}{end}")));
+        }
+        texts.sort();
+        texts.dedup();
+        let count = texts.len();
+        for choice in 0..count.pow(4) {
+            let [a, b, c, d] = [0, 1, 2, 3].map(|place| &texts[choice / count.pow(place) % count]);
+            let screen = format!("{a}[1\n]{b}[2\n]{c}[]{d}");
+            let session = session(&screen);
+            assert!(!(passes(&session, one) && passes(&session, other)), "{screen:?}");
+        }
+    }
+}
+
+#[test]
+fn where_reads_cannot_be_watched_the_wording_decides() {
+    for (output, answers) in [
+        ("n: 2\nn: 4\nn: ", "2\n4\n"),
+        ("Adder\nEnter a: Enter b: Sum: 3\n", "Sum: 3\n"),
+        ("Enter a number\n3\n", "3\n"),
+        ("3\nAgain? ", "3\n"),
+        ("3\n4\n", "3\n4\n"),
+    ] {
+        let session = Session::new(b"1\n".into(), output.into(), None);
+        assert_eq!(session.answers(session.plain_reading()), answers.as_bytes(), "{output:?}");
+    }
+}
