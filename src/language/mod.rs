@@ -21,6 +21,7 @@ mod rust_paths;
 pub mod scan;
 mod slips;
 mod template;
+mod terminal;
 mod tool;
 pub mod trace;
 
@@ -36,4 +37,5 @@ pub use quirks::{Classes, Nesting, Quirks, RootPaths};
 pub use rust::flags_for_cargo;
 pub use slips::is_standard_header;
 pub use template::{Values, unknown_placeholder};
+pub use terminal::TERMINAL_ENV;
 pub use tool::{Tool, stamp};

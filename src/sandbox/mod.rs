@@ -91,8 +91,8 @@ impl Sandbox {
 
     /// Starts the job's program as if a person typed its input, which must not be a pipe. Its output
     /// must be read without pause. [`Finished::typing`] then tells when it read, unless the machine
-    /// cannot watch that. The cost of printing `expected_lines` one by one is not the program's.
-    pub fn start_at_terminal(&self, job: &Job<'_>, expected_lines: u64) -> Result<Running<'_>> {
+    /// cannot watch that. The cost of printing `expected_words` one by one is not the program's.
+    pub fn start_at_terminal(&self, job: &Job<'_>, expected_words: u64) -> Result<Running<'_>> {
         self.check_deadline()?;
         let open = || {
             let setup = HelperSetup { has_terminal: true, ..self.helpers.setup.clone() };
@@ -110,7 +110,7 @@ impl Sandbox {
             },
         };
         match pool {
-            Some(pool) => Running::start(pool, job, Some(expected_lines), self.deadline),
+            Some(pool) => Running::start(pool, job, Some(expected_words), self.deadline),
             None => self.start(job),
         }
     }

@@ -103,7 +103,7 @@ pub struct RunSpec {
     pub interactive: bool,
     /// Whether stdin is the case file itself, which the helper must not pass on as it is.
     pub stdin_is_case_file: bool,
-    /// For a run at a terminal, how many lines it is expected to print.
+    /// For a run at a terminal, how many words it is expected to print.
     pub terminal: Option<u64>,
     /// The processor on which the judge waits for this run.
     pub processor: Option<usize>,

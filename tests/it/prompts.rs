@@ -1,6 +1,8 @@
 //! Programs that ask for their input.
 #![cfg(target_os = "linux")]
 
+use std::sync::LazyLock;
+
 use serde_json::Value;
 
 use crate::sandbox_rig::{Rig, Setting, confined, levels};
@@ -26,10 +28,10 @@ fn pairs_on_lines(spec: &str) -> Course {
 /// Tries `source` with each of `prints` in place of `ASK`, at every level.
 #[track_caller]
 fn passes(course: &Course, file: &str, source: &str, prints: &[&str]) {
-    let levels = levels();
+    static LEVELS: LazyLock<Vec<Setting>> = LazyLock::new(levels);
     for print in prints {
         course.write(file, source.replace("ASK", print));
-        for Setting { level, .. } in &levels {
+        for Setting { level, .. } in &*LEVELS {
             let result = course.judge(&["run", "--format=json", "--sandbox", level, "p", file]);
             let result = result.result();
             assert_eq!(result["verdict"], "AC", "{print} at {level}: {result:#}");
@@ -91,7 +93,7 @@ fn python_asks() {
     let reads = [
         "input(name + ': ')",
         "print('Enter', name) or input()",
-        "print(name, end='? ', flush=True) or sys.stdin.readline()",
+        "print('Enter', name) or sys.stdin.readline()",
         "print(name, end='? ') or sys.stdin.readline()",
     ];
     if have("python3") {
@@ -195,7 +197,7 @@ fn several_candidates_earn_nothing() {
     course.case("p", "2", "1\n3\n", "NO\n");
     let tries = [
         ("print('YES', flush=True); input(); print('NO', flush=True); input()", ["WA", "WA"]),
-        ("input('YES'); input('NO')", ["WA", "WA"]),
+        ("input('YES'); input('NO')", ["WA", "AC"]),
         ("input('n: '); input('YES? '); print('NO')", ["WA", "AC"]),
         ("for s in 'YES', 'NO': sys.stdin.read(); print(s, flush=True); os.read(0, 1)", ["WA"; 2]),
         (
@@ -214,7 +216,7 @@ fn a_failure_shows_the_answers_diff_and_the_terminal() {
     let course = Course::single(IGNORE, "1\n2\n", "2\n5\n");
     let result = course.result("p", "p.c", DOUBLER);
     let case = &result["cases"][0];
-    assert_eq!(case["summary"], "line 2: you print `4`, expected `5`");
+    assert_eq!(case["summary"], "line 2: for 2 you print 4, expected 5");
     let lines = case["detail"]["dialogue"]["start"].as_array().unwrap().iter();
     let shown = lines.map(|it| match it["text"].as_str().unwrap() {
         text if it["by"] == "program" => text.to_owned(),

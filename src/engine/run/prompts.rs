@@ -20,6 +20,8 @@ const MAX_KNOWN_PROMPTS: usize = 16;
 /// The kinds of prompt, from the surest to the least sure.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
 enum Kind {
+    /// What no reading keeps.
+    Certain,
     /// The prompt before the first read.
     First,
     /// An unfinished line before a line of input.
@@ -46,7 +48,7 @@ struct Prompt {
 #[derive(Debug, Clone, Copy)]
 pub struct Reading {
     /// Prompts of this kind and of all surer ones are left out.
-    up_to: Option<Kind>,
+    up_to: Kind,
     drops_banner: bool,
     blank_lines: BlankLines,
 }
@@ -61,11 +63,7 @@ enum BlankLines {
 
 impl Reading {
     fn drops(self, prompt: &Prompt) -> bool {
-        if prompt.kind == Kind::Banner {
-            self.drops_banner
-        } else {
-            Some(prompt.kind) <= self.up_to
-        }
+        if prompt.kind == Kind::Banner { self.drops_banner } else { prompt.kind <= self.up_to }
     }
 }
 
@@ -161,15 +159,16 @@ impl Session {
             }
             prompts.extend(found.into_iter().rev());
         }
-        // Where nothing else is an answer, text must not be free to count or not, as suits the case.
+        // Where nothing else is an answer, text that does not ask must not be free to count or not,
+        // or one run would pass both where it is expected and where nothing is.
         if is_blank(&self.without(prompts.iter(), BlankLines::None)) {
             let has_input = !is_blank(&self.input);
-            prompts.retain(|it| match it.kind {
-                Kind::Banner => has_input && !it.is_doubtful,
-                _ => !(it.is_doubtful && self.text(&it.range).ends_with(b"\n")),
-            });
-            let banners = prompts.iter_mut().filter(|it| it.kind == Kind::Banner);
-            banners.for_each(|it| it.kind = Kind::First);
+            let asks_throughout =
+                |it: &Prompt| it.kind != Kind::Banner && asks(self.text(&it.range));
+            prompts.retain(|it| !it.is_doubtful && (has_input || asks_throughout(it)));
+            for prompt in prompts.iter_mut().filter(|it| !asks_throughout(it)) {
+                prompt.kind = Kind::Certain;
+            }
         }
         self.prompts = prompts;
     }
@@ -268,14 +267,13 @@ impl Session {
         };
         let has = |kind| self.prompts.iter().any(|it| it.kind == kind);
         let kinds = [Kind::Unmarked, Kind::MidLine, Kind::Line, Kind::Unfinished, Kind::First];
-        let depths =
-            Vec::from_iter(kinds.into_iter().filter(|&it| has(it)).map(Some).chain([None]));
+        let depths = Vec::from_iter(kinds.into_iter().filter(|&it| has(it)).chain([Kind::Certain]));
         let mut readings = Vec::new();
         for drops_banner in [true, false].into_iter().filter(|&drops| !drops || has(Kind::Banner)) {
             // A banner is surer than unmarked words, and less sure than the prompt that follows it.
-            let is_nested = |up_to: &&Option<Kind>| match drops_banner {
-                true => up_to.is_some() || !has(Kind::First),
-                false => **up_to != Some(Kind::Unmarked) || !has(Kind::Banner),
+            let is_nested = |up_to: &&Kind| match drops_banner {
+                true => **up_to >= Kind::First || !has(Kind::First),
+                false => **up_to != Kind::Unmarked || !has(Kind::Banner),
             };
             for &up_to in depths.iter().filter(is_nested) {
                 let reading = Reading { up_to, drops_banner, blank_lines: BlankLines::None };
@@ -298,7 +296,7 @@ impl Session {
             is_unmarked.is_some_and(|it| !wording::ends_in_mark(self.text(&it.range)));
         let drops_unmarked = is_unmarked && !keeps(Kind::Unmarked);
         Reading {
-            up_to: Some(if drops_unmarked { Kind::Unmarked } else { Kind::MidLine }),
+            up_to: if drops_unmarked { Kind::Unmarked } else { Kind::MidLine },
             drops_banner: !keeps(Kind::Banner),
             blank_lines: BlankLines::BeforeFirstAnswer,
         }

@@ -8,11 +8,12 @@ use crate::engine::Engine;
 use crate::engine::decide::run_failure;
 use crate::engine::host::unreadable_output;
 use crate::error::{At, Result};
+use crate::language::TERMINAL_ENV;
 use crate::model::{Prompts, Test};
 use crate::sandbox::{Finished, Job, Stdin};
 
-/// The lines that a program is taken to print where no output is expected yet.
-const UNKNOWN_LINES: u64 = 1 << 20;
+/// The words that a program is taken to print where no output is expected yet.
+const UNKNOWN_WORDS: u64 = 1 << 20;
 
 /// A run whose prompts have been told from its answers.
 pub struct Prompted {
@@ -31,8 +32,8 @@ pub fn is_wanted(test: &Test) -> bool {
 pub fn run<'a>(engine: &'a Engine, job: &Job<'_>, test: &Test) -> Result<(Finished<'a>, Prompted)> {
     let expected = test.expect.answer.as_ref().map(|it| it.prefix(u64::MAX)).transpose()?;
     let expected = expected.map(|(bytes, _)| bytes);
-    let lines = expected.as_ref().map(|it| memchr::memchr_iter(b'\n', it).count() as u64);
-    let (finished, session) = converse(engine, job, lines.unwrap_or(UNKNOWN_LINES))?;
+    let words = expected.as_ref().map(|it| memchr::memchr2_iter(b' ', b'\n', it).count() as u64);
+    let (finished, session) = converse(engine, job, words.unwrap_or(UNKNOWN_WORDS))?;
     let has_failed = run_failure(&finished.execution, &job.limits, false).is_some();
     let reading = match &expected {
         Some(expected) => best_reading(engine, test, &session, expected, has_failed)?,
@@ -44,19 +45,20 @@ pub fn run<'a>(engine: &'a Engine, job: &Job<'_>, test: &Test) -> Result<(Finish
 
 /// Runs an author's solution, and returns its answers.
 pub fn answers<'a>(engine: &'a Engine, job: &Job<'_>) -> Result<(Vec<u8>, Finished<'a>)> {
-    let (finished, session) = converse(engine, job, UNKNOWN_LINES)?;
+    let (finished, session) = converse(engine, job, UNKNOWN_WORDS)?;
     Ok((session.answers(session.plain_reading()), finished))
 }
 
-fn converse<'a>(engine: &'a Engine, job: &Job<'_>, lines: u64) -> Result<(Finished<'a>, Session)> {
+fn converse<'a>(engine: &'a Engine, job: &Job<'_>, words: u64) -> Result<(Finished<'a>, Session)> {
     let input = match job.stdin {
         Stdin::Bytes(bytes) => bytes.to_vec(),
         Stdin::File(path) => std::fs::read(path).at("read", path)?,
         Stdin::Pipe => Vec::new(),
     };
-    let job = Job { stdin: Stdin::Bytes(&input), ..job.clone() };
+    let mut job = Job { stdin: Stdin::Bytes(&input), ..job.clone() };
+    job.env.extend(TERMINAL_ENV.map(|(name, value)| (name.into(), value.into())));
     let (mut running, mut output) =
-        (engine.host.sandbox.start_at_terminal(&job, lines)?, Vec::new());
+        (engine.host.sandbox.start_at_terminal(&job, words)?, Vec::new());
     running.read_to_end(&mut output).map_err(unreadable_output)?;
     let finished = running.finish()?;
     let session = Session::new(input, output, finished.typing.as_ref());

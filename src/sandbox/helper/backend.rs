@@ -115,7 +115,7 @@ pub trait Backend {
         &mut self,
         _streams: [OwnedFd; 2],
         _limits: &Limits,
-        _expected_lines: u64,
+        _expected_words: u64,
     ) -> io::Result<[OwnedFd; 2]> {
         Err(io::ErrorKind::Unsupported.into())
     }

@@ -71,8 +71,8 @@ impl Worker<'_> {
         if spec.stdin_is_case_file {
             stdin = self.backend.protect_case_file(stdin.into())?;
         }
-        if let Some(lines) = spec.terminal {
-            [stdin, stdout] = self.backend.open_terminal([stdin, stdout], &spec.limits, lines)?;
+        if let Some(words) = spec.terminal {
+            [stdin, stdout] = self.backend.open_terminal([stdin, stdout], &spec.limits, words)?;
         }
         let child = self.launcher.launch(self.backend.as_mut(), spec, stdin, stdout)?;
         let mut monitor = Monitor {

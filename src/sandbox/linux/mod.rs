@@ -263,9 +263,9 @@ impl Backend for LinuxBackend {
         &mut self,
         streams: [OwnedFd; 2],
         limits: &Limits,
-        expected_lines: u64,
+        expected_words: u64,
     ) -> io::Result<[OwnedFd; 2]> {
-        let (terminal, streams) = Terminal::new(streams, limits.output, expected_lines)?;
+        let (terminal, streams) = Terminal::new(streams, limits.output, expected_words)?;
         self.terminal = Some(terminal);
         Ok(streams)
     }

@@ -45,7 +45,7 @@ const MAX_UNASKED_PIECES: u64 = 10_000;
 /// The end of an input is always typed in pieces, since a question often follows a long list.
 const TYPED_TAIL_BYTES: u64 = 4096;
 const MAX_REQUESTS: usize = 1 << 20;
-/// The processor time that a program is given back for each watched call and each line it prints.
+/// The processor time that a program is given back for each watched call and each word it prints.
 const CALL_COST: Duration = Duration::from_micros(10);
 
 /// The calls of which a terminal must be told.
@@ -89,7 +89,7 @@ impl Terminal {
     pub fn new(
         [input, judge]: [OwnedFd; 2],
         output_limit: u64,
-        expected_lines: u64,
+        expected_words: u64,
     ) -> io::Result<(Self, [OwnedFd; 2])> {
         const START_UP_CALLS: u64 = 2000;
         let input = File::from(input);
@@ -122,7 +122,7 @@ impl Terminal {
             requests: Vec::new(),
             calls: 0,
             // A program that loops for ever must not earn time for ever.
-            max_calls: START_UP_CALLS + 2 * input_bytes + expected_lines,
+            max_calls: START_UP_CALLS + 2 * input_bytes + expected_words,
             blocked: Duration::ZERO,
             busy_before: helper_busy(),
         };
@@ -144,7 +144,7 @@ impl Terminal {
             let room = self.output_limit.saturating_add(1) - self.printed;
             let text = &buffer[..room.min(length as u64) as usize];
             self.printed += text.len() as u64;
-            self.calls += memchr::memchr_iter(b'\n', text).count() as u64;
+            self.calls += memchr::memchr2_iter(b' ', b'\n', text).count() as u64;
             if let Some(last) = text.trim_ascii_end().last() {
                 self.may_have_asked = !last.is_ascii_digit();
             }
