@@ -108,6 +108,9 @@ pub fn open(setup: &HelperSetup) -> io::Result<Box<dyn Backend>> {
         root.populate()?;
     }
     let listener = seccomp_policy::install(setup, landlock_abi)?;
+    if let Some(listener) = listener.as_ref().filter(|_| setup.has_terminal) {
+        notification::take_turns(listener.as_fd());
+    }
     // Root is exempt from RLIMIT_NPROC, and a user's count takes in the runs beside this one.
     let counts_tasks = account.is_some()
         || (setup.level == Level::Namespaces

@@ -125,6 +125,16 @@ impl<'a> Notification<'a> {
     }
 }
 
+/// Has a program and the helper take turns on one processor, which is quicker where they do so all
+/// the time. Linux before 6.6 cannot.
+pub fn take_turns(listener: BorrowedFd<'_>) {
+    const SET_FLAGS: usize = 0x4008_2104;
+    const SYNC_WAKE_UP: usize = 1;
+    let arguments = [listener.as_raw_fd() as usize, SET_FLAGS, SYNC_WAKE_UP];
+    // SAFETY: it takes no pointers.
+    let _ = unsafe { sys::exempt_syscall(libc::SYS_ioctl, &arguments) };
+}
+
 /// # Safety
 /// `T` must be the type that `request` takes.
 unsafe fn ioctl<T>(fd: BorrowedFd, request: libc::Ioctl, value: *mut T) -> io::Result<c_long> {

@@ -46,7 +46,8 @@ const MAX_UNASKED_PIECES: u64 = 10_000;
 const TYPED_TAIL_BYTES: u64 = 4096;
 const MAX_REQUESTS: usize = 1 << 20;
 /// The processor time that a program is given back for each watched call and each word it prints.
-const CALL_COST: Duration = Duration::from_micros(10);
+const MIN_CALL_COST: Duration = Duration::from_micros(5);
+const MAX_CALL_COST: Duration = Duration::from_micros(40);
 
 /// The calls of which a terminal must be told.
 pub fn rules() -> impl Iterator<Item = Rule> {
@@ -79,9 +80,9 @@ pub struct Terminal {
     requests: Vec<InputRequest>,
     calls: u64,
     max_calls: u64,
-    /// How long the helper has waited for the judge, and how busy it had been before the run.
+    /// How long the helper has waited for the judge, and its `helper_times` before the run.
     blocked: Duration,
-    busy_before: Duration,
+    times_before: [Duration; 2],
 }
 
 impl Terminal {
@@ -124,7 +125,7 @@ impl Terminal {
             // A program that loops for ever must not earn time for ever.
             max_calls: START_UP_CALLS + 2 * input_bytes + expected_words,
             blocked: Duration::ZERO,
-            busy_before: helper_busy(),
+            times_before: helper_times(),
         };
         Ok((terminal, streams))
     }
@@ -162,8 +163,13 @@ impl Terminal {
 
     /// The time that the run would not have taken with files for its streams.
     pub fn excused(&self) -> Excused {
-        let cpu = CALL_COST * u32::try_from(self.calls.min(self.max_calls)).unwrap_or(u32::MAX);
-        Excused { cpu, wall: cpu + self.blocked + helper_busy().saturating_sub(self.busy_before) }
+        let calls = u32::try_from(self.calls.min(self.max_calls)).unwrap_or(u32::MAX);
+        let [ran, waited] = helper_times();
+        let (ran, waited) =
+            (ran.saturating_sub(self.times_before[0]), waited.saturating_sub(self.times_before[1]));
+        // The helper's own time shows what switching between the two costs on this machine now.
+        let cpu = ran.clamp(MIN_CALL_COST * calls, MAX_CALL_COST * calls);
+        Excused { cpu, wall: cpu + ran + waited + self.blocked }
     }
 
     /// The response to `call`, if that is one of the [`rules`].
@@ -285,10 +291,10 @@ fn first_word(line: &[u8]) -> usize {
     line.len() - rest[word..].trim_ascii_start().len()
 }
 
-/// How long the helper has run or waited for a processor. A watched program waits with it.
-fn helper_busy() -> Duration {
+/// How long the helper has run, and waited for a processor. A watched program waits with it.
+fn helper_times() -> [Duration; 2] {
     let own = sys::own_pid();
-    procfs::run_and_wait_times(own, own).map_or(Duration::ZERO, |(ran, waited)| ran + waited)
+    procfs::run_and_wait_times(own, own).unwrap_or_default().into()
 }
 
 #[cfg(test)]
