@@ -7,7 +7,7 @@ use crate::language::trace::{Location, Trace, undefined_behaviour};
 use crate::model::ProblemLimits;
 use crate::results::{Hint, HintKind, SourceLine};
 use crate::sandbox::Exit;
-use crate::text::shorten;
+use crate::text::{list, shorten};
 use crate::units::MIB;
 
 /// How many lines are shown on each side of the one at fault.
@@ -86,6 +86,16 @@ pub fn explain(run: &FailedRun<'_>) -> Findings {
     findings
 }
 
+/// The line at which a memory checker saw the fault, or at which the leaked memory was allocated.
+pub fn of_memory_checker(run: &FailedRun<'_>) -> Option<Findings> {
+    let (trace, files) = (run.attempt.memory_fault.as_ref()?, run.subject.recipe.student_files());
+    let crash = Crash::of(trace, &files);
+    let callers: Vec<_> = source_lines(trace, &files).skip(1).map(|it| format!("{}:{}", it.file, it.line)).collect();
+    let note = (!callers.is_empty()).then(|| format!("That line was called from {}.", list(callers)));
+    let hint = Some(Hint { kind: HintKind::Crash, text: crash.sentence() });
+    Some(Findings { hint, source: crash.source, notes: Vec::from_iter(note), summary: None })
+}
+
 /// Where a case speaks of the exit code or of an exception, an uncaught one is a wrong answer.
 pub fn behind_wrong_answer(run: &FailedRun<'_>) -> Option<Findings> {
     let execution = Some(&run.attempt.execution).filter(|it| it.exit != Exit::Code(0))?;
@@ -162,7 +172,11 @@ pub fn crash_signature(stderr: &[u8], files: &[StudentFile]) -> Option<(String, 
 
 /// The innermost line of `trace` that lies in one of `files`.
 fn source_line(trace: &Trace, files: &[StudentFile]) -> Option<SourceLine> {
-    trace.locations.iter().find_map(|location| {
+    source_lines(trace, files).next()
+}
+
+fn source_lines(trace: &Trace, files: &[StudentFile]) -> impl Iterator<Item = SourceLine> {
+    trace.locations.iter().filter_map(|location| {
         let named = files.iter().filter(|file| trace.refers_to(location, &file.built_as));
         line_in(named.max_by_key(|file| file.built_as.as_os_str().len())?, location)
     })

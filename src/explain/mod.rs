@@ -81,6 +81,9 @@ impl Explain for Explainer {
         if problem.cases[case].hidden && !self.reveal {
             return None;
         }
+        if problem.cases[case].test.is_derived() {
+            return problem.cases[case].test.run.under.map(|_| Effort::Read);
+        }
         let sanitizes = language.is_some_and(|it| !it.sanitize.is_empty());
         let has_checker = problem.check().checker().is_some();
         Some(match verdict {
@@ -108,7 +111,7 @@ impl Explain for Explainer {
                 }
                 findings
             }
-            Verdict::Re => crash::explain(&run),
+            Verdict::Re => crash::of_memory_checker(&run).unwrap_or_else(|| crash::explain(&run)),
             Verdict::Tle => limits::time(&run),
             Verdict::Ole => limits::output(&run),
             _ => Findings::default(),

@@ -184,8 +184,11 @@ fn candidates(problem: &Problem) -> Vec<Candidate> {
             for test in
                 problem.cases.iter_mut().map(|it| &mut it.test).chain([&mut problem.template])
             {
-                if test.expect.check.comparison() == Some(now) {
-                    test.expect.check = Check::Compare(new.clone());
+                let products = test.expect.products.iter_mut().map(|product| &mut product.check);
+                for check in products.chain([&mut test.expect.check]) {
+                    if check.comparison() == Some(now) {
+                        *check = Check::Compare(new.clone());
+                    }
                 }
             }
             // Outside `exact` mode the case files are cleaned, and a pattern may match more.

@@ -13,6 +13,7 @@ mod java;
 mod javascript;
 mod languages;
 mod library;
+pub mod memory_report;
 pub mod missing;
 mod python;
 mod quirks;

@@ -84,6 +84,17 @@ pub enum MemoryChecker {
     Valgrind,
 }
 
+impl MemoryChecker {
+    pub fn name(self) -> &'static str {
+        self.program().unwrap_or("the sanitizers")
+    }
+
+    /// What must be installed for it, besides the compiler.
+    pub fn program(self) -> Option<&'static str> {
+        (self == Self::Valgrind).then_some("valgrind")
+    }
+}
+
 impl Invocation {
     /// Whether the working folder gets a file or a folder of this name.
     pub fn gives(&self, name: &Path) -> bool {
@@ -133,7 +144,7 @@ impl Expectations {
         matches!(self.exit, ExitRule::Success | ExitRule::Any)
             && self.products.is_empty()
             && self.call.is_none()
-            && !matches!(self.check, Check::Search(_))
+            && self.check.search().is_none()
     }
 }
 
@@ -248,6 +259,10 @@ pub enum ScoreRule {
 impl Check {
     pub fn comparison(&self) -> Option<&Comparison> {
         if let Self::Compare(comparison) = self { Some(comparison) } else { None }
+    }
+
+    pub fn search(&self) -> Option<&Search> {
+        if let Self::Search(search) = self { Some(search) } else { None }
     }
 
     pub fn checker(&self) -> Option<&Checker> {

@@ -138,7 +138,7 @@ pub fn shows_input(detail: &Detail) -> bool {
 
 /// The title above a case's input, which in an interactive problem the program never sees.
 pub fn input_title(detail: &Detail) -> &'static str {
-    if detail.dialogue.is_some() { "The judge's input" } else { "Input" }
+    if detail.dialogue.as_ref().is_some_and(|it| !it.is_terminal) { "The judge's input" } else { "Input" }
 }
 
 /// `maze.c:10:6`.

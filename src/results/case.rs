@@ -176,6 +176,9 @@ pub struct Dialogue {
     /// How many lines lie between the two parts.
     pub omitted: u64,
     pub end: Vec<DialogueLine>,
+    /// Whether the program ran at a terminal, where the other side only types the input.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_terminal: bool,
 }
 
 // One line that the program or the interactor wrote to the other.
@@ -185,6 +188,23 @@ pub struct DialogueLine {
     pub by: Speaker,
     /// Without its line end. One that was too long ends in `…`.
     pub text: String,
+    /// Whether it lacks its line end, so that a terminal goes on in the same row.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_open: bool,
+}
+
+impl Dialogue {
+    /// The rows of a terminal, in which a prompt and what is typed stand together. An empty row
+    /// stands for the omitted lines.
+    pub fn rows(&self) -> Vec<Vec<&DialogueLine>> {
+        let gap = (self.omitted > 0).then_some(None);
+        let lines = self.start.iter().map(Some).chain(gap).chain(self.end.iter().map(Some));
+        let lines: Vec<_> = lines.collect();
+        let goes_on = |a: &Option<&DialogueLine>, b: &Option<&DialogueLine>| {
+            b.is_some() && a.is_some_and(|it| it.is_open && it.by == Speaker::Program)
+        };
+        lines.chunk_by(goes_on).map(|row| row.iter().flatten().copied().collect()).collect()
+    }
 }
 
 // Who wrote a line of a dialogue.

@@ -15,6 +15,7 @@ mod export;
 mod github;
 mod gradebook;
 mod gradescope;
+mod group_kinds;
 mod help;
 mod hints;
 mod intake;
@@ -52,6 +53,8 @@ mod sandbox_escape;
 mod sandbox_host;
 #[cfg(target_os = "linux")]
 mod sandbox_life;
+#[cfg(target_os = "linux")]
+mod sandbox_memcheck;
 #[cfg(target_os = "linux")]
 mod sandbox_rig;
 mod schemas;

@@ -1,8 +1,5 @@
 //! Ordinary programs work at every level, and the level is the one that the machine allows.
 
-#[path = "sandbox_memcheck.rs"]
-mod memcheck;
-
 use std::process::Command;
 
 use serde_json::Value;

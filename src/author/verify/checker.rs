@@ -28,6 +28,7 @@ enum Probe {
 impl Probe {
     /// The wrong output, where there is one of this sort.
     fn output(self, checker: &Checker, test: &Test) -> Option<Vec<u8>> {
+        test.expect.check.checker()?;
         let (expected, size) = test.answer().prefix(MIB).ok()?;
         let is_blank = expected.trim_ascii().is_empty();
         match self {
@@ -61,10 +62,12 @@ pub fn check(verifier: &mut Verifier<'_>) -> bool {
 }
 
 fn check_expected(verifier: &mut Verifier<'_>, checker: &Checker) {
-    let rulings = verifier.on_cases(|it| ask(verifier.engine, checker, it, it.answer().stdin()));
+    let ruling = |it: &Test| ask(verifier.engine, checker, it, it.answer().stdin());
+    let rulings = verifier.on_cases(|it| it.expect.check.checker().map(|_| ruling(it)));
     let (mut rejected, mut broken) = (Vec::new(), Vec::new());
     for (&(case, _), ruling) in verifier.cases.iter().zip(rulings) {
-        let expected = text::path(case.answer_path().unwrap_or(case.input_path()));
+        let Some(ruling) = ruling else { continue };
+        let expected = case.answer_path().map_or_else(|| case.label(), text::path);
         let name = checker.program.name();
         let error = |verb| Error::new(format!("{name} {verb} {expected}"));
         match ruling {

@@ -7,6 +7,7 @@ use crate::check::{Difference, Recording};
 use crate::engine::decide::Decision;
 use crate::engine::transient;
 use crate::error::Result;
+use crate::language::trace::Trace;
 use crate::language::{Language, LibrarySystem, missing};
 use crate::model::{CaseFile, Check, Start, Test};
 use crate::results::{CaseResult, Detail, Dialogue, Exhibit, Mismatch};
@@ -37,6 +38,8 @@ pub struct Attempt {
     pub difference: Option<Difference>,
     pub dialogue: Option<Dialogue>,
     pub mismatches: Vec<Mismatch>,
+    /// What a memory checker found.
+    pub memory_fault: Option<Trace>,
     /// The command line, where the run is more than the program with its arguments.
     pub command: Option<String>,
     /// Remarks for the failure screen, a sentence or two each.
@@ -145,9 +148,9 @@ impl Attempt {
 /// The first few files in the working folder, those that the command names before the others.
 fn given_files(test: &Test) -> Result<Vec<Exhibit>> {
     let command = match &test.run.start {
-        Start::Program => return Ok(Vec::new()),
+        Start::Program | Start::Linter(_) => return Ok(Vec::new()),
         Start::ByName => test.run.args.join(" "),
-        Start::Shell(code) | Start::Call(code) | Start::Linter(code) => code.clone(),
+        Start::Shell(code) | Start::Call(code) => code.clone(),
     };
     let texts =
         test.run.texts.iter().map(|(name, text)| (name, CaseFile::Bytes(text.clone().into())));

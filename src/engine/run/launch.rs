@@ -1,13 +1,12 @@
 //! Changes a job that starts a program so that it starts it as a case says, and shows that command.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use crate::call::{Harness, RECORD};
 use crate::engine::Runnable;
-use crate::language::Language;
-use crate::model::{Invocation, Start};
-use crate::sandbox::{Content, Execution, Exit, Job};
+use crate::model::{Invocation, Problem, Start};
+use crate::sandbox::{Content, Execution, Exit, Job, Limits};
 use crate::text;
 
 // What these scripts work on comes in arguments and variables, and is never a part of their text.
@@ -28,64 +27,95 @@ const CRASH_SIGNALS: [i32; 6] =
 #[derive(Clone, Copy)]
 pub struct Launch<'a> {
     pub program: &'a Runnable,
-    /// The problem's id.
-    pub id: &'a str,
+    pub problem: &'a Problem,
     pub run: &'a Invocation,
 }
 
+/// What `./ID` is in the working folder.
+enum Alias {
+    /// A link to the executable.
+    Link,
+    /// A script that starts the program.
+    Script,
+}
+
 impl Launch<'_> {
-    pub fn harness(self) -> Option<&'static Harness> {
+    fn harness(self) -> Option<&'static Harness> {
         self.program.language().and_then(Harness::of)
     }
 
-    fn is_one_executable(self) -> bool {
-        self.program.language().is_some_and(Language::makes_executable)
+    fn command_line(self) -> Vec<OsString> {
+        self.program.job(&[""; 0], Limits::default()).argv
+    }
+
+    /// The name by which the problem's own build has `word` in the working folder, if it does.
+    fn built_name(self, word: &OsStr) -> Option<PathBuf> {
+        let folder = self.program.folder.as_ref().filter(|_| self.problem.build.is_some())?;
+        let name = Path::new(word).strip_prefix(folder).ok()?;
+        (!self.run.gives(name)).then(|| Path::new(".").join(name))
+    }
+
+    fn name(self) -> PathBuf {
+        Path::new(".").join(&self.problem.id)
+    }
+
+    fn alias(self) -> Option<Alias> {
+        let is_shell = match self.run.start {
+            Start::Shell(_) => true,
+            Start::ByName => false,
+            _ => return None,
+        };
+        let executable = match &self.command_line()[..] {
+            [only] if self.program.folder.iter().any(|it| Path::new(only).starts_with(it)) => only.clone(),
+            _ => return is_shell.then_some(Alias::Script),
+        };
+        let is_needed = match self.built_name(&executable) {
+            Some(own) => is_shell && own != self.name(),
+            None => is_shell || !self.run.gives(self.problem.id.as_ref()),
+        };
+        is_needed.then_some(Alias::Link)
     }
 
     /// The name in the working folder that starts the program, and that no other file may have.
     pub fn reserved_name(self) -> Option<PathBuf> {
-        let is_used = match self.run.start {
-            Start::Shell(_) => true,
-            Start::ByName => self.is_one_executable() && !self.run.gives(self.id.as_ref()),
-            _ => false,
-        };
-        is_used.then(|| self.id.into())
+        self.alias().map(|_| self.problem.id.as_str().into())
     }
 
     /// `job` starts the program with no arguments. It will do so through the command `wrapper`.
     pub fn adapt(self, job: &mut Job<'_>, wrapper: &[OsString]) {
-        let name = OsString::from(format!("./{}", self.id));
         let shell = |script: &str| [SHELL[0], SHELL[1], script].map(OsString::from);
-        let (program, args) = (std::mem::take(&mut job.argv), self.run.args.iter().map(Into::into));
-        let linked = shell(LINK).into_iter().chain([name.clone()]).chain(program.clone());
-        let wrapped = wrapper.iter().cloned().chain(program);
-        job.argv = match (&self.run.start, self.harness()) {
-            (Start::Shell(command), _) if self.is_one_executable() && wrapper.is_empty() => {
-                linked.chain(shell(command)).collect()
+        let (mut program, name) = (std::mem::take(&mut job.argv), self.name().into_os_string());
+        match self.alias() {
+            Some(Alias::Link) => {
+                job.argv.extend(shell(LINK).into_iter().chain([name.clone()]).chain(program));
+                program = vec![name];
             }
-            (Start::Shell(command), _) => {
-                let words =
-                    wrapped.enumerate().map(|(at, word)| (format!("JUDGE_WORD_{at}"), word));
+            Some(Alias::Script) => {
+                let words = program.drain(..).enumerate().map(|(at, it)| (format!("JUDGE_WORD_{at}"), it));
                 let words: Vec<_> = words.collect();
                 let start: String = words.iter().map(|(name, _)| format!("\"${name}\" ")).collect();
                 job.env.extend(words.into_iter().map(|(name, word)| (name.into(), word)));
                 job.env.push(("JUDGE_START".into(), start.into()));
-                job.files.push((self.id.into(), Content::Bytes(LAUNCHER.as_bytes())));
-                shell(ALLOW).into_iter().chain([name]).chain(shell(command)).collect()
+                job.files.push((self.problem.id.as_str().into(), Content::Bytes(LAUNCHER.as_bytes())));
+                job.argv.extend(shell(ALLOW).into_iter().chain([name]));
             }
+            None if self.run.start == Start::ByName => {
+                program[0] = self.built_name(&program[0]).map_or(program[0].clone(), Into::into);
+            }
+            None => {}
+        }
+        let started: Vec<_> = match (&self.run.start, self.harness()) {
+            (Start::Shell(command), _) => shell(command).into(),
             (Start::Call(call), Some(harness)) => {
-                let mut argv: Vec<_> = wrapped.collect();
                 let as_module = self.program.language().and_then(|it| it.quirks().module_flag);
-                let flag = argv.iter().rposition(|word| as_module.is_some_and(|flag| word == flag));
-                argv.insert(flag.unwrap_or(argv.len() - 1), format!("./{}", harness.name).into());
+                let flag = program.iter().rposition(|word| as_module.is_some_and(|flag| word == flag));
+                program.insert(flag.unwrap_or(program.len() - 1), format!("./{}", harness.name).into());
                 job.files.push((harness.name.into(), Content::Bytes(harness.source.as_bytes())));
-                argv.into_iter().chain([call.into(), RECORD.into()]).collect()
+                program.into_iter().chain([call.into(), RECORD.into()]).collect()
             }
-            _ if self.reserved_name().is_some() => {
-                linked.chain(wrapper.iter().cloned()).chain([name]).chain(args).collect()
-            }
-            _ => wrapped.chain(args).collect(),
+            _ => program.into_iter().chain(self.run.args.iter().map(Into::into)).collect(),
         };
+        job.argv.extend(wrapper.iter().cloned().chain(started));
     }
 
     /// Turns a shell's report of a crash back into the signal, unless that very code is `expected`.
@@ -99,35 +129,34 @@ impl Launch<'_> {
     }
 
     /// What starts the program in the student's own terminal, such as `python3 wc.py`.
-    fn typed_start(self) -> Vec<String> {
-        let argv = self.program.job(&[""; 0], Default::default()).argv;
-        match self.program.language().filter(|_| !self.is_one_executable()) {
-            Some(language) => {
-                let last = Path::new(argv.last().map_or("".as_ref(), OsString::as_os_str));
-                let own = self.program.folder.iter().find_map(|it| last.strip_prefix(it).ok());
-                let flag = language.quirks().module_flag.filter(|it| argv.contains(&it.into()));
-                let main = own.or(last.strip_prefix(".").ok()).unwrap_or(last).display();
-                let words = language.run.first().cloned().into_iter().chain(flag.map(String::from));
-                words.chain([main.to_string()]).collect()
-            }
-            None => vec![format!("./{}", self.id)],
+    fn typed_start(self) -> String {
+        if let Some(build) = &self.problem.build {
+            return build.run.clone();
         }
+        let argv = self.command_line();
+        let (Some(language), [_, .., last]) = (self.program.language(), &argv[..]) else {
+            return text::shell_words([self.name().to_string_lossy()]);
+        };
+        let folders = self.program.folder.iter().map(PathBuf::as_path).chain([Path::new(".")]);
+        let main = folders.filter_map(|folder| Path::new(last).strip_prefix(folder).ok()).next();
+        let main = main.map_or(last.to_string_lossy(), Path::to_string_lossy);
+        let flag = language.quirks().module_flag.filter(|flag| argv.contains(&flag.into()));
+        text::shell_words(language.run.first().map(String::as_str).into_iter().chain(flag).chain([&*main]))
     }
 
     /// The run as a line for a terminal, and a note if that needs one. A plain run has neither.
     pub fn typed(self) -> (Option<String>, Option<String>) {
         match &self.run.start {
-            Start::Program | Start::Call(_) => (None, None),
+            Start::Program | Start::Call(_) | Start::Linter(_) => (None, None),
             Start::ByName => {
-                (Some(text::shell_words(self.typed_start().iter().chain(&self.run.args))), None)
+                let line = format!("{} {}", self.typed_start(), text::shell_words(&self.run.args));
+(Some(line.trim_end().to_owned()), None)
             }
             Start::Shell(command) => {
-                let (name, start) =
-                    (format!("./{}", self.id), text::shell_words(self.typed_start()));
+                let (name, start) = (self.name().display().to_string(), self.typed_start());
                 let differs = name != start && command.contains(&name);
                 (Some(command.clone()), differs.then(|| format!("`{name}` stands for `{start}`.")))
             }
-            Start::Linter(command) => (Some(command.clone()), None),
         }
     }
 }

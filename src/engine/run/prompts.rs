@@ -364,7 +364,7 @@ impl Session {
             transcript.add(Speaker::Program, &self.output[last.printed..request.printed]);
             last = request;
         }
-        Some(transcript.dialogue())
+        Some(Dialogue { is_terminal: true, ..transcript.dialogue() })
     }
 }
 

@@ -1,5 +1,6 @@
 //! Runs one program on one test, gathers the facts, and has them decided.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -10,12 +11,14 @@ use super::capture::{self, Captured};
 use super::checker::CheckerCall;
 use super::interaction::{Interaction, advice};
 use super::launch::Launch;
+use super::memory_watch::MemoryWatch;
 use super::mismatches::{self, Remains};
 use crate::call::{CallEnd, Harness};
 use crate::engine::decide::{Output, RunFacts, decide, failure_under};
 use crate::engine::{Engine, Runnable};
 use crate::error::{Error, Result};
-use crate::language::{Language, trace};
+use crate::language::Language;
+use crate::language::trace::{self, Trace};
 use crate::model::{CallResult, ExitRule, Invocation, Place, Problem, ProblemLimits, Start, Test};
 use crate::results::Mismatch;
 use crate::sandbox::{Content, Execution, Finished, Job, Limits};
@@ -41,6 +44,7 @@ struct Ended {
     execution: Execution,
     exit_rule: ExitRule,
     mismatches: Vec<Mismatch>,
+    memory_fault: Option<Trace>,
 }
 
 impl<'a> Runner<'a> {
@@ -50,10 +54,16 @@ impl<'a> Runner<'a> {
 
     /// Runs the program on `test`, with `limits` in place of the problem's.
     pub fn attempt_within(self, limits: ProblemLimits, test: &Test) -> Result<Attempt> {
+        self.attempt_watched(limits, test, None)
+    }
+
+    pub(super) fn attempt_watched(self, limits: ProblemLimits, test: &Test, watch: Option<&MemoryWatch>) -> Result<Attempt> {
         let Self { engine, program, .. } = self;
         let limits = engine.host.options.run_limits(limits, program.language());
         let cpu = limits.cpu + (limits.cpu / 10).min(MAX_OVERRUN);
-        let (launch, job) = (self.launch(&test.run), self.job(test, Limits { cpu, ..limits }));
+        let wrapper = watch.map_or(&[][..], |watch| &watch.wrapper);
+        let mut job = self.wrapped_job(test, Limits { cpu, ..limits }, wrapper);
+        watch.iter().for_each(|watch| watch.equip(&mut job));
         let checker =
             test.expect.check.checker().map(|checker| CheckerCall { engine, checker, test });
         let interactor = checker.filter(|call| call.checker.interactive);
@@ -65,15 +75,18 @@ impl<'a> Runner<'a> {
                 let captured =
                     Captured { recording: conversation.output.clone(), ..Captured::default() };
                 self.normalise(&mut execution, test);
-                let ended = Ended { execution, exit_rule: test.expect.exit, mismatches: vec![] };
+                let ended = Ended { execution, exit_rule: test.expect.exit, mismatches: vec![], memory_fault: None };
                 (ended, captured, Some(conversation))
             }
             None => {
                 let (finished, captured) = capture::run(engine, &job, test, program.start_in())?;
-                (self.examine(finished, test, &captured, limits)?, captured, None)
+                let folder = program.folder.as_deref().unwrap_or(Path::new("."));
+                let fault = watch.map(|it| it.fault(&engine.host, &finished, folder)).transpose()?;
+                let ended = self.examine(finished, test, &captured, limits)?;
+                (Ended { memory_fault: fault.flatten(), ..ended }, captured, None)
             }
         };
-        let Ended { execution, exit_rule, mismatches } = ended;
+        let Ended { execution, exit_rule, mismatches, memory_fault } = ended;
         let Captured { recording, difference, spool, lacks_file, unmet, terminal, mut notes } =
             captured;
         let out_of_memory = self.reports_no_memory(&execution);
@@ -103,7 +116,7 @@ impl<'a> Runner<'a> {
             score_rule: test.expect.score_rule,
             exit_rule,
             mismatch: mismatches.first().map(|mismatch| mismatch.summary.as_str()),
-            memory_fault: None,
+            memory_fault: memory_fault.as_ref().map(|fault| fault.description.as_str()),
         });
 
         let note = match (&conversation, &test.run.input_file) {
@@ -122,7 +135,7 @@ impl<'a> Runner<'a> {
         }
         let difference = difference.filter(|_| !lacks_file);
         let (command, about_command) =
-            if decision.output_accepted { (None, None) } else { launch.typed() };
+            if decision.output_accepted { (None, None) } else { self.launch(&test.run).typed() };
         notes.extend(note.into_iter().chain(about_command));
         Ok(Attempt {
             decision,
@@ -133,6 +146,7 @@ impl<'a> Runner<'a> {
             difference,
             dialogue,
             mismatches,
+            memory_fault,
             command,
             notes,
         })
@@ -161,7 +175,7 @@ impl<'a> Runner<'a> {
             None => mismatches.extend(remains.of_texts(captured.spool.as_ref())?),
             Some(_) => mismatches.clear(),
         }
-        Ok(Ended { execution: finished.execution.clone(), exit_rule, mismatches })
+        Ok(Ended { execution: finished.execution.clone(), exit_rule, mismatches, memory_fault: None })
     }
 
     /// The script through which the program's functions are called.
@@ -173,7 +187,7 @@ impl<'a> Runner<'a> {
     }
 
     fn launch(self, run: &'a Invocation) -> Launch<'a> {
-        Launch { program: self.program, id: &self.problem.id, run }
+        Launch { program: self.program, problem: self.problem, run }
     }
 
     fn normalise(self, execution: &mut Execution, test: &Test) {
@@ -184,6 +198,10 @@ impl<'a> Runner<'a> {
 
     /// A job that starts the program as `test` says, beside the files that every run is given.
     pub(super) fn job(self, test: &'a Test, limits: Limits) -> Job<'a> {
+        self.wrapped_job(test, limits, &[])
+    }
+
+    fn wrapped_job(self, test: &'a Test, limits: Limits, wrapper: &[OsString]) -> Job<'a> {
         let (run, mut job) = (&test.run, self.program.job(&[""; 0], limits));
         let include = self.problem.include(self.program.language_id());
         let included = include.into_iter().flat_map(|include| &include.run_files);
@@ -199,7 +217,7 @@ impl<'a> Runner<'a> {
         let launch = self.launch(run);
         let reserved = launch.reserved_name();
         job.files.retain(|(name, _)| reserved.as_ref().is_none_or(|it| !name.starts_with(it)));
-        launch.adapt(&mut job, &[]);
+        launch.adapt(&mut job, wrapper);
         // An output that was handed in is not one that the program wrote.
         let created = test.expect.products.iter().filter_map(|product| match &product.place {
             Place::File(name) => Some(name.clone()),

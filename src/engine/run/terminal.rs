@@ -5,7 +5,7 @@ use std::io::Read;
 use super::checker::CheckerCall;
 use super::prompts::{Reading, Session};
 use crate::engine::Engine;
-use crate::engine::decide::run_failure;
+use crate::engine::decide::failure_under;
 use crate::engine::host::unreadable_output;
 use crate::error::{At, Result};
 use crate::language::TERMINAL_ENV;
@@ -34,8 +34,9 @@ pub fn run<'a>(engine: &'a Engine, job: &Job<'_>, test: &Test) -> Result<(Finish
     let expected = expected.map(|(bytes, _)| bytes);
     let words = expected.as_ref().map(|it| memchr::memchr2_iter(b' ', b'\n', it).count() as u64);
     let (finished, session) = converse(engine, job, words.unwrap_or(UNKNOWN_WORDS))?;
-    let has_failed = run_failure(&finished.execution, &job.limits, false).is_some();
-    let reading = match &expected {
+    let has_failed = failure_under(test.expect.exit, &finished.execution, &job.limits, false).is_some();
+    let sought = test.expect.check.search().map(|search| search.demand().1.as_bytes());
+    let reading = match expected.as_deref().or(sought) {
         Some(expected) => best_reading(engine, test, &session, expected, has_failed)?,
         None => session.plain_reading(),
     };
@@ -91,6 +92,8 @@ fn best_reading(
             if closest.is_none_or(|(best, _)| place > best) {
                 closest = Some((place, reading));
             }
+        } else if test.expect.check.search().is_some_and(|it| it.is_found_in(&answers)) {
+            return Ok(reading);
         } else if let Some(checker) = test.expect.check.checker().filter(|_| !has_failed) {
             let ruling = CheckerCall { engine, checker, test }.check(Stdin::Bytes(&answers))?;
             if ruling.is_ok_and(|reply| reply.accepted) {

@@ -5,10 +5,12 @@ use std::path::Path;
 
 use super::runner::{Runner, own_files};
 use super::terminal;
-use crate::engine::decide::run_failure;
+use super::mismatches::Remains;
+use crate::call::CallEnd;
+use crate::engine::decide::{failure_under, run_failure};
 use crate::engine::{Engine, describe};
 use crate::error::{At, Error, Result};
-use crate::model::{AuthorProgram, Problem, Test};
+use crate::model::{AuthorProgram, CallResult, ExitRule, Problem, Test};
 use crate::sandbox::{Execution, Exit, Job, Limits};
 use crate::text;
 
@@ -62,17 +64,17 @@ pub fn generate(
 /// All that `solution` writes for this test but its prompts, given time to spare. The inner error is
 /// that it failed on the input.
 pub fn answer(solution: Runner<'_>, test: &Test) -> Result<Result<Vec<u8>>> {
-    let Runner { engine, problem, program } = solution;
-    let options = &engine.host.options;
-    let own = options.run_limits(problem.limits, program.language());
-    let spare = options.tool_limits();
-    let limits = Limits { cpu: own.cpu.max(spare.cpu), wall: own.wall.max(spare.wall), ..own };
+    let Runner { engine, .. } = solution;
+    let limits = with_time_to_spare(solution);
     let job = solution.job(test, limits);
     let (mut output, finished) = match terminal::is_wanted(test) {
         true => terminal::answers(engine, &job)?,
         false => engine.host.capture(&job)?,
     };
-    if run_failure(&finished.execution, &limits, false).is_some() {
+    let (run, rule) = (&finished.execution, test.expect.exit);
+    let is_other_code = matches!(run.exit, Exit::Code(code) if !rule.allows(code));
+    let raises = matches!(test.expect.call, Some(CallResult::Raises(_)));
+    if failure_under(ExitRule::Any, run, &limits, false).is_some() || (is_other_code && !raises) {
         return Ok(Err(fault("the reference solution", &finished.execution, &limits)));
     }
     if let Some(name) = &test.expect.output_file {
@@ -86,6 +88,22 @@ pub fn answer(solution: Runner<'_>, test: &Test) -> Result<Result<Vec<u8>>> {
     Ok(Ok(output))
 }
 
+/// How the test's call ends in `solution`. The inner error is that it came to no end.
+pub fn call_end(solution: Runner<'_>, test: &Test) -> Result<Result<CallEnd>> {
+    let (Runner { engine, program, .. }, limits) = (solution, with_time_to_spare(solution));
+    solution.harness()?;
+    let (_, finished) = engine.host.capture(&solution.job(test, limits))?;
+    let remains = Remains { engine, test, finished: &finished, start_in: program.start_in(), limits };
+    let failure = || fault("the reference solution", &finished.execution, &limits);
+    Ok(remains.call_end()?.ok_or_else(failure))
+}
+
+fn with_time_to_spare(Runner { engine, problem, program }: Runner<'_>) -> Limits {
+    let options = &engine.host.options;
+    let (own, spare) = (options.run_limits(problem.limits, program.language()), options.tool_limits());
+    Limits { cpu: own.cpu.max(spare.cpu), wall: own.wall.max(spare.wall), ..own }
+}
+
 fn fault(name: &str, run: &Execution, limits: &Limits) -> Error {
     let failure = match run_failure(run, limits, false) {
         Some(verdict) => describe::failure(verdict, run, limits),
@@ -93,22 +111,4 @@ fn fault(name: &str, run: &Execution, limits: &Limits) -> Error {
     };
     let error = Error::new(format!("{name} {failure}"));
     describe::last_lines(&run.stderr).into_iter().fold(error, Error::cause)
-}
-
-/// How the test's call ends in `solution`. The inner error is that it came to no end.
-pub fn call_end(solution: Runner<'_>, test: &Test) -> Result<Result<crate::call::CallEnd>> {
-    let Runner { engine, problem, program } = solution;
-    let limits = engine.host.options.run_limits(problem.limits, program.language());
-    solution.harness()?;
-    let (_, finished) = engine.host.capture(&solution.job(test, limits))?;
-    let remains = super::mismatches::Remains {
-        engine,
-        test,
-        finished: &finished,
-        start_in: program.start_in(),
-        limits,
-    };
-    Ok(remains
-        .call_end()?
-        .ok_or_else(|| fault("the reference solution", &finished.execution, &limits)))
 }

@@ -45,10 +45,11 @@ impl Transcript {
         let to_line = |(by, line): &(Speaker, Vec<u8>)| DialogueLine {
             by: *by,
             text: Excerpt::head(line, 0, 1).lines.concat(),
+            is_open: line.len() < LINE_BYTES && !line.ends_with(b"\n"),
         };
         let mut start: Vec<_> = self.lines.iter().map(to_line).collect();
         let end = start.split_off(start.len().min(FIRST_LINES));
-        Dialogue { start, omitted: self.omitted, end }
+        Dialogue { start, omitted: self.omitted, end, is_terminal: false }
     }
 }
 
@@ -75,7 +76,7 @@ mod tests {
         let mut transcript = Transcript::default();
         (1..=100).for_each(|n| transcript.add(Speaker::Program, format!("{n}\n").as_bytes()));
         transcript.add(Speaker::Interactor, &[b'x'; 5000]);
-        let Dialogue { start, omitted, end } = transcript.dialogue();
+        let Dialogue { start, omitted, end, .. } = transcript.dialogue();
         assert_eq!((texts(&start)[7], omitted, texts(&end)[0]), ("8", 81, "90"));
         assert!(end[11].text.ends_with('…'));
     }

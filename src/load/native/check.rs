@@ -96,6 +96,7 @@ impl Loader<'_> {
     pub fn check_answers(&mut self, spec: &CheckSpec, cases: &[Case]) {
         let mut faults: BTreeMap<Unusable, Vec<&str>> = BTreeMap::new();
         for case in cases {
+            // An empty stderr, or a message in words, is compared whole where nothing in it counts.
             if let Some(fault) = unusable_answer(case) {
                 faults.entry(fault).or_default().push(&case.name);
             }

@@ -35,6 +35,9 @@ pub fn cases_of(group: &GroupSpec, file: &mut TomlFile, cases: &[Case]) -> Vec<C
     }
     let Some(rerun) = &group.rerun else { return Vec::new() };
     let folder = rerun.get_ref().trim_end_matches('/');
+    if cases.iter().any(|case| case.test.expect.check.interactor().is_some()) {
+        file.fault(rerun, "an interactive problem's cases cannot be rerun", "remove this group");
+    }
     let again = |case: &Case| {
         let mut again = Case { name: format!("{name}/{}", case.name), ..case.clone() };
         again.test.run.under =

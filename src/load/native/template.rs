@@ -93,6 +93,9 @@ impl Loader<'_> {
                 return Default::default();
             }
         };
+        if !settings.allows_missing_answers {
+            self.check_answers(&spec.check, &cases);
+        }
         let (errors_before, in_folders) = (self.file.errors.len(), cases.len());
         for group in &spec.group {
             let derived = derived::cases_of(group, &mut self.file, &cases[..in_folders]);

@@ -53,6 +53,9 @@ fn write_detail(page: &mut Page, case: &CaseResult, detail: &Detail) {
         page.line(format!("    {}", shell_words(&detail.args)));
     }
     write_exhibits(page, &detail.files);
+    if let Some(dialogue) = detail.dialogue.as_ref().filter(|it| it.is_terminal) {
+        write_terminal(page, dialogue);
+    }
     if let Some(diff) = &detail.diff {
         page.blank_line();
         diff::write(page, diff, ["Expected", "Your output"]);
@@ -60,7 +63,7 @@ fn write_detail(page: &mut Page, case: &CaseResult, detail: &Detail) {
         write_title(page, "Your output", "");
         write_excerpt(page, output);
     }
-    if let Some(dialogue) = &detail.dialogue {
+    if let Some(dialogue) = detail.dialogue.as_ref().filter(|it| !it.is_terminal) {
         write_dialogue(page, dialogue);
     }
     for mismatch in &detail.mismatches {
@@ -116,6 +119,18 @@ fn write_excerpt(page: &mut Page, text: &Excerpt) {
         page.line(Styled::new(format!("    {:>digits$}   {size} in all", "⋮"), DIM));
     } else if text.lines.is_empty() {
         page.line(Styled::new("    (empty)", DIM));
+    }
+}
+
+fn write_terminal(page: &mut Page, dialogue: &Dialogue) {
+    write_title(page, "In a terminal", "");
+    for row in dialogue.rows() {
+        let margin = Styled::new(if row.is_empty() { "      ⋮ " } else { "      │ " }, DIM);
+        let row = row.into_iter().fold(margin, |row, piece| {
+            let style = if piece.by == Speaker::Program { PLAIN } else { ACCENT.bold() };
+            row.and(piece.text.replace('\t', "→"), style)
+        });
+        page.line(row.cut(page.width()));
     }
 }
 

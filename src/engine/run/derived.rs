@@ -1,0 +1,110 @@
+//! Runs the cases that groups derive: another case again under a memory checker, and a linter.
+
+use super::attempt::Attempt;
+use super::diagnosis::Subject;
+use super::memory_watch::MemoryWatch;
+use super::runner::Runner;
+use crate::check::Recording;
+use crate::engine::decide::{Output, RunFacts, decide, failure_under};
+use crate::engine::{Instrument, describe};
+use crate::error::{Error, Result};
+use crate::model::{ExitRule, MemoryChecker, ScoreRule, Start, Test};
+use crate::results::{Exhibit, Mismatch};
+use crate::sandbox::Exit;
+use crate::text::{Excerpt, shorten};
+use crate::verdict::Verdict;
+
+/// How many lines of a linter's findings a failure shows.
+const SHOWN_FINDINGS: usize = 60;
+/// With these codes a shell says that it could not start a command.
+const NOT_STARTED: [i32; 2] = [126, 127];
+
+impl Subject<'_> {
+    /// Runs any of the problem's cases.
+    pub fn attempt(self, test: &Test) -> Result<Attempt> {
+        let Self { engine, problem, program, .. } = self;
+        if let Start::Linter(command) = &test.run.start {
+            return self.lint(command);
+        }
+        // A run that fails by itself, perhaps in an endless loop, is not worth a slower one.
+        let plain = Runner { engine, problem, program }.attempt(test)?;
+        match test.run.under.filter(|_| plain.verdict() == Verdict::Ac) {
+            Some(checker) => Ok(self.watched(checker, test)?.unwrap_or(plain)),
+            None => Ok(plain),
+        }
+    }
+
+    /// The run under `checker`, unless the program's language looks after memory by itself.
+    fn watched(self, checker: MemoryChecker, test: &Test) -> Result<Option<Attempt>> {
+        let Self { engine, problem, recipe, program } = self;
+        let watch = MemoryWatch::new(checker, problem.limits)?;
+        let how = match checker {
+            MemoryChecker::Sanitizer => Instrument::AddressSanitizer,
+            MemoryChecker::Valgrind => Instrument::DebugInfo,
+        };
+        let rebuilt = match engine.builder.instrumented(recipe, how)? {
+            Some(Ok(rebuilt)) => rebuilt,
+            Some(Err(message)) => return Err(watch.breakdown(&format!("its second build fails: {message}"))),
+            None if program.language().is_some() => return Ok(None),
+            None => return Err(watch.breakdown("it has no sources to build again")),
+        };
+        let runner = Runner { engine, problem, program: &rebuilt };
+        let mut attempt = runner.attempt_watched(watch.limits(problem.limits), test, Some(&watch))?;
+        if matches!(attempt.verdict(), Verdict::Tle | Verdict::Mle) {
+            return Err(watch.breakdown(attempt.summary().unwrap_or_default()));
+        }
+        if attempt.verdict() != Verdict::Ac && attempt.memory_fault.is_none() {
+            attempt.notes.push(format!(
+                "The case passes in an ordinary run, and fails under {}. Look for a variable that is \
+                 never set, or a function that ends without `return`.",
+                checker.name()
+            ));
+        }
+        Ok(Some(attempt))
+    }
+
+    /// A linter that does not come to an end of its own has said nothing of the student.
+    fn lint(self, command: &str) -> Result<Attempt> {
+        let job = self.engine.builder.shell_job(self.problem, self.recipe, command)?;
+        let (stdout, finished) = self.engine.host.capture(&job)?;
+        let (mut execution, limits) = (finished.execution.clone(), job.limits);
+        let findings = [stdout, std::mem::take(&mut execution.stderr)].concat();
+        let failure = failure_under(ExitRule::Any, &execution, &limits, false);
+        if failure.is_some() || NOT_STARTED.map(Exit::Code).contains(&execution.exit) {
+            let how = describe::failure(failure.unwrap_or(Verdict::Re), &execution, &limits);
+            let error = Error::new(format!("`{}` {how}", shorten(command, 60)));
+            let error = describe::last_lines(&findings).into_iter().fold(error, Error::cause);
+            return Err(error.hint("list the programs that it starts under [needs]"));
+        }
+        let mismatch = (execution.exit != Exit::Code(0)).then(|| {
+            let text = Excerpt::head(findings.trim_ascii(), findings.trim_ascii().len() as u64, SHOWN_FINDINGS);
+            let is_finding = |line: &&String| ["error", "warning"].iter().any(|it| line.contains(it));
+            let first = text.lines.iter().find(is_finding).or(text.lines.first());
+            let summary = first.cloned().unwrap_or_else(|| format!("the command {}", describe::exit(execution.exit)));
+            Mismatch { summary, diff: None, exhibits: vec![Exhibit { title: "Its findings".into(), text }] }
+        });
+        let decision = decide(RunFacts {
+            execution: &execution,
+            limits: &limits,
+            out_of_memory: false,
+            output: Output::Unchecked,
+            score_rule: ScoreRule::Any,
+            exit_rule: ExitRule::Any,
+            mismatch: mismatch.as_ref().map(|it| it.summary.as_str()),
+            memory_fault: None,
+        });
+        Ok(Attempt {
+            decision,
+            limits,
+            execution,
+            output: Recording::default(),
+            lacks_file: false,
+            difference: None,
+            dialogue: None,
+            mismatches: Vec::from_iter(mismatch),
+            memory_fault: None,
+            command: Some(command.to_owned()),
+            notes: Vec::new(),
+        })
+    }
+}
