@@ -18,6 +18,9 @@ inputs:
     default: auto
   reports:
     description: Report files to write, one KIND=PATH on each line
+  install-needs:
+    description: If true, what the problems list under [needs] is installed first, with apt and pip. Set it only for problems that you trust
+    default: "false"
   binary:
     description: A judge that is already installed. By default, this action's sources are built and cached
 
@@ -89,14 +92,21 @@ runs:
         MIN_SCORE: ${{ inputs.min-score }}
         TIME_FACTOR: ${{ inputs.time-factor }}
         SANDBOX: ${{ inputs.sandbox }}
+        INSTALL_NEEDS: ${{ inputs.install-needs }}
         REPORTS: ${{ inputs.reports }}
       run: |
         # Paths are given from the top of the workspace, and the judge runs in the programs' folder.
         whole() { [[ $1 == /* ]] && printf %s "$1" || printf %s "$PWD/$1"; }
         judge=${BINARY:-$RUNNER_TEMP/judge/bin/judge}
         [[ $judge != */* ]] || judge=$(whole "$judge")
-        flags=("--sandbox=$SANDBOX" --color=always)
+        flags=("--sandbox=$SANDBOX")
         [[ -z $PROBLEMS ]] || flags+=("--problems=$(whole "$PROBLEMS")")
+        if [[ $INSTALL_NEEDS == true ]]; then
+          # From the root folder, no file of the repository can pass for pip.
+          script=$(cd -- "$FOLDER" && "$judge" doctor --needs "${flags[@]}")
+          (cd / && PIP_BREAK_SYSTEM_PACKAGES=1 bash -ec "$script")
+        fi
+        flags+=(--color=always)
         [[ -z $MIN_SCORE ]] || flags+=("--min-score=$MIN_SCORE")
         [[ -z $TIME_FACTOR ]] || flags+=("--time-factor=$TIME_FACTOR")
         while read -r id; do

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::contents::{Level, levels};
 use super::crowd::Crowd;
@@ -16,7 +17,7 @@ use super::sections;
 use super::student::{Student, assign_unique_ids, join_namesakes};
 use super::unpacker::Unpacker;
 use crate::error::{At, Error, Result};
-use crate::submission::Match;
+use crate::submission::{Match, Wanted};
 use crate::{archive, text};
 
 /// The students of a class. Their unpacked files are deleted when it is dropped.
@@ -31,8 +32,14 @@ pub struct Class {
 }
 
 impl Intake<'_> {
-    /// Reads the class in `source`, which is a folder or an archive.
-    pub fn read(&self, source: &Path, roster: Option<&Roster>) -> Result<Class> {
+    /// Reads the class in `source`, which is a folder or an archive. `wanted` has what each
+    /// problem says of its files.
+    pub fn read(
+        &self,
+        source: &Path,
+        roster: Option<&Roster>,
+        wanted: &Arc<[Option<Wanted>]>,
+    ) -> Result<Class> {
         let (mut unpacker, mut warnings) = (Unpacker::new()?, Vec::new());
         let (folder, mut layout, wrappers) =
             self.find_class(source, &mut unpacker, &mut warnings)?;
@@ -62,7 +69,7 @@ impl Intake<'_> {
                 let crowd = Crowd::among(&gathered.files, &parsed.name, self);
                 crowds.extend(crowd.map(|crowd| (students.len(), crowd)));
             }
-            students.push(Student::read(gathered, self));
+            students.push(Student::read_for(gathered, self, wanted));
         }
         report_crowds(&mut students, &crowds, roster.is_some(), &mut warnings);
         if students.is_empty() && roster.is_none() {

@@ -14,7 +14,7 @@ use super::people::LOGIN;
 use super::unpacker::MAX_NOTES;
 use crate::results::{Identity, StudentInfo};
 use crate::submission::{
-    Alternatives, Match, SourceFile, Untried, match_programs, may_be_program, problem_for,
+    Alternatives, Match, SourceFile, Untried, Wanted, match_programs, may_be_program, problem_for,
 };
 use crate::{archive, text};
 
@@ -40,19 +40,37 @@ pub struct Student {
 impl Student {
     /// Reads the student whose files are `gathered`. Their id is not yet unique in the class.
     pub(super) fn read(gathered: Gathered, intake: &Intake) -> Self {
+        Self::read_for(gathered, intake, &Arc::default())
+    }
+
+    /// The same, where `wanted` has what each problem says of its files.
+    pub(super) fn read_for(
+        gathered: Gathered,
+        intake: &Intake,
+        wanted: &Arc<[Option<Wanted>]>,
+    ) -> Self {
         let Gathered { entry, mut files, superseded, late, mut notes, unreadable } =
             gathered.clone();
         let (id, mut identity) = identify(&entry.parsed);
         if entry.parsed.lms.is_none() && entry.is_folder && entry.file_name != entry.parsed.name {
             identity.handles.push(entry.file_name);
         }
-        let matches = match_programs(&files, intake.problems, intake.course, intake.languages);
-        let (mut programs, mut alternatives) = (matches.programs, matches.alternatives);
+        let mut matches = match_programs(&files, intake.problems, intake.course, intake.languages);
         let earlier = attempts::with_superseded(&files, &superseded, intake);
-        alternatives
-            .iter_mut()
-            .zip(earlier)
-            .for_each(|(others, more)| others.doubtful.extend(more));
+        for (others, more) in matches.alternatives.iter_mut().zip(earlier) {
+            others.doubtful.extend(more);
+        }
+        for (index, wanted) in wanted.iter().enumerate() {
+            let Some(wanted) = wanted else { continue };
+            matches.replace(index, |guessed| find_wanted(wanted, &gathered, intake, guessed));
+        }
+        let (mut programs, mut alternatives) = (matches.programs, matches.alternatives);
+        let by_problem = alternatives.iter().zip(wanted.iter()).filter(|(_, it)| it.is_some());
+        for program in by_problem.flat_map(|(all, _)| &all.named).map(|it| it.program().files()) {
+            let taken = files.iter().filter(|file| program.iter().any(|it| it.path == file.path));
+            let taken: HashSet<_> = taken.map(|file| &file.name).collect();
+            matches.unmatched.retain(|name| !taken.contains(name));
+        }
         for (others, problem) in alternatives.iter_mut().zip(intake.problems) {
             others.untried.extend(unreadable.iter().filter_map(|it| untried(it, problem, intake)));
         }
@@ -116,6 +134,38 @@ impl Student {
         self.unmatched_files.extend_from_slice(&other.unmatched_files);
         Some(())
     }
+}
+
+/// The program for a problem that says which files it wants.
+fn find_wanted(
+    wanted: &Wanted,
+    Gathered { entry, files, superseded, .. }: &Gathered,
+    intake: &Intake,
+    guessed: (Match, Alternatives),
+) -> (Match, Alternatives) {
+    // Where a class is a folder of files, each has its owner's name and so cannot have the wanted one.
+    let is_loose = entry.parsed.lms.is_none() && !entry.is_container();
+    let only = guessed.1.named.first().filter(|_| is_loose && guessed.1.named.len() == 1);
+    let only = only.map(|it| SourceFile { name: it.name.clone(), path: it.path.clone() });
+    let (found, mut all) = wanted.find(files, intake.course, guessed);
+    if let Some(taken) =
+        only.filter(|_| found == Match::Missing).and_then(|it| wanted.take_as_only(&it))
+    {
+        return taken;
+    } else if superseded.is_empty() {
+        return (found, all);
+    }
+    let mut every = [&files[..], superseded].concat();
+    every.sort();
+    let (older, mut with_older) =
+        wanted.find(&every, intake.course, (Match::Missing, Alternatives::default()));
+    // Earlier uploads supply the files that the newest lacks.
+    if found == Match::Missing && older != Match::Missing && !wanted.patterns.is_empty() {
+        with_older.doubtful.append(&mut all.doubtful);
+        return (older, Alternatives { untried: all.untried, ..with_older });
+    }
+    all.doubtful.extend(with_older.named.iter().filter_map(|it| it.needing(superseded)));
+    (found, all)
 }
 
 /// Makes one student of `Ada_maze.c` and `ada_stones.c`, whose names differ only in letter case and

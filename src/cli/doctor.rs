@@ -4,27 +4,33 @@ use serde::Serialize;
 
 use super::args::{Global, SandboxChoice, sandbox_parser};
 use super::{Outcome, console};
-use crate::engine::{Engine, LanguageTrial, Options, TrialStatus, try_languages};
+use crate::engine::{Engine, LanguageTrial, Need, Options, TrialStatus, try_languages};
 use crate::error::Result;
 use crate::language::Languages;
 use crate::layout::settings_path;
+use crate::load::Course;
+use crate::model::Needs;
 use crate::report::terminal::{Align, Page, Styled, Table, style};
 use crate::report::wording;
 use crate::results::SCHEMA;
 use crate::sandbox::{Level, Refusal};
 
-/// Check this machine: the sandbox, and a trial run in each language
+/// Check this machine: the sandbox, a trial run in each language, and what the course needs
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
   judge doctor
   judge doctor --sandbox landlock  Check one level
+  judge doctor --needs | sh -e     Install what the course needs
 
-Exit codes: 0 all that is installed works, 1 a trial failed, 2 the level cannot be had.")]
+Exit codes: 0 all that is installed works, 1 a trial failed or a need is not met, 2 the level cannot be had.")]
 pub struct Args {
     /// The level to check; one that cannot be had is an error
     #[arg(long, value_name = "LEVEL", default_value = "auto", value_parser = sandbox_parser())]
     sandbox: SandboxChoice,
+    /// Only print the commands that install what the course lacks here, on Debian or Ubuntu
+    #[arg(long)]
+    needs: bool,
 }
 
 #[derive(Serialize)]
@@ -36,10 +42,16 @@ struct Document<'a> {
     /// The promises that the level cannot keep here.
     gaps: Vec<&'static str>,
     languages: Vec<LanguageTrial<'a>>,
+    needs: Vec<Need>,
 }
 
 pub fn doctor(args: &Args, global: &Global) -> Result<Outcome> {
-    let engine = open(args, global)?;
+    let (engine, needs) = open(args, global)?;
+    let needs = engine.builder.look_for(&needs, &engine.host.languages)?;
+    if args.needs {
+        let document = serde_json::json!({ "schema": SCHEMA, "needs": needs });
+        return global.print(&document, || install_script(&needs)).map(|()| Outcome::Success);
+    }
     let sandbox = &engine.host.sandbox;
     let document = Document {
         schema: SCHEMA,
@@ -47,26 +59,67 @@ pub fn doctor(args: &Args, global: &Global) -> Result<Outcome> {
         unavailable: &sandbox.refusals,
         gaps: sandbox.gaps(),
         languages: try_languages(&engine),
+        needs,
     };
     let mut page = console::page();
     write_sandbox(&mut page, &document);
     write_languages(&mut page, &document.languages);
+    write_needs(&mut page, &document.needs);
     global.print(&document, || page.finish())?;
     let failed = document.languages.iter().any(|trial| trial.status == TrialStatus::Failed);
-    Ok(Outcome::success_if(!failed))
+    Ok(Outcome::success_if(!failed && document.needs.iter().all(|need| need.found.is_some())))
 }
 
 /// In a course, its own languages are tried too. There need not be one.
-fn open(args: &Args, global: &Global) -> Result<Engine> {
+fn open(args: &Args, global: &Global) -> Result<(Engine, Needs)> {
     let here = std::env::current_dir().unwrap_or_default();
     let configured = here.ancestors().any(|folder| settings_path(folder).is_file());
-    let course = (configured || global.problems.is_some()).then(|| global.course()).transpose()?;
-    let options = Options { sandbox: args.sandbox, reuse_results: false, ..Options::default() };
-    let (languages, secrets) = match course {
-        Some(course) => (course.settings.languages, vec![course.root, course.folder]),
-        None => (Languages::builtin(), Vec::new()),
+    let course = match configured || global.problems.is_some() {
+        true => Some(global.course()?),
+        false => global.course().ok(),
     };
-    Engine::open(languages, options, secrets)
+    let options = Options { sandbox: args.sandbox, reuse_results: false, ..Options::default() };
+    let Some(course) = course else {
+        return Ok((Engine::open(Languages::builtin(), options, Vec::new())?, Needs::default()));
+    };
+    let (languages, needs) = demands(&course);
+    Ok((Engine::open(languages, options, vec![course.root, course.folder])?, needs))
+}
+
+/// The languages and the needs of all the problems. `verify` reports those that do not load.
+fn demands(course: &Course) -> (Languages, Needs) {
+    let ids = course.ids().into_iter().map(|id| [id.to_owned()]);
+    let problems: Vec<_> = ids.flat_map(|id| course.load(&id)).flatten().collect();
+    let mut needs = course.settings.needs.clone();
+    problems.iter().for_each(|problem| needs.add(&problem.needs_with_tools()));
+    (course.languages_for(&problems), needs)
+}
+
+fn install_script(needs: &[Need]) -> String {
+    let absent = needs.iter().filter(|need| need.found.is_none());
+    let mut lines: Vec<_> = absent.filter_map(|need| need.install.as_deref()).collect();
+    if lines.iter().any(|line| line.contains("apt-get")) {
+        lines.insert(0, "sudo apt-get update");
+    }
+    // An installer that asked a question would take the rest of a piped script for its answer.
+    lines.iter().map(|line| format!("{line} </dev/null\n")).collect()
+}
+
+fn write_needs(page: &mut Page, needs: &[Need]) {
+    if needs.is_empty() {
+        return;
+    }
+    let mut table = Table::titled(["Needed", "Status", "Details"].map(|it| (it, Align::Left)));
+    for Need { name, found, install, .. } in needs {
+        let status = match found {
+            Some(_) => Styled::new("ok", style::GOOD),
+            None => Styled::new("not installed", style::BAD),
+        };
+        let details = found.clone().or(install.clone()).unwrap_or_default();
+        table.row([name.as_str().into(), status, details.into()]);
+    }
+    page.blank_line();
+    table.write(page, 0);
 }
 
 fn write_sandbox(page: &mut Page, document: &Document<'_>) {

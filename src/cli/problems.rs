@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::args::Global;
 use super::{Outcome, console};
+use crate::disk;
 use crate::error::Result;
 use crate::load::Course;
 use crate::model::{Case, CaseFile, Problem, Test};
@@ -30,6 +31,10 @@ struct Brief<'a> {
     cpu_ms: Option<f64>,
     memory_kib: u64,
     languages: Option<&'a [String]>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    submit: Vec<String>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    forbid: &'a [String],
 }
 
 impl<'a> Brief<'a> {
@@ -44,6 +49,8 @@ impl<'a> Brief<'a> {
             cpu_ms: problem.time_rule.is_none().then(|| milliseconds(problem.limits.time)),
             memory_kib: problem.limits.memory.div_ceil(KIB),
             languages: problem.languages.as_deref(),
+            submit: problem.submit.iter().map(ToString::to_string).collect(),
+            forbid: &problem.forbid,
         }
     }
 }
@@ -115,7 +122,7 @@ pub fn show(args: &ShowArgs, global: &Global) -> Result<Outcome> {
         excerpt(&mut page, "Input", &sample.input);
         sample.output.iter().for_each(|output| excerpt(&mut page, "Output", output));
     }
-    rules(&mut page, problem, &course);
+    rules(&mut page, problem);
     let text = || console::screen().markdown(&statement.unwrap_or(missing)) + "\n" + &page.finish();
     global.print(&document, text).map(|()| Outcome::Success)
 }
@@ -135,11 +142,10 @@ fn excerpt(page: &mut Page, title: &str, excerpt: &Excerpt) {
     }
 }
 
-fn rules(page: &mut Page, problem: &Problem, course: &Course) {
+fn rules(page: &mut Page, problem: &Problem) {
     page.heading(Styled::new("Judging", style::BOLD));
     let mut rule = |label, text| page.wrapped(Styled::new(label, style::DIM).pad(11), text);
-    let languages: Vec<_> =
-        course.settings.languages.iter().filter(|language| problem.allows(&language.id)).collect();
+    let languages = Vec::from_iter(problem.expected_languages());
     let time = problem.limits.time;
     let longer = languages.iter().filter_map(|language| {
         Some(format!(", {} in {}", show_time(time.mul_f64(language.time_factor?)), language.name))
@@ -150,7 +156,25 @@ fn rules(page: &mut Page, problem: &Problem, course: &Course) {
     };
     rule("Time", time);
     rule("Memory", show_size(problem.limits.memory));
-    rule("Languages", text::list(languages.iter().map(|language| &language.name)));
+    if problem.build.is_none() || problem.languages.is_some() {
+        rule("Languages", text::list(languages.iter().map(|language| &language.name)));
+    }
+    let needs = &problem.needs;
+    let jars = needs.jars.iter().map(|jar| disk::name_of(jar));
+    let flagged = languages.iter().filter(|it| !it.flags.is_empty() && problem.build.is_none());
+    let flags = flagged.map(|it| format!("{}: {}", it.name, text::shell_words(&it.flags)));
+    for (label, items) in [
+        ("Hand in", Vec::from_iter(problem.submit.iter().map(ToString::to_string))),
+        ("Forbidden", problem.forbid.clone()),
+        ("Flags", flags.collect()),
+        ("Build", problem.build.iter().map(|it| it.command.clone()).collect()),
+        ("Run", problem.build.iter().map(|it| it.run.clone()).collect()),
+        ("Needs", needs.programs.iter().chain(&needs.python).cloned().chain(jars).collect()),
+    ] {
+        if !items.is_empty() {
+            rule(label, items.join(", "));
+        }
+    }
     let Test { run, expect, .. } = &problem.template;
     run.input_file.iter().for_each(|name| rule("Input", format!("from the file {name}")));
     expect.output_file.iter().for_each(|name| rule("Output", format!("to the file {name}")));

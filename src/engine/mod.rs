@@ -13,7 +13,7 @@ mod run;
 mod score;
 mod transient;
 
-pub use build::{Recipe, Runnable, StudentFile};
+pub use build::{Instrument, Need, Recipe, Runnable, StudentFile};
 pub use cache::{Cache, Key};
 pub use doctor::{LanguageTrial, TrialStatus, try_languages};
 pub use once::{OnceMap, lock};

@@ -1,6 +1,6 @@
 //! The zip file from which Gradescope builds an autograder.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ use crate::error::{At, Error, Result};
 use crate::grading::{Controls, Grader};
 use crate::language::{Language, Languages};
 use crate::load::Course;
-use crate::model::Problem;
+use crate::model::{Installer, Needs, Problem};
 use crate::submission::{SourceFile, is_clutter};
 use crate::units::{MIB, show_size};
 use crate::{disk, text};
@@ -49,19 +49,24 @@ pub fn export(
     &AutograderOptions { time_factor, timeout }: &AutograderOptions,
     out: &Path,
 ) -> Result<(Export, Vec<Toolchain>)> {
-    let (problems, languages) = (course.load(ids)?, &course.settings.languages);
-    let (mut bundle, mut needed, mut warnings) = (Bundle::default(), BTreeSet::new(), Vec::new());
+    let (problems, mut needs) = (course.load(ids)?, Needs::default());
+    let (mut bundle, mut needed, mut warnings) = (Bundle::default(), BTreeMap::new(), Vec::new());
     for problem in &problems {
-        let files = if problem.spec.is_some() {
+        let languages = &problem.known_languages;
+        let mut files = if problem.spec.is_some() {
             parts::add_spec_and_cases(&mut bundle, problem, problem)?;
             program_files(problem, languages)?
         } else {
             all_files(problem)?
         };
+        files.extend(problem.extra_files()?.iter().map(|path| parts::file(problem, path)));
         bundle.copy_all(&files)?;
-        let allowed = languages.iter().filter(|language| problem.allows(&language.id));
+        needs.add(&problem.needs_with_tools());
         let own = files.iter().filter_map(|file| languages.of(&file.path));
-        needed.extend(allowed.chain(own).map(|language| language.id.as_str()));
+        let python = languages.get(Languages::PYTHON).filter(|_| !problem.needs.python.is_empty());
+        // Two problems may have one language installed in two ways.
+        let used = problem.expected_languages().chain(own).chain(python);
+        needed.extend(used.map(|it| ((&it.id, it.tools(), &it.packages), it)));
         if problem.limits.memory > USUAL_MEMORY {
             let (id, memory) = (&problem.id, show_size(problem.limits.memory));
             warnings.push(format!("{id} allows {memory}: give the autograder more than that"));
@@ -75,14 +80,14 @@ pub fn export(
         fail_fast: false,
         deadline: None,
     };
-    warnings.extend(time_warnings(&problems, languages, &options, timeout));
+    warnings.extend(time_warnings(&problems, &options, timeout));
     let engine = Grader::open(course, options, &[])?.engine;
     // A problem that goes in whole has its solutions there, to be the control.
     let uncontrolled = problems.iter().filter(|problem| problem.spec.is_some());
     let faults = uncontrolled.filter_map(|problem| Controls::of(&engine, problem).warning());
     warnings.extend(faults.map(|fault| format!("{fault}. {NO_CONTROL}")));
     let (mut installs, mut toolchains) = (String::new(), Vec::new());
-    for language in needed.into_iter().filter_map(|id| languages.get(id)) {
+    for language in needed.into_values() {
         let (tools, packages) = (language.tools().join(" "), language.packages.join(" "));
         let toolchain = Toolchain::of(&engine, language);
         if let Some((installer, version)) =
@@ -101,6 +106,7 @@ pub fn export(
         }
         toolchains.push(toolchain);
     }
+    installs += &install_needs(&needs, course.settings.languages.python_interpreter());
     warnings.extend(image::differences(&toolchains));
     let setup = SETUP.replace("@RUST_VERSION@", image::OLDEST_RUST);
     let seconds = |share: f64| format!("{:.1}s", timeout.as_secs_f64() * share);
@@ -122,13 +128,26 @@ pub fn export(
     Ok((Export { problems, warnings }, toolchains))
 }
 
+/// The lines of the setup script that install `needs`.
+fn install_needs(needs: &Needs, python: &str) -> String {
+    let mut lines = String::new();
+    for program in &needs.programs {
+        lines += &match Installer::of(program) {
+            Installer::Apt(package) => format!("want {program} {package}\n"),
+            Installer::Rustup(name) => {
+                format!("want_rust {}\nrustup component add {name}\n", image::OLDEST_RUST)
+            }
+        };
+    }
+    if !needs.python.is_empty() {
+        let names = needs.python.iter().map(|name| Needs::pip_name(name));
+        lines += &format!("want_python {}\n", text::shell_words([python].into_iter().chain(names)));
+    }
+    lines
+}
+
 /// Says so if a submission could need more time than it will get.
-fn time_warnings(
-    problems: &[Problem],
-    languages: &Languages,
-    options: &Options,
-    timeout: Duration,
-) -> Vec<String> {
+fn time_warnings(problems: &[Problem], options: &Options, timeout: Duration) -> Vec<String> {
     let (mut warnings, mut worst) = (Vec::new(), 0.0);
     for problem in problems {
         if problem.time_rule.is_some() {
@@ -141,7 +160,7 @@ fn time_warnings(
         }
         // On Gradescope's half of a processor, a loop takes about as long as a sleep.
         let wall = |language: &Language| options.run_limits(problem.limits, Some(language)).wall;
-        let longest = languages.iter().filter(|it| problem.allows(&it.id)).map(wall).max();
+        let longest = problem.expected_languages().map(wall).max();
         worst += longest.unwrap_or_default().as_secs_f64() / 60.0 * problem.cases.len() as f64;
     }
     let (minutes, needed) = (timeout.as_secs_f64() / 60.0, worst / JUDGING_SHARE / TIMEOUTS_SHARE);

@@ -159,10 +159,10 @@ fn read_class(request: &ClassRequest<'_>, problems: &[Problem]) -> Result<Class>
     let intake = Intake {
         problems: &problems.iter().map(|problem| problem.id.as_str()).collect::<Vec<_>>(),
         course: &course.ids(),
-        languages: &course.settings.languages,
+        languages: &course.languages_for(problems),
         ignore: &ignore,
     };
-    intake.read(source, roster.as_ref())
+    intake.read(source, roster.as_ref(), &problems.iter().map(Problem::wanted).collect())
 }
 
 /// The start of the program's text, its main file first.

@@ -76,7 +76,7 @@ impl StepResult {
 
 impl<'a> Controls<'a> {
     pub fn of(engine: &'a Engine, problem: &'a Problem) -> Self {
-        let languages = &engine.host.languages;
+        let languages = &problem.known_languages;
         let accepted = problem.solutions.iter().filter(|it| it.role == Some(Role::Accepted));
         let opened = accepted.filter_map(|solution| solution.program.open(languages).ok());
         let programs = opened.map(|it| problem.resolve_language(&it, languages).into_owned());
@@ -112,8 +112,9 @@ impl<'a> Controls<'a> {
             .map(|(it, case)| (it, case.clone()))
             .unzip();
         // What students may hand in is no rule for the author.
+        let (languages, max_source_bytes, forbid) = Default::default();
         let problem =
-            &Problem { cases, languages: None, max_source_bytes: None, ..self.problem.clone() };
+            &Problem { cases, languages, max_source_bytes, forbid, ..self.problem.clone() };
         let judged = engine::judge(self.engine, &[Task { problem, program }], None, &|_| {}).pop();
         let at_each = |result: StepResult| steps.iter().map(|&it| (it, result.clone())).collect();
         match judged.and_then(Result::ok).map(|judgement| judgement.score) {
@@ -122,7 +123,7 @@ impl<'a> Controls<'a> {
                 ran.chain([(Step::Build, StepResult::bare(Verdict::Ac))]).collect()
             }
             Some(Err(message)) => {
-                let language = program.language().and_then(|id| self.engine.host.languages.get(id));
+                let language = program.language().and_then(|id| problem.known_languages.get(id));
                 at_each(StepResult::of_build(language, &message))
             }
             None => at_each(StepResult::bare(Verdict::Je)),

@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::model::Problem;
 use crate::results::{AppliedLimits, GroupResult, ProgramResult};
 use crate::submission::{Alternatives, Match, Program, Rule};
+use crate::text;
 use crate::units::{KIB, Points, milliseconds};
 use crate::verdict::Verdict;
 
@@ -150,18 +151,22 @@ impl<'a> Entry<'a> {
         let is_cause =
             |it: &&String| matches!(&conclusion, Conclusion::Review(why) if why.contains(*it));
         let untried = untried.find(is_cause).cloned();
+        let why_missing = self.alternatives.as_ref().and_then(|all| all.why_missing.clone());
         let failed = |verdict, message| without_cases(problem, verdict, message);
         let Score { verdict, total, groups, cases, message } = match conclusion {
             Conclusion::Scored(score) => score,
             Conclusion::CompileError(message) => failed(Verdict::Ce, Some(message)),
-            Conclusion::Missing => failed(Verdict::Missing, self.why_missing.clone()),
+            Conclusion::Missing => {
+                failed(Verdict::Missing, self.why_missing.clone().or(why_missing))
+            }
             Conclusion::Review(reason) => failed(Verdict::Je, Some(reason)),
             Conclusion::Fault(error) => failed(Verdict::Je, Some(error.to_string())),
         };
-        let program =
-            judged.as_ref().map(|program| problem.resolve_language(program, &host.languages));
+        let program = judged
+            .as_ref()
+            .map(|program| problem.resolve_language(program, &problem.known_languages));
         let language_id = program.as_deref().and_then(Program::language);
-        let language = language_id.and_then(|id| host.languages.get(id));
+        let language = language_id.and_then(|id| problem.known_languages.get(id));
         let limits = host.options.run_limits(problem.limits, language);
         ProgramResult {
             student: self.student.map(str::to_owned),
@@ -184,7 +189,7 @@ impl<'a> Entry<'a> {
             }),
             fingerprint,
             chosen_by: rule,
-            note,
+            note: note.or_else(|| self.note_on_left_out(verdict)),
             adjustment: None,
             sources: Vec::new(),
             groups,
@@ -192,6 +197,20 @@ impl<'a> Entry<'a> {
             untried,
             judged,
         }
+    }
+
+    /// A program may fail for want of a file that the problem does not take.
+    fn note_on_left_out(&self, verdict: Verdict) -> Option<String> {
+        let left_out = &self.alternatives.as_ref()?.left_out;
+        let (wanted, others) = (&self.problem.submit, left_out.iter().map(|it| it.display()));
+        let may_matter = matches!(verdict, Verdict::Ce | Verdict::Re) && !wanted.is_empty();
+        (may_matter && !left_out.is_empty()).then(|| {
+            format!(
+                "this problem takes only {}, and not {}",
+                text::list(wanted),
+                text::list(others)
+            )
+        })
     }
 }
 

@@ -3,6 +3,7 @@
 //! A failure is excused if the case is unsound, as the controls show, or if a library is absent.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::ptr;
 
 use super::control::{Controls, Step, StepResult};
@@ -23,6 +24,8 @@ struct FailedProgram<'a, 'r> {
     problem: &'a Problem,
     result: &'r mut ProgramResult,
     language: Option<&'a Language>,
+    /// The student's files that the problem does not take. None of them is a library.
+    left_out: Vec<PathBuf>,
     failures: BTreeMap<Step, StepResult>,
     /// How the controls did at each of those steps that they must pass.
     controls: BTreeMap<Step, Vec<StepResult>>,
@@ -36,7 +39,7 @@ pub fn apply(
     results: &mut [ProgramResult],
 ) -> BTreeMap<String, String> {
     let judged = entries.iter().zip(&mut *results);
-    let failed = judged.filter_map(|(entry, result)| FailedProgram::of(engine, entry, result));
+    let failed = judged.filter_map(|(entry, result)| FailedProgram::of(entry, result));
     let (mut remaining, mut by_problem) = (Vec::from_iter(failed), Vec::new());
     while let Some(problem) = remaining.first().map(|program| program.problem) {
         let programs = remaining.extract_if(.., |program| ptr::eq(program.problem, problem));
@@ -72,7 +75,8 @@ fn consult(controls: &Controls<'_>, programs: &mut [FailedProgram<'_, '_>], most
             // A language has its own driver, flags and speed, so a control in it knows best.
             let is_alike = |it: &Program| it.language() == program.result.language.as_deref();
             let has_own = controls.programs.iter().any(is_alike);
-            let speaks_on = |step: Step| is_alike(control) || (step != Step::Build && !has_own);
+            let is_shared = |step: Step| step != Step::Build || program.problem.build.is_some();
+            let speaks_on = |step: Step| is_alike(control) || (is_shared(step) && !has_own);
             let steps = program.controls.keys().copied();
             steps.filter(|&it| speaks_on(it) && !program.is_sound(it)).take(most_steps).collect()
         };
@@ -87,21 +91,30 @@ fn consult(controls: &Controls<'_>, programs: &mut [FailedProgram<'_, '_>], most
 }
 
 impl<'a, 'r> FailedProgram<'a, 'r> {
-    fn of(engine: &'a Engine, entry: &Entry<'a>, result: &'r mut ProgramResult) -> Option<Self> {
+    fn of(entry: &Entry<'a>, result: &'r mut ProgramResult) -> Option<Self> {
         if result.score.is_none() || result.verdict == Verdict::Ac || is_authors(entry) {
             return None;
         }
         let problem = entry.problem;
-        let language = result.language.as_deref().and_then(|id| engine.host.languages.get(id));
+        let language = result.language.as_deref().and_then(|id| problem.known_languages.get(id));
         let failed = result.cases.iter().enumerate().filter(|(_, case)| case.verdict.is_failure());
         let mut failures: BTreeMap<_, _> =
             failed.map(|(index, case)| (Step::Case(index), StepResult::of_case(case))).collect();
-        if result.verdict == Verdict::Ce && language.is_some_and(|it| problem.allows(&it.id)) {
+        let was_built = language.map_or(problem.build.is_some(), |it| problem.allows(&it.id));
+        if result.verdict == Verdict::Ce && was_built {
             failures.insert(Step::Build, StepResult::of_build(language, result.trimmed_message()));
         }
         let controlled = failures.keys().filter(|step| step.must_be_passed(problem));
         let controls = controlled.map(|&step| (step, Vec::new())).collect();
-        (!failures.is_empty()).then_some(Self { problem, result, language, failures, controls })
+        let left_out = entry.alternatives.iter().flat_map(|all| all.left_out.clone()).collect();
+        (!failures.is_empty()).then_some(Self {
+            problem,
+            result,
+            language,
+            left_out,
+            failures,
+            controls,
+        })
     }
 
     fn is_sound(&self, step: Step) -> bool {
@@ -148,7 +161,11 @@ impl<'a, 'r> FailedProgram<'a, 'r> {
     fn lacked(&self, libraries: &Libraries<'_>) -> BTreeMap<Step, String> {
         let Some(language) = self.language else { return BTreeMap::new() };
         let lacks = |name: &String| {
-            libraries.lacks(self.problem, self.result.judged.as_ref(), language, name)
+            let is_it = |file: &PathBuf| {
+                file.with_extension("").iter().any(|it| it == &**name) || file.ends_with(name)
+            };
+            !self.left_out.iter().any(is_it)
+                && libraries.lacks(self.problem, self.result.judged.as_ref(), language, name)
         };
         // A program that catches the error reports nothing, and fails everywhere.
         let fails_every_run = self.passes_no_case() && self.result.verdict != Verdict::Ce;
@@ -228,6 +245,9 @@ fn control_cause(controls: &Controls<'_>, unsound: &BTreeMap<Step, Verdict>) -> 
         _ => format!("fails {cases} too ({})", verdict.description()),
     };
     let suspect = match verdict {
+        Verdict::Ce if controls.problem.build.is_some() => {
+            "the problem's [build] command or its included files may be at fault"
+        }
         Verdict::Ce => "the problem's included files or the compiler's flags may be at fault",
         Verdict::Wa => "the input, the expected output or the checker may be wrong",
         Verdict::Tle => "this machine may be too slow for the limit, which --time-factor raises",

@@ -17,7 +17,7 @@ use crate::verdict::Verdict;
 /// Asks each toolchain for each library once.
 pub struct Libraries<'a> {
     engine: &'a Engine,
-    /// By language and name. For a library that is absent, this has what the probe printed.
+    /// By the language's settings and the name. For a library that is absent, this has what the probe printed.
     absent: OnceMap<(String, String), Option<String>>,
     /// The names that are known to be a library's, however a program asks for them.
     pub known: BTreeSet<String>,
@@ -40,7 +40,7 @@ impl<'a> Libraries<'a> {
     pub fn lacked_by(&self, problem: &Problem, outcome: &Outcome) -> Option<String> {
         let program =
             outcome.program.as_ref().filter(|_| outcome.merit() == Some(Merit::NOTHING))?;
-        let language = self.engine.host.languages.get(program.language()?)?;
+        let language = problem.known_languages.get(program.language()?)?;
         let reported = match &outcome.conclusion {
             Conclusion::CompileError(message) => LibrarySystem::of(language)?.reported(message),
             Conclusion::Scored(score) => score.cases.first()?.missing_library.clone(),
@@ -112,7 +112,8 @@ impl<'a> Libraries<'a> {
     }
 
     fn ask_once(&self, language: &Language, system: LibrarySystem, name: &str) -> Option<String> {
-        let key = (language.id.clone(), name.to_owned());
+        let Language { id, build, run, flags, env, .. } = language;
+        let key = (format!("{:?}", (id, build, run, flags, env)), name.to_owned());
         self.absent.get(key, || self.ask(language, system, name))
     }
 

@@ -13,7 +13,7 @@ use crate::model::Problem;
 use crate::text;
 
 /// The problems with these ids, or all if none is named. `on_measuring` is told of each whose time
-/// limit takes running its solutions.
+/// limit takes running its solutions. It fails if this machine lacks anything that they need.
 pub fn load_problems(
     course: &Course,
     ids: &[String],
@@ -21,6 +21,18 @@ pub fn load_problems(
     on_measuring: &dyn Fn(&Problem),
 ) -> Result<Vec<Problem>> {
     let mut problems = course.load(ids)?;
+    if problems.iter().any(|problem| !problem.needs.is_empty()) {
+        let builder = Grader::open(course, settings.options, &[])?.engine.builder;
+        let mut errors = Vec::new();
+        for error in
+            problems.iter().filter_map(|it| builder.needed(it).err()).flat_map(Error::split)
+        {
+            // What the whole course needs is reported once.
+            let is_new = errors.iter().all(|it: &Error| it.details().hint != error.details().hint);
+            errors.extend(is_new.then_some(error));
+        }
+        Error::all(errors)?;
+    }
     for problem in &mut problems {
         problem.limits.memory = settings.memory_limit.unwrap_or(problem.limits.memory);
         if let Some(time) = settings.time_limit {

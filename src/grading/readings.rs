@@ -49,7 +49,8 @@ impl<'a> Rounds<'a> {
                     trial.judged(judgement, self.entries[index].problem, &libraries)
                 })
                 .collect();
-            Weighing::new(index, &self.entries[index], first, own, &self.engine.host.languages)
+            let entry = &self.entries[index];
+            Weighing::new(index, entry, first, own, &entry.problem.known_languages)
         };
         weighing::conclude(firsts.into_iter().enumerate().map(weigh).collect())
     }
@@ -71,7 +72,8 @@ impl<'a> Rounds<'a> {
     /// The readings that are worth trying for the entry at `index`, whose first choice came to
     /// `first`.
     fn trials(&self, index: usize, first: &Outcome) -> Vec<Trial<'a>> {
-        let (entry, languages) = (&self.entries[index], &self.engine.host.languages);
+        let (entry, languages) =
+            (&self.entries[index], &self.entries[index].problem.known_languages);
         let Some(all) = entry.alternatives.as_deref() else { return Vec::new() };
         let is_settled = first.is_settled(entry.problem);
         if matches!(entry.program, Match::Review(_)) || (is_settled && all.named.len() < 2) {

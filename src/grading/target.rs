@@ -1,6 +1,6 @@
 //! Works out from `judge run`'s arguments which programs to judge on which problems.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,8 +12,8 @@ use crate::load::Course;
 use crate::model::Problem;
 use crate::results::ProgramResult;
 use crate::submission::{
-    Alternatives, Match, Matches, Program, ProgramKind, SourceFile, list_files, match_programs,
-    open_path, problem_for,
+    Alternatives, Match, Matches, Program, ProgramKind, SourceFile, Wanted, list_files,
+    match_programs, open_path, problem_for,
 };
 use crate::{archive, text};
 
@@ -27,6 +27,7 @@ pub struct Target {
     path: Option<PathBuf>,
     /// This keeps what the folder's archives were unpacked to, once there is one.
     unpacker: RefCell<Option<Unpacker>>,
+    wanted: OnceCell<Vec<Wanted>>,
 }
 
 /// Where the programs come from.
@@ -60,6 +61,7 @@ impl Target {
                 source: source.unwrap_or_else(here),
                 path: None,
                 unpacker: RefCell::default(),
+                wanted: OnceCell::new(),
             });
         };
         let (course, id) = Course::locate(first, problems_folder)?;
@@ -78,6 +80,7 @@ impl Target {
             source: source.unwrap_or_else(here),
             path,
             unpacker: RefCell::default(),
+            wanted: OnceCell::new(),
         })
     }
 
@@ -85,6 +88,7 @@ impl Target {
         let choices: Vec<_> =
             if ids.is_empty() { course.ids() } else { ids.iter().map(String::as_str).collect() };
         let named = problem_for(program, &choices).or((choices.len() == 1).then_some(0));
+        let named = named.or_else(|| only_to_want(program, &course, &choices));
         let (ids, source) = match named {
             Some(index) => (vec![choices[index].to_owned()], Source::Path(program.to_owned())),
             None if program.is_dir() || choices.is_empty() => {
@@ -96,12 +100,25 @@ impl Target {
                     .hint(format!("write `judge run PROBLEM {program}`, with one of: {ids}")));
             }
         };
-        Ok(Self { course, ids, source, path: None, unpacker: RefCell::default() })
+        Ok(Self {
+            course,
+            ids,
+            source,
+            path: None,
+            unpacker: RefCell::default(),
+            wanted: OnceCell::new(),
+        })
+    }
+
+    /// What those of the problems that name their files want.
+    pub(super) fn wanted(&self) -> &[Wanted] {
+        let problems = || self.course.load(&self.ids).unwrap_or_default();
+        self.wanted.get_or_init(|| problems().iter().filter_map(Problem::wanted).collect())
     }
 
     /// One entry for each of `problems`.
     pub fn entries<'a>(&self, problems: &'a [Problem]) -> Result<Vec<Entry<'a>>> {
-        let languages = &self.course.settings.languages;
+        let (course, list) = (self.course.ids(), |it: &Path| self.unpack(list_files(it)?.files));
         let for_each = |open: &dyn Fn(&Problem) -> Result<Program>| {
             let entry = |problem| Ok(Entry::new(problem, Match::Found(open(problem)?)));
             problems.iter().map(entry).collect()
@@ -126,16 +143,15 @@ impl Target {
             }
             Source::Path(path) => {
                 let open = |it: &'a Problem| {
-                    Ok(entry(
-                        it,
-                        open_path(path, &it.id, &self.course.ids(), languages, &|it| {
-                            self.unpack(list_files(it)?.files)
-                        })?,
-                    ))
+                    let found = match it.wanted() {
+                        Some(wanted) => wanted.open(path, &course, &list),
+                        None => open_path(path, &it.id, &course, &it.known_languages, &list),
+                    };
+                    Ok(entry(it, found?))
                 };
                 problems.iter().map(open).collect()
             }
-            Source::Reference => for_each(&|problem| problem.require_reference()?.open(languages)),
+            Source::Reference => for_each(&|it| it.require_reference()?.open(&it.known_languages)),
             Source::Command(argv) => {
                 let label = text::shell_words(argv.iter().map(|word| word.to_string_lossy()));
                 let program = Program::new(label, ProgramKind::Command(argv.clone()));
@@ -169,8 +185,14 @@ impl Target {
         // Nor is test data, where the course is kept in a larger project.
         files.retain(|file| !file.name.starts_with("tests/data"));
         let ids: Vec<_> = problems.iter().map(|problem| problem.id.as_str()).collect();
-        let languages = &self.course.settings.languages;
-        Ok(match_programs(&self.unpack(files)?, &ids, &self.course.ids(), languages))
+        let (files, course) = (self.unpack(files)?, self.course.ids());
+        let mut matches =
+            match_programs(&files, &ids, &course, &self.course.languages_for(problems));
+        for (index, problem) in problems.iter().enumerate() {
+            let Some(wanted) = problem.wanted() else { continue };
+            matches.replace(index, |guessed| wanted.find(&files, &course, guessed));
+        }
+        Ok(matches)
     }
 
     fn unpack(&self, files: Vec<SourceFile>) -> Result<Vec<SourceFile>> {
@@ -206,6 +228,17 @@ impl Target {
             _ => (vec![problem, label.to_owned()], Vec::new()),
         }
     }
+}
+
+/// The one of `ids` whose problem wants a file with the name of `program`, if just one does.
+fn only_to_want(program: &Path, course: &Course, ids: &[&str]) -> Option<usize> {
+    let wants = |index: &usize| {
+        let problems = course.load(&[ids[*index].to_owned()]).unwrap_or_default();
+        let mut names = problems.iter().flat_map(|it| &it.submit).filter_map(|it| it.literal());
+        names.any(|name| name.file_name() == program.file_name())
+    };
+    let indices: Vec<_> = (0..ids.len()).filter(|_| program.is_file()).filter(wants).collect();
+    if let [only] = indices[..] { Some(only) } else { None }
 }
 
 fn entry(problem: &Problem, (program, alternatives): (Match, Alternatives)) -> Entry<'_> {

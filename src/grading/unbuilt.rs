@@ -20,7 +20,8 @@ pub fn excuse(
 ) {
     for index in 0..class.len() {
         let (entry, result) = (class[index].0, &*class[index].1);
-        let language = result.language.as_deref().and_then(|id| engine.host.languages.get(id));
+        let language =
+            result.language.as_deref().and_then(|id| entry.problem.known_languages.get(id));
         let Some(language) = language.filter(|it| entry.problem.allows(&it.id)) else { continue };
         let has = |entry: &Entry<'_>, result: &ProgramResult, header: &str| {
             handed_in(entry, result).iter().any(|file| {

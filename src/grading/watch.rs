@@ -10,7 +10,7 @@ use crate::language::{cargo, stamp};
 use crate::layout::{self, settings_path};
 use crate::model::Problem;
 use crate::results::{CaseResult, ProgramResult};
-use crate::submission::{Program, SourceFile, list_files};
+use crate::submission::{Program, SourceFile, is_makefile, list_files};
 
 /// What each watched file was like.
 pub type Snapshot = BTreeMap<PathBuf, Option<String>>;
@@ -20,6 +20,7 @@ pub fn snapshot(target: &Target, input: Option<&Path>) -> Snapshot {
     let (course, languages) = (&target.course, &target.course.settings.languages);
     let is_source = |path: &Path| {
         path.ends_with(cargo::MANIFEST)
+            || is_makefile(path)
             || languages.iter().any(|it| it.is_source(path) || it.is_header(path))
     };
     let paths = |files: Vec<SourceFile>| files.into_iter().map(|file| file.path);
@@ -31,7 +32,13 @@ pub fn snapshot(target: &Target, input: Option<&Path>) -> Snapshot {
         Source::Folder(path) | Source::Path(path) => {
             let program = Program::from_path(path, None, languages);
             let used = program.map(|program| program.files().into_owned()).unwrap_or_default();
-            paths(used).filter(|path| is_source(path)).chain([path.clone()]).collect()
+            // A problem that names its files may take some that the source does not name.
+            let list = |folder: &Path| Ok(list_files(folder)?.files);
+            let wanted = target.wanted().iter().filter_map(|it| it.open(path, &[], &list).ok());
+            let wanted =
+                wanted.flat_map(|it| it.1.named).flat_map(|it| it.program().files().into_owned());
+            let used = paths(used.into_iter().chain(wanted).collect());
+            used.filter(|path| is_source(path)).chain([path.clone()]).collect()
         }
         Source::Command(args) => args.iter().map(PathBuf::from).filter(|it| it.is_file()).collect(),
         Source::Reference => Vec::new(),

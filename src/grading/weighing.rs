@@ -283,7 +283,9 @@ impl<'a> Weighing<'a> {
         let mut choices: Vec<_> = listed.iter().map(earns).collect();
         choices
             .extend(self.entry.found().is_none().then(|| "no program at all earns 0".to_owned()));
-        format!("decide which program counts: {}", choices.join("; "))
+        let why = self.entry.alternatives.iter().flat_map(|all| &all.why_missing);
+        let why: String = why.map(|why| format!("{why}; ")).collect();
+        format!("{why}decide which program counts: {}", choices.join("; "))
     }
 
     /// What the student and the instructor should know of a reading that names alone do not give.

@@ -1,7 +1,9 @@
 //! The languages of a course: the built-in ones, and those that its `judge.toml` adds or changes.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::c;
 use super::definition::Language;
@@ -12,19 +14,34 @@ use crate::error::{Error, Result};
 const BUILTIN: &str = include_str!("builtin.toml");
 
 /// The languages that programs may be written in, with the built-in ones first.
-#[derive(Debug, Clone)]
-pub struct Languages(Vec<Language>);
+#[derive(Clone)]
+pub struct Languages {
+    all: Arc<Vec<Language>>,
+    /// The keys of each language that a spec has added or changed, over which a problem's go.
+    changed: Arc<BTreeMap<String, toml::Table>>,
+}
+
+/// Shards compare digests of this text, so it holds nothing that a language has cached.
+impl fmt::Debug for Languages {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.changed.fmt(f)
+    }
+}
 
 impl Languages {
+    /// The id of the language whose libraries a problem may need.
+    pub const PYTHON: &str = "python";
+
     pub fn builtin() -> Self {
         let table: BTreeMap<String, Language> = toml::from_str(BUILTIN).expect("valid built-ins");
-        Self(table.into_iter().map(|(id, language)| Language { id, ..language }).collect())
+        let all = table.into_iter().map(|(id, language)| Language { id, ..language });
+        Self { all: Arc::new(all.collect()), changed: Arc::default() }
     }
 
-    /// Adds a language, or overrides these keys of a built-in one.
+    /// Adds a language, or overrides these keys of a known one.
     pub fn extend(&mut self, id: &str, keys: toml::Table) -> Result<&Language, toml::de::Error> {
         let mut builtin: BTreeMap<String, toml::Table> = toml::from_str(BUILTIN)?;
-        let mut table = builtin.remove(id).unwrap_or_default();
+        let mut table = self.changed.get(id).cloned().or(builtin.remove(id)).unwrap_or_default();
         // These two repeat the built-in build command, so they go with it.
         if keys.contains_key("build") {
             table.remove("fallback");
@@ -37,7 +54,8 @@ impl Languages {
             }
         }
         table.entry("name").or_insert_with(|| id.into());
-        let mut language = Language { id: id.to_owned(), ..table.try_into()? };
+        let mut language = Language { id: id.to_owned(), ..table.clone().try_into()? };
+        Arc::make_mut(&mut self.changed).insert(id.to_owned(), table);
         for extension in language.extensions.iter_mut().chain(&mut language.headers) {
             *extension = extension.trim_start_matches(['*', '.']).to_owned();
         }
@@ -45,16 +63,38 @@ impl Languages {
             let Language { flags, build, fallback, run, .. } = &mut language;
             follow(flags, Commands { build, fallback, run });
         }
-        let index = self.0.iter().position(|known| known.id == id).unwrap_or(self.0.len());
-        match self.0.get_mut(index) {
+        let all = Arc::make_mut(&mut self.all);
+        let index = all.iter().position(|known| known.id == id).unwrap_or(all.len());
+        match all.get_mut(index) {
             Some(known) => *known = language,
-            None => self.0.push(language),
+            None => all.push(language),
         }
-        Ok(&self.0[index])
+        Ok(&all[index])
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Language> {
-        self.0.iter()
+    /// Has the sources of `other`'s languages recognised too, where no language claims them yet.
+    pub fn recognise(&mut self, other: &Self) {
+        for language in other.iter().filter(|it| other.changed.contains_key(&it.id)) {
+            let is_new = |it: &&String| self.of(&Path::new("a").with_extension(it)).is_none();
+            let new: Vec<_> = language.extensions.iter().filter(is_new).cloned().collect();
+            if new.is_empty() {
+                continue;
+            }
+            let all = Arc::make_mut(&mut self.all);
+            match all.iter_mut().find(|known| known.id == language.id) {
+                Some(known) => known.extensions.extend(new),
+                None => all.push(Language { extensions: new, ..language.clone() }),
+            }
+        }
+    }
+
+    /// The name of the program that runs Python.
+    pub fn python_interpreter(&self) -> &str {
+        self.get(Self::PYTHON).and_then(|it| it.run.first()).map_or("python3", String::as_str)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Language> + Clone {
+        self.all.iter()
     }
 
     pub fn get(&self, id: &str) -> Option<&Language> {
@@ -88,6 +128,29 @@ impl Languages {
 
     /// Every language whose source this could be, in the order of [`Languages::of`].
     pub fn claiming(&self, file: &Path) -> impl Iterator<Item = &Language> {
-        self.0.iter().rev().filter(move |language| language.is_source(file))
+        self.all.iter().rev().filter(move |language| language.is_source(file))
+    }
+}
+
+impl Language {
+    /// Whether it is built by a compiler that takes the options of gcc.
+    pub fn is_c_family(&self) -> bool {
+        ["c", "cpp"].contains(&self.id.as_str())
+    }
+
+    /// Further `flags` for a build that valgrind can follow, if the language has one. Older versions
+    /// of valgrind do not read the newest format of debugging information.
+    pub fn debug_flags(&self) -> Vec<String> {
+        let flags = ["-g", "-gdwarf-4", "-O0", "-fno-sanitize=all"].map(String::from);
+        if self.is_c_family() { flags.into() } else { Vec::new() }
+    }
+
+    /// Whether `file` holds code that a program in this language may be built from.
+    pub fn is_code(&self, file: &Path) -> bool {
+        let is_fragment = |ending| file.extension().is_some_and(|it| it == ending);
+        self.is_source(file)
+            || self.is_header(file)
+            || self.is_foreign_source(file)
+            || (self.is_c_family() && ["inc", "inl", "ipp", "tpp"].into_iter().any(is_fragment))
     }
 }

@@ -1,6 +1,10 @@
 //! Reads sources for their imports and tokens. This is rough: the compiler decides.
 
+mod code;
+
 use std::path::{Path, PathBuf};
+
+pub use code::uses_of;
 
 /// How deeply modules may nest. Without a bound, a long name would cost its length squared.
 pub(super) const MAX_MODULE_DEPTH: usize = 8;

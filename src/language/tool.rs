@@ -41,6 +41,30 @@ impl Tool {
         }
     }
 
+    /// The same for a program that commands will look up on PATH, where it must keep its name. A
+    /// script comes with the name of its interpreter, if `env` has to find that.
+    pub fn find_for_path(name: &str) -> Option<(Self, Option<String>)> {
+        let mut tool = Self::find(name)?;
+        let start = crate::disk::read_prefix(&tool.program, 256).unwrap_or_default();
+        if !tool.program.ends_with(name) {
+            tool.trees.extend(tool.program.parent().and_then(module_of));
+            tool.program = Self::on_path(name)?;
+            tool.trees.extend(trees_of(&tool.program));
+        }
+        let start = String::from_utf8_lossy(&start);
+        let line = start.lines().next().and_then(|line| line.strip_prefix("#!"));
+        let mut words = line.unwrap_or_default().split_whitespace();
+        let interpreter = match words.next() {
+            Some(first) if first.ends_with("/env") => words.find(|word| !word.starts_with('-')),
+            first => {
+                let path = first.map(Path::new).filter(|path| path.is_absolute());
+                tool.trees.extend(path.into_iter().flat_map(|path| Self::at(path).trees));
+                None
+            }
+        };
+        Some((tool, interpreter.map(str::to_owned)))
+    }
+
     /// Text that changes whenever [`Tool::find`] might answer differently. This starts nothing.
     pub fn selection(name: &str) -> Option<String> {
         let found = Self::on_path(name)?;
@@ -78,6 +102,11 @@ pub fn stamp(path: &Path) -> Option<String> {
     let file = fs::metadata(path).ok()?;
     let times = (file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec());
     Some(format!("{} {} {} {times:?}", file.dev(), file.ino(), file.len()))
+}
+
+/// The folder of Node's modules that `folder` lies in, if it does.
+fn module_of(folder: &Path) -> Option<PathBuf> {
+    folder.ancestors().filter(|it| it.ends_with("node_modules")).last().map(Path::to_owned)
 }
 
 fn is_executable(path: &Path) -> bool {

@@ -7,6 +7,7 @@ use super::toml_file::suggest;
 use super::{Settings, kattis, native};
 use crate::archive::Scratch;
 use crate::error::{At, Error, Result};
+use crate::language::Languages;
 use crate::model::Problem;
 use crate::{disk, layout, text};
 
@@ -116,6 +117,13 @@ impl Course {
     /// The problems with these ids, or all if none is named. Fails with every spec error at once.
     pub fn load(&self, ids: &[String]) -> Result<Vec<Problem>> {
         Error::collect(self.select(ids)?.into_iter().map(|(id, dir)| self.load_one(id, dir)))
+    }
+
+    /// The languages by which a submission's files are recognised, when `problems` are judged.
+    pub fn languages_for(&self, problems: &[Problem]) -> Languages {
+        let mut languages = self.settings.languages.clone();
+        problems.iter().for_each(|problem| languages.recognise(&problem.known_languages));
+        languages
     }
 
     /// These ids, or all if none is named, without loading their problems.

@@ -3,6 +3,7 @@
 mod course;
 mod kattis;
 mod native;
+mod needs;
 mod settings;
 mod spec;
 mod toml_file;

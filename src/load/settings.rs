@@ -7,12 +7,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::spec::LimitsSpec;
+use super::needs;
+use super::spec::{LimitsSpec, NeedsSpec};
 use super::toml_file::{TomlFile, suggest};
 use crate::error::{Error, Result};
 use crate::language::{Language, Languages, unknown_placeholder};
 use crate::layout::settings_path;
-use crate::model::ProblemLimits;
+use crate::model::{Needs, ProblemLimits};
 use crate::text;
 
 /// What `judge.toml` says, checked and with its defaults filled in.
@@ -22,6 +23,8 @@ pub struct Settings {
     /// These hold for every problem that does not set its own.
     pub limits: ProblemLimits,
     pub languages: Languages,
+    /// Every problem has these too.
+    pub needs: Needs,
     /// Whether a case may lack its expected output, as it may while `judge answers` writes that.
     pub allows_missing_answers: bool,
 }
@@ -32,6 +35,7 @@ pub struct Settings {
 pub struct SettingsSpec {
     title: Option<String>,
     limits: LimitsSpec,
+    needs: NeedsSpec,
     #[schemars(with = "BTreeMap<String, Language>")]
     language: BTreeMap<Spanned<String>, Language>,
 }
@@ -47,19 +51,31 @@ impl Settings {
     /// The settings of the course in `root`; the defaults where it has no `judge.toml`.
     pub fn of(root: &Path) -> Result<Self> {
         let (path, mut languages) = (settings_path(root), Languages::builtin());
-        let written = if path.exists() { read(&path, &mut languages)? } else { Default::default() };
+        let (mut written, mut needs) = (SettingsSpec::default(), Needs::default());
+        if path.exists() {
+            let mut file = TomlFile::read(&path)?;
+            written = file.parse()?;
+            apply_languages(&mut file, &written.language, &mut languages)?;
+            needs = needs::read(&written.needs, &mut file, root, root);
+            Error::all(file.errors)?;
+        }
         let limits = written.limits.over(ProblemLimits::default());
-        Ok(Self { title: written.title, limits, languages, allows_missing_answers: false })
+        Ok(Self { title: written.title, limits, languages, needs, allows_missing_answers: false })
     }
 }
 
-/// Reads the file, and applies its `[language]` tables to `languages`.
-fn read(path: &Path, languages: &mut Languages) -> Result<SettingsSpec> {
-    let mut file = TomlFile::read(path)?;
-    let written: SettingsSpec = file.parse()?;
+/// Applies the `[language]` tables of `file`, which are `written`, to `languages`.
+pub fn apply_languages(
+    file: &mut TomlFile,
+    written: &BTreeMap<Spanned<String>, Language>,
+    languages: &mut Languages,
+) -> Result<()> {
+    if written.is_empty() {
+        return Ok(());
+    }
     let mut overrides = file.parse::<Overrides>()?.language;
     let known: Vec<_> = languages.iter().map(|known| known.id.clone()).collect();
-    for id in written.language.keys() {
+    for id in written.keys() {
         let keys = overrides.remove(id.get_ref()).unwrap_or_default();
         let fault = match languages.extend(id.get_ref(), keys) {
             Ok(language) => fault_in(language, &known),
@@ -69,7 +85,7 @@ fn read(path: &Path, languages: &mut Languages) -> Result<SettingsSpec> {
             file.fault(id, &message, &hint);
         }
     }
-    Error::all(file.errors).map(|()| written)
+    Ok(())
 }
 
 /// What is wrong with a language, and the remedy.

@@ -11,11 +11,16 @@ use crate::text;
 use crate::units::MIB;
 
 /// The right table for each key that people tend to write in a wrong one.
-const TABLE_OF_KEYS: [(&str, &[&str]); 4] = [
+const TABLE_OF_KEYS: [(&str, &[&str]); 6] = [
     ("under [limits]", &["time", "wall", "memory", "output"]),
     ("under [check]", &["mode", "ignore_case", "tolerance", "program", "protocol", "interactive"]),
+    ("under [needs]", &["programs", "jars"]),
+    ("under [language.ID]", &["flags", "time_factor"]),
     ("in a [[group]]", &["scoring", "requires", "hidden"]),
-    ("at the top of problem.toml, above every [table]", &["name", "points", "languages"]),
+    (
+        "at the top of problem.toml, above every [table]",
+        &["name", "points", "languages", "submit", "forbid", "files"],
+    ),
 ];
 
 /// The text of a spec, kept so that errors can point into it, and the faults found so far.

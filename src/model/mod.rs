@@ -1,19 +1,23 @@
 //! A problem, as every loader gives it: validated, and the same whatever format it was written in.
 
 mod author_program;
+mod build;
 mod case;
 mod case_file;
 mod group;
 mod limits;
+mod needs;
 mod problem;
 mod prompts;
 mod solution;
 
 pub use author_program::{AuthorProgram, Constants};
+pub use build::{BuildCommand, is_build_tool, is_program_name, programs_in};
 pub use case::{Case, Check, Checker, Expectations, Invocation, ScoreRule, Test, is_sample_folder};
 pub use case_file::{CaseFile, FileScan};
 pub use group::{Aggregation, Group, GroupId, GroupTree, Payout, ROUNDING, VerdictRule};
 pub use limits::{ProblemLimits, TimeRule};
+pub use needs::{Installer, Needs};
 pub use problem::{Format, Include, Problem};
 pub use prompts::Prompts;
 pub use solution::{CasePattern, CaseRequirement, Requirement, Role, Solution};

@@ -7,15 +7,29 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::{
-    Aggregation, AuthorProgram, Case, CaseFile, Check, Constants, GroupTree, ProblemLimits, Role,
-    Solution, Test, TimeRule,
+    Aggregation, AuthorProgram, BuildCommand, Case, CaseFile, Check, Constants, GroupTree, Needs,
+    ProblemLimits, Role, Solution, Test, TimeRule,
 };
 use crate::error::{Error, Result};
-use crate::language::Languages;
-use crate::submission::{Program, ProgramKind};
+use crate::language::{Language, Languages};
+use crate::submission::{Pattern, Program, ProgramKind, SourceFile, Wanted, list_given};
 use crate::text;
 use crate::units::{MIB, Points};
 use crate::verdict::Verdict;
+
+/// The settings of linters, which are the only hidden files of `include/default/` that count.
+const LINTER_SETTINGS: [&str; 10] = [
+    ".clang-format",
+    ".clang-tidy",
+    ".clippy.toml",
+    ".editorconfig",
+    ".eslintrc.json",
+    ".flake8",
+    ".prettierrc",
+    ".pylintrc",
+    ".ruff.toml",
+    ".rustfmt.toml",
+];
 
 /// All that judging, verifying and exporting need to know of one problem.
 #[derive(Debug, Clone)]
@@ -29,6 +43,16 @@ pub struct Problem {
     pub spec: Option<PathBuf>,
     pub statement: Option<PathBuf>,
 
+    /// The course's languages, with the problem's own settings over them.
+    pub known_languages: Languages,
+    /// The files that students hand in. Without any, the program is found by its name.
+    pub submit: Vec<Pattern>,
+    /// The names that a student's code must not have.
+    pub forbid: Vec<String>,
+    /// This builds and starts every program, in place of its language's commands.
+    pub build: Option<BuildCommand>,
+    /// Its own needs, and the course's.
+    pub needs: Needs,
     /// The ids of the allowed languages. `None` allows every language, and executables too.
     pub languages: Option<Vec<String>>,
     /// Whether a submission's language is refined by [`Program::in_dialect`].
@@ -98,6 +122,63 @@ impl Problem {
 
     pub fn allows(&self, language: &str) -> bool {
         self.languages.as_ref().is_none_or(|ids| ids.iter().any(|id| id == language))
+    }
+
+    /// The languages that students can answer in: those that are allowed, and that `submit` takes.
+    pub fn expected_languages(&self) -> impl Iterator<Item = &Language> {
+        let is_taken = |language: &Language| {
+            let mut endings = self.submit.iter().map(Pattern::ending);
+            endings.any(|name| {
+                name.is_none_or(|it| language.is_source(&it) || language.is_header(&it))
+            })
+        };
+        let allowed = self.known_languages.iter().filter(|it| self.allows(&it.id));
+        let any_is_taken = allowed.clone().any(is_taken);
+        allowed.filter(move |it| !any_is_taken || is_taken(it))
+    }
+
+    /// What it wants of a submission, if it says so.
+    pub fn wanted(&self) -> Option<Wanted> {
+        if self.submit.is_empty() && self.build.is_none() {
+            return None;
+        }
+        let given =
+            self.includes.values().flat_map(|it| list_given(&it.folder).unwrap_or_default());
+        let given = given.filter_map(|file| self.known_languages.of(&file.name));
+        Some(Wanted {
+            problem: self.id.clone(),
+            patterns: self.submit.clone(),
+            has_build: self.build.is_some(),
+            languages: self.known_languages.clone(),
+            given_languages: given.map(|language| language.id.clone()).collect(),
+        })
+    }
+
+    /// All that must be installed for it: its needs, and the tools that its build names.
+    pub fn needs_with_tools(&self) -> Needs {
+        let tools = self.build.iter().flat_map(BuildCommand::tools).map(String::from);
+        let mut needs = self.needs.clone();
+        needs.add(&Needs { programs: tools.collect(), ..Needs::default() });
+        needs
+    }
+
+    /// The files to lay over a copy of a submission: `include/default/`, and then those for `language`.
+    pub fn overlay(&self, language: Option<&str>) -> Result<Vec<SourceFile>> {
+        let default = self.dir.join("include").join(Include::DEFAULT);
+        let setting = |name: &&str| SourceFile { name: name.into(), path: default.join(name) };
+        let mut files =
+            Vec::from_iter(LINTER_SETTINGS.iter().map(setting).filter(|it| it.path.is_file()));
+        let own = language.and_then(|id| self.includes.get(id)).map(|include| &include.folder);
+        for folder in [&default].into_iter().chain(own).filter(|folder| folder.is_dir()) {
+            files.extend(list_given(folder)?);
+        }
+        Ok(files)
+    }
+
+    /// The files that an export must carry besides its cases and programs: the overlay and the jars.
+    pub fn extra_files(&self) -> Result<Vec<PathBuf>> {
+        let overlay = self.overlay(None)?.into_iter().map(|file| file.path);
+        Ok(overlay.chain(self.needs.jars.iter().cloned()).collect())
     }
 
     /// What is added to a program in `language`, which is `None` for a ready-made program.

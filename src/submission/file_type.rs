@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::names::{extension, stem};
+use super::program::SourceFile;
 use crate::error::{At, Error, Result};
 use crate::language::{Languages, Tool, source_as_utf8};
 use crate::units::{MIB, show_size};
@@ -36,6 +37,37 @@ pub fn is_plain_content(path: &Path) -> bool {
     let extension = extension(path);
     let is_machine_code = || system_of(&disk::read_prefix(path, 8).unwrap_or_default()).is_some();
     !(COMPILED.contains(&&*extension) || (EXECUTABLES.contains(&&*extension) && is_machine_code()))
+}
+
+/// `files`, without what is left from a build on their author's machine.
+pub fn without_build_products(files: &[SourceFile]) -> Vec<SourceFile> {
+    const CMAKE_CACHE: &str = "CMakeCache.txt";
+    let has_sources =
+        |folder: &Path| files.iter().any(|it| it.name == folder.join("CMakeLists.txt"));
+    let caches = files.iter().filter(|it| it.name.ends_with(CMAKE_CACHE));
+    let built: Vec<_> = caches
+        .filter_map(|it| it.name.parent())
+        .filter(|it| it != &"" && !has_sources(it))
+        .collect();
+    let is_product = |SourceFile { name, path }: &SourceFile| {
+        let start = disk::read_prefix(path, 4096).unwrap_or_default();
+        let is_compiled = match &*extension(name) {
+            "gch" | "pch" | "rlib" | "dylib" => true,
+            // A list of dependencies names the headers of another machine.
+            "d" => memchr::memmem::find(&start, b".o:").is_some(),
+            _ => start.starts_with(b"\x7FELF") || !is_plain_content(path),
+        };
+        is_compiled || name.ends_with(CMAKE_CACHE) || built.iter().any(|it| name.starts_with(it))
+    };
+    files.iter().filter(|file| !is_product(file)).cloned().collect()
+}
+
+/// Whether a file of this name tells make or CMake what to do.
+pub fn is_makefile(name: &Path) -> bool {
+    let own = disk::name_of(name).to_lowercase();
+    own.contains("makefile")
+        || own == "cmakelists.txt"
+        || ["mk", "cmake"].contains(&&*extension(name))
 }
 
 /// Whether a file may be a program, or hold one.

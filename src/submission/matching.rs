@@ -46,6 +46,10 @@ pub struct Alternatives {
     /// What only a person may take for the program: text files, and earlier uploads.
     pub doubtful: Vec<Candidate>,
     pub untried: Vec<Untried>,
+    /// Which of the files that the problem wants are absent.
+    pub why_missing: Option<String>,
+    /// The code that was handed in beside the files that the problem wants.
+    pub left_out: Vec<PathBuf>,
 }
 
 /// What a submission holds for all the problems.
@@ -56,6 +60,18 @@ pub struct Matches {
     pub alternatives: Vec<Alternatives>,
     /// The names of the files that are in no first choice, and are not named for one of the `others`.
     pub unmatched: Vec<PathBuf>,
+}
+
+impl Matches {
+    /// Puts what `find` makes of the guess for the problem at `index` in its place.
+    pub fn replace(
+        &mut self,
+        index: usize,
+        find: impl FnOnce((Match, Alternatives)) -> (Match, Alternatives),
+    ) {
+        let guessed = (self.programs[index].clone(), std::mem::take(&mut self.alternatives[index]));
+        (self.programs[index], self.alternatives[index]) = find(guessed);
+    }
 }
 
 /// Finds the programs for each of `problems`. `others` are the course's further problems, whose
@@ -124,6 +140,7 @@ pub fn match_programs(
             chosen,
             doubtful,
             untried,
+            ..Alternatives::default()
         });
     }
     let is_unmatched = |file: &&NamedFile| {

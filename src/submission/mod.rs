@@ -12,21 +12,28 @@ mod matching;
 mod names;
 mod open;
 mod parts;
+mod pattern;
 mod program;
 mod rules;
+mod selection;
 mod signed;
 mod source_tree;
 mod surroundings;
 #[cfg(test)]
 mod tests;
 mod unbuildable;
+mod wanted;
 
 pub use candidate::{Candidate, Reading, Way};
-pub use file_type::{Executable, is_executable, may_be_program};
+pub use file_type::{
+    Executable, is_executable, is_makefile, may_be_program, without_build_products,
+};
 pub use listing::{is_clutter, is_left_by_a_tool, list_files, list_given, list_handed_in};
 pub use matching::{Alternatives, Match, Matches, match_programs};
 pub use names::{is_auxiliary, is_generic, problem_for, without_copy_mark, without_problem};
 pub use open::open_path;
+pub use pattern::Pattern;
 pub use program::{Program, ProgramKind, SourceFile, Workdir};
 pub use rules::Rule;
 pub use unbuildable::Untried;
+pub use wanted::Wanted;

@@ -26,6 +26,8 @@ pub enum Rule {
     Executable,
     /// Names did not decide, and it is the program that passes the samples.
     Samples,
+    /// The problem says which files it wants, or how they are built.
+    Submit,
 }
 
 /// Whether a rule holds for a file.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::compile::{build_once, compile_sources};
-use super::demands::{adapt, forbidden_language, oversize};
+use super::demands::{adapt, forbidden_language, forbidden_names, oversize};
 use super::include::{Top, add_included};
 use super::recipe::{BuildDriver, Recipe, Sources, Steps};
 use super::runnable::{Build, OwnFiles, Runnable, Start};
@@ -15,7 +15,7 @@ use super::{cargo, fitting, make, scripts};
 use crate::engine::host::Host;
 use crate::engine::{Key, OnceMap};
 use crate::error::{Error, Result};
-use crate::language::{CARGO_LANGUAGE, Language};
+use crate::language::{CARGO_LANGUAGE, Language, Languages};
 use crate::model::{AuthorProgram, Constants, Problem};
 use crate::submission::{Program, ProgramKind, Workdir};
 use crate::text;
@@ -24,8 +24,10 @@ use crate::text;
 pub struct Builder {
     pub(super) host: Arc<Host>,
     pub warm_starts: WarmStarts,
-    toolchains: OnceMap<String, Result<Arc<Toolchain>>>,
-    /// Whether each language's trial program runs, by the language's id and the limits.
+    /// What each problem needs, by its folder.
+    pub(super) needs: OnceMap<PathBuf, Result<Arc<Toolchain>>>,
+    pub(super) toolchains: OnceMap<String, Result<Arc<Toolchain>>>,
+    /// Whether each language's trial program runs, by the language's settings and the limits.
     pub(super) runtimes: OnceMap<String, Result<()>>,
     builds: OnceMap<String, Result<Build>>,
     tools: OnceMap<PathBuf, Result<Arc<Runnable>>>,
@@ -43,6 +45,7 @@ enum Purpose<'a> {
 impl Builder {
     pub fn new(host: Arc<Host>) -> Self {
         Self {
+            needs: OnceMap::default(),
             toolchains: OnceMap::default(),
             runtimes: OnceMap::default(),
             warm_starts: WarmStarts::default(),
@@ -60,10 +63,22 @@ impl Builder {
 
     /// The recipe of a submission, with all that `problem` adds to it and demands of it.
     pub fn recipe(&self, program: &Program, problem: &Problem) -> Result<Recipe> {
-        let program = problem.resolve_language(program, &self.host.languages);
-        match forbidden_language(problem, &program, &self.host.languages) {
-            Some(refusal) => Ok(Recipe::uncached(Steps::Refused(refusal))),
-            None => self.first_that_builds(&program, Purpose::Solution(problem)),
+        let program = problem.resolve_language(program, &problem.known_languages);
+        if let Some(refusal) = forbidden_language(problem, &program) {
+            return Ok(Recipe::uncached(Steps::Refused(refusal)));
+        }
+        let recipe = self.first_that_builds(&program, Purpose::Solution(problem))?;
+        Ok(match forbidden_names(problem, &recipe) {
+            Some(refusal) => Recipe { key: None, steps: Steps::Refused(refusal), ..recipe },
+            None => recipe,
+        })
+    }
+
+    /// A checker is built as the course says, and a solution as its problem does.
+    fn languages<'a>(&'a self, purpose: Purpose<'a>) -> &'a Languages {
+        match purpose {
+            Purpose::Solution(problem) => &problem.known_languages,
+            Purpose::Tool(_) => &self.host.languages,
         }
     }
 
@@ -80,9 +95,9 @@ impl Builder {
 
     /// A compile error in an author's program is a fault of the problem.
     fn build_authors(&self, source: &AuthorProgram, purpose: Purpose<'_>) -> Result<Arc<Runnable>> {
-        let mut program = source.open(&self.host.languages)?;
+        let mut program = source.open(self.languages(purpose))?;
         if let Purpose::Solution(problem) = purpose {
-            program = problem.resolve_language(&program, &self.host.languages).into_owned();
+            program = problem.resolve_language(&program, &problem.known_languages).into_owned();
         }
         let recipe = self.first_that_builds(&program, purpose)?;
         self.build(&recipe)?
@@ -109,36 +124,26 @@ impl Builder {
         Ok(program)
     }
 
-    /// The program built with its language's `sanitize` flags, where that can be done here.
-    pub fn sanitized(&self, recipe: &Recipe) -> Option<Arc<Runnable>> {
-        let Steps::Sources(sources) = &recipe.steps else { return None };
-        let mut language = Some(sources.language.clone()).filter(|it| !it.sanitize.is_empty())?;
-        language.flags.append(&mut language.sanitize);
-        language.env.append(&mut language.sanitize_env);
-        let sanitized = self.sources(language, sources.staged.clone(), sources.driver.clone());
-        self.build(&Recipe { workdir: recipe.workdir.clone(), ..sanitized.ok()? }).ok()?.ok()
-    }
-
     pub fn build(&self, recipe: &Recipe) -> Result<Build> {
-        let with_files = |built: Arc<Runnable>| match recipe.workdir.clone() {
-            None => built,
-            Some(own) => Arc::new(recipe.started_among(own, Runnable::clone(&built))),
+        // Problems that share a build may differ in what no build depends on, such as `time_factor`.
+        let language = match &recipe.steps {
+            Steps::Sources(sources) => Some(sources.configured.clone()),
+            _ => recipe.language.clone(),
         };
-        Ok(self.build_shared(recipe)?.map(with_files))
+        let for_recipe = |shared: Arc<Runnable>| {
+            let built = Runnable { language, ..Runnable::clone(&shared) };
+            Arc::new(match recipe.workdir.clone() {
+                Some(own) => recipe.started_among(own, built),
+                None => built,
+            })
+        };
+        Ok(self.build_shared(recipe)?.map(for_recipe))
     }
 
     fn build_shared(&self, recipe: &Recipe) -> Result<Build> {
         let (host, key) = (&*self.host, recipe.key.as_deref().unwrap_or_default());
         let runnable = |folder, toolchain: &Arc<Toolchain>, start| {
-            let (key, toolchain) = (recipe.key.clone(), Arc::clone(toolchain));
-            Arc::new(Runnable {
-                key,
-                folder: Some(folder),
-                toolchain,
-                start,
-                named_paths: vec![],
-                workdir: None,
-            })
+            Arc::new(Runnable::new(recipe.key.clone(), Some(folder), Arc::clone(toolchain), start))
         };
         match &recipe.steps {
             Steps::Refused(message) => Ok(Err(message.clone())),
@@ -150,6 +155,10 @@ impl Builder {
             Steps::Scripts(scripts) => self.builds.get(key.to_owned(), || {
                 let built = build_once(host, key, |folder| scripts::build(host, scripts, folder))?;
                 Ok(built.map(|dir| runnable(dir.clone(), &scripts.toolchain, scripts.start(&dir))))
+            }),
+            Steps::Shell(own) => self.builds.get(key.to_owned(), || {
+                let built = build_once(host, key, |folder| self.build_by_shell(own, folder))?;
+                Ok(built.map(|dir| Arc::new(own.runnable(recipe.key.clone(), &dir))))
             }),
             Steps::Make(make) => self.builds.get(key.to_owned(), || {
                 let built =
@@ -189,16 +198,38 @@ impl Builder {
         let own_files = |workdir: &Workdir| {
             Arc::new(OwnFiles { files: program.files().into(), start_in: workdir.folder.clone() })
         };
-        let workdir = program.workdir.as_ref().map(own_files);
-        Ok(Recipe { workdir, ..self.fitted(program, purpose)? })
+        let recipe = self.fitted(program, purpose)?;
+        // What the problem's command has built runs among all its files anyway.
+        let workdir = program.workdir.as_ref().filter(|_| !matches!(recipe.steps, Steps::Shell(_)));
+        let language = program.language().and_then(|id| self.languages(purpose).require(id).ok());
+        let (workdir, handed_in) = (workdir.map(own_files), program.files().into());
+        Ok(Recipe { workdir, language: language.map(Arc::new), handed_in, ..recipe })
+    }
+
+    /// `recipe`, with what its problem needs within the reach of its build and its runs.
+    fn with_needs(&self, mut recipe: Recipe, purpose: Purpose<'_>) -> Result<Recipe> {
+        let Purpose::Solution(problem) = purpose else { return Ok(recipe) };
+        let Some(needed) = self.needed(problem)? else { return Ok(recipe) };
+        let toolchain = match &mut recipe.steps {
+            Steps::Sources(sources) => &mut sources.toolchain,
+            Steps::Scripts(scripts) => &mut scripts.toolchain,
+            Steps::Command(command) => &mut Arc::make_mut(command).toolchain,
+            Steps::Make(make) => {
+                make.build_key = Key::new("needs").value((&make.build_key, &needed)).finish();
+                &mut make.toolchain
+            }
+            Steps::Shell(_) | Steps::Refused(_) => return Ok(recipe),
+        };
+        *toolchain = Arc::new(toolchain.with(&needed));
+        recipe.key = recipe.key.map(|key| Key::new("needs").value((key, needed)).finish());
+        Ok(recipe)
     }
 
     /// The recipe of `program`, fitted to the problem's driver in the way that builds.
     fn fitted(&self, program: &Program, purpose: Purpose<'_>) -> Result<Recipe> {
-        let is_driven =
-            matches!(purpose, Purpose::Solution(it) if it.include(program.language()).is_some());
-        let language = program.language().and_then(|id| self.host.languages.get(id));
-        let stage = |top| self.stage(program, purpose, top);
+        let is_driven = matches!(purpose, Purpose::Solution(it) if it.build.is_none() && it.include(program.language()).is_some());
+        let language = program.language().and_then(|id| self.languages(purpose).get(id));
+        let stage = |top| self.with_needs(self.stage(program, purpose, top)?, purpose);
         fitting::likeliest(language.filter(|_| is_driven), stage, |recipe| self.build(recipe))
     }
 
@@ -211,12 +242,25 @@ impl Builder {
             },
         };
         let include = include.map(|include| include.folder.as_path()).filter(|it| it.is_dir());
+        let languages = self.languages(purpose);
+        if let Purpose::Solution(problem) = purpose
+            && let Some(build) = &problem.build
+            && !matches!(program.kind, ProgramKind::Executable(_) | ProgramKind::Command(_))
+        {
+            let language = program.language().map(|id| languages.require(id)).transpose()?;
+            return self.shell_recipe(problem, build, language.as_ref(), &program.files());
+        }
         match &program.kind {
             ProgramKind::Sources { language, main, files } => {
-                let mut language = self.host.languages.require(language)?;
+                let configured = languages.require(language)?;
+                let mut language = configured.clone();
                 let mut staged = Staged::sources(&language, main, files)?;
                 if let Some(folder) = include {
                     add_included(&mut staged, &language, folder, top)?;
+                    // A header that is the whole answer is included by its own name.
+                    if let Some(moved) = staged.student_main.take_if(|_| language.is_header(main)) {
+                        staged.rename(&moved, main.clone());
+                    }
                 }
                 for (name, text) in &language.files {
                     staged.add(staged.main.with_file_name(name), text.clone().into_bytes());
@@ -233,18 +277,19 @@ impl Builder {
                 {
                     language = language.starting_module(module);
                 }
-                self.sources(language, staged, BuildDriver::Language)
+                self.sources(&configured, language, staged, BuildDriver::Language)
             }
             ProgramKind::Cargo { files, bin } => {
-                let language = cargo::language(&self.host.languages.require(CARGO_LANGUAGE)?);
+                let configured = languages.require(CARGO_LANGUAGE)?;
+                let language = cargo::language(&configured);
                 let mut staged = Staged::project(&language, files)?;
                 if let Some(folder) = include {
                     add_included(&mut staged, &language, folder, top)?;
                 }
-                self.sources(language, staged, BuildDriver::Cargo { bin: bin.clone() })
+                self.sources(&configured, language, staged, BuildDriver::Cargo { bin: bin.clone() })
             }
             ProgramKind::Make { language, main, files, makefile, targets } => {
-                let language = self.host.languages.require(language)?;
+                let language = languages.require(language)?;
                 make::recipe(&self.host, &language, main, files, makefile, targets)
             }
             ProgramKind::Scripts { files } => scripts::folder(&self.host, files, constants),
@@ -253,8 +298,10 @@ impl Builder {
         }
     }
 
+    /// `language` is `configured` as this program's way of building and starting has changed it.
     pub(super) fn sources(
         &self,
+        configured: &Language,
         language: Language,
         mut staged: Staged,
         driver: BuildDriver,
@@ -266,6 +313,12 @@ impl Builder {
             let version = toolchain.version.as_deref().unwrap_or_default();
             staged.rewrite(|name, text| name.ends_with(file).then(|| adapt(text, version)));
         }
+        let configured = Arc::new(configured.clone());
+        Ok(self.with_sources(Sources { language, configured, toolchain, staged, driver }))
+    }
+
+    pub(super) fn with_sources(&self, sources: Sources) -> Recipe {
+        let Sources { language, toolchain, staged, driver, .. } = &sources;
         let key = Key::new("build").value((
             env!("CARGO_PKG_VERSION"),
             // An unconfined build may have read what a confined one cannot.
@@ -277,8 +330,7 @@ impl Builder {
             &driver,
         ));
         let (key, fingerprint) = (staged.add_to(key).finish(), Some(staged.fingerprint.clone()));
-        let sources = Sources { language, toolchain, staged, driver };
-        Ok(Recipe::new(key, fingerprint, Steps::Sources(Box::new(sources))))
+        Recipe::new(key, fingerprint, Steps::Sources(Box::new(sources)))
     }
 
     /// Leaves in `folder` the files that running the program takes.

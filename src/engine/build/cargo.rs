@@ -65,8 +65,7 @@ pub fn build(host: &Host, sources: &Sources, bin: Option<&str>, into: &Path) -> 
     if let Some(bin) = bin {
         job.argv.extend(["--workspace".into(), format!("--bin={bin}").into()]);
     }
-    let home = cargo_home(host, &mut job.readable)?;
-    job.env.push(("CARGO_HOME".into(), home.into()));
+    go_offline(host, &mut job)?;
     let (stdout, finished) = run_build(host, Job { files: staged.contents(), ..job })?;
     if let Some(message) = compile_error(host, &finished.execution, &[], staged)? {
         let first =
@@ -101,6 +100,14 @@ pub fn build(host: &Host, sources: &Sources, bin: Option<&str>, into: &Path) -> 
     let missing = || Error::new(format!("Cargo did not leave {}", name.display()));
     write_file(&mut finished.open(&name)?.ok_or_else(missing)?, &into.join(EXE))?;
     Ok(Ok(()))
+}
+
+/// Lets Cargo find the crates that are on this machine, and look for no others.
+pub fn go_offline(host: &Host, job: &mut Job<'_>) -> Result<()> {
+    let home = cargo_home(host, &mut job.readable)?;
+    job.env.push(("CARGO_HOME".into(), home.into()));
+    job.env.push(("CARGO_NET_OFFLINE".into(), "true".into()));
+    Ok(())
 }
 
 /// A Cargo home with the user's downloads and mirrors, and none of their credentials.

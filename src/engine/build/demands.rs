@@ -1,19 +1,22 @@
 //! What a problem demands of a program, and what it changes in one.
 
+use std::path::Path;
+
+use super::recipe::{Recipe, Steps};
 use super::stage::Staged;
-use crate::language::{Language, Languages};
+use crate::language::{Language, scan};
 use crate::model::Problem;
 use crate::submission::{Program, SourceFile};
 use crate::text;
 use crate::units::show_size;
 
+/// How many uses of forbidden names are shown, and how much of the line of each.
+const MAX_USES: usize = 10;
+const MAX_LINE_CHARS: usize = 200;
+
 /// Why `problem` refuses `program`, if it does not allow its language.
-pub fn forbidden_language(
-    problem: &Problem,
-    program: &Program,
-    known: &Languages,
-) -> Option<String> {
-    let allowed = problem.languages.as_ref()?;
+pub fn forbidden_language(problem: &Problem, program: &Program) -> Option<String> {
+    let (allowed, known) = (problem.languages.as_ref()?, &problem.known_languages);
     if program.language().is_some_and(|id| problem.allows(id)) {
         return None;
     }
@@ -23,6 +26,39 @@ pub fn forbidden_language(
     Some(format!(
         "{given} is not allowed for this problem. Hand in source in an allowed language: {allowed}."
     ))
+}
+
+/// Why `problem` refuses the program of `recipe`, if the student's code has a name that it forbids.
+pub fn forbidden_names(problem: &Problem, recipe: &Recipe) -> Option<String> {
+    if problem.forbid.is_empty() {
+        return None;
+    } else if matches!(recipe.steps, Steps::Scripts(_) | Steps::Command(_)) {
+        let names = text::list(&problem.forbid);
+        return Some(format!(
+            "This problem forbids {names}, so it takes no ready-made program. Hand in the source."
+        ));
+    }
+    let mut uses = Vec::new();
+    for file in recipe.student_files() {
+        let (name, known) = (Path::new(&file.name), &problem.known_languages);
+        let mut languages = recipe.language.as_deref().into_iter().chain(known.iter());
+        let Some(language) = languages.find(|it| it.is_code(name)) else { continue };
+        for (offset, index) in scan::uses_of(&problem.forbid, language, &file.text) {
+            if uses.len() > MAX_USES {
+                break;
+            }
+            let number = file.text[..offset].matches('\n').count() + 1;
+            let line = file.text.lines().nth(number - 1).unwrap_or_default().trim();
+            let (name, line) = (&problem.forbid[index], text::shorten(line, MAX_LINE_CHARS));
+            let found = format!(
+                "{}:{number}: error: `{name}` is not allowed in this problem\n    {line}",
+                file.name
+            );
+            uses.extend((!uses.contains(&found)).then_some(found));
+        }
+    }
+    uses.iter_mut().skip(MAX_USES).for_each(|last| *last = "… and more".into());
+    (!uses.is_empty()).then(|| uses.join("\n"))
 }
 
 /// Why `problem` refuses `program`, if its sources are too long.

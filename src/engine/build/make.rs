@@ -24,7 +24,7 @@ use crate::submission::{SourceFile, is_executable, problem_for};
 /// A Makefile may count on these, where they are installed.
 const TOOLS: [&str; 6] = ["make", "sh", "cc", "c++", "gcc", "g++"];
 /// A Makefile may count on these folders, which archives and git lose when they are empty.
-const OUTPUT_FOLDERS: [&str; 5] = ["obj", "objs", "bin", "build", "out"];
+pub const OUTPUT_FOLDERS: [&str; 5] = ["obj", "objs", "bin", "build", "out"];
 /// The goal that is added to a Makefile, and needs all of its own.
 const EVERY_GOAL: &str = "judge-every-goal";
 
@@ -44,19 +44,17 @@ pub fn recipe(
     }
     let mut staged = Staged::sources(language, makefile, files)?;
     staged.files.entry(makefile.into()).and_modify(|it| *it = source_as_utf8(std::mem::take(it)));
+    let (toolchain, targets, source) = (Arc::new(toolchain), targets.into(), source.into());
+    Ok(keyed(host, Make { staged, toolchain, build_key: String::new(), targets, source }))
+}
+
+/// The recipe of `make`, whose `build_key` is made anew.
+pub fn keyed(host: &Host, mut make: Make) -> Recipe {
     // No command in the key says how the Makefile is run, so this build of the judge stands for that.
-    let key = Key::new("make").value((&*THIS_JUDGE, host.sandbox.level(), &toolchain));
-    let build_key = staged.add_to(key).finish();
-    let key = Key::new("target").value((&build_key, source, targets)).finish();
-    let fingerprint = Some(staged.fingerprint.clone());
-    let make = Make {
-        staged,
-        toolchain: Arc::new(toolchain),
-        build_key,
-        targets: targets.into(),
-        source: source.into(),
-    };
-    Ok(Recipe::new(key, fingerprint, Steps::Make(Box::new(make))))
+    let key = Key::new("make").value((&*THIS_JUDGE, host.sandbox.level(), &make.toolchain));
+    make.build_key = make.staged.add_to(key).finish();
+    let key = Key::new("target").value((&make.build_key, &make.source, &make.targets)).finish();
+    Recipe::new(key, Some(make.staged.fingerprint.clone()), Steps::Make(Box::new(make)))
 }
 
 /// Leaves in `folder` what the Makefile makes: by its first goal, or else by all of them. It may fail

@@ -1,13 +1,15 @@
 //! All that a build depends on, read but not yet built.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::blank::StudentFile;
 use super::runnable::{OwnFiles, Runnable, Start};
 use super::stage::Staged;
 use super::toolchain::Toolchain;
+use crate::error::Result;
 use crate::language::Language;
+use crate::model::BuildCommand;
 use crate::submission::SourceFile;
 use crate::text;
 use crate::units::MIB;
@@ -21,6 +23,12 @@ pub struct Recipe {
     /// Which of the program's fallbacks this builds, if it builds one.
     pub fallback: Option<usize>,
     pub workdir: Option<Arc<OwnFiles>>,
+    /// The program's language, as its problem has it.
+    pub(super) language: Option<Arc<Language>>,
+    /// The program's files, under the student's own names.
+    pub(super) handed_in: Vec<SourceFile>,
+    /// The copy of them in which the problem's commands run, once one has.
+    pub(super) copy: OnceLock<Result<Staged>>,
     pub(super) steps: Steps,
 }
 
@@ -28,6 +36,7 @@ pub enum Steps {
     Sources(Box<Sources>),
     Scripts(Box<Scripts>),
     Make(Box<Make>),
+    Shell(Box<Shell>),
     Command(Arc<Runnable>),
     /// The problem does not take this program, which is a compile error with this message.
     Refused(String),
@@ -37,6 +46,8 @@ pub enum Steps {
 #[derive(Clone)]
 pub struct Sources {
     pub language: Language,
+    /// The same without what this program's way of building or starting has changed.
+    pub configured: Arc<Language>,
     pub toolchain: Arc<Toolchain>,
     pub staged: Staged,
     pub driver: BuildDriver,
@@ -52,6 +63,7 @@ pub struct Scripts {
 }
 
 /// A submission whose main file is its Makefile.
+#[derive(Clone)]
 pub struct Make {
     pub staged: Staged,
     pub toolchain: Arc<Toolchain>,
@@ -61,6 +73,17 @@ pub struct Make {
     pub targets: Vec<String>,
     /// The source in which the program starts.
     pub source: PathBuf,
+}
+
+/// A copy of a submission, with the problem's command that builds it.
+#[derive(Clone)]
+pub struct Shell {
+    pub build: BuildCommand,
+    pub language: Option<Language>,
+    pub toolchain: Arc<Toolchain>,
+    pub staged: Staged,
+    /// The student's sources and headers, in whatever language.
+    pub code: Vec<StudentFile>,
 }
 
 /// What runs the compiler.
@@ -74,7 +97,8 @@ pub enum BuildDriver {
 
 impl Recipe {
     pub(super) fn uncached(steps: Steps) -> Self {
-        Self { key: None, fingerprint: None, fallback: None, workdir: None, steps }
+        let (key, fingerprint, fallback, workdir, language, handed_in, copy) = Default::default();
+        Self { key, fingerprint, fallback, workdir, language, handed_in, copy, steps }
     }
 
     pub(super) fn new(key: String, fingerprint: Option<String>, steps: Steps) -> Self {
@@ -109,11 +133,15 @@ impl Recipe {
 
     pub fn student_files(&self) -> Vec<StudentFile> {
         match &self.steps {
-            Steps::Sources(sources) => sources.staged.student_files(&sources.language),
+            Steps::Sources(sources) => sources.staged.own_files(|it| sources.language.is_code(it)),
             Steps::Command(command) => {
                 command.named_paths.iter().filter_map(|path| file_argument(path)).collect()
             }
-            Steps::Scripts(_) | Steps::Make(_) | Steps::Refused(_) => Vec::new(),
+            Steps::Shell(shell) => shell.code.clone(),
+            Steps::Make(make) => {
+                make.staged.own_files(|name| self.language.iter().any(|it| it.is_code(name)))
+            }
+            Steps::Scripts(_) | Steps::Refused(_) => Vec::new(),
         }
     }
 }

@@ -25,6 +25,8 @@ pub struct Runnable {
     pub(super) named_paths: Vec<PathBuf>,
     /// Without this, the program runs in an empty folder.
     pub workdir: Option<Arc<OwnFiles>>,
+    /// Its language, as its problem has it. A ready-made program has none.
+    pub(super) language: Option<Arc<Language>>,
 }
 
 /// The files of its own of which a program finds a copy when it runs.
@@ -48,6 +50,15 @@ pub enum Start {
 }
 
 impl Runnable {
+    pub(super) fn new(
+        key: Option<String>,
+        folder: Option<PathBuf>,
+        toolchain: Arc<Toolchain>,
+        start: Start,
+    ) -> Self {
+        Self { key, folder, toolchain, start, named_paths: vec![], workdir: None, language: None }
+    }
+
     /// A job that starts this program with nothing on stdin.
     pub fn job<'a>(&self, args: &[impl AsRef<OsStr>], limits: Limits) -> Job<'a> {
         let mut job = match &self.start {
@@ -67,10 +78,7 @@ impl Runnable {
     }
 
     pub fn language(&self) -> Option<&Language> {
-        match &self.start {
-            Start::Language { language, .. } => Some(language),
-            Start::Fixed(_) => None,
-        }
+        self.language.as_deref()
     }
 
     pub fn language_id(&self) -> Option<&str> {

@@ -100,13 +100,7 @@ pub fn command(argv: &[OsString], secrets: &[PathBuf]) -> Result<Recipe> {
             named_paths.push(real);
         }
     }
-    let command = Runnable {
-        key: None,
-        folder: None,
-        toolchain,
-        start: Start::Fixed(argv),
-        named_paths,
-        workdir: None,
-    };
+    let command =
+        Runnable { named_paths, ..Runnable::new(None, None, toolchain, Start::Fixed(argv)) };
     Ok(Recipe::uncached(Steps::Command(Arc::new(command))))
 }

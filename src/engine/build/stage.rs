@@ -119,8 +119,7 @@ impl Staged {
     }
 
     /// The student's sources and headers, and their text in each blank of a driver.
-    pub fn student_files(&self, language: &Language) -> Vec<StudentFile> {
-        let is_code = |name: &Path| language.is_source(name) || language.is_header(name);
+    pub fn own_files(&self, is_code: impl Fn(&Path) -> bool) -> Vec<StudentFile> {
         let own =
             self.files.iter().filter(|(name, _)| !self.added.contains(*name) && is_code(name));
         let whole = own.map(|(name, content)| {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -15,6 +15,8 @@ use crate::sandbox::{self, Exit, Job, Limits, Stdin};
 use crate::units::{GIB, MIB};
 
 const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
+
+const CLASS_PATH: [&str; 3] = ["-cp", "-classpath", "--class-path"];
 
 const VERSION_LIMITS: Limits = Limits {
     cpu: Duration::from_secs(20),
@@ -31,6 +33,19 @@ pub struct Toolchain {
     /// Each tool's time stamp, by which an upgrade in place is noticed.
     stamps: Vec<Option<String>>,
     pub version: Option<String>,
+    #[serde(skip)]
+    pub(super) extras: Extras,
+}
+
+/// What a problem's needs, or a second build, add to every job of a toolchain.
+#[derive(Debug, Clone, Default)]
+pub struct Extras {
+    pub first_on_path: Option<PathBuf>,
+    pub trees: Vec<PathBuf>,
+    pub env: Vec<(OsString, OsString)>,
+    pub class_path: Vec<PathBuf>,
+    /// The versions of the libraries, which are here for the keys of the cache.
+    pub versions: Vec<String>,
 }
 
 impl Toolchain {
@@ -40,6 +55,33 @@ impl Toolchain {
         let mut toolchain = Self { tools: tools.collect(), ..Self::default() };
         toolchain.stamps = toolchain.stamps_now();
         toolchain
+    }
+
+    /// The same for programs that commands look up on PATH, with the interpreters of scripts.
+    pub fn of_programs<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut toolchain = Self::default();
+        for name in names {
+            let Some((tool, interpreter)) = Tool::find_for_path(name) else { continue };
+            toolchain.tools.insert(name.to_owned(), tool);
+            toolchain.tools.extend(interpreter.and_then(|it| Some((it.clone(), Tool::find(&it)?))));
+        }
+        toolchain.stamps = toolchain.stamps_now();
+        toolchain
+    }
+
+    /// This toolchain, with all that `other` has besides.
+    pub fn with(&self, other: &Self) -> Self {
+        let mut both = self.clone();
+        for (name, tool) in &other.tools {
+            both.tools.entry(name.clone()).or_insert_with(|| tool.clone());
+        }
+        both.stamps = both.stamps_now();
+        let (extras, more) = (&mut both.extras, other.extras.clone());
+        extras.trees.extend(more.trees);
+        extras.env.extend(more.env);
+        extras.class_path.extend(more.class_path);
+        extras.versions.extend(more.versions);
+        both
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -60,10 +102,17 @@ impl Toolchain {
         let mut readable: Vec<_> =
             self.tools.values().flat_map(|tool| tool.trees.clone()).collect();
         readable.dedup();
+        let Extras { first_on_path, trees, class_path, .. } = &self.extras;
+        readable.extend(first_on_path.iter().chain(trees).chain(class_path).cloned());
         let folders = self.tools.values().filter_map(|tool| tool.program.parent());
+        let folders = first_on_path.as_deref().into_iter().chain(folders);
         let system = SYSTEM_PATH.map(Path::new);
         let path = std::env::join_paths(folders.filter(|it| !system.contains(it)).chain(system));
-        let env = path.map(|path| ("PATH".into(), path)).into_iter().collect();
+        let mut env: Vec<_> = path.map(|path| ("PATH".into(), path)).into_iter().collect();
+        env.extend_from_slice(&self.extras.env);
+        env.extend(
+            (!class_path.is_empty()).then(|| ("CLASSPATH".into(), self.with_jars(".".into()))),
+        );
         Job { argv, env, readable, files: Vec::new(), stdin: Stdin::Bytes(&[]), limits }
     }
 
@@ -78,7 +127,21 @@ impl Toolchain {
         let values = values.clone().sized(limits.memory).many("flags", &language.flags);
         let mut job = self.job(values.command(template), limits);
         job.env.extend(language.env.iter().map(|(name, value)| (name.into(), values.word(value))));
+        // An option that gives the class path takes the place of the variable.
+        for at in (1..job.argv.len()).filter(|_| language.starts_a_class()) {
+            let is_value = CLASS_PATH.iter().any(|option| job.argv[at - 1] == *option);
+            if is_value || job.argv[at].as_encoded_bytes().starts_with(b"--class-path=") {
+                job.argv[at] = self.with_jars(job.argv[at].clone());
+            }
+        }
         job
+    }
+
+    fn with_jars(&self, mut class_path: OsString) -> OsString {
+        for jar in &self.extras.class_path {
+            class_path.extend([":".as_ref(), jar.as_os_str()]);
+        }
+        class_path
     }
 
     /// The toolchain of `language`, from the cache if it is unchanged. The error names what to install.

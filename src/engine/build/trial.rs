@@ -16,12 +16,13 @@ impl Builder {
     pub fn trial(&self, language: &Language) -> Result<Option<Build>> {
         let Some(source) = &language.trial else { return Ok(None) };
         let staged = Staged::single(language, source);
-        self.build(&self.sources(language.clone(), staged, BuildDriver::Language)?).map(Some)
+        self.build(&self.sources(language, language.clone(), staged, BuildDriver::Language)?)
+            .map(Some)
     }
 
     /// A compile error counts against a student only if the language's trial program does build.
     pub(super) fn check_compiler(&self, sources: &Sources) -> Result<()> {
-        let language = self.as_configured(&sources.language);
+        let language = &*sources.configured;
         self.check_visible(language, &language.build)?;
         let is_trial =
             |trial: &String| sources.staged.files.values().any(|file| file == trial.as_bytes());
@@ -35,7 +36,8 @@ impl Builder {
         for (name, content) in added.filter(|(name, _)| !language.is_source(name)) {
             trial.add(name.clone(), content.clone());
         }
-        let built = self.build(&self.sources(language.clone(), trial, BuildDriver::Language)?)?;
+        let built =
+            self.build(&self.sources(language, language.clone(), trial, BuildDriver::Language)?)?;
         built.map(drop).map_err(|message| broken_language(language, "builds", message))
     }
 
@@ -54,8 +56,9 @@ impl Builder {
             Verdict::Tle | Verdict::Mle => {}
             _ => return Ok(()),
         }
-        let key = format!("{} {limits:?}", language.id);
-        self.runtimes.get(key, || self.run_trial(self.as_configured(language), limits))
+        let Language { id, build, run, flags, env, trial, .. } = language;
+        let key = format!("{:?}", (id, build, run, flags, env, trial, limits));
+        self.runtimes.get(key, || self.run_trial(language, limits))
     }
 
     fn run_trial(&self, language: &Language, limits: Limits) -> Result<()> {
@@ -76,11 +79,6 @@ impl Builder {
         }
     }
 
-    /// The course's language, without what one program's way of building or starting has changed.
-    fn as_configured<'a>(&'a self, language: &'a Language) -> &'a Language {
-        self.host.languages.get(&language.id).unwrap_or(language)
-    }
-
     fn check_visible(&self, language: &Language, command: &[String]) -> Result<()> {
         match self.host.sandbox.level() {
             Level::None => Ok(()),
@@ -92,5 +90,7 @@ impl Builder {
 fn broken_language(language: &Language, verb: &str, cause: String) -> Error {
     Error::new(format!("not even a trivial {} program {verb} here", language.name))
         .cause(cause)
-        .hint("check the language's settings in judge.toml, and run `judge doctor`")
+        .hint(
+            "check the language's settings in judge.toml and problem.toml, and run `judge doctor`",
+        )
 }

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 
 use super::diagnosis::{Effort, Findings};
+use crate::disk;
 use crate::engine::cache::THIS_JUDGE;
 use crate::engine::{Cache, Engine, Key, Recipe};
-use crate::error::Result;
+use crate::error::{At, Result};
 use crate::language::Language;
 use crate::model::Problem;
 use crate::results::CaseResult;
@@ -47,12 +48,16 @@ impl ResultStore {
         let mut key =
             Key::new("results").value((&*THIS_JUDGE, host.sandbox.level(), &problem.id, limits));
         // A ready-made program may be in any language.
-        for language in host.languages.iter() {
+        for language in problem.known_languages.iter() {
             key = key.value((&language.out_of_memory, &language.sanitize, &language.sanitize_env));
         }
         // A ready-made program's build holds none of the files that it finds in its folder.
         for (name, content) in problem.includes.values().flat_map(|include| &include.run_files) {
             key = key.value(name).bytes(content);
+        }
+        // The problem's commands find these beside the program's files.
+        for file in problem.overlay(None)? {
+            key = key.value((file.name, disk::digest(&file.path).at("read", &file.path)?));
         }
         if let Some(checker) = problem.check().checker() {
             for program in checker.programs() {

@@ -43,6 +43,16 @@ want_rust() {
   fi
 }
 
+# want_python INTERPRETER LIBRARY...: installs the libraries for the whole system, where programs
+# find them.
+want_python() {
+  if ! "$1" -m pip --version >/dev/null 2>&1; then
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends -- python3-pip
+  fi
+  PIP_BREAK_SYSTEM_PACKAGES=1 "$1" -m pip install --quiet -- "${@:2}"
+}
+
 # A submission may come with a Makefile.
 want make make
 # @LANGUAGES@

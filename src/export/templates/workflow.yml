@@ -15,3 +15,5 @@ jobs:
         with:
           persist-credentials: false
       @STEPS@
+        with:
+          install-needs: true

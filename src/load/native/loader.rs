@@ -8,7 +8,7 @@ use crate::disk::{self, name_of};
 use crate::language::Languages;
 use crate::load::kattis;
 use crate::load::toml_file::TomlFile;
-use crate::model::{AuthorProgram, Constants};
+use crate::model::{AuthorProgram, Constants, Problem};
 use crate::submission::Program;
 use crate::text;
 
@@ -60,6 +60,16 @@ impl Loader<'_> {
 pub fn program_at(path: PathBuf, problem: Option<String>) -> AuthorProgram {
     AuthorProgram::new(path, Constants::default(), move |path, languages| {
         Program::from_path(path, problem.as_deref(), languages)
+    })
+}
+
+/// A solution is read with its problem's own languages, and as that problem wants its files.
+pub fn solution_at(path: PathBuf, problem: &Problem) -> AuthorProgram {
+    let (id, languages) = (problem.id.clone(), problem.known_languages.clone());
+    let wanted = problem.wanted();
+    AuthorProgram::new(path, Constants::default(), move |path, _| match &wanted {
+        Some(wanted) => wanted.solution(path),
+        None => Program::from_path(path, Some(&id), &languages),
     })
 }
 

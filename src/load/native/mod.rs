@@ -2,6 +2,7 @@
 
 mod cases;
 mod check;
+mod demands;
 mod groups;
 mod loader;
 mod template;
@@ -13,13 +14,14 @@ use crate::check::Mode;
 use crate::disk::name_of;
 use crate::error::{Error, Result};
 use crate::layout;
-use crate::load::Settings;
+use crate::load::settings::apply_languages;
 use crate::load::spec::Spec;
 use crate::load::toml_file::{TomlFile, suggest};
+use crate::load::{Settings, needs};
 use crate::model::{Constants, Format, Include, Problem, Requirement, Role, Solution};
 use crate::units::show_time;
 use crate::verdict::Verdict;
-use loader::{Loader, entries, has_stem, program_at, tool};
+use loader::{Loader, entries, has_stem, solution_at, tool};
 
 static FORMAT: Format = Format {
     name: "a folder with a problem.toml",
@@ -36,6 +38,9 @@ static FORMAT: Format = Format {
     },
 };
 
+/// `include/default/` is for the language that the problem wants, and not a driver for each.
+static WITH_DEFAULT_INCLUDE: Format = Format { drivers_need_solutions: false, ..FORMAT };
+
 pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
     let path = layout::spec_path(dir);
     if !path.exists() {
@@ -43,22 +48,35 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
             Error::about(dir, "has no problem.toml").hint("add one; an empty file is a valid spec")
         );
     }
-    let file = TomlFile::read(&path)?;
+    let mut file = TomlFile::read(&path)?;
     let spec: Spec = file.parse()?;
-    let mut loader = Loader { dir, file, languages: &settings.languages };
+    let mut known_languages = settings.languages.clone();
+    apply_languages(&mut file, &spec.language, &mut known_languages)?;
+    let mut needs = settings.needs.clone();
+    needs.add(&needs::read(&spec.needs, &mut file, dir, dir.ancestors().nth(2).unwrap_or(dir)));
+    let mut loader = Loader { dir, file, languages: &known_languages };
 
     let template = loader.template(&spec);
-    let includes = loader.includes();
+    let includes = loader.includes(&spec);
     let (cases, groups, unassessed) = loader.cases(&spec, &template, settings);
     let languages = loader.languages(&spec);
     let is_statement = |path: &PathBuf| name_of(path).eq_ignore_ascii_case("statement.md");
-    let problem = Problem {
+    let mut problem = Problem {
         id: id.to_owned(),
         name: spec.name.clone().unwrap_or_else(|| id.to_owned()),
         dir: dir.to_owned(),
-        format: &FORMAT,
+        format: if includes.contains_key(Include::DEFAULT) {
+            &WITH_DEFAULT_INCLUDE
+        } else {
+            &FORMAT
+        },
         spec: Some(path),
         statement: entries(dir).into_iter().find(is_statement),
+        known_languages: known_languages.clone(),
+        submit: loader.submit(&spec),
+        forbid: loader.forbid(&spec),
+        build: loader.build(id, &spec),
+        needs,
         languages,
         detects_dialects: false,
         max_source_bytes: None,
@@ -71,19 +89,21 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
         cases,
         groups,
         unassessed,
-        solutions: loader.solutions(id, &spec),
+        solutions: Vec::new(),
         validators: loader.programs_named("validator").into_iter().map(tool).collect(),
         valid_exit_codes: &[42, 0],
         generator: loader.programs_named("generator").into_iter().next().map(tool),
         unsupported: None,
         warnings: Vec::new(),
     };
+    problem.solutions = loader.solutions(&problem, &spec);
     Error::all(loader.file.errors).map(|()| problem)
 }
 
 impl Loader<'_> {
     /// A misnamed folder, such as `include/c++`, is an error: it would be left out of every build.
-    fn includes(&mut self) -> BTreeMap<String, Include> {
+    fn includes(&mut self, spec: &Spec) -> BTreeMap<String, Include> {
+        let takes_default = spec.submit.is_some() || spec.build.is_some();
         let mut includes = BTreeMap::new();
         for folder in entries(&self.dir.join("include")).into_iter().filter(|path| path.is_dir()) {
             let name = name_of(&folder);
@@ -92,7 +112,7 @@ impl Loader<'_> {
                 [&language.id, &language.name.to_lowercase()].contains(&&plain)
                     || language.extensions.contains(&plain)
             });
-            if self.languages.get(&name).is_some() {
+            if self.languages.get(&name).is_some() || (takes_default && name == Include::DEFAULT) {
                 let include = Include { folder, run_files: Vec::new(), entry_points: Vec::new() };
                 includes.insert(name, include);
             } else if let Some(meant) = meant {
@@ -117,7 +137,7 @@ impl Loader<'_> {
         Some(written.get_ref().iter().map(|id| id.get_ref().clone()).collect())
     }
 
-    fn solutions(&mut self, id: &str, spec: &Spec) -> Vec<Solution> {
+    fn solutions(&mut self, problem: &Problem, spec: &Spec) -> Vec<Solution> {
         let folder = self.dir.join("solutions");
         let mut declared = Vec::new();
         for (name, verdict) in &spec.solutions {
@@ -131,7 +151,7 @@ impl Loader<'_> {
         }
         declared.sort_by_key(|(path, _)| (!has_stem(path, "reference"), path.clone()));
         let solution = |(path, verdict): (PathBuf, Option<Verdict>)| Solution {
-            program: program_at(path, Some(id.to_owned())),
+            program: solution_at(path, problem),
             role: match verdict {
                 Some(Verdict::Ac) => Some(Role::Accepted),
                 Some(Verdict::Tle) => Some(Role::TooSlow),

@@ -1,5 +1,6 @@
 //! `problem.toml` as it is written, before it is checked. The doc comments are its JSON Schema.
 
+mod build;
 mod check;
 mod group;
 mod quantity;
@@ -10,10 +11,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
+pub use build::{BuildSpec, NeedsSpec};
 pub use check::CheckSpec;
 pub use group::{GroupSpec, Scoring};
 pub use quantity::Amount;
 
+use crate::language::Language;
 use crate::model::ProblemLimits;
 use crate::verdict::Verdict;
 use quantity::{Size, Time};
@@ -35,6 +38,17 @@ pub struct Spec {
     /// Files for every run's working folder, by name or glob from the problem's folder.
     #[schemars(with = "Vec<String>")]
     pub files: Vec<Spanned<String>>,
+    /// The student's files, by name or glob. Default: the program is found by its name.
+    #[schemars(with = "Option<Vec<String>>")]
+    pub submit: Option<Spanned<Vec<Spanned<String>>>>,
+    /// Names that the student's code must not have, outside comments and strings.
+    #[schemars(with = "Vec<String>")]
+    pub forbid: Vec<Spanned<String>>,
+    /// As in judge.toml, for this problem alone.
+    #[schemars(with = "BTreeMap<String, Language>")]
+    pub language: BTreeMap<Spanned<String>, Language>,
+    pub build: Option<BuildSpec>,
+    pub needs: NeedsSpec,
     pub limits: LimitsSpec,
     pub check: CheckSpec,
     pub io: IoSpec,

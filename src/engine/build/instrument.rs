@@ -1,0 +1,182 @@
+//! Builds a program once more, so that its faults can be watched while it runs.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use memchr::memmem;
+use regex::bytes::Regex;
+use walkdir::WalkDir;
+
+use super::builder::Builder;
+use super::compile::write_file;
+use super::make;
+use super::recipe::{Recipe, Steps};
+use super::runnable::{Build, Runnable};
+use super::stage::Staged;
+use super::toolchain::Toolchain;
+use crate::engine::Key;
+use crate::error::Result;
+use crate::language::{Language, Tool};
+use crate::submission::is_makefile;
+use crate::text;
+
+/// The names by which builds call a compiler of C or C++.
+const COMPILERS: [&str; 8] = ["cc", "c++", "gcc", "g++", "clang", "clang++", "c89", "c99"];
+/// A compiler as a Makefile or a command names it, perhaps with its folder and its version.
+static COMPILER: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"(?m-u)(^|[\s=@("'])(?:/usr/local/bin/|/usr/bin/|/bin/)?((?:clang\+\+|clang|gcc|g\+\+|c\+\+|cc)(?:-\d+)?)"#;
+    Regex::new(pattern).expect("a valid pattern")
+});
+/// Each of these can keep a program from linking that links without it.
+const STRICT_FLAGS: [&str; 2] = ["-O0", "-fno-common"];
+/// These would take the symbols out, or the sanitizers' library.
+const HIDING_FLAGS: [&str; 2] = ["-s", "-static"];
+
+/// What a second build of a program is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Instrument {
+    /// It has the language's `sanitize` flags, and runs with its `sanitize_env`.
+    Sanitizer,
+    /// It has line numbers and no optimisation, as valgrind wants.
+    DebugInfo,
+}
+
+impl Builder {
+    /// The program built with its language's `sanitize` flags, where that can be done here.
+    pub fn sanitized(&self, recipe: &Recipe) -> Option<Arc<Runnable>> {
+        self.instrumented(recipe, Instrument::Sanitizer).ok()??.ok()
+    }
+
+    /// The program of `recipe`, built again as `how` says. `None` if its language has no such build.
+    pub fn instrumented(&self, recipe: &Recipe, how: Instrument) -> Result<Option<Build>> {
+        let Some(language) = recipe.language.as_deref() else { return Ok(None) };
+        let mut flags = match how {
+            Instrument::Sanitizer => language.sanitize.clone(),
+            Instrument::DebugInfo => language.debug_flags(),
+        };
+        if flags.is_empty() {
+            return Ok(None);
+        }
+        // Other flags bring other warnings, which a course's -Werror must not count.
+        flags.extend(language.is_c_family().then(|| "-w".into()));
+        let built = self.rebuild(recipe, language, how, &flags)?;
+        let count = flags.len();
+        flags.retain(|flag| !STRICT_FLAGS.contains(&&**flag));
+        if matches!(built, Some(Err(_))) && flags.len() < count {
+            return Ok(self
+                .rebuild(recipe, language, how, &flags)?
+                .filter(Result::is_ok)
+                .or(built));
+        }
+        Ok(built)
+    }
+
+    fn rebuild(
+        &self,
+        recipe: &Recipe,
+        language: &Language,
+        how: Instrument,
+        flags: &[String],
+    ) -> Result<Option<Build>> {
+        let env = language.sanitize_env.iter().filter(|_| how == Instrument::Sanitizer);
+        let wrapped = |toolchain: &Toolchain, staged: &mut Staged, command: &mut String| {
+            let mut toolchain = toolchain.clone();
+            self.wrap_compilers(&mut toolchain, &call_by_name(staged, command), flags)?;
+            toolchain
+                .extras
+                .env
+                .extend(env.clone().map(|(name, value)| (name.into(), value.into())));
+            Result::<_>::Ok(Arc::new(toolchain))
+        };
+        let other = match &recipe.steps {
+            Steps::Sources(sources) => {
+                let mut sources = sources.clone();
+                let language = &mut sources.language;
+                language.flags.retain(|flag| !HIDING_FLAGS.contains(&&**flag));
+                language.flags.extend_from_slice(flags);
+                language.env.extend(env.map(|(name, value)| (name.clone(), value.clone())));
+                self.with_sources(*sources)
+            }
+            Steps::Shell(shell) if language.is_c_family() => {
+                let mut shell = shell.clone();
+                shell.toolchain =
+                    wrapped(&shell.toolchain, &mut shell.staged, &mut shell.build.command)?;
+                self.keyed_shell(*shell)
+            }
+            Steps::Make(own) if language.is_c_family() => {
+                let mut own = own.clone();
+                own.toolchain = wrapped(&own.toolchain, &mut own.staged, &mut String::new())?;
+                make::keyed(&self.host, *own)
+            }
+            _ => return Ok(None),
+        };
+        let (workdir, language) = (recipe.workdir.clone(), recipe.language.clone());
+        let built = self.build(&Recipe { workdir, language, ..other })?;
+        // A build that got past the wrappers would pass every check unseen.
+        let must_show = !matches!(recipe.steps, Steps::Sources(_))
+            && flags.iter().any(|flag| flag.starts_with("-fsanitize=") && flag.contains("address"));
+        Ok(Some(built.and_then(|program| match must_show && !has_sanitizer(&program) {
+            true => Err("The build calls no compiler by its usual name, such as cc or gcc.".into()),
+            false => Ok(program),
+        })))
+    }
+
+    /// Puts a script first on PATH for each compiler, which adds `flags` whatever a Makefile says.
+    fn wrap_compilers(
+        &self,
+        toolchain: &mut Toolchain,
+        named: &BTreeSet<String>,
+        flags: &[String],
+    ) -> Result<()> {
+        let names = BTreeSet::from_iter(named.iter().map(String::as_str).chain(COMPILERS));
+        let compilers: Vec<_> =
+            names.iter().filter_map(|it| Some((*it, Tool::find(it)?))).collect();
+        let key =
+            Key::new("compiler wrappers").value((&compilers, flags, wrapper(Path::new(""), &[])));
+        let folder = self.host.cache.ensure_build(&key.finish(), |folder| {
+            compilers.iter().try_for_each(|(name, tool)| {
+                write_file(&mut wrapper(&tool.program, flags).as_bytes(), &folder.join(name))
+            })
+        })?;
+        let extras = &mut toolchain.extras;
+        extras.trees.extend(compilers.into_iter().flat_map(|(_, tool)| tool.trees));
+        extras.first_on_path = Some(folder);
+        Ok(())
+    }
+}
+
+/// Has the Makefiles and `command` call each compiler by its name alone, and returns the names.
+fn call_by_name(staged: &mut Staged, command: &mut String) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    let mut rewrite = |text: &[u8]| {
+        let found = COMPILER.captures_iter(text);
+        names.extend(found.map(|it| String::from_utf8_lossy(&it[2]).into_owned()).take(20));
+        COMPILER.replace_all(text, &b"${1}${2}"[..]).into_owned()
+    };
+    for (_, content) in staged.files.iter_mut().filter(|(name, _)| is_makefile(name)) {
+        *content = rewrite(content);
+    }
+    *command = String::from_utf8_lossy(&rewrite(command.as_bytes())).into_owned();
+    names
+}
+
+/// A script that runs `compiler` with `flags` last, so that they win. A library's code must stay
+/// position-independent.
+fn wrapper(compiler: &Path, flags: &[String]) -> String {
+    let compiler = text::shell_words([compiler.to_string_lossy()]);
+    let for_library = text::shell_words(flags.iter().filter(|flag| !flag.ends_with("no-pie")));
+    let (flags, hiding) = (text::shell_words(flags), HIDING_FLAGS.join("|"));
+    format!(
+        "#!/bin/sh\n\
+         for word; do shift; case $word in {hiding}) ;; *) set -- \"$@\" \"$word\";; esac; done\n\
+         case \" $* \" in *' -shared '*|*' -fPIC '*|*' -fpic '*) exec {compiler} \"$@\" {for_library};; esac\n\
+         exec {compiler} \"$@\" {flags}\n"
+    )
+}
+
+fn has_sanitizer(program: &Runnable) -> bool {
+    let entries = program.folder.iter().flat_map(WalkDir::new).flatten();
+    let mut contents = entries.filter_map(|entry| std::fs::read(entry.path()).ok());
+    contents.any(|content| memmem::find(&content, b"__asan_init\0").is_some())
+}

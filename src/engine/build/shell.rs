@@ -1,0 +1,236 @@
+//! Builds a program by the problem's own `[build]` command, and starts it.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use regex_lite::Regex;
+use walkdir::WalkDir;
+
+use super::builder::Builder;
+use super::compile::{compile_error, run_build};
+use super::copy;
+use super::make::OUTPUT_FOLDERS;
+use super::recipe::{Recipe, Shell, Steps};
+use super::runnable::{Build, OwnFiles, Runnable, Start};
+use super::stage::Staged;
+use crate::engine::Key;
+use crate::engine::cache::THIS_JUDGE;
+use crate::error::{At, Error, Result};
+use crate::language::{Language, Tool, missing, scan};
+use crate::model::{BuildCommand, Installer, Problem, is_build_tool, programs_in};
+use crate::sandbox::{Content, Job};
+use crate::submission::{SourceFile, is_makefile};
+use crate::{disk, text};
+
+/// How the shells and make report a program that they cannot find.
+static NOT_FOUND: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?m)^(?:\S*sh: (?:line )?(?:\d+: )?|\S*make\S*: )([\w.+-]+): (?i:(?:command )?not found|No such file or directory)$";
+    Regex::new(pattern).expect("a valid pattern")
+});
+
+/// A command without any of these is just a list of words, which needs no shell.
+const SHELL_MARKS: [char; 14] =
+    [';', '&', '|', '<', '>', '(', ')', '$', '`', '*', '?', '~', '#', '\n'];
+/// The folders of a build that no run needs.
+const INTERMEDIATE: [&str; 5] = ["CMakeFiles", "deps", "incremental", "__pycache__", "Testing"];
+
+impl Builder {
+    /// The recipe by which `build` makes a program of the student's `files`.
+    pub(super) fn shell_recipe(
+        &self,
+        problem: &Problem,
+        build: &BuildCommand,
+        language: Option<&Language>,
+        files: &[SourceFile],
+    ) -> Result<Recipe> {
+        let mut staged = copy::stage(problem, language, files)?;
+        // A script of the program's name would pass for the program, and make would build nothing.
+        let is_compiled = language.is_some_and(|it| it.makes_executable());
+        if let Some(name) =
+            executable(&build.run).filter(|it| is_compiled && !staged.added.contains(it))
+            && problem.submit.iter().all(|it| it.literal() != Some(&name))
+        {
+            staged.files.remove(&name);
+        }
+        let toolchain = self.shell_tools(problem, language, &[&build.command, &build.run])?;
+        let first = words(&build.run).into_iter().flatten().next().filter(|it| !it.contains('/'));
+        if let Some(name) = first.filter(|name| !toolchain.has(name)) {
+            return Err(not_installed(&name));
+        }
+        let code = staged.own_files(|name| copy::is_code(name, &problem.known_languages));
+        let (build, toolchain) = (build.clone(), Arc::new(toolchain));
+        Ok(self.keyed_shell(Shell { build, language: language.cloned(), toolchain, staged, code }))
+    }
+
+    pub(super) fn keyed_shell(&self, shell: Shell) -> Recipe {
+        let Shell { build, language, toolchain, staged, .. } = &shell;
+        let env = language.as_ref().map(|language| &language.env);
+        // No command says what is kept of a build, so this build of the judge stands for that.
+        let key = Key::new("command").value((&*THIS_JUDGE, self.host.sandbox.level()));
+        let key = staged.add_to(key.value((build, env, toolchain))).finish();
+        Recipe::new(key, Some(staged.fingerprint.clone()), Steps::Shell(Box::new(shell)))
+    }
+
+    /// Leaves in `folder` what the command has made.
+    pub(super) fn build_by_shell(&self, shell: &Shell, folder: &Path) -> Result<Build<()>> {
+        let Shell { build, language, toolchain, staged, .. } = shell;
+        let mut job = copy::job(self, toolchain, language.as_ref(), staged, &build.command)?;
+        let run = |job: &Job<'_>| -> Result<Option<String>> {
+            let (stdout, finished) = run_build(&self.host, job.clone())?;
+            let error = compile_error(&self.host, &finished.execution, &stdout, staged)?;
+            error.map_or_else(
+                || finished.save(Path::new("."), folder).map(|()| None),
+                |it| Ok(Some(it)),
+            )
+        };
+        let mut error = run(&job)?;
+        // A Makefile may make a folder or count on one, so the lost ones are only the second try.
+        let lost = lost_folders(staged);
+        if !lost.is_empty() && error.as_deref().is_some_and(missing::in_build) {
+            job.files.extend(lost.into_iter().map(|name| (name, Content::Folder)));
+            if run(&job)?.is_none() {
+                error = None;
+            }
+        }
+        if let Some(message) = error {
+            return match absent_tool(&message, shell) {
+                Some(name) => Err(not_installed(name)),
+                None => Ok(Err(without_build_folder(&message, staged))),
+            };
+        }
+        if let Some(name) = executable(&build.run).filter(|name| !folder.join(name).is_file()) {
+            let (command, name) = (&build.command, name.display());
+            return Ok(Err(format!("`{command}` ended without an error, but made no {name}.")));
+        }
+        prune(folder, staged, executable(&build.run).as_deref()).map(Ok)
+    }
+}
+
+impl Shell {
+    /// The program that was built in `folder`. Each run starts in a copy of that folder.
+    pub fn runnable(&self, key: Option<String>, folder: &Path) -> Runnable {
+        let entries = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+        let paths = entries.filter(|it| it.file_type().is_file()).map(walkdir::DirEntry::into_path);
+        let file =
+            |path: PathBuf| Some(SourceFile { name: path.strip_prefix(folder).ok()?.into(), path });
+        let files: Vec<_> = paths.filter_map(file).collect();
+        let mut toolchain = (*self.toolchain).clone();
+        // An executable looks for the project's own libraries where they were built.
+        let libraries = files.iter().filter(|it| it.name.extension() == Some("so".as_ref()));
+        let libraries = std::env::join_paths(libraries.filter_map(|it| it.path.parent())).ok();
+        let libraries = libraries.filter(|paths| !paths.is_empty());
+        toolchain.extras.env.extend(libraries.map(|paths| ("LD_LIBRARY_PATH".into(), paths)));
+        Runnable {
+            workdir: Some(Arc::new(OwnFiles { files, start_in: PathBuf::new() })),
+            ..Runnable::new(
+                key,
+                Some(folder.into()),
+                toolchain.into(),
+                start(&self.build.run, folder),
+            )
+        }
+    }
+}
+
+/// The executable is started where it was built, since a case may have a file of its name.
+fn start(run: &str, folder: &Path) -> Start {
+    if let Some(words) = words(run) {
+        let mut argv: Vec<_> = words.into_iter().map(OsString::from).collect();
+        executable(run).into_iter().for_each(|name| argv[0] = folder.join(name).into());
+        return Start::Fixed(argv);
+    }
+    let in_build = |word: &str| match word.strip_prefix("./").map(|name| folder.join(name)) {
+        Some(path) if Tool::on_path(&path.to_string_lossy()).is_some() && !run.contains("cd ") => {
+            text::shell_words([path.to_string_lossy()])
+        }
+        _ => word.to_owned(),
+    };
+    let command = run.split(' ').map(in_build).collect::<Vec<_>>().join(" ");
+    Start::Fixed(["sh", "-c", &format!("{command} \"$@\""), "sh"].map(Into::into).into())
+}
+
+/// The words of `run`, unless it takes a shell to read them.
+fn words(run: &str) -> Option<Vec<String>> {
+    let is_program = |first: &String| !first.contains('=') && first != "exec";
+    let words = shlex::split(run).filter(|_| !run.contains(SHELL_MARKS))?;
+    words.first().is_some_and(is_program).then_some(words)
+}
+
+/// The file of the build that `run` starts, if it plainly starts one.
+fn executable(run: &str) -> Option<PathBuf> {
+    let first = words(run)?.swap_remove(0);
+    let is_built = first.contains('/') && !first.starts_with('/') && !first.contains("..");
+    is_built.then(|| first.trim_start_matches("./").into())
+}
+
+/// The folders for output that a Makefile names, and that archives and git lose when they are empty.
+fn lost_folders(staged: &Staged) -> Vec<PathBuf> {
+    let mut lost = Vec::new();
+    for (makefile, content) in staged.files.iter().filter(|(name, _)| is_makefile(name)) {
+        let text = String::from_utf8_lossy(content);
+        let named =
+            OUTPUT_FOLDERS.iter().filter(|it| scan::identifiers(&text).any(|word| word == **it));
+        lost.extend(named.map(|name| makefile.with_file_name(name)));
+    }
+    lost.retain(|folder| !staged.files.keys().any(|name| name.starts_with(folder)));
+    lost
+}
+
+/// The tool for want of which a build failed. A slip in a student's Makefile is no such tool.
+fn absent_tool<'m>(message: &'m str, Shell { build, staged, .. }: &Shell) -> Option<&'m str> {
+    let given = staged.files.iter().filter(|(it, _)| staged.added.contains(*it) && is_makefile(it));
+    let given: Vec<_> = given.map(|(_, content)| String::from_utf8_lossy(content)).collect();
+    let is_authors = |name: &str| {
+        let mut words = given.iter().flat_map(|text| text.split([' ', '\t', '\n', '=', '@']));
+        programs_in(&build.command).any(|it| it == name)
+            // A name with a dot is a file that the student had to bring.
+            || (!name.contains('.') && words.any(|word| word == name))
+    };
+    let names = NOT_FOUND.captures_iter(message).filter_map(|found| Some(found.get(1)?.as_str()));
+    names.into_iter().find(|name| is_build_tool(name) || is_authors(name))
+}
+
+fn not_installed(name: &str) -> Error {
+    let (what, hint) = match Tool::find(name) {
+        Some(_) => ("the sandbox hides", "list it under [needs] as one of `programs`".to_owned()),
+        None => ("is not installed here", format!("install it: {}", Installer::of(name).command())),
+    };
+    Error::new(format!("the build needs `{name}`, which {what}")).hint(hint)
+}
+
+/// CMake gives the compiler whole paths, which lead to a folder that the student never sees.
+fn without_build_folder(message: &str, staged: &Staged) -> String {
+    let paths = message.split([' ', '\n', ':']).filter(|it| it.starts_with('/'));
+    let folders = paths.filter(|it| !it.starts_with("/usr/")).flat_map(|path| {
+        let names = staged.files.keys().filter(move |name| Path::new(path).ends_with(name));
+        names.filter_map(move |name| path.strip_suffix(name.to_str()?))
+    });
+    let folder = folders.filter(|it| it.len() > 1).min_by_key(|it| it.len());
+    folder.map_or(message.to_owned(), |folder| message.replace(folder, ""))
+}
+
+/// Removes what the build made on its way, since all that stays is copied for every case.
+fn prune(folder: &Path, staged: &Staged, executable: Option<&Path>) -> Result<()> {
+    let is_kept = |name: &Path| {
+        staged.files.keys().map(PathBuf::as_path).chain(executable).any(|it| it.starts_with(name))
+    };
+    let mut entries = WalkDir::new(folder).min_depth(1).into_iter();
+    while let Some(entry) = entries.next() {
+        let entry = entry.map_err(|error| Error::walk(&error, folder))?;
+        let (path, own) = (entry.path(), disk::name_of(entry.path()));
+        let is_intermediate = match entry.file_type().is_dir() {
+            true => own.starts_with('.') || INTERMEDIATE.contains(&&*own),
+            false => [".o", ".a", ".d", ".rlib", ".gch"].iter().any(|end| own.ends_with(end)),
+        };
+        if !is_intermediate || path.strip_prefix(folder).is_ok_and(is_kept) {
+        } else if entry.file_type().is_dir() {
+            entries.skip_current_dir();
+            fs::remove_dir_all(path).at("remove", path)?;
+        } else {
+            fs::remove_file(path).at("remove", path)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,284 @@
+//! Finds the program of a problem that says which files it wants, or how they are built.
+//!
+//! What is judged is what the problem asks for. Anything else is only tried to see whether a person
+//! should look, so it can hold back a score and never give one.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::candidate::{Candidate, Reading, Way};
+use super::listing::list_files;
+use super::matching::{Alternatives, Match};
+use super::names::{ProblemIds, extension, folder_of, is_generic, problem_for, stem};
+use super::open::open_path;
+use super::pattern::Pattern;
+use super::program::{Program, ProgramKind, SourceFile, Workdir};
+use super::rules::Rule;
+use super::selection::{Search, Selection};
+use super::source_tree::SourceTree;
+use crate::error::{At, Error, Result};
+use crate::language::{Language, Languages, cargo};
+use crate::{disk, text};
+
+/// How many other copies of the files, or other files in the place of one, are tried.
+const MAX_RIVALS: usize = 8;
+
+/// What one problem wants of a submission.
+#[derive(Debug, Clone)]
+pub struct Wanted {
+    pub problem: String,
+    /// Without any, a problem that has a build takes the whole submission.
+    pub patterns: Vec<Pattern>,
+    /// Whether the problem's own command builds the files.
+    pub has_build: bool,
+    pub languages: Languages,
+    /// The ids of the languages of the problem's own sources, which a lone header is taken to be in.
+    pub given_languages: Vec<String>,
+}
+
+/// What names give for a problem, and what else may be tried.
+type Found = (Match, Alternatives);
+
+impl Wanted {
+    /// The program among `files`. `guessed` is what would be found if the problem said nothing, and
+    /// `course` has the ids of all the problems.
+    pub fn find(&self, files: &[SourceFile], course: &[&str], guessed: Found) -> Found {
+        let ids = [&*self.problem].into_iter();
+        let ids =
+            ProblemIds::new(ids.chain(course.iter().copied().filter(|it| *it != self.problem)));
+        let search = Search { files, ids, patterns: &self.patterns, languages: &self.languages };
+        let (mut own, mut others): (Vec<_>, Vec<_>) =
+            search.selections().into_iter().partition(|it| it.missing.is_empty() && !it.is_foreign);
+        own.retain(|it| self.kind(&it.files).is_some());
+        let Some(first) = own.first() else {
+            others.truncate(MAX_RIVALS);
+            return self.missing(&search, &others, guessed);
+        };
+        let copies = own[1..].iter().filter(|it| !it.is_auxiliary || first.is_auxiliary).cloned();
+        let rivals = search.versions(first).into_iter().chain(copies);
+        let mut seen = HashSet::from([first.content()]);
+        let rivals = rivals.filter(|it| seen.insert(it.content())).take(MAX_RIVALS);
+        let doubtful = rivals.filter_map(|it| self.candidate(&it, Way::OtherVersion)).collect();
+        let named = Vec::from_iter(self.candidate(first, Way::Plain));
+        let is_left_out = |file: &&SourceFile| {
+            search.is_code(&file.name) && first.files.iter().all(|it| it.path != file.path)
+        };
+        let beside = files.iter().filter(|it| it.name.starts_with(&first.root));
+        let left_out = beside.filter(is_left_out).filter(|it| !search.is_foreign(&it.name));
+        let alternatives = Alternatives {
+            rule: Some(Rule::Submit),
+            left_out: left_out.map(|it| it.name.clone()).collect(),
+            named,
+            doubtful,
+            ..Alternatives::default()
+        };
+        (Match::Found(alternatives.named[0].program().clone()), alternatives)
+    }
+
+    /// There is no program, but one of the `partial` selections or of the guesses may earn points.
+    fn missing(&self, search: &Search<'_>, partial: &[Selection], (found, guess): Found) -> Found {
+        let nothing = Selection::lacking(&self.patterns);
+        let best = partial.iter().find(|it| !it.is_foreign).unwrap_or(&nothing);
+        let tried =
+            search.with_stand_ins(best).into_iter().take(MAX_RIVALS).chain(partial.to_vec());
+        let mut doubtful: Vec<_> =
+            tried.filter_map(|it| self.candidate(&it, Way::OtherVersion)).collect();
+        let guesses = guess.named.iter().chain(&*guess.unused).chain(&guess.doubtful);
+        // No ready-made program stands in for the sources.
+        for mut guess in guesses.filter(|it| it.program().language().is_some()).cloned() {
+            guess.readings.retain(|it| it.way != Way::Part);
+            let is_plain = |it: &&mut Reading| matches!(it.way, Way::Plain | Way::Whole);
+            guess.readings.iter_mut().filter(is_plain).for_each(|it| it.way = Way::OtherVersion);
+            doubtful.push(guess);
+        }
+        let wanted = text::list(best.missing.iter().map(|name| format!("`{name}`")));
+        let sources = search.files.iter().filter(|it| search.is_code(&it.name));
+        let held = text::list(sources.map(|it| it.name.display()));
+        let why_missing = match (wanted.is_empty(), held.is_empty()) {
+            (true, _) => "there are no sources to build for this problem".to_owned(),
+            (false, true) => format!("this problem wants {wanted}, which was not handed in"),
+            (false, false) => format!("this problem wants {wanted}, which is not among {held}"),
+        };
+        let found = match found {
+            Match::Review(why) if doubtful.is_empty() => Match::Review(why),
+            _ => Match::Missing,
+        };
+        let (untried, why_missing) = (guess.untried, Some(why_missing));
+        (found, Alternatives { doubtful, untried, why_missing, ..Alternatives::default() })
+    }
+
+    /// `file` as the one file that is wanted, whatever it is called, if it can be that.
+    pub fn take_as_only(&self, file: &SourceFile) -> Option<Found> {
+        let own = Path::new(file.name.file_name()?);
+        let name = match &self.patterns[..] {
+            [only] => only.name_for(own)?,
+            [] => self.languages.of(own).map(|_| own.to_owned())?,
+            _ => return None,
+        };
+        let files = vec![SourceFile { name, path: file.path.clone() }];
+        let candidate = self.candidate(&Selection { files, ..Selection::default() }, Way::Plain)?;
+        let found = Match::Found(candidate.program().clone());
+        let rule = Some(Rule::Submit);
+        Some((found, Alternatives { rule, named: vec![candidate], ..Alternatives::default() }))
+    }
+
+    /// The program at a path that the user typed. A file that is one of several stands for them all.
+    /// `list` gives a folder's files.
+    pub fn open(
+        &self,
+        path: &Path,
+        course: &[&str],
+        list: &dyn Fn(&Path) -> Result<Vec<SourceFile>>,
+    ) -> Result<Found> {
+        let guess = || open_path(path, &self.problem, course, &self.languages, list);
+        let (mut found, mut alternatives) = if path.is_dir() {
+            self.find(&list(path)?, course, guess().unwrap_or((Match::Missing, Default::default())))
+        } else if let Some(found) = self.open_file(path, course, list)? {
+            found
+        } else {
+            match guess()? {
+                // Whoever names an executable means just that.
+                (Match::Found(program), all) if program.language().is_none() => {
+                    (Match::Found(program), all)
+                }
+                guessed => {
+                    let name = path.file_name().unwrap_or_default().into();
+                    self.find(&[SourceFile { name, path: path.into() }], &[], guessed)
+                }
+            }
+        };
+        if let (Match::Found(program), Some(named)) = (&mut found, alternatives.named.first_mut()) {
+            program.label = text::path(path);
+            named.readings[0].program.label = text::path(path);
+        }
+        Ok((found, alternatives))
+    }
+
+    fn open_file(
+        &self,
+        path: &Path,
+        course: &[&str],
+        list: &dyn Fn(&Path) -> Result<Vec<SourceFile>>,
+    ) -> Result<Option<Found>> {
+        let folder = Path::new(".").join(folder_of(path)).canonicalize().at("read", path)?;
+        let name = PathBuf::from(path.file_name().unwrap_or_default());
+        let typed = SourceFile { path: folder.join(&name), name };
+        let wants_one = matches!(&self.patterns[..], [only] if only.literal().is_some());
+        // An author's solutions lie side by side, and none is a part of another.
+        let stands_alone = wants_one || crate::layout::has_spec(folder_of(&folder));
+        if !path.is_file() || stands_alone {
+            return Ok(self.take_as_only(&typed).filter(|_| path.is_file()));
+        }
+        let above = folder.ancestors().nth(usize::from(folder.ends_with("src"))).unwrap_or(&folder);
+        let is_home = Some(above) == std::env::home_dir().as_deref();
+        let files = list(if is_home { &folder } else { above })?;
+        let (found, mut all) = self.find(&files, course, (Match::Missing, Default::default()));
+        let has_it = |it: &Candidate| it.program().files().iter().any(|it| it.path == typed.path);
+        if all.named.iter().any(has_it) {
+            all.doubtful.clear();
+            return Ok(Some((found, all)));
+        }
+        let is_wanted = self.patterns.iter().any(|it| it.is_like(&typed.name));
+        let is_incomplete = is_wanted && found == Match::Missing;
+        Ok(self.take_as_only(&typed).or(is_incomplete.then_some((found, all))))
+    }
+
+    /// An author's solution, which is a file or a folder. A file may also be the only source among
+    /// those that are wanted, or be in another language, as one that only gives the answers may.
+    pub fn solution(&self, path: &Path) -> Result<Program> {
+        let is_source =
+            |it: &&Pattern| it.ending().is_none_or(|it| self.languages.of(&it).is_some());
+        let mut wanted = self.clone();
+        if path.is_file() {
+            wanted.patterns = self.patterns.iter().filter(is_source).cloned().collect();
+        }
+        let is_other_language = |it: &Pattern| it.name_for(path).is_none();
+        if path.is_file() && !self.has_build && wanted.patterns.iter().all(is_other_language) {
+            return Program::from_path(path, Some(&self.problem), &self.languages);
+        }
+        match wanted.open(path, &[], &|folder| Ok(list_files(folder)?.files))? {
+            (Match::Found(program), _) => Ok(program),
+            (_, Alternatives { why_missing, .. }) => Err(Error::about(path, "lacks a file")
+                .cause(why_missing.unwrap_or_default())
+                .hint("make it a folder with the files that students hand in")),
+        }
+    }
+
+    fn candidate(&self, selection: &Selection, way: Way) -> Option<Candidate> {
+        let kind = self.kind(&selection.files)?;
+        let main = match &kind {
+            ProgramKind::Sources { main, .. } => {
+                selection.files.iter().find(|it| it.name == *main)?
+            }
+            _ => selection.files.first()?,
+        };
+        // Where the top of a project is not evident, its build tells.
+        let fallbacks = selection.root.ancestors().skip(1).filter(|_| self.patterns.is_empty());
+        let fallbacks = fallbacks.take(2).map(|above| {
+            kind.clone().under(selection.root.strip_prefix(above).unwrap_or(&selection.root))
+        });
+        let is_data = |file: &SourceFile| {
+            let is_code = |it: &Language| it.is_source(&file.name) || it.is_header(&file.name);
+            !self.languages.iter().any(is_code)
+                && !["", "md", "pdf"].contains(&&*extension(&file.name))
+        };
+        let needs_data = !self.has_build
+            && matches!(kind, ProgramKind::Sources { .. })
+            && selection.files.iter().any(is_data);
+        let program = Program {
+            fallbacks: fallbacks.collect(),
+            workdir: needs_data.then(|| Workdir { folder: PathBuf::new(), as_module: false }),
+            ..Program::new(text::path(&main.path), kind.clone())
+        };
+        let name = selection.root.join(&main.name);
+        let mut description = selection.change.clone().unwrap_or(format!("`{}`", name.display()));
+        if !selection.missing.is_empty() {
+            description += &format!(" without {}", text::list(&selection.missing));
+        }
+        let readings = vec![Reading { program, way, description }];
+        Some(Candidate {
+            name,
+            path: main.path.clone(),
+            has_entry: true,
+            is_library: false,
+            readings,
+        })
+    }
+
+    /// The program that `files` make, if they make one.
+    fn kind(&self, files: &[SourceFile]) -> Option<ProgramKind> {
+        if files.iter().any(|file| file.name == Path::new(cargo::MANIFEST)) {
+            return Some(ProgramKind::Cargo { files: files.into(), bin: None });
+        }
+        let tree = SourceTree::of(files, &self.languages);
+        let sources = files.iter().filter_map(|it| Some((&it.name, self.languages.of(&it.name)?)));
+        let used = Vec::from_iter(sources.clone().map(|(_, language)| language));
+        let start = sources.min_by_key(|(name, language)| {
+            let is_named = is_generic(&stem(name)) || problem_for(name, &[&self.problem]).is_some();
+            // A script beside compiled sources is more likely a test of them.
+            let is_aside = language.is_script() && used.iter().any(|it| !it.is_script());
+            let lacks_entry = !tree.has_entry(name);
+            (is_aside, lacks_entry && !language.is_script(), !is_named, lacks_entry)
+        });
+        let header = || {
+            let given = self.given_languages.iter().filter_map(|id| self.languages.get(id));
+            let mut languages = given.chain(self.languages.iter());
+            languages.find_map(|it| Some((&files.iter().find(|f| it.is_header(&f.name))?.name, it)))
+        };
+        let Some((main, language)) = start.or_else(header) else {
+            let can_build = self.has_build && !files.is_empty();
+            return can_build.then(|| ProgramKind::Scripts { files: files.into() });
+        };
+        // The compiler of C++ takes C too.
+        let wider = used.iter().find(|it| it.is_foreign_source(main)).unwrap_or(&language);
+        let (language, main) = (wider.id.clone(), main.clone());
+        Some(ProgramKind::Sources { language, main, files: files.into() })
+    }
+}
+
+impl Selection {
+    /// What is the same for two copies of the files.
+    fn content(&self) -> Vec<(PathBuf, Option<blake3::Hash>)> {
+        self.files.iter().map(|it| (it.name.clone(), disk::digest(&it.path).ok())).collect()
+    }
+}
