@@ -163,6 +163,7 @@ impl<'a> Weighing<'a> {
                     (&mut known.outcome.conclusion, tried.outcome.conclusion)
                     && reading.way == Way::Makefile
                     && is_named
+                    && *all != more
                 {
                     *all += &format!("\n\nBy the Makefile:\n{more}");
                 }

@@ -93,7 +93,13 @@ impl LibrarySystem {
             Self::Go => go,
             Self::Rust => rust,
         };
-        Some(pattern.captures(output)?[1].to_owned()).filter(|name| !name.contains(".."))
+        // A compiler reports an absent source of a Makefile's in the words for a header.
+        let is_source = |name: &str| {
+            matches!(self, Self::C | Self::Cpp)
+                && [".c", ".cc", ".cpp"].iter().any(|it| name.ends_with(it))
+        };
+        Some(pattern.captures(output)?[1].to_owned())
+            .filter(|name| !name.contains("..") && !is_source(name))
     }
 
     /// `language`, with a trial program that does nothing but ask for the package `name`. Where the

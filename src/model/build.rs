@@ -1,5 +1,12 @@
 //! A problem's own way to build and start its programs.
 
+use std::path::{Path, PathBuf};
+
+use crate::language::Languages;
+use crate::submission::{SourceFile, is_makefile};
+use crate::text;
+use crate::units::MIB;
+
 /// The tools that builds commonly start, which a machine may lack. A version may follow a name.
 const BUILD_TOOLS: [&str; 20] = [
     "make",
@@ -32,6 +39,24 @@ pub struct BuildCommand {
 }
 
 impl BuildCommand {
+    /// The sources and objects that the commands and the `given` Makefiles name, and that are not given.
+    pub fn files_wanted(&self, given: &[SourceFile], languages: &Languages) -> Vec<PathBuf> {
+        let makefiles = given.iter().filter(|file| is_makefile(&file.name));
+        let texts = makefiles.filter_map(|file| text::read(&file.path, MIB).ok());
+        let text = Vec::from_iter(texts.chain([self.command.clone(), self.run.clone()])).join(" ");
+        let words = text.split(|c: char| c.is_whitespace() || ":;=()\"'".contains(c));
+        let is_plain = |word: &&str| word.split('/').all(is_program_name);
+        let is_wanted = |name: &&Path| {
+            let is_its_source = |it: &SourceFile| {
+                it.name.file_stem() == name.file_stem()
+                    && (it.name == *name || languages.of(&it.name).is_some())
+            };
+            (languages.of(name).is_some() || name.extension().is_some_and(|it| it == "o"))
+                && !given.iter().any(is_its_source)
+        };
+        words.filter(is_plain).map(Path::new).filter(is_wanted).map(Into::into).collect()
+    }
+
     /// The well-known tools that the commands name, which an export must install.
     pub fn tools(&self) -> Vec<&str> {
         let named = [&self.command, &self.run].into_iter().flat_map(|it| programs_in(it));

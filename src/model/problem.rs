@@ -144,13 +144,16 @@ impl Problem {
         }
         let given =
             self.includes.values().flat_map(|it| list_given(&it.folder).unwrap_or_default());
-        let given = given.filter_map(|file| self.known_languages.of(&file.name));
+        let given: Vec<_> = given.collect();
+        let built =
+            self.build.iter().flat_map(|build| build.files_wanted(&given, &self.known_languages));
         Some(Wanted {
             problem: self.id.clone(),
             patterns: self.submit.clone(),
             has_build: self.build.is_some(),
             languages: self.known_languages.clone(),
-            given_languages: given.map(|language| language.id.clone()).collect(),
+            built: built.collect(),
+            given: given.into_iter().map(|file| file.name).collect(),
         })
     }
 

@@ -44,7 +44,7 @@ impl Selection {
     }
 
     /// The same, with `file` under the name `name`.
-    fn with(&self, name: &Path, file: &SourceFile) -> Self {
+    pub fn with(&self, name: &Path, file: &SourceFile) -> Self {
         let mut other = self.clone();
         other.files.retain(|it| it.name != name);
         other.files.push(SourceFile { name: name.into(), path: file.path.clone() });

@@ -3,10 +3,11 @@
 //! What is judged is what the problem asks for. Anything else is only tried to see whether a person
 //! should look, so it can hold back a score and never give one.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::candidate::{Candidate, Reading, Way};
+use super::file_type::is_makefile;
 use super::listing::list_files;
 use super::matching::{Alternatives, Match};
 use super::names::{ProblemIds, extension, folder_of, is_generic, problem_for, stem};
@@ -18,7 +19,7 @@ use super::selection::{Search, Selection};
 use super::source_tree::SourceTree;
 use crate::error::{At, Error, Result};
 use crate::language::{Language, Languages, cargo};
-use crate::{disk, text};
+use crate::{disk, layout, text};
 
 /// How many other copies of the files, or other files in the place of one, are tried.
 const MAX_RIVALS: usize = 8;
@@ -32,8 +33,10 @@ pub struct Wanted {
     /// Whether the problem's own command builds the files.
     pub has_build: bool,
     pub languages: Languages,
-    /// The ids of the languages of the problem's own sources, which a lone header is taken to be in.
-    pub given_languages: Vec<String>,
+    /// The names of the files that the problem adds.
+    pub given: Vec<PathBuf>,
+    /// The sources and objects that the problem's build names, and that it does not add.
+    pub built: Vec<PathBuf>,
 }
 
 /// What names give for a problem, and what else may be tried.
@@ -55,13 +58,15 @@ impl Wanted {
             return self.missing(&search, &others, guessed);
         };
         let copies = own[1..].iter().filter(|it| !it.is_auxiliary || first.is_auxiliary).cloned();
-        let rivals = search.versions(first).into_iter().chain(copies);
+        let rivals = search.versions(first).into_iter().chain(self.renamed(first)).chain(copies);
         let mut seen = HashSet::from([first.content()]);
         let rivals = rivals.filter(|it| seen.insert(it.content())).take(MAX_RIVALS);
         let doubtful = rivals.filter_map(|it| self.candidate(&it, Way::OtherVersion)).collect();
         let named = Vec::from_iter(self.candidate(first, Way::Plain));
         let is_left_out = |file: &&SourceFile| {
-            search.is_code(&file.name) && first.files.iter().all(|it| it.path != file.path)
+            search.is_code(&file.name)
+                && !self.given.iter().any(|it| file.name.ends_with(it))
+                && first.files.iter().all(|it| it.path != file.path)
         };
         let beside = files.iter().filter(|it| it.name.starts_with(&first.root));
         let left_out = beside.filter(is_left_out).filter(|it| !search.is_foreign(&it.name));
@@ -73,6 +78,19 @@ impl Wanted {
             ..Alternatives::default()
         };
         (Match::Found(alternatives.named[0].program().clone()), alternatives)
+    }
+
+    /// A project of one source, with that under the name that the problem's build has for it.
+    fn renamed(&self, project: &Selection) -> Option<Selection> {
+        let mut sources = project
+            .files
+            .iter()
+            .filter(|it| self.languages.of(&it.name).is_some() && !self.given.contains(&it.name));
+        let only =
+            sources.next().filter(|_| self.patterns.is_empty() && sources.next().is_none())?;
+        let mut renamed = project.with(&self.name_in_build(&only.name), only);
+        renamed.files.retain(|file| file.name != only.name);
+        Some(renamed).filter(|it| it.files.len() == project.files.len())
     }
 
     /// There is no program, but one of the `partial` selections or of the guesses may earn points.
@@ -97,7 +115,7 @@ impl Wanted {
         let why_missing = match (wanted.is_empty(), held.is_empty()) {
             (true, _) => "there are no sources to build for this problem".to_owned(),
             (false, true) => format!("this problem wants {wanted}, which was not handed in"),
-            (false, false) => format!("this problem wants {wanted}, which is not among {held}"),
+            (false, false) => format!("this problem wants {wanted}, and found only {held}"),
         };
         let found = match found {
             Match::Review(why) if doubtful.is_empty() => Match::Review(why),
@@ -112,7 +130,7 @@ impl Wanted {
         let own = Path::new(file.name.file_name()?);
         let name = match &self.patterns[..] {
             [only] => only.name_for(own)?,
-            [] => self.languages.of(own).map(|_| own.to_owned())?,
+            [] => self.languages.of(own).map(|_| self.name_in_build(own))?,
             _ => return None,
         };
         let files = vec![SourceFile { name, path: file.path.clone() }];
@@ -120,6 +138,19 @@ impl Wanted {
         let found = Match::Found(candidate.program().clone());
         let rule = Some(Rule::Submit);
         Some((found, Alternatives { rule, named: vec![candidate], ..Alternatives::default() }))
+    }
+
+    /// What the build calls the student's source, if it names just one.
+    fn name_in_build(&self, own: &Path) -> PathBuf {
+        let ending = own.extension().unwrap_or_default();
+        let fits = |name: &&PathBuf| name.extension().is_some_and(|it| it == ending || it == "o");
+        let names = self.built.iter().filter(fits).map(|name| name.with_extension(ending));
+        match &Vec::from_iter(BTreeSet::from_iter(names))[..] {
+            [only] => only.clone(),
+            // The rules that make knows by itself build a program from the source of its name.
+            [] => format!("{}.{}", self.problem, ending.display()).into(),
+            _ => own.to_owned(),
+        }
     }
 
     /// The program at a path that the user typed. A file that is one of several stands for them all.
@@ -165,16 +196,28 @@ impl Wanted {
         let typed = SourceFile { path: folder.join(&name), name };
         let wants_one = matches!(&self.patterns[..], [only] if only.literal().is_some());
         // An author's solutions lie side by side, and none is a part of another.
-        let stands_alone = wants_one || crate::layout::has_spec(folder_of(&folder));
+        let stands_alone = wants_one || layout::has_spec(folder_of(&folder));
         if !path.is_file() || stands_alone {
             return Ok(self.take_as_only(&typed).filter(|_| path.is_file()));
         }
         let above = folder.ancestors().nth(usize::from(folder.ends_with("src"))).unwrap_or(&folder);
         let is_home = Some(above) == std::env::home_dir().as_deref();
-        let files = list(if is_home { &folder } else { above })?;
+        let mut files = list(if is_home { &folder } else { above })?;
+        // Beside a file that was typed lie the user's own, so a bare wildcard takes only code.
+        files.retain(|SourceFile { name, .. }| {
+            self.languages.iter().any(|it| it.is_code(name))
+                || is_makefile(name)
+                || name.ends_with(cargo::MANIFEST)
+                || self.patterns.iter().any(|it| it.ending().is_some() && it.is_like(name))
+        });
         let (found, mut all) = self.find(&files, course, (Match::Missing, Default::default()));
         let has_it = |it: &Candidate| it.program().files().iter().any(|it| it.path == typed.path);
         if all.named.iter().any(has_it) {
+            // A lone source is the program, whatever the build calls it.
+            let code = files.iter().filter(|it| !self.given.contains(&it.name));
+            if self.patterns.is_empty() && code.count() == 1 {
+                return Ok(self.take_as_only(&typed));
+            }
             all.doubtful.clear();
             return Ok(Some((found, all)));
         }
@@ -261,7 +304,7 @@ impl Wanted {
             (is_aside, lacks_entry && !language.is_script(), !is_named, lacks_entry)
         });
         let header = || {
-            let given = self.given_languages.iter().filter_map(|id| self.languages.get(id));
+            let given = self.given.iter().filter_map(|name| self.languages.of(name));
             let mut languages = given.chain(self.languages.iter());
             languages.find_map(|it| Some((&files.iter().find(|f| it.is_header(&f.name))?.name, it)))
         };

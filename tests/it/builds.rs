@@ -78,7 +78,7 @@ fn the_wanted_file_is_found_however_it_was_handed_in() {
             "ada AC, bo AC, cy AC, di WA, ed JE, flo JE, gus MISSING, hal JE"
         );
         assert_says(&results[5], "JE", "`plus.c` as `add.c` would earn 100");
-        assert_says(&results[6], "MISSING", "wants `add.c`, which is not among plus.c");
+        assert_says(&results[6], "MISSING", "wants `add.c`, and found only plus.c");
         for (student, result) in ["ada", "bo", "cy", "di", "ed", "flo", "gus"].iter().zip(&results)
         {
             assert_eq!(
@@ -144,6 +144,11 @@ fn a_forbidden_name_is_a_compile_error_with_its_line() {
     assert_says(&result, "CE", "helper.py:2: error: `sorted` is not allowed");
     assert_says(&course.result("sum", "sum.sh", "#!/bin/sh\n"), "CE", "no ready-made program");
 
+    // A program that needs its data is given all its files, of which it uses only some.
+    course.write("data/sum.py", format!("open('words.txt')\n{SUM_PY}")).write("data/words.txt", "");
+    course.write("data/test_it.py", "sorted([])");
+    assert_verdict(&run(&course, "data"), "AC");
+
     let course = with_driver("forbid = ['printf']\n[build]\ncommand = 'make'");
     course.write("work/add.c", ADD_C).write("work/main.c", MAIN_C);
     assert_verdict(&run(&course, "work"), "AC");
@@ -202,6 +207,17 @@ fn a_failed_build_is_the_students_unless_a_tool_is_absent_or_the_reference_fails
     assert_says(&run(&course, "work"), "JE", "needs `gcc-1`, which is not installed");
     course.write("problems/sum/include/default/Makefile", "sum:\n\tgcc absent.c\n");
     assert_says(&run(&course, "work"), "JE", "does not compile here either");
+}
+
+#[test]
+fn a_lone_source_gets_the_name_that_the_build_has_for_it() {
+    let course = with_driver("[build]\ncommand = 'make'");
+    course.write("problems/sum/solutions/reference.c", ADD_C).write("work/mine.c", ADD_C);
+    course.judge(&["verify"]).exits(0);
+    assert_verdict(&run(&course, "work/mine.c"), "AC");
+    assert_says(&run(&course, "work"), "JE", "`mine.c` as `add.c` would earn 100");
+    let course = Course::sum("[build]\ncommand = 'make sum'");
+    course.write("problems/sum/solutions/reference.c", SUM_C).judge(&["verify"]).exits(0);
 }
 
 #[test]

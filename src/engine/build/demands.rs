@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use super::recipe::{Recipe, Steps};
+use memchr::memmem;
+
+use super::blank::StudentFile;
+use super::recipe::{BuildDriver, Recipe, Steps};
 use super::stage::Staged;
 use crate::language::{Language, scan};
 use crate::model::Problem;
@@ -39,7 +42,7 @@ pub fn forbidden_names(problem: &Problem, recipe: &Recipe) -> Option<String> {
         ));
     }
     let mut uses = Vec::new();
-    for file in recipe.student_files() {
+    for file in used_files(problem, recipe) {
         let (name, known) = (Path::new(&file.name), &problem.known_languages);
         let mut languages = recipe.language.as_deref().into_iter().chain(known.iter());
         let Some(language) = languages.find(|it| it.is_code(name)) else { continue };
@@ -59,6 +62,35 @@ pub fn forbidden_names(problem: &Problem, recipe: &Recipe) -> Option<String> {
     }
     uses.iter_mut().skip(MAX_USES).for_each(|last| *last = "… and more".into());
     (!uses.is_empty()).then(|| uses.join("\n"))
+}
+
+/// The student's files, without those that only lie beside the program, such as their own tests.
+fn used_files(problem: &Problem, recipe: &Recipe) -> Vec<StudentFile> {
+    let mut files = recipe.student_files();
+    let Steps::Sources(sources) = &recipe.steps else { return files };
+    let staged = &sources.staged;
+    let is_used = |file: &StudentFile| {
+        let name = &file.built_as;
+        // A module may be imported by its folder's name.
+        let names = [name.file_stem(), name.parent().and_then(Path::file_name)];
+        let is_named_in = |content: &[u8]| {
+            names.iter().flatten().any(|it| memmem::find(content, it.as_encoded_bytes()).is_some())
+        };
+        match sources.driver {
+            _ if !problem.submit.is_empty() => true,
+            BuildDriver::Cargo { .. } => !name.starts_with("tests"),
+            BuildDriver::Language => {
+                [Some(&staged.main), staged.student_main.as_ref()].contains(&Some(name))
+                    || staged.added.contains(name)
+                    || sources.language.may_link(name)
+                    || staged.files.iter().any(|(it, content)| {
+                        it != name && sources.language.is_code(it) && is_named_in(content)
+                    })
+            }
+        }
+    };
+    files.retain(is_used);
+    files
 }
 
 /// Why `problem` refuses `program`, if its sources are too long.
