@@ -19,6 +19,24 @@ pub struct Tool {
 }
 
 impl Tool {
+    /// The programs that Debian and Ubuntu have in a package of another name.
+    pub const APT_NAMES: [(&str, &str); 14] = [
+        ("ninja", "ninja-build"),
+        ("mvn", "maven"),
+        ("cc", "gcc"),
+        ("c++", "g++"),
+        ("clang++", "clang"),
+        ("ctest", "cmake"),
+        ("javac", "default-jdk-headless"),
+        ("java", "default-jdk-headless"),
+        ("node", "nodejs"),
+        ("gofmt", "golang-go"),
+        ("dot", "graphviz"),
+        ("lex", "flex"),
+        ("yacc", "bison"),
+        ("pytest", "python3-pytest"),
+    ];
+
     /// Where the user's shell would find `name`.
     pub fn on_path(name: &str) -> Option<PathBuf> {
         if name.contains('/') {

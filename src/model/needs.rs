@@ -2,23 +2,8 @@
 
 use std::path::PathBuf;
 
-/// The programs that come in an Ubuntu archive of another name.
-const APT_NAMES: [(&str, &str); 14] = [
-    ("ninja", "ninja-build"),
-    ("mvn", "maven"),
-    ("cc", "gcc"),
-    ("c++", "g++"),
-    ("clang++", "clang"),
-    ("ctest", "cmake"),
-    ("javac", "default-jdk-headless"),
-    ("java", "default-jdk-headless"),
-    ("node", "nodejs"),
-    ("gofmt", "golang-go"),
-    ("dot", "graphviz"),
-    ("lex", "flex"),
-    ("yacc", "bison"),
-    ("pytest", "python3-pytest"),
-];
+use crate::language::Tool;
+
 /// The programs that rustup installs, each with its component.
 const RUSTUP_NAMES: [(&str, &str); 3] =
     [("cargo-clippy", "clippy"), ("cargo-fmt", "rustfmt"), ("rustfmt", "rustfmt")];
@@ -76,7 +61,7 @@ impl<'a> Installer<'a> {
     pub fn of(program: &'a str) -> Self {
         match other_name(&RUSTUP_NAMES, program) {
             Some(component) => Self::Rustup(component),
-            None => Self::Apt(other_name(&APT_NAMES, program).unwrap_or(program)),
+            None => Self::Apt(other_name(&Tool::APT_NAMES, program).unwrap_or(program)),
         }
     }
 

@@ -134,6 +134,13 @@ fn a_header_can_be_the_whole_answer() {
 }
 
 #[test]
+fn a_wanted_file_keeps_its_name_under_a_driver() {
+    let course = Course::sum("submit = ['total.py']");
+    course.write("problems/sum/include/default/main.py", "__import__('total')");
+    assert_verdict(&course.result("sum", "mine.py", SUM_PY), "AC");
+}
+
+#[test]
 fn a_forbidden_name_is_a_compile_error_with_its_line() {
     let course = Course::sum("forbid = ['sorted', 'printf']");
     course.write("problems/sum/solutions/reference.py", format!("{SUM_PY}sorted([])\n"));

@@ -257,9 +257,8 @@ impl Builder {
                 let mut staged = Staged::sources(&language, main, files)?;
                 if let Some(folder) = include {
                     add_included(&mut staged, &language, folder, top)?;
-                    // A header that is the whole answer is included by its own name.
-                    if let Some(moved) = staged.student_main.take_if(|_| language.is_header(main)) {
-                        staged.rename(&moved, main.clone());
+                    if matches!(purpose, Purpose::Solution(it) if !it.submit.is_empty()) {
+                        staged.keep_name(main);
                     }
                 }
                 for (name, text) in &language.files {

@@ -5,11 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use memchr::memmem;
+
 use super::blank::{StudentFile, restore_lines};
 use crate::disk;
 use crate::engine::cache::Key;
 use crate::error::{At, Error, Result};
 use crate::language::{Include, Language, Values, cargo, definitions, includes, source_as_utf8};
+use crate::layout::DRIVEN_STEM;
 use crate::sandbox::Content;
 use crate::submission::{SourceFile, is_auxiliary};
 use crate::text;
@@ -103,6 +106,19 @@ impl Staged {
     pub fn move_main(&mut self, to: PathBuf) -> PathBuf {
         self.rename(&self.main.clone(), to.clone());
         to
+    }
+
+    /// Gives the student's `main` file its name back, unless the driver knows it by the new one.
+    pub fn keep_name(&mut self, main: &Path) {
+        let is_default = |it: &PathBuf| it.file_stem() == Some(DRIVEN_STEM.as_ref());
+        let Some(moved) = self.student_main.clone().filter(is_default) else { return };
+        let mut given = self.added.iter().filter_map(|name| self.files.get(name));
+        let is_named = given.any(|text| memmem::find(text, DRIVEN_STEM.as_bytes()).is_some());
+        let is_header = moved.extension() != main.extension();
+        if (is_header || !is_named) && !self.files.contains_key(main) {
+            self.rename(&moved, main.to_owned());
+            self.student_main = Some(main.to_owned());
+        }
     }
 
     /// Has the file `from` built under the name `to`.
