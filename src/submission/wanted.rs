@@ -111,6 +111,7 @@ impl Wanted {
         }
         let wanted = text::list(best.missing.iter().map(|name| format!("`{name}`")));
         let sources = search.files.iter().filter(|it| search.is_code(&it.name));
+        let sources = sources.filter(|file| best.files.iter().all(|it| it.path != file.path));
         let held = text::list(sources.map(|it| it.name.display()));
         let why_missing = match (wanted.is_empty(), held.is_empty()) {
             (true, _) => "there are no sources to build for this problem".to_owned(),
@@ -229,8 +230,8 @@ impl Wanted {
     /// An author's solution, which is a file or a folder. A file may also be the only source among
     /// those that are wanted, or be in another language, as one that only gives the answers may.
     pub fn solution(&self, path: &Path) -> Result<Program> {
-        let is_source =
-            |it: &&Pattern| it.ending().is_none_or(|it| self.languages.of(&it).is_some());
+        let is_built = |name: PathBuf| self.languages.of(&name).is_some() || is_makefile(&name);
+        let is_source = |it: &&Pattern| it.ending().is_none_or(is_built);
         let mut wanted = self.clone();
         if path.is_file() {
             wanted.patterns = self.patterns.iter().filter(is_source).cloned().collect();
