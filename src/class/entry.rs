@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 use super::lms::{Content, ParsedName};
 use super::names::may_be_person;
 use crate::language::Languages;
-use crate::submission::{is_generic, list_handed_in, may_be_program, without_problem};
+use crate::submission::{Wanted, is_generic, list_handed_in, may_be_program, without_problem};
 use crate::{archive, text};
 
 /// What the course says about reading a class.
 pub struct Intake<'a> {
     /// The ids of the problems to grade.
     pub problems: &'a [&'a str],
+    /// What each of them says of its files, if anything.
+    pub wanted: &'a [Option<Wanted>],
     /// The ids of all the course's problems, graded or not.
     pub course: &'a [&'a str],
     pub languages: &'a Languages,

@@ -158,8 +158,9 @@ fn read_class(request: &ClassRequest<'_>, problems: &[Problem]) -> Result<Class>
     }
     let intake = Intake {
         problems: &problems.iter().map(|problem| problem.id.as_str()).collect::<Vec<_>>(),
+        wanted: &problems.iter().map(Problem::wanted).collect::<Vec<_>>(),
         course: &course.ids(),
-        languages: &course.settings.languages,
+        languages: &course.languages_for(problems),
         ignore: &ignore,
     };
     intake.read(source, roster.as_ref())

@@ -70,7 +70,7 @@ fn timed_solutions<'a>(engine: &Engine, problem: &'a Problem) -> Vec<Timed<'a>> 
     solutions.sort_by_key(|solution| &solution.program.path);
     let timed = solutions.into_iter().filter_map(|solution| {
         let cases = Some(solution.timed_cases(&names)).filter(|cases| !cases.is_empty())?;
-        let program = engine.builder.open_installed(&solution.program).ok()?;
+        let program = engine.builder.open_installed(&solution.program, problem).ok()?;
         let fingerprint = engine.builder.fingerprint(&program).ok()?;
         let is_accepted = solution.role == Some(Role::Accepted);
         Some(Timed { program, fingerprint, is_accepted, cases })

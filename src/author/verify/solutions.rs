@@ -118,7 +118,7 @@ fn built(verifier: &Verifier<'_>, program: &Program) -> Option<Arc<Runnable>> {
 pub fn reference_outputs(verifier: &Verifier<'_>) -> Option<Outputs> {
     let Verifier { engine, problem, .. } = verifier;
     let reference = problem.reference().filter(|_| !problem.is_interactive())?;
-    let program = built(verifier, &engine.builder.open_installed(reference).ok()?)?;
+    let program = built(verifier, &engine.builder.open_installed(reference, problem).ok()?)?;
     let runner = Runner { engine, problem, program: &program };
     let cases = spread(&verifier.cases, REPEATED_CASES);
     Some(parallel::map(engine.host.options.jobs, &cases, |(_, test)| {

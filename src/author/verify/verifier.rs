@@ -66,7 +66,7 @@ impl<'a> Verifier<'a> {
             let error = Error::new(format!("{path} is skipped: {}", why.message));
             why.hint.iter().fold(why.cause.iter().fold(error, Error::cause), Error::hint)
         };
-        let program = self.engine.builder.open_installed(source);
+        let program = self.engine.builder.open_installed(source, self.problem);
         program.map_err(|why| self.warn(FindingKind::Skipped, skipped(why))).ok()
     }
 }

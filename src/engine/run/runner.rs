@@ -258,7 +258,7 @@ impl<'a> Runner<'a> {
     fn reports_no_memory(&self, execution: &Execution) -> bool {
         // An executable or a command may be in any language.
         let is_possible = |it: &&Language| self.program.language_id().is_none_or(|id| id == it.id);
-        let languages = self.engine.host.languages.iter().filter(is_possible);
+        let languages = self.problem.known_languages.iter().filter(is_possible);
         let mut reports = languages.flat_map(|language| &language.out_of_memory);
         let stderr = &execution.stderr;
         !stderr.is_empty()

@@ -89,7 +89,7 @@ pub fn prepare<'a>(
     let own_files = own_files.iter().map(|file| WatchedFile::with_digest(&file.path));
     let own_files = own_files.collect::<Result<_>>()?;
     let recipe = engine.builder.recipe(program, problem)?;
-    let languages = &engine.host.languages;
+    let languages = &problem.known_languages;
     let language = problem.resolve_language(program, languages);
     let language = language.language().and_then(|id| languages.get(id));
     let scope = Scope { explainer, problem, language };
