@@ -87,7 +87,9 @@ impl Comparison {
             return None;
         }
         match self.mode {
-            _ if self.parts(expected).next().is_none() => Some(Unusable::NoMatch),
+            _ if self.extract.as_ref().is_some_and(|it| !it.regex().is_match(expected)) => {
+                Some(Unusable::NoMatch)
+            }
             // An empty text asks for an output without numbers, as an empty list has none.
             Mode::Numbers if self.extract.is_none() && words(expected).next().is_none() => None,
             Mode::Numbers => Some(Unusable::NoNumber),

@@ -7,12 +7,15 @@ use serde_json::json;
 
 use super::args::Global;
 use super::{Outcome, console};
+use crate::call::Harness;
 use crate::disk;
 use crate::error::Result;
 use crate::load::Course;
-use crate::model::{Case, CaseFile, Problem, Test};
+use crate::model::{
+    CallResult, Case, CaseFile, Check, ExitRule, Problem, Product, Prompts, Start, Test,
+};
 use crate::report::terminal::{Align, Page, Styled, Table, style};
-use crate::results::SCHEMA;
+use crate::results::{Exhibit, SCHEMA};
 use crate::text::{self, Excerpt};
 use crate::units::{KIB, Points, milliseconds, show_size, show_time};
 
@@ -100,14 +103,23 @@ struct Sample<'a> {
     args: &'a [String],
     input: Excerpt,
     output: Option<Excerpt>,
+    /// What a listed case says besides, each part under its title.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    given: Vec<Exhibit>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    expected: Vec<Exhibit>,
 }
 
 pub fn show(args: &ShowArgs, global: &Global) -> Result<Outcome> {
     let (course, id) = Course::locate(&args.problem, global.problems.as_deref())?;
     let problem = &course.load(&[id])?[0];
     let statement = problem.statement_text()?;
-    let samples = problem.cases.iter().filter(|case| case.is_sample() && !case.hidden);
-    let samples: Vec<_> = samples.take(MAX_SAMPLES).map(sample).collect::<Result<_>>()?;
+    let samples = problem
+        .cases
+        .iter()
+        .filter(|case| case.is_sample() && !case.hidden && !case.test.is_derived());
+    let samples: Vec<_> =
+        samples.take(MAX_SAMPLES).map(|it| sample(problem, it)).collect::<Result<_>>()?;
     let brief = Brief::of(problem);
     let document =
         json!({ "schema": SCHEMA, "problem": brief, "statement": statement, "samples": samples });
@@ -119,19 +131,67 @@ pub fn show(args: &ShowArgs, global: &Global) -> Result<Outcome> {
             let arguments = text::shell_words(sample.args);
             page.line(Styled::new("Arguments: ", style::BOLD).and(arguments, style::PLAIN));
         }
-        excerpt(&mut page, "Input", &sample.input);
+        sample.given.iter().for_each(|it| excerpt(&mut page, &it.title, &it.text));
+        if sample.input.bytes > 0 || (sample.given.is_empty() && sample.expected.is_empty()) {
+            excerpt(&mut page, "Input", &sample.input);
+        }
         sample.output.iter().for_each(|output| excerpt(&mut page, "Output", output));
+        sample.expected.iter().for_each(|it| excerpt(&mut page, &it.title, &it.text));
     }
     rules(&mut page, problem);
     let text = || console::screen().markdown(&statement.unwrap_or(missing)) + "\n" + &page.finish();
     global.print(&document, text).map(|()| Outcome::Success)
 }
 
-fn sample(case: &Case) -> Result<Sample<'_>> {
-    let read = |path| CaseFile::excerpt_of(path, 64 * KIB, SAMPLE_LINES);
-    let output = case.answer_path().map(read).transpose()?;
-    let input = read(case.input_path())?;
-    Ok(Sample { name: &case.name, args: &case.test.run.args, input, output })
+fn sample<'a>(problem: &Problem, case: &'a Case) -> Result<Sample<'a>> {
+    let Test { run, expect, .. } = &case.test;
+    let read = |file: &CaseFile| match file.path() {
+        Some(path) => CaseFile::excerpt_of(path, 64 * KIB, SAMPLE_LINES),
+        None => file.excerpt(SAMPLE_LINES),
+    };
+    let part = |title: &str, text: &str| (title.to_owned(), CaseFile::Bytes(text.into()));
+    let mut given = match &run.start {
+        Start::Shell(command) => vec![part("Command", command)],
+        Start::Call(call) => vec![part("Call", call)],
+        _ => Vec::new(),
+    };
+    let title = |name: &PathBuf| format!("The file {}", name.display());
+    let own = run.files.iter().filter(|file| !problem.template.run.files.contains(file));
+    given.extend(
+        own.take(MAX_SAMPLES).map(|it| (title(&it.name), CaseFile::OnDisk(it.path.clone()))),
+    );
+    given.extend(run.texts.iter().map(|(name, text)| part(&title(name), text)));
+
+    let sought = |name: &str, check: &Check| {
+        let (verb, text) = check.search()?.demand();
+        Some(part(&format!("{name} must {verb}"), text))
+    };
+    let mut expected = Vec::from_iter(sought("The output", &expect.check));
+    for Product { place, answer, check } in &expect.products {
+        let name = format!("Afterwards, {}", place.name());
+        expected.extend(
+            answer.clone().map(|it| (format!("{name} holds"), it)).or(sought(&name, check)),
+        );
+    }
+    let harness = problem.expected_languages().find_map(Harness::of);
+    expected.extend(expect.call.as_ref().zip(harness).map(|(call, harness)| match call {
+        CallResult::Returns { value, .. } => part("Returns", &value.written(&harness.notation)),
+        CallResult::Raises(class) => part("Raises", class),
+    }));
+    expected.extend(
+        (expect.exit != ExitRule::Success).then(|| part("Exit code", &expect.exit.description())),
+    );
+    let exhibits = |parts: Vec<(String, CaseFile)>| -> Result<Vec<_>> {
+        parts.into_iter().map(|(title, file)| Ok(Exhibit { title, text: read(&file)? })).collect()
+    };
+    Ok(Sample {
+        name: &case.name,
+        args: &run.args,
+        input: read(&run.input)?,
+        output: expect.answer.as_ref().map(read).transpose()?,
+        given: exhibits(given)?,
+        expected: exhibits(expected)?,
+    })
 }
 
 fn excerpt(page: &mut Page, title: &str, excerpt: &Excerpt) {
@@ -165,6 +225,17 @@ fn rules(page: &mut Page, problem: &Problem) {
     let flags = flagged.map(|it| format!("{}: {}", it.name, text::shell_words(&it.flags)));
     for (label, items) in [
         ("Hand in", Vec::from_iter(problem.submit.iter().map(ToString::to_string))),
+        (
+            "Files",
+            problem
+                .template
+                .run
+                .files
+                .iter()
+                .take(MAX_SAMPLES)
+                .map(|it| it.name.display().to_string())
+                .collect(),
+        ),
         ("Forbidden", problem.forbid.clone()),
         ("Flags", flags.collect()),
         ("Build", problem.build.iter().map(|it| it.command.clone()).collect()),
@@ -176,6 +247,11 @@ fn rules(page: &mut Page, problem: &Problem) {
         }
     }
     let Test { run, expect, .. } = &problem.template;
+    match expect.prompts {
+        Prompts::Compare => {}
+        Prompts::Ignore => rule("Prompts", "are allowed, and do not count as output".into()),
+        Prompts::Required => rule("Prompts", "are required, in any words".into()),
+    }
     run.input_file.iter().for_each(|name| rule("Input", format!("from the file {name}")));
     expect.output_file.iter().for_each(|name| rule("Output", format!("to the file {name}")));
     let groups = problem.groups.groups.iter().filter(|group| group.listed && group.points > 0.0);
@@ -183,8 +259,12 @@ fn rules(page: &mut Page, problem: &Problem) {
         groups.map(|group| format!("{} {}", group.name, Points::round(group.points))).collect();
     let mut points = problem.max_score().to_string();
     points.extend((!groups.is_empty()).then(|| format!(" ({})", text::list(groups))));
-    let absent =
-        format!(", and {} from cases that are not here", Points::round(problem.unassessed));
-    points.extend((problem.unassessed > 0.0).then_some(absent));
+    let manual = problem.manual_points();
+    for (part, source) in
+        [(problem.unassessed - manual, "from cases that are not here"), (manual, "marked by hand")]
+    {
+        let part = Points::round(part);
+        points.extend((part > Points::ZERO).then(|| format!(", and {part} {source}")));
+    }
     rule("Points", points);
 }

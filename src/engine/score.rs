@@ -53,7 +53,7 @@ struct GroupState {
     /// How many of its cases, and of its inner groups' cases, have yet to count.
     remaining: usize,
     is_empty: bool,
-    /// The mean weight of its own cases, by which each one's score is scaled.
+    /// The mean weight of its cases, by which each one's score is scaled.
     mean_weight: f64,
     members: Vec<GroupOutcome>,
     /// A member was rejected, and the group's rules skip the rest.
@@ -67,8 +67,6 @@ struct GroupState {
 impl<'a> Scorer<'a> {
     /// `order` is the problem's [`Problem::run_order`].
     pub fn new(problem: &'a Problem, order: &'a [usize], fail_fast: bool) -> Self {
-        let mut weights = vec![0.0; problem.groups.groups.len()];
-        problem.cases.iter().for_each(|case| weights[case.group.0] += case.weight());
         let state = |(size, weight): (usize, f64)| GroupState {
             remaining: size,
             is_empty: size == 0,
@@ -81,7 +79,12 @@ impl<'a> Scorer<'a> {
             fail_fast,
             first_failure: None,
             results: vec![None; problem.cases.len()],
-            groups: problem.group_sizes().into_iter().zip(weights).map(state).collect(),
+            groups: problem
+                .group_sizes()
+                .into_iter()
+                .zip(problem.group_weights())
+                .map(state)
+                .collect(),
             out_of_range: None,
         }
     }

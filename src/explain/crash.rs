@@ -90,8 +90,10 @@ pub fn explain(run: &FailedRun<'_>) -> Findings {
 pub fn of_memory_checker(run: &FailedRun<'_>) -> Option<Findings> {
     let (trace, files) = (run.attempt.memory_fault.as_ref()?, run.subject.recipe.student_files());
     let crash = Crash::of(trace, &files);
-    let callers: Vec<_> = source_lines(trace, &files).skip(1).map(|it| format!("{}:{}", it.file, it.line)).collect();
-    let note = (!callers.is_empty()).then(|| format!("That line was called from {}.", list(callers)));
+    let callers: Vec<_> =
+        source_lines(trace, &files).skip(1).map(|it| format!("{}:{}", it.file, it.line)).collect();
+    let note =
+        (!callers.is_empty()).then(|| format!("That line was called from {}.", list(callers)));
     let hint = Some(Hint { kind: HintKind::Crash, text: crash.sentence() });
     Some(Findings { hint, source: crash.source, notes: Vec::from_iter(note), summary: None })
 }

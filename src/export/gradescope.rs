@@ -59,6 +59,7 @@ pub fn export(
         } else {
             all_files(problem)?
         };
+        files.extend(parts::common_files(problem));
         files.extend(problem.extra_files()?.iter().map(|path| parts::file(problem, path)));
         bundle.copy_all(&files)?;
         needs.add(&problem.needs_with_tools());

@@ -11,8 +11,8 @@ use crate::disk;
 use crate::error::{Error, Result};
 use crate::language::{DEFAULT_STARTER, Language, Languages};
 use crate::load::Course;
-use crate::model::Problem;
-use crate::submission::SourceFile;
+use crate::model::{Problem, Start};
+use crate::submission::{SourceFile, list_given};
 use crate::text;
 use crate::units::MIB;
 
@@ -185,7 +185,13 @@ impl<'a> Handout<'a> {
             self.warnings.push(format!("{} has no reference solution to hand out", problem.id));
             return Ok(());
         };
-        let mut files = parts::program(problem, &reference.path, self.languages)?;
+        let mut files = match problem.wanted() {
+            Some(_) => {
+                let own = reference.open(&problem.known_languages)?.files().into_owned();
+                own.iter().map(|file| parts::file(problem, &file.path)).collect()
+            }
+            None => parts::program(problem, &reference.path, self.languages)?,
+        };
         let sources = files.iter().filter_map(|file| file.path.canonicalize().ok());
         self.released.extend(sources.filter(|real| !self.secrets.cases.contains(real)));
         // Without [solutions], only its name makes it the reference.
@@ -200,7 +206,8 @@ impl<'a> Handout<'a> {
     }
 
     fn add_programs(&mut self, problem: &Problem) -> Result<()> {
-        let included = parts::included(problem, self.languages)?;
+        let mut included = parts::included(problem, self.languages)?;
+        included.extend(problem.extra_files()?.iter().map(|path| parts::file(problem, path)));
         self.add_needed(problem, "include folder", &included)?;
         self.add_needed(problem, "list of files", &parts::common_files(problem))?;
         for checker in parts::checkers(problem) {
@@ -294,9 +301,27 @@ impl<'a> Handout<'a> {
 
     /// The name of the starter file: the problem's own `starter.*`, or else the language's.
     fn add_starter(&mut self, problem: &Problem) -> Result<Option<String>> {
+        let folder = problem.dir.join("starter");
+        if folder.is_dir() {
+            let (own, top) = (list_given(&folder)?, Path::new(&problem.id));
+            let files: Vec<_> =
+                own.into_iter().map(|it| SourceFile { name: top.join(it.name), ..it }).collect();
+            return Ok(self.add_optional(&folder, &files)?.then(|| format!("{}/", problem.id)));
+        }
         let Some(language) = self.language_for(problem) else { return Ok(None) };
         let extension = language.extensions.first().map_or("", String::as_str);
-        let name = format!("{}.{extension}", problem.id);
+        let name = match &problem.submit[..] {
+            [] if problem.build.is_none() => Some(format!("{}.{extension}", problem.id)),
+            // Several problems may want a file of one name.
+            [only] => only.literal().map(|name| format!("{}/{}", problem.id, name.display())),
+            _ => None,
+        };
+        let Some(name) = name else {
+            let wanted = text::path(&folder);
+            self.warnings
+                .push(format!("{} gets no starter files; put them in {wanted}/", problem.id));
+            return Ok(None);
+        };
         if let Some(path) = own_starter(problem, language) {
             let file = SourceFile { name: name.clone().into(), path: path.clone() };
             return Ok(self.add_optional(&path, &[file])?.then_some(name));
@@ -308,7 +333,9 @@ impl<'a> Handout<'a> {
                     .is_ok_and(|source| language.has_entry(&source))
         };
         let is_driven = parts::included(problem, self.languages)?.iter().any(drives);
-        if let Some(starter) = language.starter.as_deref().filter(|_| !is_driven) {
+        let is_called =
+            problem.cases.iter().any(|case| matches!(case.test.run.start, Start::Call(_)));
+        if let Some(starter) = language.starter.as_deref().filter(|_| !is_driven && !is_called) {
             return self.bundle.write(&name, starter).map(|()| Some(name));
         }
         let wanted = text::path(&problem.dir.join(format!("starter.{extension}")));
@@ -323,8 +350,9 @@ impl<'a> Handout<'a> {
             .chain(all.iter().filter(|language| own_starter(problem, language).is_some()))
             .chain(problem.reference().and_then(|reference| all.of(&reference.path)))
             .chain(problem.languages.iter().flatten().filter_map(|id| all.get(id)))
-            .chain(all.get(DEFAULT_STARTER));
-        let chosen = choices.find(|language| problem.allows(&language.id))?;
+            .chain(all.get(DEFAULT_STARTER))
+            .chain(all.iter());
+        let chosen = choices.find(|it| problem.expected_languages().any(|own| own.id == it.id))?;
         if let Some(asked) = asked.filter(|id| *id != chosen.id) {
             let (id, name) = (&problem.id, &chosen.name);
             self.warnings.push(format!("{id} does not allow {asked}, so its starter is in {name}"));

@@ -177,6 +177,7 @@ impl<'a> Entry<'a> {
             score: total,
             max_score: problem.max_score(),
             unassessed: Points::round(problem.unassessed),
+            manual: Some(Points::round(problem.manual_points())).filter(|it| *it > Points::ZERO),
             message,
             review,
             missing_library,

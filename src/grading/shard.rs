@@ -132,7 +132,8 @@ pub fn digest_problems(
         let checker_files: Vec<_> = checkers.flat_map(|it| it.files().into_owned()).collect();
         let extra = problem.extra_files()?;
         let roots = (problem.includes.values().map(|include| &include.folder))
-            .chain(checker_files.iter().map(|file| &file.path)).chain(&extra);
+            .chain(checker_files.iter().map(|file| &file.path))
+            .chain(&extra);
         let walk = |root| WalkDir::new(root).sort_by_file_name().into_iter().flatten();
         let files_below: Vec<_> = roots.flat_map(walk).map(|entry| entry.into_path()).collect();
         let cases = problem.cases.iter().flat_map(|case| case.test.paths());

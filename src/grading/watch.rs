@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::entry::Entry;
 use super::target::{Source, Target};
 use crate::language::{cargo, stamp};
-use crate::layout::{self, settings_path};
+use crate::layout::settings_path;
 use crate::model::Problem;
 use crate::results::{CaseResult, ProgramResult};
 use crate::submission::{Program, SourceFile, is_makefile, list_files};
@@ -43,13 +43,15 @@ pub fn snapshot(target: &Target, input: Option<&Path>) -> Snapshot {
         Source::Command(args) => args.iter().map(PathBuf::from).filter(|it| it.is_file()).collect(),
         Source::Reference => Vec::new(),
     };
-    let is_case = |path: &Path| {
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        layout::is_case_file(&extension) || ["toml", "yaml"].contains(&&*extension)
+    let is_spec = |path: &Path| {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        extension == "toml" || extension == "yaml"
     };
     for (id, dir) in course.ids().into_iter().zip(course.dirs()) {
         if target.ids.is_empty() || target.ids.iter().any(|it| it == id) {
-            files.extend(listed(dir).filter(|path| is_source(path) || is_case(path)));
+            // Any file in a problem's folders may be one that a case gives to the program.
+            let counts = |it: &PathBuf| it.parent() != Some(dir) || is_source(it) || is_spec(it);
+            files.extend(listed(dir).filter(counts));
         }
     }
     files.extend(input.map(Path::to_owned).into_iter().chain([settings_path(&course.root)]));

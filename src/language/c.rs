@@ -193,7 +193,9 @@ pub fn undefined_behaviour(stderr: &str) -> impl Iterator<Item = Trace> {
 }
 
 /// The first stack among `lines`: later ones tell where memory was allocated or freed.
-fn sanitizer_frames<'a>(lines: impl Iterator<Item = &'a str>) -> impl Iterator<Item = Location> {
+pub(super) fn sanitizer_frames<'a>(
+    lines: impl Iterator<Item = &'a str>,
+) -> impl Iterator<Item = Location> {
     let is_frame = |line: &&str| line.starts_with("    #");
     lines.skip_while(move |line| !is_frame(line)).take_while(is_frame).filter_map(|line| {
         let path_start = line.find(" /").or_else(|| line.rfind(' '))?;

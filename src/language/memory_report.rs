@@ -38,21 +38,25 @@ pub fn valgrind_fault(log: &str) -> Option<Trace> {
     let lines: Vec<_> = valgrind_lines(log).collect();
     let frames = |start: usize| {
         let frames = lines[start + 1..].iter().map(|line| line.trim_start());
-        let frames = frames.take_while(|line| line.starts_with("at 0x") || line.starts_with("by 0x"));
+        let frames =
+            frames.take_while(|line| line.starts_with("at 0x") || line.starts_with("by 0x"));
         frames.filter_map(|line| Location::parse(line.rsplit_once(" (")?.1.strip_suffix(')')?))
     };
     let access = lines.iter().enumerate().find_map(|(at, line)| {
         let (_, meaning) = VALGRIND_FAULTS.iter().find(|(start, _)| line.starts_with(start))?;
         let mut address = lines[at + 1..].iter().take_while(|line| !line.is_empty());
-        let is_freed = !line.contains("free") && address.any(|line| line.ends_with("free'd") && line.contains("inside"));
+        let is_freed = !line.contains("free")
+            && address.any(|line| line.ends_with("free'd") && line.contains("inside"));
         let description = if is_freed { "used memory that had been freed" } else { meaning };
         Some(Trace { description: description.into(), ..Trace::new(line, frames(at)) })
     });
     let trace = access.or_else(|| {
         // The largest loss comes last.
-        let at = lines.iter().rposition(|line| line.contains("are definitely lost in loss record"))?;
+        let at =
+            lines.iter().rposition(|line| line.contains("are definitely lost in loss record"))?;
         let totals = lines.iter().map(|line| line.trim().replace(',', ""));
-        let totals = totals.filter(|it| it.starts_with("definitely lost:") || it.starts_with("indirectly lost:"));
+        let totals = totals
+            .filter(|it| it.starts_with("definitely lost:") || it.starts_with("indirectly lost:"));
         let sum = |index| -> u64 {
             totals.clone().filter_map(|it| it.split(' ').nth(index)?.parse::<u64>().ok()).sum()
         };

@@ -13,14 +13,35 @@ use crate::units::MIB;
 /// The right table for each key that people tend to write in a wrong one.
 const TABLE_OF_KEYS: [(&str, &[&str]); 6] = [
     ("under [limits]", &["time", "wall", "memory", "output"]),
-    ("under [check]", &["mode", "ignore_case", "tolerance", "program", "protocol", "interactive"]),
+    (
+        "under [check]",
+        &[
+            "mode",
+            "ignore_case",
+            "ignore_blank_lines",
+            "extract",
+            "prompts",
+            "tolerance",
+            "program",
+            "protocol",
+            "interactive",
+        ],
+    ),
     ("under [needs]", &["programs", "jars"]),
     ("under [language.ID]", &["flags", "time_factor"]),
-    ("in a [[group]]", &["scoring", "requires", "hidden"]),
+    ("in a [[group]]", &["scoring", "requires", "hidden", "rerun", "under", "manual"]),
     (
         "at the top of problem.toml, above every [table]",
         &["name", "points", "languages", "submit", "forbid", "files"],
     ),
+];
+
+/// What other graders call the keys of a `[[case]]`.
+const CASE_SYNONYMS: [(&str, &[&str]); 4] = [
+    ("stdin", &["input", "in"]),
+    ("stdout", &["output", "out", "expected", "answer"]),
+    ("run", &["command", "cmd"]),
+    ("weight", &["points", "score"]),
 ];
 
 /// The text of a spec, kept so that errors can point into it, and the faults found so far.
@@ -36,7 +57,9 @@ impl TomlFile {
         if !path.is_file() {
             return Err(Error::about(path, "is not a regular file").hint("replace it with one"));
         }
-        Ok(Self { path: text::path(path), source: text::read(path, MIB)?.into(), errors: vec![] })
+        // A string of several lines must mean the same whichever editor saved it.
+        let source = text::read(path, MIB)?.replace("\r\n", "\n").into();
+        Ok(Self { path: text::path(path), source, errors: vec![] })
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
@@ -76,6 +99,12 @@ fn explain(message: &str, line: &str) -> (String, String) {
     let mut quoted = message.split('`').skip(1).step_by(2);
     let word = quoted.next().unwrap_or_default();
     if message.starts_with("unknown field") {
+        let of_case = CASE_SYNONYMS
+            .iter()
+            .find(|(key, others)| others.contains(&word) && quoted.clone().any(|it| it == *key));
+        if let Some((key, _)) = of_case {
+            return (format!("unknown key `{word}`"), format!("did you mean `{key}`?"));
+        }
         let is_meant = |key: &&str| is_form_of(word, key);
         let misplaced = TABLE_OF_KEYS.iter().find_map(|(table, keys)| {
             Some(format!("write `{}` {table}", keys.iter().copied().find(is_meant)?))
@@ -125,6 +154,7 @@ fn kind_of_value<'a>(wanted: &'a str, line: &str) -> &'a str {
         "f64" => "a number, without quotes",
         "a boolean" => "true or false, without quotes",
         "a string" => "text in quotes",
+        "a sequence" if line.contains("[case]") => "[[case]], with double brackets",
         "a sequence" if line.trim_start().starts_with('[') => "[[group]], with double brackets",
         "a sequence" => "a list in brackets, such as [\"a\", \"b\"]",
         _ if wanted.starts_with("struct") || wanted == "a map" => {

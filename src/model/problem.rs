@@ -264,15 +264,31 @@ impl Problem {
         sizes
     }
 
+    /// The sum of the weights of the cases that [`Problem::group_sizes`] counts.
+    pub fn group_weights(&self) -> Vec<f64> {
+        let mut weights = vec![0.0; self.groups.groups.len()];
+        for case in &self.cases {
+            self.groups.ancestors(case.group).for_each(|group| weights[group.0] += case.weight());
+        }
+        weights
+    }
+
+    /// The part of `unassessed` that a person gives.
+    pub fn manual_points(&self) -> f64 {
+        self.groups.groups.iter().map(|group| group.manual_points).sum()
+    }
+
     /// Drops the other cases. Points that the kept ones cannot settle become unassessed.
     pub fn keep_cases(&mut self, keep: impl FnMut(&Case) -> bool) {
-        let before = self.group_sizes();
+        let (before, weights_before) = (self.group_sizes(), self.group_weights());
         self.cases.retain(keep);
-        let sizes = before.into_iter().zip(self.group_sizes());
-        for (group, (before, after)) in self.groups.groups.iter_mut().zip(sizes) {
+        let (after, weights) = (self.group_sizes(), self.group_weights());
+        for (index, group) in self.groups.groups.iter_mut().enumerate() {
             let kept = match group.aggregation {
-                _ if before == after => group.points,
-                Aggregation::EqualShares => group.points * after as f64 / before as f64,
+                _ if before[index] == after[index] => group.points,
+                Aggregation::EqualShares if weights[index] > 0.0 => {
+                    group.points * weights[index] / weights_before[index]
+                }
                 _ => 0.0,
             };
             self.unassessed += group.points - kept;

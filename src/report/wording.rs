@@ -20,6 +20,7 @@ pub struct Total {
     pub score: Option<Points>,
     pub max_score: Points,
     pub unassessed: Points,
+    pub manual: Points,
     /// `JE` if any result has it, or else the first failure, or else `AC`.
     pub verdict: Verdict,
 }
@@ -33,6 +34,7 @@ impl Total {
             score: results.iter().map(|result| result.score).sum(),
             max_score: results.iter().map(|result| result.max_score).sum(),
             unassessed: results.iter().map(|result| result.unassessed).sum(),
+            manual: results.iter().filter_map(|result| result.manual).sum(),
             verdict: judge_error.or(failure).unwrap_or(Verdict::Ac),
         }
     }
@@ -44,14 +46,18 @@ impl Total {
     /// Sentences on what the total lacks: a score, or the points of cases that were not run.
     pub fn caveats(&self) -> impl Iterator<Item = String> + use<> {
         let no_score = self.score.is_none().then(|| NOT_A_ZERO.to_owned());
-        no_score.into_iter().chain(unassessed(self.unassessed))
+        no_score.into_iter().chain(unassessed(self.unassessed, self.manual))
     }
 }
 
 /// A sentence on the points that are outside the maximum, where there are any.
-pub fn unassessed(points: Points) -> Option<String> {
-    (points > Points::ZERO)
-        .then(|| format!("{points} points are unassessed: their cases were not run here."))
+pub fn unassessed(points: Points, manual: Points) -> Option<String> {
+    let why = match manual {
+        _ if manual == Points::ZERO => "their cases were not run here".to_owned(),
+        _ if manual >= points => "they are marked by hand".to_owned(),
+        _ => format!("{manual} are marked by hand, and the cases of the rest were not run here"),
+    };
+    (points > Points::ZERO).then(|| format!("{points} points are unassessed: {why}."))
 }
 
 pub fn title(report: &Report) -> &str {
@@ -138,7 +144,11 @@ pub fn shows_input(detail: &Detail) -> bool {
 
 /// The title above a case's input, which in an interactive problem the program never sees.
 pub fn input_title(detail: &Detail) -> &'static str {
-    if detail.dialogue.as_ref().is_some_and(|it| !it.is_terminal) { "The judge's input" } else { "Input" }
+    if detail.dialogue.as_ref().is_some_and(|it| !it.is_terminal) {
+        "The judge's input"
+    } else {
+        "Input"
+    }
 }
 
 /// `maze.c:10:6`.

@@ -57,6 +57,9 @@ pub struct ProgramResult {
     /// Points outside `max_score`, whose cases were withheld or not selected.
     #[serde(default)]
     pub unassessed: Points,
+    /// The part of `unassessed` that a person gives.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub manual: Option<Points>,
     /// The compiler's words, or the cause of a `JE`. It never quotes a hidden case.
     pub message: Option<String>,
     /// The `JE` awaits a person's decision, and is no fault of the judge or the problem.

@@ -148,6 +148,6 @@ impl<'a> AdHoc<'a> {
             message: None,
         };
         let result = self.entry.result(self.engine, Conclusion::Scored(score));
-        ProgramResult { max_score: Points::ZERO, unassessed: Points::ZERO, ..result }
+        ProgramResult { max_score: Points::ZERO, unassessed: Points::ZERO, manual: None, ..result }
     }
 }

@@ -24,7 +24,7 @@ fn from_toml(text: &str) -> Value {
 
 #[test]
 fn the_files_are_what_the_types_give() {
-    for kind in ["problem", "judge", "report"] {
+    for kind in ["problem", "cases", "judge", "report"] {
         let name = format!("schemas/{kind}.schema.json");
         let kept = fs::read_to_string(repository().join(&name)).unwrap();
         let fresh = Course::empty().judge(&["schema", kind]).exits(0).stdout;

@@ -38,6 +38,8 @@ const HIDING_FLAGS: [&str; 2] = ["-s", "-static"];
 pub enum Instrument {
     /// It has the language's `sanitize` flags, and runs with its `sanitize_env`.
     Sanitizer,
+    /// The same, but silent about undefined behaviour that is no invalid access.
+    AddressSanitizer,
     /// It has line numbers and no optimisation, as valgrind wants.
     DebugInfo,
 }
@@ -52,11 +54,14 @@ impl Builder {
     pub fn instrumented(&self, recipe: &Recipe, how: Instrument) -> Result<Option<Build>> {
         let Some(language) = recipe.language.as_deref() else { return Ok(None) };
         let mut flags = match how {
-            Instrument::Sanitizer => language.sanitize.clone(),
+            Instrument::Sanitizer | Instrument::AddressSanitizer => language.sanitize.clone(),
             Instrument::DebugInfo => language.debug_flags(),
         };
         if flags.is_empty() {
             return Ok(None);
+        }
+        if how == Instrument::AddressSanitizer && language.is_c_family() {
+            flags.push("-fno-sanitize=undefined".into());
         }
         // Other flags bring other warnings, which a course's -Werror must not count.
         flags.extend(language.is_c_family().then(|| "-w".into()));
@@ -79,7 +84,7 @@ impl Builder {
         how: Instrument,
         flags: &[String],
     ) -> Result<Option<Build>> {
-        let env = language.sanitize_env.iter().filter(|_| how == Instrument::Sanitizer);
+        let env = language.sanitize_env.iter().filter(|_| how != Instrument::DebugInfo);
         let wrapped = |toolchain: &Toolchain, staged: &mut Staged, command: &mut String| {
             let mut toolchain = toolchain.clone();
             self.wrap_compilers(&mut toolchain, &call_by_name(staged, command), flags)?;

@@ -74,7 +74,8 @@ fn rules(test: &Test) -> impl Debug {
         checker_args: _,
         weight: _,
     } = &test.expect;
-    let search = |it: &Check| (it.search().cloned(), it.comparison().cloned(), it.checker().is_some());
+    let search =
+        |it: &Check| (it.search().cloned(), it.comparison().cloned(), it.checker().is_some());
     let products: Vec<_> = products.iter().map(|it| (&it.place, search(&it.check))).collect();
     // Without a checker there is no score to bound, and a new maximum changes no verdict.
     let is_moot = check.checker().is_none() && matches!(score_rule, ScoreRule::AtMost(_));

@@ -18,6 +18,9 @@ use crate::verdict::Verdict;
 const SHOWN_FINDINGS: usize = 60;
 /// With these codes a shell says that it could not start a command.
 const NOT_STARTED: [i32; 2] = [126, 127];
+/// Python and Cargo say so of a linter that is started through them.
+const NOT_INSTALLED: [&str; 3] =
+    [": No module named ", "error: no such command", "is not installed for"];
 
 impl Subject<'_> {
     /// Runs any of the problem's cases.
@@ -44,12 +47,15 @@ impl Subject<'_> {
         };
         let rebuilt = match engine.builder.instrumented(recipe, how)? {
             Some(Ok(rebuilt)) => rebuilt,
-            Some(Err(message)) => return Err(watch.breakdown(&format!("its second build fails: {message}"))),
+            Some(Err(message)) => {
+                return Err(watch.breakdown(&format!("its second build fails: {message}")));
+            }
             None if program.language().is_some() => return Ok(None),
             None => return Err(watch.breakdown("it has no sources to build again")),
         };
         let runner = Runner { engine, problem, program: &rebuilt };
-        let mut attempt = runner.attempt_watched(watch.limits(problem.limits), test, Some(&watch))?;
+        let mut attempt =
+            runner.attempt_watched(watch.limits(problem.limits), test, Some(&watch))?;
         if matches!(attempt.verdict(), Verdict::Tle | Verdict::Mle) {
             return Err(watch.breakdown(attempt.summary().unwrap_or_default()));
         }
@@ -68,20 +74,37 @@ impl Subject<'_> {
         let job = self.engine.builder.shell_job(self.problem, self.recipe, command)?;
         let (stdout, finished) = self.engine.host.capture(&job)?;
         let (mut execution, limits) = (finished.execution.clone(), job.limits);
+        let stderr = String::from_utf8_lossy(&execution.stderr).into_owned();
+        let is_absent = NOT_STARTED.map(Exit::Code).contains(&execution.exit)
+            || stderr
+                .lines()
+                .next()
+                .is_some_and(|line| NOT_INSTALLED.iter().any(|it| line.contains(it)));
         let findings = [stdout, std::mem::take(&mut execution.stderr)].concat();
         let failure = failure_under(ExitRule::Any, &execution, &limits, false);
-        if failure.is_some() || NOT_STARTED.map(Exit::Code).contains(&execution.exit) {
+        if failure.is_some() || is_absent {
             let how = describe::failure(failure.unwrap_or(Verdict::Re), &execution, &limits);
             let error = Error::new(format!("`{}` {how}", shorten(command, 60)));
             let error = describe::last_lines(&findings).into_iter().fold(error, Error::cause);
             return Err(error.hint("list the programs that it starts under [needs]"));
         }
         let mismatch = (execution.exit != Exit::Code(0)).then(|| {
-            let text = Excerpt::head(findings.trim_ascii(), findings.trim_ascii().len() as u64, SHOWN_FINDINGS);
-            let is_finding = |line: &&String| ["error", "warning"].iter().any(|it| line.contains(it));
+            let text = Excerpt::head(
+                findings.trim_ascii(),
+                findings.trim_ascii().len() as u64,
+                SHOWN_FINDINGS,
+            );
+            let is_finding =
+                |line: &&String| ["error", "warning"].iter().any(|it| line.contains(it));
             let first = text.lines.iter().find(is_finding).or(text.lines.first());
-            let summary = first.cloned().unwrap_or_else(|| format!("the command {}", describe::exit(execution.exit)));
-            Mismatch { summary, diff: None, exhibits: vec![Exhibit { title: "Its findings".into(), text }] }
+            let summary = first
+                .cloned()
+                .unwrap_or_else(|| format!("the command {}", describe::exit(execution.exit)));
+            Mismatch {
+                summary,
+                diff: None,
+                exhibits: vec![Exhibit { title: "Its findings".into(), text }],
+            }
         });
         let decision = decide(RunFacts {
             execution: &execution,

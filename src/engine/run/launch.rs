@@ -66,7 +66,9 @@ impl Launch<'_> {
             _ => return None,
         };
         let executable = match &self.command_line()[..] {
-            [only] if self.program.folder.iter().any(|it| Path::new(only).starts_with(it)) => only.clone(),
+            [only] if self.program.folder.iter().any(|it| Path::new(only).starts_with(it)) => {
+                only.clone()
+            }
             _ => return is_shell.then_some(Alias::Script),
         };
         let is_needed = match self.built_name(&executable) {
@@ -91,12 +93,14 @@ impl Launch<'_> {
                 program = vec![name];
             }
             Some(Alias::Script) => {
-                let words = program.drain(..).enumerate().map(|(at, it)| (format!("JUDGE_WORD_{at}"), it));
+                let words =
+                    program.drain(..).enumerate().map(|(at, it)| (format!("JUDGE_WORD_{at}"), it));
                 let words: Vec<_> = words.collect();
                 let start: String = words.iter().map(|(name, _)| format!("\"${name}\" ")).collect();
                 job.env.extend(words.into_iter().map(|(name, word)| (name.into(), word)));
                 job.env.push(("JUDGE_START".into(), start.into()));
-                job.files.push((self.problem.id.as_str().into(), Content::Bytes(LAUNCHER.as_bytes())));
+                job.files
+                    .push((self.problem.id.as_str().into(), Content::Bytes(LAUNCHER.as_bytes())));
                 job.argv.extend(shell(ALLOW).into_iter().chain([name]));
             }
             None if self.run.start == Start::ByName => {
@@ -108,8 +112,12 @@ impl Launch<'_> {
             (Start::Shell(command), _) => shell(command).into(),
             (Start::Call(call), Some(harness)) => {
                 let as_module = self.program.language().and_then(|it| it.quirks().module_flag);
-                let flag = program.iter().rposition(|word| as_module.is_some_and(|flag| word == flag));
-                program.insert(flag.unwrap_or(program.len() - 1), format!("./{}", harness.name).into());
+                let flag =
+                    program.iter().rposition(|word| as_module.is_some_and(|flag| word == flag));
+                program.insert(
+                    flag.unwrap_or(program.len() - 1),
+                    format!("./{}", harness.name).into(),
+                );
                 job.files.push((harness.name.into(), Content::Bytes(harness.source.as_bytes())));
                 program.into_iter().chain([call.into(), RECORD.into()]).collect()
             }
@@ -141,7 +149,9 @@ impl Launch<'_> {
         let main = folders.filter_map(|folder| Path::new(last).strip_prefix(folder).ok()).next();
         let main = main.map_or(last.to_string_lossy(), Path::to_string_lossy);
         let flag = language.quirks().module_flag.filter(|flag| argv.contains(&flag.into()));
-        text::shell_words(language.run.first().map(String::as_str).into_iter().chain(flag).chain([&*main]))
+        text::shell_words(
+            language.run.first().map(String::as_str).into_iter().chain(flag).chain([&*main]),
+        )
     }
 
     /// The run as a line for a terminal, and a note if that needs one. A plain run has neither.
@@ -150,7 +160,7 @@ impl Launch<'_> {
             Start::Program | Start::Call(_) | Start::Linter(_) => (None, None),
             Start::ByName => {
                 let line = format!("{} {}", self.typed_start(), text::shell_words(&self.run.args));
-(Some(line.trim_end().to_owned()), None)
+                (Some(line.trim_end().to_owned()), None)
             }
             Start::Shell(command) => {
                 let (name, start) = (self.name().display().to_string(), self.typed_start());

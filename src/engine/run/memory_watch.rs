@@ -46,7 +46,8 @@ impl MemoryWatch {
             let wrapper = ["/bin/sh", "-c", WITH_SANITIZER_OPTIONS, LOGS].map(Into::into).into();
             return Ok(Self { checker, wrapper, readable: Vec::new() });
         };
-        let tool = Tool::find(name).ok_or_else(|| Error::new(format!("`{name}` is not installed here")))?;
+        let tool = Tool::find(name)
+            .ok_or_else(|| Error::new(format!("`{name}` is not installed here")))?;
         // Valgrind gives a program 16 MiB of stack unless it is told otherwise.
         let stack = format!("--main-stacksize={}", limits.memory.clamp(16 * MIB, GIB));
         let own = [format!("--log-file=%q{{HOME}}/{LOGS}/log.%p"), stack];
@@ -61,7 +62,12 @@ impl MemoryWatch {
         let slowdown = if self.checker == MemoryChecker::Valgrind { 50 } else { 10 };
         let time = usual.time * slowdown + Duration::from_secs(10);
         let wall = usual.wall.map(|wall| wall + 2 * time);
-        ProblemLimits { time, wall, memory: usual.memory.saturating_mul(3).saturating_add(GIB), ..usual }
+        ProblemLimits {
+            time,
+            wall,
+            memory: usual.memory.saturating_mul(3).saturating_add(GIB),
+            ..usual
+        }
     }
 
     pub fn equip(&self, job: &mut Job<'_>) {
@@ -71,7 +77,12 @@ impl MemoryWatch {
 
     /// The first fault of any process of the program that was built in `folder`. It is an error if
     /// the checker did not do its work.
-    pub fn fault(&self, host: &Host, finished: &Finished<'_>, folder: &Path) -> Result<Option<Trace>> {
+    pub fn fault(
+        &self,
+        host: &Host,
+        finished: &Finished<'_>,
+        folder: &Path,
+    ) -> Result<Option<Trace>> {
         let copy = host.cache.scratch_folder()?;
         finished.save(Path::new(LOGS), copy.path())?;
         let mut paths = disk::list(copy.path()).at("list", copy.path())?;
@@ -88,11 +99,18 @@ impl MemoryWatch {
                 MemoryChecker::Valgrind => {
                     was_watched = true;
                     // The shell and its tools are watched too, and may leak as they please.
-                    let is_own = |it: &str| !it.starts_with('/') || Path::new(it).starts_with(folder);
-                    valgrind_command(&log).filter(|it| is_own(it)).and_then(|_| valgrind_fault(&log))
+                    let is_own =
+                        |it: &str| !it.starts_with('/') || Path::new(it).starts_with(folder);
+                    valgrind_command(&log)
+                        .filter(|it| is_own(it))
+                        .and_then(|_| valgrind_fault(&log))
                 }
             };
-            let is_breakdown = |line: &&str| ["fatal error", "CHECK failed", "unhandled instruction", "impossible"].iter().any(|it| line.contains(it));
+            let is_breakdown = |line: &&str| {
+                ["fatal error", "CHECK failed", "unhandled instruction", "impossible"]
+                    .iter()
+                    .any(|it| line.contains(it))
+            };
             match (fault, log.lines().find(is_breakdown)) {
                 (Some(fault), _) => return Ok(Some(fault)),
                 (None, Some(line)) => return Err(self.breakdown(line)),
@@ -103,6 +121,7 @@ impl MemoryWatch {
     }
 
     pub fn breakdown(&self, cause: &str) -> Error {
-        Error::new(format!("{} could not check the program", self.checker.name())).cause(shorten(cause, 200))
+        Error::new(format!("{} could not check the program", self.checker.name()))
+            .cause(shorten(cause, 200))
     }
 }

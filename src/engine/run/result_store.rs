@@ -9,9 +9,10 @@ use crate::disk;
 use crate::engine::cache::THIS_JUDGE;
 use crate::engine::{Cache, Engine, Key, Recipe};
 use crate::error::{At, Result};
-use crate::language::Language;
-use crate::model::Problem;
+use crate::language::{Language, Tool, stamp};
+use crate::model::{Problem, Start, programs_in};
 use crate::results::CaseResult;
+use crate::sandbox::Content;
 use crate::verdict::Verdict;
 
 /// One entry of the cache. Within it, each result is found by the key of its case's content.
@@ -65,6 +66,20 @@ impl ResultStore {
             }
             key = key.value((checker.protocol, checker.interactive, checker.limits));
             key = key.value((checker.score_is_share, checker.keeps_messages));
+        }
+        // A linter sees files that the build may not, such as its own settings.
+        for case in &problem.cases {
+            let Start::Linter(command) = &case.test.run.start else { continue };
+            let job = engine.builder.shell_job(problem, recipe, command)?;
+            let tools = programs_in(command).map(|name| stamp(&Tool::on_path(name)?));
+            key = key.value((&job.env, Vec::from_iter(tools)));
+            for (name, content) in &job.files {
+                key = key.value(name).bytes(if let Content::Bytes(bytes) = content {
+                    bytes
+                } else {
+                    &[][..]
+                });
+            }
         }
         key = key.value(recipe.workdir.as_ref().map(|workdir| &workdir.start_in));
         let key = recipe.key.as_ref().map(|program| key.bytes(program).finish());

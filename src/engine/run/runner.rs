@@ -57,7 +57,12 @@ impl<'a> Runner<'a> {
         self.attempt_watched(limits, test, None)
     }
 
-    pub(super) fn attempt_watched(self, limits: ProblemLimits, test: &Test, watch: Option<&MemoryWatch>) -> Result<Attempt> {
+    pub(super) fn attempt_watched(
+        self,
+        limits: ProblemLimits,
+        test: &Test,
+        watch: Option<&MemoryWatch>,
+    ) -> Result<Attempt> {
         let Self { engine, program, .. } = self;
         let limits = engine.host.options.run_limits(limits, program.language());
         let cpu = limits.cpu + (limits.cpu / 10).min(MAX_OVERRUN);
@@ -75,13 +80,19 @@ impl<'a> Runner<'a> {
                 let captured =
                     Captured { recording: conversation.output.clone(), ..Captured::default() };
                 self.normalise(&mut execution, test);
-                let ended = Ended { execution, exit_rule: test.expect.exit, mismatches: vec![], memory_fault: None };
+                let ended = Ended {
+                    execution,
+                    exit_rule: test.expect.exit,
+                    mismatches: vec![],
+                    memory_fault: None,
+                };
                 (ended, captured, Some(conversation))
             }
             None => {
                 let (finished, captured) = capture::run(engine, &job, test, program.start_in())?;
                 let folder = program.folder.as_deref().unwrap_or(Path::new("."));
-                let fault = watch.map(|it| it.fault(&engine.host, &finished, folder)).transpose()?;
+                let fault =
+                    watch.map(|it| it.fault(&engine.host, &finished, folder)).transpose()?;
                 let ended = self.examine(finished, test, &captured, limits)?;
                 (Ended { memory_fault: fault.flatten(), ..ended }, captured, None)
             }
@@ -175,7 +186,12 @@ impl<'a> Runner<'a> {
             None => mismatches.extend(remains.of_texts(captured.spool.as_ref())?),
             Some(_) => mismatches.clear(),
         }
-        Ok(Ended { execution: finished.execution.clone(), exit_rule, mismatches, memory_fault: None })
+        Ok(Ended {
+            execution: finished.execution.clone(),
+            exit_rule,
+            mismatches,
+            memory_fault: None,
+        })
     }
 
     /// The script through which the program's functions are called.

@@ -8,7 +8,6 @@ use super::budget::{self, Budget, Timeouts};
 use super::case_loader::CaseLoader;
 use super::diagnosis::{Effort, Explain, Findings, Scope, Subject};
 use super::result_store::ResultStore;
-use super::runner::Runner;
 use super::watched_file::WatchedFile;
 use crate::engine::once::lock;
 use crate::engine::score::{Scorer, without_run};
@@ -23,7 +22,7 @@ use crate::verdict::Verdict;
 
 /// How many of one program's failures keep their evidence, which bounds the size of a report.
 const DETAILED_VISIBLE: usize = 3;
-const DETAILED_HIDDEN: usize = 1;
+const DETAILED_OTHERS: usize = 1;
 
 /// A program to judge on a problem.
 #[derive(Clone, Copy)]
@@ -98,11 +97,11 @@ pub fn prepare<'a>(
     let store = ResultStore::open(engine, problem, &recipe, language);
     let stored = store.as_ref().ok().filter(|store| !store.is_empty());
     if let Some(score) = stored.and_then(|store| recall(scorer(), scope, cases, store)) {
-        return Ok(Prepared::Done(judgement(Ok(score), &recipe)));
+        return Ok(Prepared::Done(judgement(Ok(score), &recipe, problem)));
     }
     let program = match engine.builder.build(&recipe)? {
         Ok(program) => program,
-        Err(message) => return Ok(Prepared::Done(judgement(Err(message), &recipe))),
+        Err(message) => return Ok(Prepared::Done(judgement(Err(message), &recipe, problem))),
     };
     let (timeouts, earliest) = Default::default();
     let state = RunState { scorer: Some(scorer()), store: store?, timeouts, earliest };
@@ -150,11 +149,15 @@ fn labelled(mut result: CaseResult, case: &Case) -> CaseResult {
     result
 }
 
-fn judgement(mut score: Result<Score, String>, recipe: &Recipe) -> Judgement {
-    for (hidden, kept) in [(false, DETAILED_VISIBLE), (true, DETAILED_HIDDEN)] {
-        let cases = score.iter_mut().flat_map(|score| &mut score.cases);
-        let detailed = cases.filter(|case| case.hidden == hidden && case.detail.is_some());
-        detailed.skip(kept).for_each(|case| case.detail = None);
+fn judgement(mut score: Result<Score, String>, recipe: &Recipe, problem: &Problem) -> Judgement {
+    // A linter and a memory checker find other faults than the cases do, so each has room of its own.
+    let mut detailed = HashMap::new();
+    for (result, case) in score.iter_mut().flat_map(|score| &mut score.cases).zip(&problem.cases) {
+        let own_group = case.test.is_derived().then_some(case.group);
+        let count = detailed.entry((case.hidden, own_group)).or_insert(0);
+        *count += usize::from(result.detail.is_some());
+        let is_few = case.hidden || own_group.is_some();
+        result.detail.take_if(|_| *count > if is_few { DETAILED_OTHERS } else { DETAILED_VISIBLE });
     }
     Judgement { score, fingerprint: recipe.fingerprint.clone(), fallback: recipe.fallback }
 }
@@ -197,6 +200,11 @@ impl TaskRun<'_> {
         None
     }
 
+    fn subject(&self) -> Subject<'_> {
+        let Self { engine, scope, recipe, program, .. } = self;
+        Subject { engine, problem: scope.problem, recipe, program }
+    }
+
     fn is_late(&self) -> bool {
         self.engine.host.sandbox.check_deadline().is_err()
     }
@@ -218,8 +226,7 @@ impl TaskRun<'_> {
         if retry.is_none() && budget.is_some_and(|budget| !budget.allows(limits.wall)) {
             return Ok(Ok(budget::left_out(&problem.cases[index])));
         }
-        let attempt =
-            Runner { engine: self.engine, problem, program: &self.program }.attempt(test)?;
+        let attempt = self.subject().attempt(test)?;
         let mut result = attempt.result(&problem.cases[index].name, test)?;
         result.missing_library = self.scope.language.and_then(|it| attempt.missing_library(it));
         self.check_unchanged(index)?;
@@ -282,7 +289,7 @@ impl TaskRun<'_> {
             }
         }
         std::mem::take(&mut lock(&self.state).store).save(&self.engine.host.cache);
-        judgement(Ok(score), &self.recipe)
+        judgement(Ok(score), &self.recipe, self.scope.problem)
     }
 
     /// `result`, with the findings that every failure gets.
@@ -317,10 +324,8 @@ impl TaskRun<'_> {
         if let Some(known) = lock(&self.state).store.findings(key, verdict)?.get(&effort) {
             return Some(known.clone());
         }
-        let (engine, problem, program) = (self.engine, self.scope.problem, &*self.program);
-        let again = run.is_none().then(|| Runner { engine, problem, program }.attempt(test));
-        let again = again.transpose().ok()?;
-        let subject = Subject { engine, problem, recipe: &self.recipe, program };
+        let subject = self.subject();
+        let again = run.is_none().then(|| subject.attempt(test)).transpose().ok()?;
         let findings = match run.or(again.as_ref())? {
             run if run.verdict() != verdict => Findings::default(),
             run => subject.diagnose(self.scope.explainer?, test, run, effort),

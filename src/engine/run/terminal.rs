@@ -34,7 +34,8 @@ pub fn run<'a>(engine: &'a Engine, job: &Job<'_>, test: &Test) -> Result<(Finish
     let expected = expected.map(|(bytes, _)| bytes);
     let words = expected.as_ref().map(|it| memchr::memchr2_iter(b' ', b'\n', it).count() as u64);
     let (finished, session) = converse(engine, job, words.unwrap_or(UNKNOWN_WORDS))?;
-    let has_failed = failure_under(test.expect.exit, &finished.execution, &job.limits, false).is_some();
+    let has_failed =
+        failure_under(test.expect.exit, &finished.execution, &job.limits, false).is_some();
     let sought = test.expect.check.search().map(|search| search.demand().1.as_bytes());
     let reading = match expected.as_deref().or(sought) {
         Some(expected) => best_reading(engine, test, &session, expected, has_failed)?,

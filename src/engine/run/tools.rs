@@ -3,9 +3,9 @@
 use std::io::Read;
 use std::path::Path;
 
+use super::mismatches::Remains;
 use super::runner::{Runner, own_files};
 use super::terminal;
-use super::mismatches::Remains;
 use crate::call::CallEnd;
 use crate::engine::decide::{failure_under, run_failure};
 use crate::engine::{Engine, describe};
@@ -93,14 +93,16 @@ pub fn call_end(solution: Runner<'_>, test: &Test) -> Result<Result<CallEnd>> {
     let (Runner { engine, program, .. }, limits) = (solution, with_time_to_spare(solution));
     solution.harness()?;
     let (_, finished) = engine.host.capture(&solution.job(test, limits))?;
-    let remains = Remains { engine, test, finished: &finished, start_in: program.start_in(), limits };
+    let remains =
+        Remains { engine, test, finished: &finished, start_in: program.start_in(), limits };
     let failure = || fault("the reference solution", &finished.execution, &limits);
     Ok(remains.call_end()?.ok_or_else(failure))
 }
 
 fn with_time_to_spare(Runner { engine, problem, program }: Runner<'_>) -> Limits {
     let options = &engine.host.options;
-    let (own, spare) = (options.run_limits(problem.limits, program.language()), options.tool_limits());
+    let (own, spare) =
+        (options.run_limits(problem.limits, program.language()), options.tool_limits());
     Limits { cpu: own.cpu.max(spare.cpu), wall: own.wall.max(spare.wall), ..own }
 }
 

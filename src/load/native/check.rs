@@ -145,7 +145,7 @@ fn describe(fault: Unusable, subject: &str) -> (String, &'static str) {
         ),
         Unusable::BlankMatches => (
             format!("this picks only white space out of {subject}"),
-            "put the ( ) around the answer, or use mode = \"exact\" if white space is the answer",
+            "put ( ) around the answer and (?: ) around the rest, or use mode = \"exact\" if white space is the answer",
         ),
         Unusable::NoNumber => (
             format!("there is no number to compare in {subject}, so an empty output would pass"),

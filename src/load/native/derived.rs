@@ -1,9 +1,11 @@
 //! Makes the cases of the groups that have no folder: reruns under a memory checker, and linters.
 
+use std::collections::BTreeSet;
+
 use super::groups::folder_of;
 use crate::load::spec::GroupSpec;
 use crate::load::toml_file::{TomlFile, suggest};
-use crate::model::{Case, GroupId, Start, Test};
+use crate::model::{Case, GroupId, MemoryChecker, Needs, Start, Test, is_build_tool, programs_in};
 
 /// The cases that `group` adds to those in folders, which are `cases`.
 pub fn cases_of(group: &GroupSpec, file: &mut TomlFile, cases: &[Case]) -> Vec<Case> {
@@ -56,6 +58,20 @@ pub fn cases_of(group: &GroupSpec, file: &mut TomlFile, cases: &[Case]) -> Vec<C
         );
     }
     reruns
+}
+
+/// The well-known programs that such cases start. The author lists any others under `[needs]`.
+pub fn needs(cases: &[Case]) -> Needs {
+    let mut programs = BTreeSet::new();
+    for Case { test, .. } in cases {
+        programs.extend(test.run.under.and_then(MemoryChecker::program));
+        if let Start::Linter(command) = &test.run.start {
+            programs.extend(programs_in(command).filter(|name| is_build_tool(name)));
+            let of_cargo = ["cargo-clippy", "cargo-fmt"].into_iter();
+            programs.extend(of_cargo.filter(|name| command.contains(&name.replace('-', " "))));
+        }
+    }
+    Needs { programs: programs.into_iter().map(String::from).collect(), ..Needs::default() }
 }
 
 fn lies_in(case: &Case, folder: &str) -> bool {

@@ -63,6 +63,8 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
     let includes = loader.includes(&spec);
     let (cases, groups, unassessed) = loader.cases(&spec, &template, settings);
     let languages = loader.languages(&spec);
+    let languages = loader.languages_for_calls(&spec, &cases, languages);
+    needs.add(&derived::needs(&cases));
     let is_statement = |path: &PathBuf| name_of(path).eq_ignore_ascii_case("statement.md");
     let mut problem = Problem {
         id: id.to_owned(),

@@ -6,10 +6,11 @@ use super::cases::Discovery;
 use super::given::{Base, check_size, lies_in};
 use super::loader::Loader;
 use super::{derived, groups};
+use crate::call::Harness;
 use crate::error::Error;
 use crate::load::Settings;
 use crate::load::spec::Spec;
-use crate::model::{Case, GroupTree, Prompts, Test};
+use crate::model::{Case, GroupTree, Prompts, Start, Test};
 use crate::submission::SourceFile;
 use crate::text;
 
@@ -70,6 +71,34 @@ impl Loader<'_> {
             found.unwrap_or_else(|(message, hint)| self.file.fault(pattern, &message, &hint));
         }
         files
+    }
+
+    /// Where cases call functions, the `allowed` languages are only those in which that works.
+    pub fn languages_for_calls(
+        &mut self,
+        spec: &Spec,
+        cases: &[Case],
+        allowed: Option<Vec<String>>,
+    ) -> Option<Vec<String>> {
+        let Some(call) = cases.iter().find(|case| matches!(case.test.run.start, Start::Call(_)))
+        else {
+            return allowed;
+        };
+        let callable = self.languages.iter().filter(|language| Harness::of(language).is_some());
+        let callable: Vec<_> = callable.map(|language| language.id.clone()).collect();
+        let written = spec.languages.iter().flat_map(Spanned::get_ref);
+        for id in written.filter(|id| !callable.contains(id.get_ref())) {
+            let message = format!("{} has a `call`, which this language cannot take", call.label());
+            self.file.fault(id, &message, &format!("allow only {}", text::list(&callable)));
+        }
+        if spec.build.is_some() {
+            let error =
+                Error::new(format!("{} has a `call`, and the problem a [build]", call.label()));
+            self.file
+                .errors
+                .push(error.hint("remove [build]: a call loads the student's file itself"));
+        }
+        allowed.or(Some(callable))
     }
 
     /// The cases in their groups, and the points that are not assessed here.

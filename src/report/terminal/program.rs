@@ -184,7 +184,9 @@ fn write_outcome(page: &mut Page, result: &ProgramResult) {
         None => line.and(" · no score", PLAIN),
     };
     page.wrapped(badge(result.verdict).and("  ", PLAIN), line);
-    if let Some(sentence) = wording::unassessed(result.unassessed) {
+    if let Some(sentence) =
+        wording::unassessed(result.unassessed, result.manual.unwrap_or_default())
+    {
         page.prose("  ", &sentence, DIM);
     }
 }

@@ -1,0 +1,2 @@
+import calendar
+print("It is a leap year" if calendar.isleap(int(input())) else "It is not a leap year")

@@ -1,0 +1,3 @@
+cmake_minimum_required(VERSION 3.10)
+project(receipt CXX)
+add_executable(receipt receipt.cpp)

@@ -1,0 +1,2 @@
+def top_k(items, k):
+    return sorted(items, reverse=True)[:k]
