@@ -10,6 +10,7 @@ import json
 import os
 import sys
 import traceback
+from collections.abc import Iterator
 from types import TracebackType
 from typing import Any
 
@@ -42,6 +43,20 @@ def literal(value: Any, depth: int = 0) -> str:
     return "<" + json.dumps(kind.__name__) + ">"
 
 
+@contextlib.contextmanager
+def without_streams() -> Iterator[None]:
+    """Swaps the descriptors and not the objects, which the student's code may keep."""
+    saved, nothing = [os.dup(0), os.dup(1)], os.open(os.devnull, os.O_RDWR)
+    for stream in (0, 1):
+        os.dup2(nothing, stream)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        for stream, own in enumerate(saved):
+            os.dup2(own, stream)
+
+
 def load(start: list[str]) -> dict[str, Any]:
     """Runs the file as an import would. What it prints meanwhile is no part of the call."""
     if start[0] == "-m":
@@ -50,17 +65,21 @@ def load(start: list[str]) -> dict[str, Any]:
     else:
         sys.path[0] = os.path.dirname(os.path.abspath(start[0]))
         name = os.path.splitext(os.path.basename(start[0]))[0]
-        source = importlib.machinery.SourceFileLoader("main" if name == "__main__" else name, start[0])
+        source = importlib.machinery.SourceFileLoader(
+            "main" if name == "__main__" else name, start[0]
+        )
         spec = importlib.util.spec_from_loader(source.name, source)
     if spec is None or spec.loader is None:
         raise ImportError(start[-1])
+    # A file of the student's, such as token.py, goes before a module that only this script needed.
+    for name in os.listdir(sys.path[0]):
+        if name.endswith(".py") and name != "__main__.py":
+            sys.modules.pop(name[:-3], None)
     module = importlib.util.module_from_spec(spec)
     sys.modules[spec.name] = module
-    # A beginner's file goes on to ask for input, which is the call's, after it defined everything.
-    stdin, sys.stdin = sys.stdin, open(os.devnull)
-    with contextlib.redirect_stdout(open(os.devnull, "w")), contextlib.suppress(EOFError):
+    # A beginner's file goes on to ask for input after it has defined everything.
+    with without_streams(), contextlib.suppress(EOFError):
         spec.loader.exec_module(module)
-    sys.stdin = stdin
     return vars(module)
 
 
@@ -70,7 +89,7 @@ def evaluate(call: str, names: dict[str, Any]) -> Any:
     last = tree.body[-1]
     if isinstance(last, ast.Expr):
         tree.body.pop()
-    exec(compile(tree, CALL, "exec"), names)
+    exec(compile(tree, CALL, "exec"), names)  # noqa: S102 - The author wrote it to be run.
     if isinstance(last, ast.Expr):
         return eval(compile(ast.Expression(last.value), CALL, "eval"), names)
     return None
@@ -87,10 +106,12 @@ def own_frames(error: BaseException) -> TracebackType | None:
 def main() -> int:
     *start, call, record = sys.argv[1:]
     record, sys.argv, names = os.path.abspath(record), start[-1:], None
+    modules = dict(sys.modules)
     try:
         names = load(start)
         value = evaluate(call, names)
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 - Any exception may be the expected one.
+        sys.modules.update(modules)
         frames = own_frames(error)
         if isinstance(error, NameError) and not frames and names:
             ending, code = "undefined " + str(error).split("'")[1], 0

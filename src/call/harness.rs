@@ -10,7 +10,7 @@ use crate::language::Language;
 use crate::units::MIB;
 
 /// The file in the working folder in which a harness says how the call ended.
-pub const RECORD: &str = ".judge-call";
+pub const RECORD: &str = ".judge/record";
 pub const MAX_RECORD_BYTES: u64 = 4 * MIB;
 
 /// A script whose arguments are those that would start the program, the call, and [`RECORD`].
@@ -35,7 +35,7 @@ pub enum CallEnd {
 impl Harness {
     pub const ALL: &[Self] = &[
         Self {
-            name: ".judge-call.py",
+            name: ".judge/call.py",
             source: include_str!("harness.py"),
             notation: Notation {
                 null: "None",
@@ -46,7 +46,7 @@ impl Harness {
             },
         },
         Self {
-            name: ".judge-call.cjs",
+            name: ".judge/call.cjs",
             source: include_str!("harness.cjs"),
             notation: Notation {
                 null: "null",

@@ -244,9 +244,18 @@ fn a_python_call_is_judged_by_its_value_alone() {
     screen.says("top_k([3, 1, 2], 2)").says("Returned");
     run(&course, "p.py", "x = 1").says("your file does not define `top_k`");
     let crash = run(&course, "p.py", &CALLED_PY.replace("[::-1][:k]", "[9]"));
-    crash.says("At line 4 of p.py").says("IndexError").never_says("judge-call");
+    crash.says("At line 4 of p.py").says("IndexError").never_says(".judge");
     let other = CALLED_PY.replace("raise RangeError", "raise KeyError");
     run(&course, "p.py", &other).says("the call raises KeyError, expected RangeError");
+}
+
+#[test]
+fn a_called_file_keeps_its_streams_and_its_own_modules() {
+    let course = listed("", "[[case]]\ncall = 'echo()'\nstdin = 'a'\nstdout = 'a!'");
+    let source = "import sys, token\nread, write = sys.stdin.readline, sys.stdout.write\n\
+        def echo(): write(read() + token.MARK)\nprint('a test of my own', read())";
+    course.write("token.py", "MARK = '!'");
+    assert_verdict(&course.result("p", "p.py", source), "AC");
 }
 
 #[test]
@@ -271,7 +280,7 @@ fn a_javascript_call_finds_its_function_exported_or_not() {
     run(&course, "p.js", "let x").says("your file does not define `top_k`");
     run(&course, "p.js", &source.replace("return items", "items")).says("returns `undefined`");
     let crash = run(&course, "p.js", &source.replace("sort()", "srot()"));
-    crash.says("At line 3 of p.js").never_says("judge-call");
+    crash.says("At line 3 of p.js").never_says(".judge");
 }
 
 #[test]

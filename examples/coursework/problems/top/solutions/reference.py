@@ -1,3 +1,6 @@
+from __future__ import annotations
+
+
 def top_k(items: list[int], k: int) -> list[int]:
     if k > len(items):
         raise ValueError("too few items")
