@@ -52,9 +52,23 @@ function classesOf(error) {
   return [error?.name ?? names[0], ...names].join(" ");
 }
 
+// The call as a script whose value is that of its last statement. A script cannot itself `await`.
+function scriptOf(call) {
+  const [, head, last] = /^(.*[;\n])?(.*)$/s.exec(call.trim().replace(/;$/, ""));
+  return [call, `(async () => (${call}))()`, `(async () => {${head} return ${last}})()`].find((script) => {
+    try {
+      return new vm.Script(script);
+    } catch {
+      return false;
+    }
+  });
+}
+
 async function main() {
   const [file, call, record] = process.argv.splice(2);
   const recordPath = path.resolve(record);
+  const script = scriptOf(call);
+  if (!script) return fs.writeFileSync(recordPath, "broken");
   let evaluate, ending;
   let code = 0;
   try {
@@ -62,7 +76,7 @@ async function main() {
     process.stdout.write = () => true;
     evaluate = await load(path.resolve(file));
     delete process.stdout.write;
-    ending = `returned ${literal(await evaluate(`${call}\n//# sourceURL=${CALL}`))}`;
+    ending = `returned ${literal(await evaluate(`${script}\n//# sourceURL=${CALL}`))}`;
   } catch (error) {
     const lines = String(error?.stack ?? error).split("\n");
     const isOurs = (line) => [CALL, __filename, "(node:"].some((name) => line.includes(name));

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import contextlib
-import importlib.machinery
+import gc
 import importlib.util
+import io
 import json
 import os
 import sys
 import traceback
-from collections.abc import Iterator
-from types import TracebackType
-from typing import Any
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from types import ModuleType, TracebackType
+from typing import Any, NoReturn
 
 CALL = "<call>"
 # The judge reads no deeper, and a value that holds itself must end somewhere.
@@ -43,56 +45,94 @@ def literal(value: Any, depth: int = 0) -> str:
     return "<" + json.dumps(kind.__name__) + ">"
 
 
-@contextlib.contextmanager
-def without_streams() -> Iterator[None]:
-    """Swaps the descriptors and not the objects, which the student's code may keep."""
-    saved, nothing = [os.dup(0), os.dup(1)], os.open(os.devnull, os.O_RDWR)
-    for stream in (0, 1):
-        os.dup2(nothing, stream)
-    try:
-        yield
-    finally:
-        sys.stdout.flush()
-        for stream, own in enumerate(saved):
-            os.dup2(own, stream)
-
-
-def load(start: list[str]) -> dict[str, Any]:
-    """Runs the file as an import would. What it prints meanwhile is no part of the call."""
+def find(start: list[str]) -> ModuleSpec:
+    """The student's file, as an import would find it."""
     if start[0] == "-m":
         sys.path[0] = os.getcwd()
         spec = importlib.util.find_spec(start[1])
     else:
         sys.path[0] = os.path.dirname(os.path.abspath(start[0]))
-        name = os.path.splitext(os.path.basename(start[0]))[0]
-        source = importlib.machinery.SourceFileLoader(
-            "main" if name == "__main__" else name, start[0]
-        )
-        spec = importlib.util.spec_from_loader(source.name, source)
-    if spec is None or spec.loader is None:
+        name = os.path.splitext(os.path.basename(start[0]))[0].strip("_")
+        spec = importlib.util.spec_from_loader(name, SourceFileLoader(name, start[0]))
+    if spec is None:
         raise ImportError(start[-1])
-    # A file of the student's, such as token.py, goes before a module that only this script needed.
-    for name in os.listdir(sys.path[0]):
-        if name.endswith(".py") and name != "__main__.py":
-            sys.modules.pop(name[:-3], None)
-    module = importlib.util.module_from_spec(spec)
-    sys.modules[spec.name] = module
-    # A beginner's file goes on to ask for input after it has defined everything.
-    with without_streams(), contextlib.suppress(EOFError):
-        spec.loader.exec_module(module)
-    return vars(module)
+    return spec
 
 
-def evaluate(call: str, names: dict[str, Any]) -> Any:
+def evaluate(call: ast.Module, names: dict[str, Any]) -> Any:
     """The value of the last statement."""
-    tree = ast.parse(call.strip(), CALL)
-    last = tree.body[-1]
+    last = call.body[-1]
     if isinstance(last, ast.Expr):
-        tree.body.pop()
-    exec(compile(tree, CALL, "exec"), names)  # noqa: S102 - The author wrote it to be run.
+        call.body.pop()
+    exec(compile(call, CALL, "exec"), names)  # noqa: S102 - The author wrote it to be run.
     if isinstance(last, ast.Expr):
         return eval(compile(ast.Expression(last.value), CALL, "eval"), names)
     return None
+
+
+class Run:
+    """One call, from the loading of the file to the end of the process."""
+
+    def __init__(self, call: str, record: str) -> None:
+        self.record, self.modules = os.path.abspath(record), dict(sys.modules)
+        # The descriptors are swapped and not the objects, which the student's code may keep.
+        self.streams, self.is_loading = [os.dup(0), os.dup(1)], True
+        try:
+            self.call = ast.parse(call.strip(), CALL)
+        except SyntaxError:
+            self.end("broken", 0)
+
+    def load(self, spec: ModuleSpec) -> NoReturn:
+        """Runs the file without input or output, until it ends or asks for input."""
+        # A file of the student's, such as token.py, goes before a module that only we needed.
+        for name in os.listdir(sys.path[0]):
+            if name.endswith(".py") and name != "__main__.py":
+                sys.modules.pop(name[:-3], None)
+        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+        # An exception could not end the loading, since a loop that asks again would catch it.
+        ask = builtins.input
+        vars(builtins)["input"] = lambda *it: self.make(module) if self.is_loading else ask(*it)
+        for stream in (0, 1):
+            os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+        try:
+            if spec.loader:
+                spec.loader.exec_module(module)
+        except Exception as error:  # noqa: BLE001 - It is the student's, whatever it is.
+            self.show(error)
+            self.end("", 1)
+        self.make(module)
+
+    def make(self, module: ModuleType) -> NoReturn:
+        """Makes the call."""
+        sys.stdout.flush()
+        self.is_loading = False
+        for stream, own in enumerate(self.streams):
+            os.dup2(own, stream)
+        try:
+            value = evaluate(self.call, vars(module))
+        except (Exception, SystemExit) as error:  # noqa: BLE001 - Any may be the expected one.
+            if isinstance(error, NameError) and not own_frames(error):
+                self.end("undefined " + str(error).split("'")[1], 0)
+            is_crash = isinstance(error, Exception)
+            if is_crash:
+                self.show(error)
+            self.end("raised " + " ".join(it.__name__ for it in type(error).__mro__), int(is_crash))
+        getattr(sys, "set_int_max_str_digits", int)(0)
+        self.end("returned " + literal(value), 0)
+
+    def show(self, error: BaseException) -> None:
+        sys.modules.update(self.modules)
+        traceback.print_exception(type(error), error, own_frames(error))
+
+    def end(self, ending: str, code: int) -> NoReturn:
+        with open(self.record, "w", encoding="utf-8") as file:
+            file.write(ending)
+        # Stdout, and a file that the call left open, are written as they would be at an ordinary end.
+        for thing in gc.get_objects():
+            if issubclass(type(thing), (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)):
+                with contextlib.suppress(ValueError, OSError):
+                    thing.flush()
+        os._exit(code)
 
 
 def own_frames(error: BaseException) -> TracebackType | None:
@@ -103,29 +143,11 @@ def own_frames(error: BaseException) -> TracebackType | None:
     return frames
 
 
-def main() -> int:
+def main() -> None:
     *start, call, record = sys.argv[1:]
-    record, sys.argv, names = os.path.abspath(record), start[-1:], None
-    modules = dict(sys.modules)
-    try:
-        names = load(start)
-        value = evaluate(call, names)
-    except Exception as error:  # noqa: BLE001 - Any exception may be the expected one.
-        sys.modules.update(modules)
-        frames = own_frames(error)
-        if isinstance(error, NameError) and not frames and names:
-            ending, code = "undefined " + str(error).split("'")[1], 0
-        else:
-            traceback.print_exception(type(error), error, frames)
-            classes = " ".join(kind.__name__ for kind in type(error).__mro__)
-            ending, code = "raised " + classes if names else "", 1
-    else:
-        getattr(sys, "set_int_max_str_digits", int)(0)
-        ending, code = "returned " + literal(value), 0
-    with open(record, "w") as file:
-        file.write(ending)
-    return code
+    sys.argv = start[-1:]
+    Run(call, record).load(find(start))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -11,6 +11,8 @@ use crate::units::MIB;
 
 /// The file in the working folder in which a harness says how the call ended.
 pub const RECORD: &str = ".judge/record";
+/// The whole record, if the call itself cannot be parsed.
+pub const BROKEN_CALL: &str = "broken";
 pub const MAX_RECORD_BYTES: u64 = 4 * MIB;
 
 /// A script whose arguments are those that would start the program, the call, and [`RECORD`].

@@ -4,6 +4,6 @@ mod harness;
 mod literal;
 mod value;
 
-pub use harness::{CallEnd, Harness, MAX_RECORD_BYTES, RECORD};
+pub use harness::{BROKEN_CALL, CallEnd, Harness, MAX_RECORD_BYTES, RECORD};
 pub use literal::parse_literal;
 pub use value::{Notation, Value};

@@ -79,6 +79,10 @@ fn screen(tally: &Tally, is_interactive: bool, noun: &str) -> String {
         true => format!("{}: interactive, so it needs no expected output", tally.problem),
         false => format!("{}: {}", tally.problem, text::list(parts)),
     });
+    for case in &tally.raised {
+        let label = Styled::new("  note: ", style::ACCENT.bold());
+        page.wrapped(label, format!("check that this call is meant to raise: {case}"));
+    }
     if !tally.kept.is_empty() {
         page.wrapped("  would change: ", text::list(&tally.kept));
         let hint = "if the reference is right, run this again with --overwrite";

@@ -91,6 +91,9 @@ impl Secrets {
     fn learn(&mut self, problem: &Problem) {
         let cases = problem.dir.join("cases");
         let real = cases.canonicalize().unwrap_or_default();
+        // Every run gets these, though they lie in a folder that another format keeps cases in.
+        let common = problem.template.run.files.iter().filter_map(|it| it.path.canonicalize().ok());
+        self.harmless.extend(common.filter(|real| real.starts_with(&problem.dir)));
         for case in problem.cases.iter().filter(|case| !case.test.is_derived()) {
             if case.hidden
                 && let Ok(input) = case.input_path().canonicalize()

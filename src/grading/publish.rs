@@ -93,7 +93,9 @@ impl<'a> Publisher<'a> {
             "will not fill in {} from only some of the cases",
             text::path(export)
         ))
-        .cause("--case, --fail-fast, a problem's `withheld` points or a manual group leave points out")
+        .cause(
+            "--case, --fail-fast, a problem's `withheld` points or a manual group leave points out",
+        )
         .hint("grade with all the cases, or leave out --gradebook"))
     }
 

@@ -51,16 +51,19 @@ pub fn valgrind_fault(log: &str) -> Option<Trace> {
         Some(Trace { description: description.into(), ..Trace::new(line, frames(at)) })
     });
     let trace = access.or_else(|| {
-        // The largest loss comes last.
-        let at =
-            lines.iter().rposition(|line| line.contains("are definitely lost in loss record"))?;
-        let totals = lines.iter().map(|line| line.trim().replace(',', ""));
-        let totals = totals
-            .filter(|it| it.starts_with("definitely lost:") || it.starts_with("indirectly lost:"));
-        let sum = |index| -> u64 {
-            totals.clone().filter_map(|it| it.split(' ').nth(index)?.parse::<u64>().ok()).sum()
-        };
-        Some(leak(&sum(2).to_string(), &sum(5).to_string(), frames(at)))
+        // A record is `N bytes in M blocks are …`, with `(… direct, … indirect)` where a list begins.
+        let records =
+            lines.iter().enumerate().filter(|(_, line)| line.contains(" in loss record "));
+        let (mut bytes, mut blocks, mut largest) = (0, 0, None);
+        for (at, line) in records {
+            let number = |text: &str| text.split(' ').next()?.replace(',', "").parse::<u64>().ok();
+            blocks += number(line.split_once(" bytes in ")?.1)?;
+            if !line.contains("indirectly lost") {
+                // The largest comes last.
+                (bytes, largest) = (bytes + number(line)?, Some(at));
+            }
+        }
+        Some(leak(&bytes.to_string(), &blocks.to_string(), frames(largest?)))
     })?;
     Some(Trace { paths: PathStyle::InBuildFolder, ..trace })
 }

@@ -82,6 +82,9 @@ pub enum MemoryChecker {
     #[default]
     Sanitizer,
     Valgrind,
+    /// Valgrind, for which memory that is still reachable at the end is a leak too.
+    #[serde(skip)]
+    StrictValgrind,
 }
 
 impl MemoryChecker {
@@ -91,7 +94,7 @@ impl MemoryChecker {
 
     /// What must be installed for it, besides the compiler.
     pub fn program(self) -> Option<&'static str> {
-        (self == Self::Valgrind).then_some("valgrind")
+        (self != Self::Sanitizer).then_some("valgrind")
     }
 }
 

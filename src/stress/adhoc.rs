@@ -6,7 +6,7 @@ use crate::engine::{Attempt, Effort, Engine, Recipe, Runnable, Runner, Score, Su
 use crate::error::{Error, Result};
 use crate::explain::Explainer;
 use crate::grading::{Conclusion, Entry};
-use crate::model::{CaseFile, Check, Problem, Test};
+use crate::model::{CaseFile, Check, Problem, Start, Test};
 use crate::results::{CaseResult, ProgramResult};
 use crate::submission::Match;
 use crate::units::Points;
@@ -63,6 +63,14 @@ impl<'a> AdHoc<'a> {
     /// Runs the program on a student's own input. `notes` gets what the student should know of it.
     pub fn try_own_input(&self, input: Vec<u8>, notes: &mut Vec<String>) -> Result<Trial> {
         let Self { engine, problem, .. } = self;
+        let mut own = problem.cases.iter().filter(|case| !case.test.is_derived()).peekable();
+        if own.peek().is_some() && own.all(|case| matches!(case.test.run.start, Start::Call(_))) {
+            return Err(Error::new(format!(
+                "`{}` takes no input: its cases call functions",
+                problem.id
+            ))
+            .hint("add a [[case]] with your own `call` to its cases.toml"));
+        }
         let mut test = problem.template.with_files(problem.case_file(input), None);
         let mut rejection = tools::rejection(engine, problem, &test)?;
         // Many editors leave the last line without its end, which validators tend to insist on.

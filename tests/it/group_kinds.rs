@@ -169,3 +169,25 @@ fn the_coursework_example_verifies_and_its_handout_judges_alike() {
     let handout = Output::of(support::command(&scratch.path("out")).args(["run", "spell"]));
     handout.exits(0).says("90/90");
 }
+
+#[test]
+fn memory_that_is_still_reachable_is_a_leak_only_on_request() {
+    let kept =
+        COPY_C.replace("char *word =", "static char *word; word =").replace("free(word);", "");
+    let course = memory("valgrind", "");
+    if have("valgrind") {
+        run(&course, &kept, &[]).exits(0);
+        let spec = course.read("problems/p/problem.toml") + "\nstill_reachable = true";
+        run(course.write("problems/p/problem.toml", spec), COPY_C, &[]).exits(0);
+        run(&course, &kept, &[]).exits(1).says("At line 6 of p.c").says("2 bytes in 1 block");
+    }
+}
+
+#[test]
+fn a_linter_finds_the_program_under_the_name_that_it_uses() {
+    let spec = "[[group]]\nname = 'basic'\npoints = 9\n\
+        [[group]]\nname = 'style'\npoints = 1\ncommand = 'cc -Wall -Werror -fsyntax-only p.c'";
+    let course = listed(spec, "[[case]]\nexit = 0");
+    assert_eq!(course.result("p", "P (1).c", "int main(void) {}")["score"], 10);
+    assert_eq!(course.result("p", "mine.c", "int main(void) { int spare; }")["score"], 9);
+}

@@ -334,3 +334,67 @@ fn hidden_cases_stay_out_of_reports_and_handouts() {
         .result();
     assert_eq!((&result["score"], &result["unassessed"]), (&80.into(), &20.into()), "{result:#}");
 }
+
+#[test]
+fn a_glob_takes_in_no_answer_and_no_hidden_input() {
+    let given = "[[case]]\nfiles = ['../../data/*']\nexit = 0";
+    for (spec, visible, hidden, why) in [
+        ("files = ['data/*']", "", "stdout = { file = '../../data/a' }", "holds answers"),
+        (
+            "files = ['data']",
+            "",
+            "stdin = { file = '../../data/a' }\nexit = 0",
+            "hidden case's input",
+        ),
+        ("", given, "stdin = { file = '../../data/a' }\nexit = 0", "hidden case's input"),
+    ] {
+        let course = listed(spec, visible);
+        course.write("problems/p/cases/secret/cases.toml", format!("[[case]]\n{hidden}"));
+        course.write("problems/p/data/a", "a").judge(&["list"]).exits(2).says(why);
+    }
+}
+
+#[test]
+fn files_in_a_folder_named_data_go_out() {
+    let course = listed("files = ['data/*']", "[[case]]\nexit = 0");
+    course.write("problems/p/data/a", "a");
+    course.judge(&["export", "student", "--out=out", "--action=a/b@v1"]).exits(0);
+    assert_eq!(course.read("out/problems/p/data/a"), "a");
+}
+
+#[test]
+fn a_crash_in_the_middle_of_a_command_is_a_runtime_error() {
+    let cases =
+        "[[case]]\nrun = './p > o; cat o'\nstdout = '1'\n[[case]]\nrun = './p | cat'\nstdout = '1'";
+    let course = listed("", cases);
+    let source = "#include <stdio.h>\n#include <signal.h>\nint main(void) { puts(\"1\"); fflush(stdout); END; }";
+    let judged = |end| verdicts(&course.result("p", "p.c", source.replace("END", end)));
+    assert_eq!(judged("raise(SIGSEGV)"), "RE RE");
+    assert_eq!(judged("fputs(\"Aborted\\n\", stderr)"), "AC AC");
+}
+
+#[test]
+fn a_call_may_exit_or_wait_and_one_that_cannot_be_parsed_is_the_problems_fault() {
+    let course =
+        listed("", "[[case]]\ncall = 'stop()'\nraises = 'SystemExit'\ncreates = { log = 'x' }");
+    let source = "log = open('log', 'w')\ndef stop(): log.write('x'); exit(1)\n\
+        while True:\n    try: int(input()); break\n    except: pass";
+    assert_verdict(&course.result("p", "p.py", source), "AC");
+    course.judge(&["run", "p", "p.py", "--input=p.py"]).exits(2).says("its cases call functions");
+    let broken = listed("", "[[case]]\ncall = 'f(1'\nreturns = '1'");
+    assert_verdict(&broken.result("p", "p.py", "f = abs"), "JE");
+    if have("node") {
+        assert_verdict(&broken.result("p", "p.js", "let f"), "JE");
+        let waits =
+            listed("", "[[case]]\ncall = 'const a = await f(1); await f(a)'\nreturns = '3'");
+        assert_verdict(&waits.result("p", "p.js", "const f = async (n) => n + 1"), "AC");
+    }
+}
+
+#[test]
+fn answers_takes_what_a_function_prints_and_points_out_an_exception() {
+    let course = listed("", "[[case]]\ncall = 'greet()'\n[[case]]\ncall = 'greet(1)'");
+    course.write("problems/p/solutions/reference.py", "def greet(): print('hi')");
+    course.judge(&["answers"]).exits(0).says("meant to raise").says("(TypeError)");
+    assert_eq!(verdicts(&course.result("p", "p.py", "def greet(): pass")), "WA AC");
+}

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use tempfile::TempPath;
 
-use crate::call::CallEnd;
+use crate::call::{CallEnd, Value};
 use crate::check::{Comparison, Mode};
 use crate::diff::Diff;
 use crate::engine::{Engine, Runner, load_test, tools};
@@ -27,6 +27,9 @@ pub struct Tally {
     /// These differ, and were left as they are.
     pub kept: Vec<String>,
     pub unchanged: usize,
+    /// The exceptions that were written down, each after its case. A slip in a call gives one too.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub raised: Vec<String>,
     /// The path of each file that was replaced or kept, and how it differs.
     #[serde(skip)]
     pub changes: Vec<(String, Diff)>,
@@ -68,7 +71,12 @@ pub fn write_answers(engine: &Engine, problem: &Problem, overwrite: bool) -> Res
         match content {
             _ if is_kept => {}
             NewContent::File(staged) => files.push((path, staged)),
-            NewContent::InList(edit) => lists.entry(path).or_default().push(edit),
+            NewContent::InList(edit) => {
+                tally
+                    .raised
+                    .extend((edit.key == "raises").then(|| format!("{name} ({})", edit.text)));
+                lists.entry(path).or_default().push(edit);
+            }
         }
         match change {
             None => tally.written.push(name.clone()),
@@ -114,6 +122,13 @@ impl Writer<'_> {
         let mut answers = Vec::new();
         if is_blank_call || test.expect.call.is_some() {
             let end = tools::call_end(self.reference, &test)?.map_err(failed)?;
+            // A function that returns nothing is there for what it prints.
+            if is_blank_call && matches!(end, CallEnd::Returned(Value::Null | Value::Undefined)) {
+                let output = tools::answer(self.reference, &test)?.map_err(failed)?;
+                if !output.is_empty() {
+                    return Ok(Vec::from_iter(self.of_output(case, &test, output)?));
+                }
+            }
             answers.extend(self.of_call(case, &end)?);
         }
         if is_compared && !is_blank_call {

@@ -1,5 +1,7 @@
 //! Runs the cases that groups derive: another case again under a memory checker, and a linter.
 
+use std::path::Path;
+
 use super::attempt::Attempt;
 use super::diagnosis::Subject;
 use super::memory_watch::MemoryWatch;
@@ -8,9 +10,9 @@ use crate::check::Recording;
 use crate::engine::decide::{Output, RunFacts, decide, failure_under};
 use crate::engine::{Instrument, describe};
 use crate::error::{Error, Result};
-use crate::model::{ExitRule, MemoryChecker, ScoreRule, Start, Test};
+use crate::model::{ExitRule, MemoryChecker, ScoreRule, Start, Test, is_program_name};
 use crate::results::{Exhibit, Mismatch};
-use crate::sandbox::Exit;
+use crate::sandbox::{Exit, Job};
 use crate::text::{Excerpt, shorten};
 use crate::verdict::Verdict;
 
@@ -43,7 +45,7 @@ impl Subject<'_> {
         let watch = MemoryWatch::new(checker, problem.limits)?;
         let how = match checker {
             MemoryChecker::Sanitizer => Instrument::AddressSanitizer,
-            MemoryChecker::Valgrind => Instrument::DebugInfo,
+            MemoryChecker::Valgrind | MemoryChecker::StrictValgrind => Instrument::DebugInfo,
         };
         let rebuilt = match engine.builder.instrumented(recipe, how)? {
             Some(Ok(rebuilt)) => rebuilt,
@@ -69,9 +71,30 @@ impl Subject<'_> {
         Ok(Some(attempt))
     }
 
+    /// A program may have any name, so the one source of its kind takes the name that `command` uses.
+    fn give_names(self, command: &str, job: &mut Job<'_>) -> Result<()> {
+        let words = command.split([' ', '\t', '\n', ';']).map(|word| word.trim_start_matches("./"));
+        let names = words.filter(|word| word.split('/').all(is_program_name)).map(Path::new);
+        for name in names.filter(|_| self.problem.submit.is_empty()) {
+            let Some(language) = self.problem.known_languages.of(name) else { continue };
+            if job.files.iter().any(|(own, _)| own == name) {
+                continue;
+            }
+            let mut sources = job.files.iter_mut().filter(|(own, _)| language.is_source(own));
+            let (Some((only, _)), None) = (sources.next(), sources.next()) else {
+                let error =
+                    format!("a group's command names {}, which this program lacks", name.display());
+                return Err(Error::new(error).hint("have `submit` say which files to hand in"));
+            };
+            *only = name.to_owned();
+        }
+        Ok(())
+    }
+
     /// A linter that does not come to an end of its own has said nothing of the student.
     fn lint(self, command: &str) -> Result<Attempt> {
-        let job = self.engine.builder.shell_job(self.problem, self.recipe, command)?;
+        let mut job = self.engine.builder.shell_job(self.problem, self.recipe, command)?;
+        self.give_names(command, &mut job)?;
         let (stdout, finished) = self.engine.host.capture(&job)?;
         let (mut execution, limits) = (finished.execution.clone(), job.limits);
         let stderr = String::from_utf8_lossy(&execution.stderr).into_owned();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::call::{Harness, RECORD};
 use crate::engine::Runnable;
-use crate::model::{Invocation, Problem, Start};
+use crate::model::{ExitRule, Expectations, Invocation, Place, Problem, Start};
 use crate::sandbox::{Content, Execution, Exit, Job, Limits};
 use crate::text;
 
@@ -19,9 +19,15 @@ const ALLOW: &str = r#"chmod +x "$0" && exec "$@""#;
 const LAUNCHER: &str = "#!/bin/sh\neval \"exec $JUDGE_START \\\"\\$@\\\"\"\n";
 const SHELL: [&str; 2] = ["/bin/sh", "-c"];
 
-/// A shell reports these signals, which only a crash sends, as an exit code of 128 more.
-const CRASH_SIGNALS: [i32; 6] =
-    [libc::SIGILL, libc::SIGTRAP, libc::SIGABRT, libc::SIGBUS, libc::SIGFPE, libc::SIGSEGV];
+/// The signals that only a crash sends, with a shell's words for each. Its exit code is 128 more.
+const CRASHES: [(i32, &str); 6] = [
+    (libc::SIGILL, "Illegal instruction"),
+    (libc::SIGTRAP, "Trace/breakpoint trap"),
+    (libc::SIGABRT, "Aborted"),
+    (libc::SIGBUS, "Bus error"),
+    (libc::SIGFPE, "Floating point exception"),
+    (libc::SIGSEGV, "Segmentation fault"),
+];
 
 /// A built program, under the name by which a case starts it.
 #[derive(Clone, Copy)]
@@ -126,13 +132,21 @@ impl Launch<'_> {
         job.argv.extend(wrapper.iter().cloned().chain(started));
     }
 
-    /// Turns a shell's report of a crash back into the signal, unless that very code is `expected`.
-    pub fn restore_signal(self, execution: &mut Execution, expected: Option<i32>) {
-        if let (Start::Shell(_), Exit::Code(code)) = (&self.run.start, execution.exit)
-            && CRASH_SIGNALS.contains(&(code - 128))
-            && expected != Some(code)
-        {
-            execution.exit = Exit::Signal(code - 128);
+    /// Turns a shell's report of a crash back into the signal. That is its exit code, or a line on
+    /// stderr if the command went on. A case that expects that code, or anything on stderr, may mean it.
+    pub fn restore_signal(self, execution: &mut Execution, expect: &Expectations) {
+        let (Start::Shell(_), Exit::Code(code)) = (&self.run.start, execution.exit) else { return };
+        let reads_stderr = expect.products.iter().any(|product| product.place == Place::Stderr);
+        let stderr = String::from_utf8_lossy(&execution.stderr);
+        let is_reported = |&(signal, words): &(i32, &str)| {
+            // A program may say `Aborted` itself, but the library says why before it aborts.
+            let mut lines = stderr.lines().skip(usize::from(signal == libc::SIGABRT));
+            let is_said = lines.any(|line| line.trim_end_matches(" (core dumped)") == words);
+            expect.exit != ExitRule::Code(128 + signal)
+                && (code == 128 + signal || (is_said && !reads_stderr))
+        };
+        if let Some((signal, _)) = CRASHES.into_iter().find(is_reported) {
+            execution.exit = Exit::Signal(signal);
         }
     }
 

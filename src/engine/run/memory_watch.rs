@@ -22,9 +22,8 @@ const MAX_LOG_BYTES: u64 = 4 * MIB;
 
 /// This runs its arguments. Only a shell knows where the working folder is.
 const WITH_SANITIZER_OPTIONS: &str = r#"ASAN_OPTIONS="$ASAN_OPTIONS:detect_leaks=1:allocator_may_return_null=1:log_path=$HOME/$0/log" exec "$@""#;
-const VALGRIND_FLAGS: [&str; 6] = [
+const VALGRIND_FLAGS: [&str; 5] = [
     "--leak-check=full",
-    "--show-leak-kinds=definite",
     "--trace-children=yes",
     "--fullpath-after=",
     "--vgdb=no",
@@ -50,7 +49,13 @@ impl MemoryWatch {
             .ok_or_else(|| Error::new(format!("`{name}` is not installed here")))?;
         // Valgrind gives a program 16 MiB of stack unless it is told otherwise.
         let stack = format!("--main-stacksize={}", limits.memory.clamp(16 * MIB, GIB));
-        let own = [format!("--log-file=%q{{HOME}}/{LOGS}/log.%p"), stack];
+        let kinds =
+            if checker == MemoryChecker::StrictValgrind { "all" } else { "definite,indirect" };
+        let own = [
+            format!("--show-leak-kinds={kinds}"),
+            format!("--log-file=%q{{HOME}}/{LOGS}/log.%p"),
+            stack,
+        ];
         let flags = VALGRIND_FLAGS.map(OsString::from).into_iter().chain(own.map(Into::into));
         let wrapper = [tool.program.into()].into_iter().chain(flags).collect();
         Ok(Self { checker, wrapper, readable: tool.trees })
@@ -59,7 +64,7 @@ impl MemoryWatch {
     /// Limits within which a watched run ends, if it keeps to the `usual` ones otherwise. The build
     /// is not optimised, and valgrind runs it some twenty times slower still.
     pub fn limits(&self, usual: ProblemLimits) -> ProblemLimits {
-        let slowdown = if self.checker == MemoryChecker::Valgrind { 50 } else { 10 };
+        let slowdown = if self.checker == MemoryChecker::Sanitizer { 10 } else { 50 };
         let time = usual.time * slowdown + Duration::from_secs(10);
         let wall = usual.wall.map(|wall| wall + 2 * time);
         ProblemLimits {
@@ -96,7 +101,7 @@ impl MemoryWatch {
             let log = log?;
             let fault = match self.checker {
                 MemoryChecker::Sanitizer => sanitizer_fault(&log),
-                MemoryChecker::Valgrind => {
+                MemoryChecker::Valgrind | MemoryChecker::StrictValgrind => {
                     was_watched = true;
                     // The shell and its tools are watched too, and may leak as they please.
                     let is_own =

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::checker::{CheckerCall, Spool};
-use crate::call::{CallEnd, Harness, MAX_RECORD_BYTES, RECORD, Value};
+use crate::call::{BROKEN_CALL, CallEnd, Harness, MAX_RECORD_BYTES, RECORD, Value};
 use crate::check::{Comparison, Mode, Recording};
 use crate::engine::Engine;
 use crate::engine::host::unreadable_output;
@@ -42,6 +42,11 @@ impl Remains<'_> {
         if record.len() as u64 > MAX_RECORD_BYTES {
             let name = format!("more than {} large", show_size(MAX_RECORD_BYTES));
             return Ok(Some(CallEnd::Returned(Value::Opaque(name))));
+        }
+        if record == BROKEN_CALL.as_bytes() {
+            return Err(
+                Error::new("the case's `call` has a syntax error").hint("correct it in cases.toml")
+            );
         }
         Ok(CallEnd::parse(&String::from_utf8_lossy(&record)))
     }
@@ -132,7 +137,11 @@ fn not_found(search: &Search, name: &str, text: &[u8]) -> Option<Mismatch> {
         title: format!("What it must {verb}"),
         text: Excerpt::head(wanted.as_bytes(), wanted.len() as u64, SHOWN_LINES),
     });
-    let summary = format!("{name} does not {verb} `{quoted}`");
+    let mut summary = format!("{name} does not {verb} `{quoted}`");
+    let trimmed: Vec<_> = text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end).collect();
+    if search.is_found_in(&trimmed.join(&b'\n')) {
+        summary += ", because a line ends in a space";
+    }
     Some(Mismatch { exhibits: Vec::from_iter(in_full), ..plain(summary) })
 }
 
@@ -154,7 +163,9 @@ pub fn of_call(
         (Some(CallEnd::Raised(classes)), Some(CallResult::Raises(class))) => {
             format!("the call raises {}, expected {class}", shorten(&classes[0], MAX_QUOTED_CHARS))
         }
-        (Some(CallEnd::Raised(_)), _) => "the call raises an exception".to_owned(),
+        (Some(CallEnd::Raised(classes)), _) => {
+            format!("the call raises {}", shorten(&classes[0], MAX_QUOTED_CHARS))
+        }
         (Some(CallEnd::Returned(_)), None) => return None,
         (Some(CallEnd::Returned(value)), Some(CallResult::Raises(class))) => {
             format!("the call returns {}, expected it to raise {class}", quote(value))

@@ -208,8 +208,7 @@ impl<'a> Runner<'a> {
 
     fn normalise(self, execution: &mut Execution, test: &Test) {
         normalise_stderr(execution, self.program);
-        let expected = if let ExitRule::Code(code) = test.expect.exit { Some(code) } else { None };
-        self.launch(&test.run).restore_signal(execution, expected);
+        self.launch(&test.run).restore_signal(execution, &test.expect);
     }
 
     /// A job that starts the program as `test` says, beside the files that every run is given.

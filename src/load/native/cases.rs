@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::given::{Base, check_size, lies_in};
+use super::given::{Base, KeptFiles, check_size, lies_in};
 use super::groups::is_hidden;
 use super::listed::CaseList;
 use crate::error::{Error, Result};
@@ -61,20 +61,13 @@ impl Discovery<'_> {
         for (name, own) in files {
             cases.extend(self.unlisted(name, own).map_err(|error| errors.push(error)));
         }
-        let answers: HashSet<_> = cases.iter().flat_map(|case| case.test.answer_paths()).collect();
+        let kept = KeptFiles::of(&cases);
         for list in &mut read {
-            let is_answer =
-                |path: &Path| answers.contains(path) || layout::is_case_list(&disk::name_of(path));
-            if let Some((path, span)) = list.swept_up.iter().find(|it| is_answer(&it.0)).cloned() {
-                let message = format!(
-                    "this would give the program {}, which holds answers",
-                    text::path(&path)
-                );
-                list.fault(
-                    span,
-                    message,
-                    "keep its files in a folder of their own, or name each in full",
-                );
+            let mut swept_up = std::mem::take(&mut list.swept_up).into_iter();
+            let fault =
+                swept_up.find_map(|it| Some((kept.check(&it.path, it.is_hidden).err()?, it.span)));
+            if let Some(((message, hint), span)) = fault {
+                list.fault(span, message, &hint);
             }
         }
         // What a faulty list would have used looks abandoned.
@@ -122,7 +115,7 @@ impl Discovery<'_> {
             }
             let own = files.remove(&name).unwrap_or_default();
             let mut case = Case { hint: spec.hint.clone(), ..self.of_files(name, own)? };
-            list.apply(index, spec, &mut case.test);
+            list.apply(index, spec, &mut case);
             let expect = &mut case.test.expect;
             let is_compared = expect.answer.is_some()
                 || expect.check.interactor().is_some()

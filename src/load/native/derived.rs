@@ -17,6 +17,13 @@ pub fn cases_of(group: &GroupSpec, file: &mut TomlFile, cases: &[Case]) -> Vec<C
         let hint = "name the cases to run under it, as in: rerun = \"basic\"";
         file.fault(under, "this group reruns nothing", hint);
     }
+    let mut checker = group.under.as_ref().map(|it| *it.get_ref()).unwrap_or_default();
+    if let Some(key) = group.still_reachable.as_ref().filter(|it| *it.get_ref()) {
+        if checker != MemoryChecker::Valgrind {
+            file.fault(key, "only valgrind can tell this", "add: under = \"valgrind\"");
+        }
+        checker = MemoryChecker::StrictValgrind;
+    }
     if let Some(second) = kinds.get(1) {
         let error =
             file.error(second.clone(), "a group has one of `rerun`, `command` and `manual`");
@@ -42,8 +49,7 @@ pub fn cases_of(group: &GroupSpec, file: &mut TomlFile, cases: &[Case]) -> Vec<C
     }
     let again = |case: &Case| {
         let mut again = Case { name: format!("{name}/{}", case.name), ..case.clone() };
-        again.test.run.under =
-            Some(group.under.as_ref().map(|it| *it.get_ref()).unwrap_or_default());
+        again.test.run.under = Some(checker);
         again
     };
     let reruns: Vec<_> = cases.iter().filter(|case| lies_in(case, folder)).map(again).collect();

@@ -1,14 +1,16 @@
 //! Finds the files that a spec names for programs to read, or to compare their output with.
 
+use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
 use globset::GlobBuilder;
 use walkdir::WalkDir;
 
 use crate::disk::{self, name_of};
+use crate::model::Case;
 use crate::submission::SourceFile;
-use crate::text;
 use crate::units::{MIB, show_size};
+use crate::{layout, text};
 
 /// Every run gets its own copy of these files, so their number and size are bounded.
 const MAX_FILES: usize = 1000;
@@ -90,6 +92,35 @@ impl Base<'_> {
             }
         }
         Ok(files)
+    }
+}
+
+/// The files that a glob or a folder must not take in.
+pub struct KeptFiles<'a> {
+    answers: HashSet<&'a Path>,
+    hidden_inputs: HashSet<&'a Path>,
+}
+
+impl<'a> KeptFiles<'a> {
+    pub fn of(cases: &'a [Case]) -> Self {
+        let hidden = cases.iter().filter(|case| case.hidden);
+        Self {
+            answers: cases.iter().flat_map(|case| case.test.answer_paths()).collect(),
+            hidden_inputs: hidden.filter_map(|case| case.test.run.input.path()).collect(),
+        }
+    }
+
+    /// Fails if `path` must not go to a program unasked, in a case that is hidden or not.
+    pub fn check(&self, path: &Path, is_hidden: bool) -> Result<(), Fault> {
+        let what = match path {
+            _ if self.answers.contains(path) || layout::is_case_list(&name_of(path)) => {
+                "holds answers"
+            }
+            _ if self.hidden_inputs.contains(path) && !is_hidden => "is a hidden case's input",
+            _ => return Ok(()),
+        };
+        let message = format!("this would give the program {}, which {what}", text::path(path));
+        Err((message, "keep its files in a folder of their own, or name each in full".into()))
     }
 }
 

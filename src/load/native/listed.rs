@@ -14,7 +14,7 @@ use crate::load::spec::{
 };
 use crate::load::toml_file::TomlFile;
 use crate::model::{
-    CallResult, CaseFile, Check, ExitRule, Listing, Place, Product, Search, Start, Test,
+    CallResult, Case, CaseFile, Check, ExitRule, Listing, Place, Product, Search, Start, Test,
 };
 use crate::submission::SourceFile;
 use crate::text;
@@ -25,6 +25,15 @@ const MAX_EXPECTED_STDERR: u64 = 32 * KIB;
 /// Linux takes no argument above 128 KiB.
 const MAX_COMMAND_BYTES: usize = 100 * KIB as usize;
 
+/// A file that a glob or a folder gave to a program.
+pub struct SweptUp {
+    pub path: PathBuf,
+    /// Where that is written.
+    pub span: Range<usize>,
+    /// Whether it went to a hidden case.
+    pub is_hidden: bool,
+}
+
 /// One `cases.toml`, in which faults gather.
 pub struct CaseList<'a> {
     pub file: TomlFile,
@@ -32,8 +41,7 @@ pub struct CaseList<'a> {
     base: Base<'a>,
     /// Whether an expected file may be absent, as it may while `judge answers` writes it.
     allows_missing_answers: bool,
-    /// The files that a glob or a folder gave to a program, with the place where that is written.
-    pub swept_up: Vec<(PathBuf, Range<usize>)>,
+    pub swept_up: Vec<SweptUp>,
 }
 
 impl<'a> CaseList<'a> {
@@ -67,12 +75,17 @@ impl<'a> CaseList<'a> {
         text.clone()
     }
 
-    /// Adds what `spec` says to `test`, which has what the case's own files say.
-    pub fn apply(&mut self, index: usize, spec: &CaseSpec, test: &mut Test) {
+    /// Adds what `spec` says to a case, which has what the case's own files say.
+    pub fn apply(&mut self, index: usize, spec: &CaseSpec, Case { test, hidden, .. }: &mut Case) {
         self.check_conflicts(spec, test);
         test.listed = Some(Listing { path: self.path.to_owned(), index });
         test.expect.weight = spec.weight.as_ref().map(|weight| weight.get_ref().0);
         self.invocation(spec, test);
+        if let Some(files) = &spec.files {
+            let added =
+                self.add_files(files, test, *hidden).and_then(|()| check_size(&test.run.files));
+            self.checked(files, added);
+        }
         self.expectations(spec, test);
     }
 
@@ -166,20 +179,24 @@ impl<'a> CaseList<'a> {
             (None, Some(call)) => Start::Call(call.get_ref().clone()),
             (None, None) => Start::ByName,
         };
-        if let Some(files) = &spec.files {
-            let added = self.add_files(files, test).and_then(|()| check_size(&test.run.files));
-            self.checked(files, added);
-        }
     }
 
-    fn add_files(&mut self, written: &Spanned<FilesSpec>, test: &mut Test) -> Result<(), Fault> {
+    fn add_files(
+        &mut self,
+        written: &Spanned<FilesSpec>,
+        test: &mut Test,
+        is_hidden: bool,
+    ) -> Result<(), Fault> {
         match written.get_ref() {
             FilesSpec::Names(patterns) => {
                 for pattern in patterns {
                     let files = self.base.matching(pattern)?;
                     if self.base.file(pattern).is_err() {
-                        self.swept_up
-                            .extend(files.iter().map(|it| (it.path.clone(), written.span())));
+                        self.swept_up.extend(files.iter().map(|it| SweptUp {
+                            path: it.path.clone(),
+                            span: written.span(),
+                            is_hidden,
+                        }));
                     }
                     test.run.files.extend(files);
                 }

@@ -3,7 +3,7 @@
 use toml::Spanned;
 
 use super::cases::Discovery;
-use super::given::{Base, check_size, lies_in};
+use super::given::{Base, KeptFiles, check_size, lies_in};
 use super::loader::Loader;
 use super::{derived, groups};
 use crate::call::Harness;
@@ -73,6 +73,15 @@ impl Loader<'_> {
         files
     }
 
+    fn check_common_globs(&mut self, spec: &Spec, cases: &[Case]) {
+        let base = Base { problem: self.dir, folder: self.dir };
+        for glob in spec.files.iter().filter(|it| base.file(it.get_ref()).is_err()) {
+            let (kept, files) = (KeptFiles::of(cases), base.matching(glob.get_ref()));
+            let checked = files.iter().flatten().try_for_each(|file| kept.check(&file.path, false));
+            checked.unwrap_or_else(|(message, hint)| self.file.fault(glob, &message, &hint));
+        }
+    }
+
     /// Where cases call functions, the `allowed` languages are only those in which that works.
     pub fn languages_for_calls(
         &mut self,
@@ -122,6 +131,7 @@ impl Loader<'_> {
                 return Default::default();
             }
         };
+        self.check_common_globs(spec, &cases);
         if !settings.allows_missing_answers {
             self.check_answers(&spec.check, &cases);
         }

@@ -31,6 +31,9 @@ pub struct GroupSpec {
     /// What watches those runs. Default "sanitizer".
     #[schemars(with = "Option<MemoryChecker>")]
     pub under: Option<Spanned<MemoryChecker>>,
+    /// Under valgrind, whatever is not freed at the end is a leak, though a variable points to it.
+    #[schemars(with = "Option<bool>")]
+    pub still_reachable: Option<Spanned<bool>>,
     /// A command for sh, in a copy of the submission. Exit code 0 earns the points.
     #[schemars(with = "Option<String>")]
     pub command: Option<Spanned<String>>,
