@@ -191,3 +191,12 @@ fn a_linter_finds_the_program_under_the_name_that_it_uses() {
     assert_eq!(course.result("p", "P (1).c", "int main(void) {}")["score"], 10);
     assert_eq!(course.result("p", "mine.c", "int main(void) { int spare; }")["score"], 9);
 }
+
+#[test]
+fn a_leak_keeps_its_evidence_beside_a_case_that_fails_by_itself() {
+    let source = COPY_C.replace("free(word);", "word = 0;").replace("argc - 1", "0");
+    let result = memory("sanitizer", "").result("p", "p.c", source);
+    let cases = result["cases"].as_array().unwrap().iter();
+    let shown = cases.filter(|case| case["detail"].is_object()).map(|case| &case["name"]);
+    assert_eq!(Vec::from_iter(shown), ["basic/1", "memory/basic/2"]);
+}

@@ -9,7 +9,7 @@ use crate::engine::transient;
 use crate::error::Result;
 use crate::language::trace::Trace;
 use crate::language::{Language, LibrarySystem, missing};
-use crate::model::{CaseFile, Check, Start, Test};
+use crate::model::{CaseFile, Start, Test};
 use crate::results::{CaseResult, Detail, Dialogue, Exhibit, Mismatch};
 use crate::sandbox::{Execution, Exit, Limits};
 use crate::text::Excerpt;
@@ -123,11 +123,11 @@ impl Attempt {
     fn detail(&self, test: &Test, difference: Option<&Difference>) -> Result<Detail> {
         let stderr = self.decision.checker_stderr.as_ref().unwrap_or(&self.execution.stderr);
         let Recording { head, bytes, .. } = &self.output;
-        let is_checked = !matches!(test.expect.check, Check::Unchecked);
         let shows_output = difference.is_none()
             && self.dialogue.is_none()
             && !self.lacks_file
-            && (*bytes > 0 || (self.verdict() == Verdict::Wa && is_checked));
+            && (*bytes > 0
+                || (self.verdict() == Verdict::Wa && test.expect.check.needs_whole_output()));
         Ok(Detail {
             input: test.run.input.excerpt(SHOWN_LINES)?,
             args: test.run.args.clone(),
@@ -145,7 +145,7 @@ impl Attempt {
     }
 }
 
-/// The first few files in the working folder, those that the command names before the others.
+/// The first few files in the working folder. If the command names any, the others are left out.
 fn given_files(test: &Test) -> Result<Vec<Exhibit>> {
     let command = match &test.run.start {
         Start::Program | Start::Linter(_) => return Ok(Vec::new()),
@@ -158,7 +158,11 @@ fn given_files(test: &Test) -> Result<Vec<Exhibit>> {
         test.run.files.iter().rev().map(|it| (&it.name, CaseFile::OnDisk(it.path.clone())));
     let (mut files, mut seen) = (Vec::from_iter(texts.chain(on_disk)), HashSet::new());
     files.retain(|(name, _)| seen.insert(*name));
-    files.sort_by_key(|(name, _)| command.find(&*name.to_string_lossy()).unwrap_or(usize::MAX));
+    let place = |name: &PathBuf| command.find(&*name.to_string_lossy());
+    if files.iter().any(|(name, _)| place(name).is_some()) {
+        files.retain(|(name, _)| place(name).is_some());
+    }
+    files.sort_by_key(|&(name, _)| (place(name), name));
     let exhibit = |(name, content): (&PathBuf, CaseFile)| {
         Ok(Exhibit {
             title: format!("The file {}", name.display()),

@@ -1,6 +1,6 @@
 //! One program on one problem, from its sources to its score.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::attempt::Attempt;
@@ -151,8 +151,14 @@ fn labelled(mut result: CaseResult, case: &Case) -> CaseResult {
 
 fn judgement(mut score: Result<Score, String>, recipe: &Recipe, problem: &Problem) -> Judgement {
     // A linter and a memory checker find other faults than the cases do, so each has room of its own.
-    let mut detailed = HashMap::new();
+    let (mut detailed, mut failed) = (HashMap::new(), HashSet::new());
     for (result, case) in score.iter_mut().flat_map(|score| &mut score.cases).zip(&problem.cases) {
+        // A rerun of a case that failed by itself has nothing to add.
+        let original = case.name.strip_prefix(&format!("{}/", problem.groups[case.group].name));
+        let repeats =
+            case.test.run.under.is_some() && original.is_some_and(|it| failed.contains(it));
+        failed.extend(result.detail.is_some().then_some(case.name.as_str()));
+        result.detail.take_if(|_| repeats);
         let own_group = case.test.is_derived().then_some(case.group);
         let count = detailed.entry((case.hidden, own_group)).or_insert(0);
         *count += usize::from(result.detail.is_some());
