@@ -10,10 +10,28 @@ use crate::diff::is_space;
 
 /// A currency sign may stand between a minus and its digits.
 const MINUS_SIGNS: [&str; 4] = ["-$", "-", "−$", "−"];
+const ESCAPE: u8 = 0x1B;
 const NOT_FINITE: [&str; 3] = ["nan", "inf", "infinity"];
 
-/// Where the numbers are. Digits in a word that begins with a letter, such as `x2`, are none.
+/// Where the numbers are. Digits in a word that begins with a letter, such as `x2`, are none,
+/// nor are those of a terminal's codes for colours and the like.
 pub fn numbers(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let codes = memchr::memchr_iter(ESCAPE, text).filter_map(|at| Some(at..end_of_code(text, at)?));
+    let codes = codes.chain(std::iter::once(text.len()..text.len()));
+    let parts = codes.scan(0, |start, code| Some(std::mem::replace(start, code.end)..code.start));
+    parts.flat_map(|Range { start, end }| {
+        plain_numbers(&text[start..end]).map(move |it| start + it.start..start + it.end)
+    })
+}
+
+/// The end of the control sequence at `start`, such as `ESC[1;32m`.
+fn end_of_code(text: &[u8], start: usize) -> Option<usize> {
+    text[start..].starts_with(&[ESCAPE, b'[']).then_some(())?;
+    let last = end_of_run(text, start + 2, |byte| (b'0'..=b'?').contains(&byte));
+    text.get(last)?.is_ascii_alphabetic().then_some(last + 1)
+}
+
+fn plain_numbers(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let is_letter = |byte: u8| byte.is_ascii_alphabetic() || byte == b'_';
     let (mut next, mut number_end) = (0, None);
     std::iter::from_fn(move || {
@@ -33,7 +51,7 @@ pub fn numbers(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// Splits a line into numbers, words, runs of white space, and other characters one by one.
+/// Splits a line into numbers, words, runs of white space, terminal codes, and other characters one by one.
 pub fn tokens(line: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let mut next = 0;
     std::iter::from_fn(move || {
@@ -43,7 +61,8 @@ pub fn tokens(line: &[u8]) -> impl Iterator<Item = Range<usize>> {
             false => end_of_word(line, end_of_number(line, start).unwrap_or(start), is_in_word),
         };
         if next == start {
-            next += first_character(&line[start..]).map_or(1, char::len_utf8);
+            let one = first_character(&line[start..]).map_or(1, char::len_utf8);
+            next = end_of_code(line, start).unwrap_or(start + one);
         }
         Some(start..next)
     })

@@ -90,6 +90,11 @@ fn same_token(expected: &[u8], output: &[u8], comparison: &Comparison) -> bool {
 
 /// Each number, with `-` for any minus and one spelling for what is not finite.
 fn numbers(text: &[u8]) -> Vec<String> {
+    static CODE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\x1B\[[0-?]*[A-Za-z]").unwrap());
+    CODE.split(text).flat_map(plain_numbers).collect()
+}
+
+fn plain_numbers(text: &[u8]) -> Vec<String> {
     const NUMBER: &str = r"^([-−]\$?)?(?:((?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|((?i-u:nan|infinity|inf)))";
     static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
         let name = r"^[A-Za-z_](?:[0-9]+(?:\.[0-9]+)*|[A-Za-z_])*";

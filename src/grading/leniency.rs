@@ -1,4 +1,4 @@
-//! Finds the one line of `[check]` that would accept a class which fails by the form of its output.
+//! Finds the line of `[check]`, or the two, that would accept a class which fails by the form of its output.
 //!
 //! Verdicts, hints and a small sample only decide what is worth trying. Each count comes from
 //! judging the programs again under the changed problem, and no score is touched.
@@ -10,7 +10,7 @@ use super::readings::Rounds;
 use crate::check::{Comparison, MAX_EXPECTED_BYTES, Mode};
 use crate::engine::{self, Engine, Task, load_test};
 use crate::load::Course;
-use crate::model::{Case, Check, Problem, Prompts};
+use crate::model::{AnswerLines, Case, Check, Problem, Prompts};
 use crate::results::{CaseResult, HintKind, ProgramResult};
 use crate::text;
 use crate::verdict::Verdict;
@@ -22,15 +22,15 @@ const MIN_STUDENTS: usize = 2;
 
 type Judged<'a> = (&'a Entry<'a>, &'a ProgramResult);
 
-/// A line for `[check]`, and the problem as it would be with that line.
+/// Lines for `[check]`, and the problem as it would be with them.
 struct Candidate {
-    line: &'static str,
+    lines: Vec<&'static str>,
     problem: Problem,
     /// Whether it might also reject an output that passes now.
     may_reject: bool,
 }
 
-/// A warning for each problem on which one line would newly accept half of those who handed it in.
+/// A warning for each problem on which a line or two would newly accept half of those who handed it in.
 pub fn advice(
     engine: &Engine,
     course: &Course,
@@ -61,13 +61,17 @@ impl Class<'_> {
         let size = suspects.len().min(SAMPLED_PROGRAMS);
         let sample: Vec<_> =
             (0..size).map(|index| suspects[index * suspects.len() / size]).collect();
-        let candidates = candidates(self.class[0].0.problem).into_iter();
-        let mut hopeful: Vec<_> = candidates.map(|it| (self.helped(&it, &sample), it)).collect();
-        // Half of the class must be helped. A sample may be unlucky, so a quarter of it is enough.
-        hopeful.retain(|(helped, it)| helped * 4 >= size && self.spec_allows(&it.problem));
-        // Among equals, the mildest stays first.
-        hopeful.sort_by_key(|(helped, _)| Reverse(*helped));
-        hopeful.iter().find_map(|(_, candidate)| self.tried(candidate, needed))
+        let best = |candidates: &[Candidate]| {
+            let mut hopeful: Vec<_> =
+                candidates.iter().map(|it| (self.helped(it, &sample), it)).collect();
+            // Half of the class must be helped. A sample may be unlucky, so a quarter of it is enough.
+            hopeful.retain(|(helped, it)| helped * 4 >= size && self.spec_allows(&it.problem));
+            // Among equals, the mildest stays first.
+            hopeful.sort_by_key(|(helped, _)| Reverse(*helped));
+            hopeful.iter().find_map(|(_, candidate)| self.tried(candidate, needed))
+        };
+        let singles = candidates(self.class[0].0.problem);
+        best(&singles).or_else(|| best(&pairs(&singles)))
     }
 
     /// How many of `sample` would pass the first and the last case that they fail now.
@@ -102,7 +106,7 @@ impl Class<'_> {
 
     /// Judges again everyone whose result the line could change, just as `grade` would.
     fn tried(&self, candidate: &Candidate, needed: usize) -> Option<String> {
-        let Candidate { line, problem, may_reject } = candidate;
+        let Candidate { lines, problem, may_reject } = candidate;
         let may_change = |result: &ProgramResult| match may_reject {
             true => !result.cases.is_empty(),
             false => failures(result).any(|case| case.verdict == Verdict::Wa),
@@ -133,9 +137,10 @@ impl Class<'_> {
             _ => format!(", and give more points to {at_least}{}", text::count(raised, "other")),
         };
         let (id, spec) = (&problem.id, text::path(problem.spec.as_ref()?));
+        let lines = lines.join("` and `");
         (accepted >= needed).then(|| {
             format!(
-                "the problem {id}: `{line}` under [check] in {spec} would accept {at_least}{accepted} \
+                "the problem {id}: `{lines}` under [check] in {spec} would accept {at_least}{accepted} \
                  more of the {} who handed it in{others}. No score was changed",
                 text::count(self.class.len(), "student")
             )
@@ -156,6 +161,25 @@ fn may_fail_by_form(result: &ProgramResult) -> bool {
             && !matches!(kind, Some(NoOutput | OffByOne | Order | Overflow | Precision | Truncated))
     };
     result.verdict == Verdict::Wa && failures(result).all(is_open)
+}
+
+/// Each of `singles` with each line that could follow it. A mode is only ever the first of the two.
+fn pairs(singles: &[Candidate]) -> Vec<Candidate> {
+    let mut pairs = Vec::new();
+    for (index, first) in singles.iter().enumerate() {
+        let is_new = |second: &Candidate| {
+            !second.lines[0].starts_with("mode")
+                && singles[..index].iter().all(|earlier| earlier.lines != second.lines)
+        };
+        pairs.extend(candidates(&first.problem).into_iter().filter(is_new).map(|second| {
+            Candidate {
+                lines: [&first.lines[..], &second.lines].concat(),
+                may_reject: first.may_reject || second.may_reject,
+                problem: second.problem,
+            }
+        }));
+    }
+    pairs
 }
 
 /// The lines that the problem's spec could take, the mildest first.
@@ -193,7 +217,7 @@ fn candidates(problem: &Problem) -> Vec<Candidate> {
             }
             // Outside `exact` mode the case files are cleaned, and a pattern may match more.
             candidates.push(Candidate {
-                line,
+                lines: vec![line],
                 problem,
                 may_reject: is_exact || now.extract.is_some(),
             });
@@ -204,10 +228,16 @@ fn candidates(problem: &Problem) -> Vec<Candidate> {
         run.input_file.is_none() && expect.output_file.is_none() && !problem.is_interactive();
     if has_terminal && expect.prompts == Prompts::Compare {
         let mut problem = problem.clone();
+        let written = problem.cases.iter().filter(|case| !case.test.is_derived());
+        let lines = AnswerLines::of_files(written.map(|case| case.test.expect.answer.as_ref()));
         for test in problem.cases.iter_mut().map(|it| &mut it.test).chain([&mut problem.template]) {
-            test.expect.prompts = Prompts::Ignore;
+            (test.expect.prompts, test.expect.answer_lines) = (Prompts::Ignore, lines.clone());
         }
-        candidates.push(Candidate { line: "prompts = \"ignore\"", problem, may_reject: true });
+        candidates.push(Candidate {
+            lines: vec!["prompts = \"ignore\""],
+            problem,
+            may_reject: true,
+        });
     }
     candidates
 }

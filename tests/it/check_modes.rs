@@ -16,6 +16,8 @@ fn the_keys_combine() {
     for (check, expected, right, wrong) in [
         ("mode = 'numbers'", "3 -4", "a: 3.0, b: -4.", "a: 3, b: 4"),
         ("mode = 'numbers'\ntolerance = 0.01", "2.5", "Mean: 2.501", "Mean: 2.6"),
+        ("mode = 'numbers'", "1 .5", "\x1b[1;32m1 \x1b[4m.5\x1b[0m", "\x1b[1m.5"),
+        ("mode = 'contains'", "1", "\x1b[32m1\x1b[0m", "\x1b[1;32m2"),
         ("mode = 'contains'", "5\nok", "Sum: 5, ok", "Sum: 15, ok"),
         ("mode = 'contains'\nignore_case = true\ntolerance = 0.01", "x 2.5", "X 2.501!", "y 2.5"),
         (r"extract = 'is (-?\d+)'", "It is 5", "n? Sum is 5.", "It is 5, or is 6"),
@@ -102,8 +104,9 @@ fn accepted(course: &Course) -> usize {
 #[track_caller]
 fn assert_advises(course: &Course, line: &str, count: usize) {
     let warnings = advice(course);
+    let lines = line.replace('\n', "` and `");
     let sentence =
-        format!("`{line}` under [check] in problems/sum/problem.toml would accept {count} more");
+        format!("`{lines}` under [check] in problems/sum/problem.toml would accept {count} more");
     assert!(matches!(&warnings[..], [only] if only.contains(&sentence)), "{warnings:?}");
     let before = accepted(course);
     course.write("problems/sum/problem.toml", format!("[check]\n{line}"));
@@ -126,6 +129,15 @@ fn the_instructor_is_told_the_mildest_line_that_accepts_the_most() {
 #[test]
 fn a_class_that_prompts_is_advised_to_ignore_prompts() {
     assert_advises(&class("", &[ASKING, ASKING, RIGHT]), "prompts = \"ignore\"", 2);
+}
+
+#[test]
+fn two_lines_are_advised_where_one_would_not_do() {
+    let course = class("", &["printf 'n: '; read n; echo yes"; 2]);
+    for case in ["sample/1", "basic/1", "secret/1"] {
+        course.case("sum", case, "1\n", "YES\n");
+    }
+    assert_advises(&course, "ignore_case = true\nprompts = \"ignore\"", 2);
 }
 
 #[test]

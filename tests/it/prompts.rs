@@ -197,7 +197,7 @@ fn several_candidates_earn_nothing() {
     course.case("p", "2", "1\n3\n", "NO\n");
     let tries = [
         ("print('YES', flush=True); input(); print('NO', flush=True); input()", ["WA", "WA"]),
-        ("input('YES'); input('NO')", ["WA", "AC"]),
+        ("input('YES'); input('NO')", ["WA", "WA"]),
         ("input('n: '); input('YES? '); print('NO')", ["WA", "AC"]),
         ("for s in 'YES', 'NO': sys.stdin.read(); print(s, flush=True); os.read(0, 1)", ["WA"; 2]),
         (
@@ -209,6 +209,27 @@ fn several_candidates_earn_nothing() {
         let result = course.result("p", "p.py", format!("import os, sys\n{source}"));
         assert_eq!(verdicts(&result), wanted, "{source}");
     }
+}
+
+#[test]
+fn a_message_that_another_case_expects_counts_and_is_in_the_cache_key() {
+    const SOURCE: &str = "printf 'n: '; read n; echo 'Wrong, enter it again'; read n; echo $n";
+    let course = Course::single(IGNORE, "0\n4\n", "4\n");
+    assert_eq!(verdicts(&course.result("p", "p.sh", SOURCE)), ["AC"]);
+    course.case("p", "2", "-1\n4\n", "Wrong, enter it again\r\n4\r\n");
+    assert_eq!(verdicts(&course.result("p", "p.sh", SOURCE)), ["WA", "AC"]);
+}
+
+#[test]
+fn answers_warns_of_a_line_that_may_be_a_prompt_or_an_answer() {
+    let course = Course::empty();
+    course.write("problems/p/problem.toml", IGNORE).write("problems/p/cases/1.in", "1\n2\n");
+    let source = "printf 'First: '; read a; printf 'Second number '; read b; echo $((a + b))";
+    course.write("problems/p/solutions/reference.sh", source);
+    course.judge(&["answers", "p"]).exits(0).says("`Second number`");
+    assert_eq!(course.read("problems/p/cases/1.out"), "3\n");
+    course.write("problems/p/cases/1.out", "Second number 3\n");
+    course.judge(&["answers", "p"]).exits(0).says("kept");
 }
 
 #[test]

@@ -1,14 +1,16 @@
 //! Tells a program's prompts from its answers, by what it had printed each time that it read.
 //!
-//! Which text may be a prompt follows from the run alone. The expected output only chooses among a
-//! few [`Reading`]s, each of which leaves out all prompts of some kinds. It never picks one line
-//! and drops another like it, so a program cannot offer several answers. docs/prompts.md has the rule.
+//! Which text may be a prompt follows from the run and from the problem's [`AnswerLines`], so it is
+//! the same in every case. The case's expected output only chooses among a few [`Reading`]s, each
+//! of which leaves out all prompts of some kinds. It never picks one line and drops another like
+//! it, so a program cannot offer several answers. docs/prompts.md has the rule.
 
 use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::transcript::Transcript;
 use super::wording::{self, Vocabulary, asks, is_blank, may_ask};
+use crate::model::AnswerLines;
 use crate::results::{Dialogue, Speaker};
 use crate::sandbox::Typing;
 
@@ -30,8 +32,12 @@ enum Kind {
     Line,
     /// Either of those, before a later value on a line of input.
     MidLine,
-    /// Words that do not plainly ask, from a program whose first prompt had no mark either.
-    Unmarked,
+    /// A line that asks, above a prompt or at the very end.
+    Aside,
+    /// Unfinished words that do not plainly ask.
+    Words,
+    /// A whole line that does not plainly ask, from a program that asked before its first read.
+    Sentence,
     /// What precedes the first prompt, and a menu that repeats it.
     Banner,
 }
@@ -67,6 +73,26 @@ impl Reading {
     }
 }
 
+/// A line of an author's solution that may have been misjudged.
+#[derive(Debug)]
+pub struct Doubt {
+    pub is_left_out: bool,
+    line: String,
+}
+
+impl Doubt {
+    pub fn warning(&self, case: &str) -> String {
+        let outcome = match self.is_left_out {
+            true => "left out as a prompt. If it is an answer, write it into the expected output",
+            false => {
+                "kept as an answer. If it is a prompt, end it with a colon, and see that no expected output has it"
+            }
+        };
+        let line = crate::text::shorten(&self.line, 60);
+        format!("on {case}, the reference prints `{line}` before a read, which is {outcome}")
+    }
+}
+
 /// How much a program had printed, and how much it had read, when it asked to read.
 #[derive(Debug, Clone, Copy)]
 struct Request {
@@ -88,7 +114,12 @@ pub struct Session {
 
 impl Session {
     /// Without `typing`, the places at which the program read are guessed from the wording.
-    pub fn new(input: Vec<u8>, output: Vec<u8>, typing: Option<&Typing>) -> Self {
+    pub fn new(
+        input: Vec<u8>,
+        output: Vec<u8>,
+        typing: Option<&Typing>,
+        answer_lines: &AnswerLines,
+    ) -> Self {
         let taken = typing.map(|typing| input.len().min(typing.taken as usize));
         let (requests, prompts) = Default::default();
         let mut session =
@@ -98,6 +129,7 @@ impl Session {
             session.requests = guessed_requests(&session.output);
         }
         session.find_prompts();
+        session.keep_answers(answer_lines);
         let is_unflushed = |it: &Prompt| {
             unflushed.as_ref().is_some_and(|ends| ends.binary_search(&it.range.end).is_ok())
         };
@@ -149,24 +181,63 @@ impl Session {
             false => self.last_lines(0..first.printed).map(|line| self.text(&line)).collect(),
         };
         let mut known = Vec::from_iter(opening.first().copied());
+        let mut latest: &[u8] = b"";
         for pair in self.requests.windows(2) {
-            let found = self.later_prompts([pair[0], pair[1]], &opening, &known);
-            if let Some(last) = found.first().filter(|it| !it.is_doubtful) {
-                let text = self.text(&last.range);
-                if known.len() < MAX_KNOWN_PROMPTS && !known.contains(&text) {
-                    known.push(text);
+            let found = self.later_prompts([pair[0], pair[1]], &opening, &known, latest);
+            if let Some(last) = found.first() {
+                latest = self.text(&last.range);
+                if !last.is_doubtful && known.len() < MAX_KNOWN_PROMPTS && !known.contains(&latest)
+                {
+                    known.push(latest);
                 }
             }
             prompts.extend(found.into_iter().rev());
         }
+        // The key that ends a pause may be a line end that the program holds already, so no read shows.
+        let tail = self.requests.last().map_or(0, |last| last.printed)..self.output.len();
+        let pause = self.last_lines(tail).next().filter(|line| {
+            line.len() <= MAX_PROMPT_BYTES && wording::asks_for_key(self.text(line))
+        });
+        prompts.extend(pause.map(|range| Prompt { range, kind: Kind::Aside, is_doubtful: false }));
+        self.prompts = prompts;
+    }
+
+    /// Whether one of `lines` is this prompt, or the line that it begins.
+    fn is_among(&self, prompt: &Prompt, lines: &AnswerLines) -> bool {
+        let text = self.text(&prompt.range);
+        if prompt.kind == Kind::Banner {
+            return self.last_lines(prompt.range.clone()).any(|line| lines.has(self.text(&line)));
+        }
+        let rest = &self.output[prompt.range.start..];
+        let rest = &rest[..rest.len().min(MAX_PROMPT_BYTES)];
+        lines.has(&rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())])
+            || (lines.has(text) && !wording::ends_in_mark(text))
+    }
+
+    /// Takes back the prompts that are answers after all.
+    fn keep_answers(&mut self, lines: &AnswerLines) {
+        let mut prompts = std::mem::take(&mut self.prompts);
+        // Text that does not ask stays together, or the wrong answers beside a right one would go.
+        let mut kept_kinds = Vec::new();
+        prompts.retain(|it| {
+            let is_answer = kept_kinds.contains(&it.kind) || self.is_among(it, lines);
+            if is_answer && it.kind >= Kind::Words && !kept_kinds.contains(&it.kind) {
+                kept_kinds.push(it.kind);
+            }
+            !is_answer
+        });
+        prompts.retain(|it| !kept_kinds.contains(&it.kind));
         // Where nothing else is an answer, text that does not ask must not be free to count or not,
         // or one run would pass both where it is expected and where nothing is.
         if is_blank(&self.without(prompts.iter(), BlankLines::None)) {
             let has_input = !is_blank(&self.input);
             let asks_throughout =
                 |it: &Prompt| it.kind != Kind::Banner && asks(self.text(&it.range));
-            prompts.retain(|it| !it.is_doubtful && (has_input || asks_throughout(it)));
-            for prompt in prompts.iter_mut().filter(|it| !asks_throughout(it)) {
+            let is_never_expected = |it: &Prompt| it.kind == Kind::Words && lines.is_complete();
+            prompts.retain(|it| {
+                (!it.is_doubtful || is_never_expected(it)) && (has_input || asks_throughout(it))
+            });
+            for prompt in prompts.iter_mut().filter(|it| !it.is_doubtful && !asks_throughout(it)) {
                 prompt.kind = Kind::Certain;
             }
         }
@@ -191,8 +262,14 @@ impl Session {
     }
 
     /// The prompts between two requests, last first. `opening` has the lines before the first read,
-    /// also last first, if they asked for it.
-    fn later_prompts(&self, pair: [Request; 2], opening: &[&[u8]], known: &[&[u8]]) -> Vec<Prompt> {
+    /// also last first, if they asked for it. `latest` is the last prompt since those.
+    fn later_prompts(
+        &self,
+        pair: [Request; 2],
+        opening: &[&[u8]],
+        known: &[&[u8]],
+        latest: &[u8],
+    ) -> Vec<Prompt> {
         let [before, now] = pair;
         let (read, unread) = self.input.split_at(now.taken);
         let is_space = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_whitespace);
@@ -204,8 +281,8 @@ impl Session {
         let is_line = text.ends_with(b"\n");
         let is_known = known.contains(&text);
         let typed = read[before.taken..].trim_ascii_end().rsplit(|&byte| byte == b'\n').next();
-        let is_echo = typed.is_some_and(|it| wording::quotes(text, it) && asks(it));
-        if !(is_space(read.last()) || is_space(unread.first())) || (is_echo && !is_known) {
+        let is_echo = |text: &[u8]| typed.is_some_and(|it| wording::quotes(text, it) && asks(it));
+        if !(is_space(read.last()) || is_space(unread.first())) || (is_echo(text) && !is_known) {
             return Vec::new();
         }
         let next = unread.iter().find(|&&byte| byte == b'\n' || !byte.is_ascii_whitespace());
@@ -215,7 +292,8 @@ impl Session {
             kind: if is_mid_line { Kind::MidLine } else { kind },
             is_doubtful: false,
         };
-        let doubtful = |range| Prompt { range, kind: Kind::Unmarked, is_doubtful: true };
+        let unsure = if is_line { Kind::Sentence } else { Kind::Words };
+        let doubtful = |range| Prompt { range, kind: unsure, is_doubtful: true };
         let is_repeat = opening.first() == Some(&text);
 
         // An answer without a line end may stand before a prompt that is known.
@@ -233,23 +311,29 @@ impl Session {
         {
             vec![sure(line, if is_line { Kind::Line } else { Kind::Unfinished })]
         } else {
-            let is_alike =
-                |first: &&[u8]| !wording::ends_in_mark(first) && first.ends_with(b"\n") == is_line;
-            let is_answered = is_repeat || !is_blank(unread);
-            if !(opening.first().is_some_and(is_alike) && may_ask(text) && is_answered) {
+            let is_again = || is_repeat || AnswerLines::digest(text) == AnswerLines::digest(latest);
+            let repeats_input =
+                |it: &[u8]| wording::word_count(it) > 0 && Vocabulary::of(text).covers(it);
+            let tells =
+                || opening.is_empty() || wording::states(text) || typed.is_some_and(repeats_input);
+            if !may_ask(text)
+                || (is_blank(unread) && !is_again())
+                || (is_line && !is_repeat && tells())
+            {
                 return Vec::new();
             }
             vec![doubtful(line)]
         };
-        // A bare `> ` stands below the line that asks.
-        let is_bare = !is_line && wording::word_count(text) == 0;
-        let above =
-            lines.next_if(|it| is_bare && it.len() <= MAX_PROMPT_BYTES && asks(self.text(it)));
-        prompts.extend(above.map(|line| sure(line, Kind::Line)));
+        let leads = |line: &Range<usize>| {
+            line.len() <= MAX_PROMPT_BYTES && asks(self.text(line)) && !is_echo(self.text(line))
+        };
+        while let Some(range) = lines.next_if(leads) {
+            prompts.push(Prompt { range, kind: Kind::Aside, is_doubtful: false });
+        }
         let menu = lines.zip(opening.iter().skip(prompts.len()));
         let menu = menu.take_while(|(line, first)| is_repeat && self.text(line) == **first);
         let is_doubtful = prompts[0].is_doubtful;
-        let kind = if is_doubtful { Kind::Unmarked } else { Kind::Banner };
+        let kind = if is_doubtful { unsure } else { Kind::Banner };
         prompts.extend(menu.map(|(range, _)| Prompt { range, kind, is_doubtful }));
         prompts
     }
@@ -259,21 +343,34 @@ impl Session {
     /// left out only if they are not.
     pub fn readings(&self, expected: &[u8]) -> Vec<Reading> {
         let vocabulary = LazyCell::new(|| Vocabulary::of(expected));
+        let lines = LazyCell::new(|| AnswerLines::of([(expected, true)]));
+        // `Mark 1 ` is a prompt even if an answer has those words, as in `Average mark 1`.
+        let is_expected = |it: &Prompt| match it.kind {
+            Kind::Words => self.is_among(it, &lines),
+            _ => vocabulary.covers(self.text(&it.range)),
+        };
         let suits = |reading: &Reading| {
-            let in_question = self.prompts.iter().filter(|it| reading.drops(it) == it.is_doubtful);
-            in_question
-                .into_iter()
-                .all(|it| vocabulary.covers(self.text(&it.range)) != it.is_doubtful)
+            let mut in_question =
+                self.prompts.iter().filter(|it| reading.drops(it) == it.is_doubtful);
+            in_question.all(|it| is_expected(it) != it.is_doubtful)
         };
         let has = |kind| self.prompts.iter().any(|it| it.kind == kind);
-        let kinds = [Kind::Unmarked, Kind::MidLine, Kind::Line, Kind::Unfinished, Kind::First];
+        let kinds = [
+            Kind::Sentence,
+            Kind::Words,
+            Kind::Aside,
+            Kind::MidLine,
+            Kind::Line,
+            Kind::Unfinished,
+            Kind::First,
+        ];
         let depths = Vec::from_iter(kinds.into_iter().filter(|&it| has(it)).chain([Kind::Certain]));
         let mut readings = Vec::new();
         for drops_banner in [true, false].into_iter().filter(|&drops| !drops || has(Kind::Banner)) {
             // A banner is surer than unmarked words, and less sure than the prompt that follows it.
             let is_nested = |up_to: &&Kind| match drops_banner {
                 true => **up_to >= Kind::First || !has(Kind::First),
-                false => **up_to != Kind::Unmarked || !has(Kind::Banner),
+                false => **up_to < Kind::Words || !has(Kind::Banner),
             };
             for &up_to in depths.iter().filter(is_nested) {
                 let reading = Reading { up_to, drops_banner, blank_lines: BlankLines::None };
@@ -286,20 +383,47 @@ impl Session {
         readings
     }
 
-    /// The reading where no output is expected yet. A whole line that does not plainly ask stays.
+    /// The reading where no output is expected yet. It leaves out all that may be a prompt, unless
+    /// that is like the answers which remain.
     pub fn plain_reading(&self) -> Reading {
-        let is_doubtful_line =
-            |it: &&Prompt| it.is_doubtful && self.text(&it.range).ends_with(b"\n");
-        let keeps = |kind| self.prompts.iter().filter(is_doubtful_line).any(|it| it.kind == kind);
-        let is_unmarked = self.prompts.iter().find(|it| it.kind == Kind::First);
-        let is_unmarked =
-            is_unmarked.is_some_and(|it| !wording::ends_in_mark(self.text(&it.range)));
-        let drops_unmarked = is_unmarked && !keeps(Kind::Unmarked);
-        Reading {
-            up_to: if drops_unmarked { Kind::Unmarked } else { Kind::MidLine },
-            drops_banner: !keeps(Kind::Banner),
-            blank_lines: BlankLines::BeforeFirstAnswer,
-        }
+        let blank_lines = BlankLines::BeforeFirstAnswer;
+        let barest = Reading { up_to: Kind::Sentence, drops_banner: true, blank_lines };
+        let rest = self.answers(barest);
+        // A last answer such as `even ` shows that the answers themselves are unfinished words.
+        let last = rest.strip_suffix(b"\n").unwrap_or(&rest);
+        let is_spaced = matches!(last, [.., letter, b' '] if letter.is_ascii_alphabetic());
+        let mut readings = self.readings(&rest).into_iter();
+        readings.find(|it| !is_spaced || it.up_to < Kind::Words).unwrap_or(barest)
+    }
+
+    /// The first line that `reading` leaves out though it may be an answer, and the first that it
+    /// keeps though it may be a prompt.
+    pub fn doubts(&self, reading: Reading) -> Vec<Doubt> {
+        let dropped = Vec::from_iter(self.prompts.iter().filter(|it| reading.drops(it)));
+        let may_answer = |it: &&&Prompt| {
+            it.is_doubtful || (it.kind > Kind::First && wording::states(self.text(&it.range)))
+        };
+        let left_out = dropped.iter().find(may_answer);
+        let left_out = left_out.and_then(|it| self.last_lines(it.range.clone()).next());
+        let is_dropped = |line: &Range<usize>| {
+            let next = dropped.partition_point(|it| it.range.end < line.end);
+            dropped.get(next).is_some_and(|it| it.range.start < line.end)
+        };
+        // A program that never asks has only answers before its reads.
+        let may_prompt = |line: &Range<usize>| {
+            let text = self.text(line);
+            let is_suspect = !dropped.is_empty() || !text.ends_with(b"\n") || asks(text);
+            !is_dropped(line) && is_suspect && wording::word_count(text) > 0
+        };
+        let reads = self.requests.iter().filter(|it| it.taken < self.input.trim_ascii_end().len());
+        let spans =
+            reads.scan(0, |start, it| Some(std::mem::replace(start, it.printed)..it.printed));
+        let kept = spans.filter_map(|span| self.last_lines(span).next()).find(may_prompt);
+        let doubt = |(line, is_left_out): (Option<Range<usize>>, bool)| {
+            let line = String::from_utf8_lossy(self.text(&line?)).trim().to_owned();
+            Some(Doubt { is_left_out, line })
+        };
+        [(left_out, true), (kept, false)].into_iter().filter_map(doubt).collect()
     }
 
     pub fn answers(&self, reading: Reading) -> Vec<u8> {
@@ -341,11 +465,14 @@ impl Session {
         self.prompts.iter().any(|it| reading.drops(it))
     }
 
-    /// Whether the program asked before its first read, or had nothing to ask for.
+    /// Whether the program asked before its first read, or had nothing to ask for. A whole line that
+    /// does not plainly ask may be a greeting, so it is enough only if another prompt follows.
     pub fn has_asked(&self, reading: Reading) -> bool {
         let end = self.requests.first().map(|first| first.printed);
+        let dropped = || self.prompts.iter().filter(|it| reading.drops(it));
+        let asks_again = dropped().any(|it| Some(it.range.end) > end && it.kind != Kind::Aside);
         is_blank(&self.input)
-            || self.prompts.iter().any(|it| Some(it.range.end) == end && reading.drops(it))
+            || dropped().any(|it| Some(it.range.end) == end && (!it.is_doubtful || asks_again))
     }
 
     /// Whether the answers hold what is worded as a prompt, though no read followed it.

@@ -4,6 +4,14 @@ use crate::sandbox::InputRequest;
 
 /// A run written as a terminal shows it, with what each read took between `[` and `]`.
 fn session(screen: &str) -> Session {
+    session_among(screen, &AnswerLines::default())
+}
+
+fn lines_of(answers: &[&str]) -> AnswerLines {
+    AnswerLines::of(answers.iter().map(|it| (it, true)))
+}
+
+fn session_among(screen: &str, lines: &AnswerLines) -> Session {
     let (mut input, mut output, mut requests) = (Vec::new(), Vec::new(), Vec::new());
     for (index, part) in screen.split(['[', ']']).enumerate() {
         if index % 2 == 0 {
@@ -15,7 +23,7 @@ fn session(screen: &str) -> Session {
         }
     }
     let typing = Typing { requests, taken: input.len() as u64 };
-    Session::new(input, output, Some(&typing))
+    Session::new(input, output, Some(&typing), lines)
 }
 
 fn passes(session: &Session, expected: &str) -> bool {
@@ -46,10 +54,18 @@ fn prompts_are_left_out_with_or_without_an_expected_output() {
         ("n? [1]2\nn? ", "2\n"),
         ("[1\n]2\n[2\n]4\n[]", "2\n4\n"),
         ("[1\n]odd [2\n]even []", "odd even "),
-        (
-            "Table of parity\n[1\n]1 is odd\n[2\n]2 is even\n",
-            "Table of parity\n1 is odd\n2 is even\n",
-        ),
+        ("Size: [2\n]Enter the elements:\nElement 1: [1 ]Element 2: [2\n]3\n", "3\n"),
+        ("First?\na = [1\n]What is the second?\nb = [2\n]3\n", "3\n"),
+        ("n: [1\n]Enter the rows:\n\nRow 1:\nItem 1 [2\n]3\n", "3\n"),
+        ("Enter a: [1\n]Second number [2\n]3\n", "3\n"),
+        ("[1\n]No. 2 [2\n]3\n", "3\n"),
+        ("How many? [1\n]Mark 1 [7\n]Average mark 7\n", "Average mark 7\n"),
+        ("n: [2\n]even\nNext (0 to stop) [3\n]odd\nNext (0 to stop) []", "even\nodd\n"),
+        ("Give me two numbers\n[1\n]Now the second\n[2\n]3\n", "3\n"),
+        ("Ingrese un numero\n[1\n]Ingrese otro numero\n[2\n]3\n", "3\n"),
+        ("a: [1\n]3\nPress Enter to exit", "3\n"),
+        ("n: [1\n]odd [2\n]even \n", "odd even \n"),
+        ("n: [1\n]Square 1\n[2\n]Square 4\n", "Square 1\nSquare 4\n"),
         ("Line: [why?\n]WHY?\n[so\n]SO\n", "WHY?\nSO\n"),
         ("Hello\nPress Enter[]", "Hello\n"),
         ("n: [-1\n]Input is invalid\n[1\n]2\n", "Input is invalid\n2\n"),
@@ -63,7 +79,11 @@ fn prompts_are_left_out_with_or_without_an_expected_output() {
 #[test]
 fn the_expected_output_settles_what_the_wording_cannot() {
     for (screen, expected) in [
-        ("Ingrese un numero\n[1\n]Ingrese otro numero\n[2\n]3\n", "3\n"),
+        (
+            "Table of parity\n[1\n]1 is odd\n[2\n]2 is even\n",
+            "Table of parity\n1 is odd\n2 is even\n",
+        ),
+        ("n: [1\n]Results:\nm: [2\n]3\n", "Results:\n3\n"),
         ("Welcome to parity\n[1\n]1 is odd\n[2\n]2 is even\n", "1 is odd\n2 is even\n"),
         ("Squares\nn: [2\n]4\n", "Squares\n4\n"),
         ("[2\n]Case 1: [1\n]2\nCase 2: [2\n]4\n", "Case 1: 2\nCase 2: 4\n"),
@@ -93,8 +113,65 @@ fn a_wrong_answer_is_no_prompt() {
         ("n: [1\n]3\nn: ", "3\n"),
         ("[why?\n]why?\n[ok\n]ok\n", "ok\n"),
         ("n: [1\n]4\nIs it 3? []", "3\n"),
+        ("Give a number\n[0\n]Invalid number\n[4\n]16\n", "16\n"),
+        ("n: [1\n]Sum 1 [2\n]Sum 3\n", "Sum 3\n"),
+        ("Names: [Bob\n]Hello Bob\n[Ada\n]Hello Ada\n", "Hello Ada\n"),
     ] {
         assert!(!passes(&session(screen), expected), "{screen:?}");
+    }
+}
+
+#[test]
+fn what_one_case_expects_is_a_prompt_in_none() {
+    // Each run passes for the first answer, and not for the second.
+    for (screen, answers) in [
+        (
+            "n: [0\n]Invalid, please enter again\n[4\n]Enter m\n[1\n]16\n",
+            ["Invalid, please enter again\n16\n", "16\n"],
+        ),
+        ("n: [0\n]Enter 1 or more!\nn: [4\n]16\n", ["Enter 1 or more!\n16\n", "16\n"]),
+        ("n: [0\n]Bad number\n[4\n]16\n", ["Bad number\n16\n", "16\n"]),
+        ("n: [0\n]Bad, try again: [4\n]16\n", ["Bad, try again: 16\n", "16\n"]),
+        ("Bad number\nn: [4\n]16\n", ["Bad number\n16\n", "16\n"]),
+        ("n: [1\n]odd [2\n]even [0\n]", ["odd even", ""]),
+        ("Name: [Ada\n]Name:\nAda\n", ["Name:\nAda\n", "Ada\n"]),
+        ("n: [1\n]Next one [0\n]", ["", "1 is odd\n"]),
+    ] {
+        let session = session_among(screen, &lines_of(&answers));
+        assert_eq!(answers.map(|it| passes(&session, it)), [true, false], "{screen:?}");
+    }
+    let lines = lines_of(&["Too  low: -2.5\n", "found it\n"]);
+    assert!(lines.has(b"too low: 70\r\n") && !lines.has(b"too low:"));
+    let both = session_among("n: [1\n]found it\n[2\n]lost it\n[3\n]", &lines);
+    assert!(!passes(&both, "found it\n"));
+}
+
+#[test]
+fn a_greeting_does_not_ask() {
+    for (screen, has_asked) in [
+        ("Welcome to my program\n[1\n][2\n]3\n", false),
+        ("Welcome to my program\n[1\n]3\nPress any key", false),
+        ("Primer numero\n[1\n]Segundo numero\n[2\n]3\n", true),
+        ("Dos numeros [1\n][2\n]3\n", true),
+    ] {
+        let session = session(screen);
+        assert_eq!(session.has_asked(session.readings(b"3\n")[0]), has_asked, "{screen:?}");
+    }
+}
+
+#[test]
+fn an_author_is_told_of_each_guess() {
+    for (screen, wanted) in [
+        ("a: [1\n]Enter one more:\nb: [2\n]3\n", None),
+        ("[1\n]1 is odd\n[2\n]2 is even\n", None),
+        ("a: [1\n]Now the second\n[2\n]3\n", Some((true, "Now the second"))),
+        ("a: [0\n]Invalid, enter again\na: [2\n]3\n", Some((true, "Invalid, enter again"))),
+        ("a: [1\n]Second\n[2\n]3\n", Some((false, "Second"))),
+        ("a: [1\n]Second one [2\n]", Some((false, "Second one"))),
+    ] {
+        let session = session(screen);
+        let doubts = session.doubts(session.plain_reading());
+        assert_eq!(doubts.first().map(|it| (it.is_left_out, &*it.line)), wanted, "{screen:?}");
     }
 }
 
@@ -118,12 +195,13 @@ fn no_run_passes_for_two_answers() {
         }
         texts.sort();
         texts.dedup();
-        let count = texts.len();
+        let (count, known) = (texts.len(), [AnswerLines::default(), lines_of(&[one, other])]);
         for choice in 0..count.pow(4) {
             let [a, b, c, d] = [0, 1, 2, 3].map(|place| &texts[choice / count.pow(place) % count]);
             let screen = format!("{a}[1\n]{b}[2\n]{c}[]{d}");
-            let session = session(&screen);
-            assert!(!(passes(&session, one) && passes(&session, other)), "{screen:?}");
+            for session in known.iter().map(|lines| session_among(&screen, lines)) {
+                assert!(!(passes(&session, one) && passes(&session, other)), "{screen:?}");
+            }
         }
     }
 }
@@ -137,7 +215,7 @@ fn where_reads_cannot_be_watched_the_wording_decides() {
         ("3\nAgain? ", "3\n"),
         ("3\n4\n", "3\n4\n"),
     ] {
-        let session = Session::new(b"1\n".into(), output.into(), None);
+        let session = Session::new(b"1\n".into(), output.into(), None, &AnswerLines::default());
         assert_eq!(session.answers(session.plain_reading()), answers.as_bytes(), "{output:?}");
     }
 }

@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use super::checker::CheckerCall;
-use super::prompts::{Reading, Session};
+use super::prompts::{Doubt, Reading, Session};
 use crate::engine::Engine;
 use crate::engine::decide::failure_under;
 use crate::engine::host::unreadable_output;
@@ -33,7 +33,7 @@ pub fn run<'a>(engine: &'a Engine, job: &Job<'_>, test: &Test) -> Result<(Finish
     let expected = test.expect.answer.as_ref().map(|it| it.prefix(u64::MAX)).transpose()?;
     let expected = expected.map(|(bytes, _)| bytes);
     let words = expected.as_ref().map(|it| memchr::memchr2_iter(b' ', b'\n', it).count() as u64);
-    let (finished, session) = converse(engine, job, words.unwrap_or(UNKNOWN_WORDS))?;
+    let (finished, session) = converse(engine, job, test, words.unwrap_or(UNKNOWN_WORDS))?;
     let has_failed =
         failure_under(test.expect.exit, &finished.execution, &job.limits, false).is_some();
     let sought = test.expect.check.search().map(|search| search.demand().1.as_bytes());
@@ -45,13 +45,23 @@ pub fn run<'a>(engine: &'a Engine, job: &Job<'_>, test: &Test) -> Result<(Finish
     Ok((finished, Prompted { session, reading, answers, is_watched }))
 }
 
-/// Runs an author's solution, and returns its answers.
-pub fn answers<'a>(engine: &'a Engine, job: &Job<'_>) -> Result<(Vec<u8>, Finished<'a>)> {
-    let (finished, session) = converse(engine, job, UNKNOWN_WORDS)?;
-    Ok((session.answers(session.plain_reading()), finished))
+/// Runs an author's solution, and returns its answers and the lines that it may have misjudged.
+pub fn answers<'a>(
+    engine: &'a Engine,
+    job: &Job<'_>,
+    test: &Test,
+) -> Result<((Vec<u8>, Finished<'a>), Vec<Doubt>)> {
+    let (finished, session) = converse(engine, job, test, UNKNOWN_WORDS)?;
+    let reading = session.plain_reading();
+    Ok(((session.answers(reading), finished), session.doubts(reading)))
 }
 
-fn converse<'a>(engine: &'a Engine, job: &Job<'_>, words: u64) -> Result<(Finished<'a>, Session)> {
+fn converse<'a>(
+    engine: &'a Engine,
+    job: &Job<'_>,
+    test: &Test,
+    words: u64,
+) -> Result<(Finished<'a>, Session)> {
     let input = match job.stdin {
         Stdin::Bytes(bytes) => bytes.to_vec(),
         Stdin::File(path) => std::fs::read(path).at("read", path)?,
@@ -63,7 +73,7 @@ fn converse<'a>(engine: &'a Engine, job: &Job<'_>, words: u64) -> Result<(Finish
         (engine.host.sandbox.start_at_terminal(&job, words)?, Vec::new());
     running.read_to_end(&mut output).map_err(unreadable_output)?;
     let finished = running.finish()?;
-    let session = Session::new(input, output, finished.typing.as_ref());
+    let session = Session::new(input, output, finished.typing.as_ref(), &test.expect.answer_lines);
     Ok((finished, session))
 }
 
@@ -111,7 +121,8 @@ impl Prompted {
     pub fn unmet(&self, test: &Test) -> Option<String> {
         let is_unmet =
             test.expect.prompts == Prompts::Required && !self.session.has_asked(self.reading);
-        is_unmet.then(|| "your program must ask for its input, and prints no prompt first".into())
+        is_unmet
+            .then(|| "your program must ask for its input first, as in `Enter a number: `".into())
     }
 
     /// Remarks for the screen of a failure.

@@ -7,7 +7,7 @@ const OPENING_WORDS: [&str; 14] = [
     "choose", "give", "how", "input", "insert", "pick", "please", "press", "provide", "select",
     "type", "what", "which", "write",
 ];
-/// After an opening word, these make the sentence a statement, such as `Input is invalid`.
+/// These make a sentence a statement, even after an opening word, as in `Input is invalid`.
 const STATING_WORDS: [&str; 7] = ["error", "invalid", "is", "must", "not", "too", "was"];
 /// If these could be prompts, `not ` and then `prime` would be both answers at once.
 const NEGATIONS: [&str; 11] = ["a", "an", "dis", "im", "in", "is", "isn", "no", "non", "not", "un"];
@@ -67,8 +67,21 @@ pub fn may_ask(text: &[u8]) -> bool {
         return word_count(text) >= 2;
     }
     let words = tokens(text);
-    let is_negation = words != ["a"] && words.iter().all(|word| NEGATIONS.contains(&&**word));
+    let is_negation = words != ["a"]
+        && words.iter().all(|word| NEGATIONS.contains(&&**word))
+        && !text.iter().any(u8::is_ascii_digit);
     word_count(text) > 0 && !is_negation
+}
+
+pub fn states(text: &[u8]) -> bool {
+    tokens(text).iter().any(|word| STATING_WORDS.contains(&&**word))
+}
+
+/// Whether the text is like `Press Enter to exit`.
+pub fn asks_for_key(text: &[u8]) -> bool {
+    let words = tokens(text);
+    let mut after = words.iter().skip_while(|word| *word != "press");
+    after.any(|word| word == "enter" || word == "key")
 }
 
 /// Whether `text` holds `part`, in whatever case.

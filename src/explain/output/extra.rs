@@ -52,7 +52,7 @@ pub fn suspects(texts: &Texts<'_>) -> Vec<Suspect> {
     }
     let mut suspects = Vec::new();
     for cleaned in candidates {
-        let Some((kind, text)) = cleaned.hint() else { continue };
+        let Some((kind, text)) = cleaned.hint(texts.allows_prompts) else { continue };
         let mended = joined(&cleaned.lines);
         // A prompt often brings an empty line along.
         let compact = joined(nonblank_lines(&mended));
@@ -208,7 +208,7 @@ impl<'a> Cleaned<'a> {
         self.dropped.get_or_insert((index + 1, line));
     }
 
-    fn hint(&self) -> Option<(HintKind, String)> {
+    fn hint(&self, allows_prompts: bool) -> Option<(HintKind, String)> {
         const RIGHT: &str = "Your answers are right, but you also print";
         let debug_line = self.dropped.filter(|_| self.has_debug_line && self.label.is_none());
         if let Some((number, line)) = debug_line {
@@ -222,7 +222,13 @@ impl<'a> Cleaned<'a> {
         let extra = self.label.or(self.dropped.map(|(_, line)| line))?;
         let is_numeric = !extra.contains(char::is_alphabetic) && pieces(extra).any(is_number);
         let lead = if is_numeric { "other signs, as in " } else { "" };
-        let text = format!("{RIGHT} {lead}{}. Print only the answers.", quote(extra));
+        let remedy = match allows_prompts {
+            true => {
+                "Remove it, or if it is a prompt, end it with a colon and print it just before you read"
+            }
+            false => "Print only the answers",
+        };
+        let text = format!("{RIGHT} {lead}{}. {remedy}.", quote(extra));
         Some((HintKind::Prompt, text))
     }
 }

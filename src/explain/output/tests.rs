@@ -19,7 +19,15 @@ const TEXT: &str = "[-01e.: \n\r答\u{a0}]{0,12}";
 static PROFILE: LazyLock<OutputProfile> = LazyLock::new(OutputProfile::default);
 
 fn texts<'a>(input: &'a str, expected: &'a str, output: &'a str) -> Texts<'a> {
-    Texts { input, expected, output, profile: &PROFILE, never_wraps: false, comparison: None }
+    Texts {
+        input,
+        expected,
+        output,
+        profile: &PROFILE,
+        never_wraps: false,
+        allows_prompts: false,
+        comparison: None,
+    }
 }
 
 fn hint(comparison: &Comparison, expected: &str, output: &str) -> Option<Hint> {
@@ -123,6 +131,16 @@ fn a_hint_blames_only_what_the_comparison_counts() {
             }
         }
     }
+}
+
+#[test]
+fn where_prompts_are_allowed_the_hint_says_how_to_ask() {
+    let texts = Texts {
+        comparison: Some(&LINES),
+        allows_prompts: true,
+        ..texts("1\n", "3\n", "Enter n: 3\n")
+    };
+    assert!(suspects(&texts).any(|it| it.hint.text.ends_with("just before you read.")));
 }
 
 proptest! {

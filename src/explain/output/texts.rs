@@ -17,6 +17,8 @@ pub struct Texts<'a> {
     pub profile: &'a OutputProfile,
     /// Whether the program's language lacks integers of a fixed size.
     pub never_wraps: bool,
+    /// Whether the problem lets a program ask for its input.
+    pub allows_prompts: bool,
     /// This is absent where a checker decides, and `expected` is just one right output of many.
     pub comparison: Option<&'a Comparison>,
 }

@@ -8,7 +8,7 @@ use crate::check::{Comparison, MAX_EXPECTED_BYTES, MAX_INEXACT_TOKENS, Mode, Pro
 use crate::disk::name_of;
 use crate::error::Error;
 use crate::load::spec::CheckSpec;
-use crate::model::{Case, CaseFile, Check, Checker};
+use crate::model::{AnswerLines, Case, CaseFile, Check, Checker, Prompts, Test};
 use crate::text;
 use crate::units::MIB;
 
@@ -114,6 +114,18 @@ impl Loader<'_> {
             };
             self.file.errors.push(self.file.error(key.unwrap_or_default(), message).hint(hint));
         }
+    }
+}
+
+/// Where prompts do not count, tells every test which lines the `cases` expect.
+pub fn share_answer_lines(cases: &mut [Case], template: &mut Test) {
+    if template.expect.prompts == Prompts::Compare {
+        return;
+    }
+    let written = cases.iter().filter(|case| !case.test.is_derived());
+    let lines = AnswerLines::of_files(written.map(|case| case.test.expect.answer.as_ref()));
+    for test in cases.iter_mut().map(|case| &mut case.test).chain([template]) {
+        test.expect.answer_lines = lines.clone();
     }
 }
 
