@@ -213,19 +213,25 @@ fn several_candidates_earn_nothing() {
 
 #[test]
 fn a_message_that_another_case_expects_counts_and_is_in_the_cache_key() {
-    const SOURCE: &str = "printf 'n: '; read n; echo 'Wrong, enter it again'; read n; echo $n";
+    const SOURCE: &str = "input('n: '); print('Wrong, enter it again'); print(input())";
+    if !have("python3") {
+        return;
+    }
     let course = Course::single(IGNORE, "0\n4\n", "4\n");
-    assert_eq!(verdicts(&course.result("p", "p.sh", SOURCE)), ["AC"]);
+    assert_eq!(verdicts(&course.result("p", "p.py", SOURCE)), ["AC"]);
     course.case("p", "2", "-1\n4\n", "Wrong, enter it again\r\n4\r\n");
-    assert_eq!(verdicts(&course.result("p", "p.sh", SOURCE)), ["WA", "AC"]);
+    assert_eq!(verdicts(&course.result("p", "p.py", SOURCE)), ["WA", "AC"]);
 }
 
 #[test]
 fn answers_warns_of_a_line_that_may_be_a_prompt_or_an_answer() {
+    if !have("python3") {
+        return;
+    }
     let course = Course::empty();
     course.write("problems/p/problem.toml", IGNORE).write("problems/p/cases/1.in", "1\n2\n");
-    let source = "printf 'First: '; read a; printf 'Second number '; read b; echo $((a + b))";
-    course.write("problems/p/solutions/reference.sh", source);
+    let source = "print(int(input('First: ')) + int(input('Second number ')))";
+    course.write("problems/p/solutions/reference.py", source);
     course.judge(&["answers", "p"]).exits(0).says("`Second number`");
     assert_eq!(course.read("problems/p/cases/1.out"), "3\n");
     course.write("problems/p/cases/1.out", "Second number 3\n");

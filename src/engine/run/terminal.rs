@@ -50,10 +50,10 @@ pub fn answers<'a>(
     engine: &'a Engine,
     job: &Job<'_>,
     test: &Test,
-) -> Result<((Vec<u8>, Finished<'a>), Vec<Doubt>)> {
+) -> Result<(Vec<u8>, Finished<'a>, Vec<Doubt>)> {
     let (finished, session) = converse(engine, job, test, UNKNOWN_WORDS)?;
     let reading = session.plain_reading();
-    Ok(((session.answers(reading), finished), session.doubts(reading)))
+    Ok((session.answers(reading), finished, session.doubts(reading)))
 }
 
 fn converse<'a>(
