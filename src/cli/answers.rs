@@ -51,6 +51,7 @@ pub fn answers(args: &Args, global: &Global) -> Result<Outcome> {
                     if has_lists { "answer" } else { "file" },
                 ))?;
             }
+            tally.warnings.iter().for_each(|warning| console::warn(warning));
             Ok(tally)
         });
         tallies.extend(written.map_err(|error| errors.push(error)));

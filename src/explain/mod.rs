@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use crate::engine::{Attempt, Effort, Explain, Findings, OnceMap, Scope, Subject};
 use crate::language::Quirks;
-use crate::model::Test;
+use crate::model::{Prompts, Test};
 use crate::results::HintKind::{NoOutput, OffByOne, Overflow, Precision, Truncated};
 use crate::verdict::Verdict;
 pub use crash::crash_signature;
@@ -62,6 +62,7 @@ impl Explainer {
             output,
             profile: &self.profiles.get(problem.dir.clone(), learn),
             never_wraps: Quirks::of(program.language_id()).has_unbounded_integers,
+            allows_prompts: run.test.expect.prompts != Prompts::Compare,
             comparison: run.test.expect.check.comparison(),
         };
         let max_suspects = if texts.comparison.is_some() { usize::MAX } else { CHECKER_RUNS };

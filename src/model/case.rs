@@ -8,7 +8,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    AuthorProgram, CallResult, CaseFile, ExitRule, GroupId, Place, ProblemLimits, Prompts, Search,
+    AnswerLines, AuthorProgram, CallResult, CaseFile, ExitRule, GroupId, Place, ProblemLimits,
+    Prompts, Search,
 };
 use crate::check::{Comparison, Protocol};
 use crate::submission::SourceFile;
@@ -123,6 +124,8 @@ pub struct Expectations {
     pub output_file: Option<String>,
     pub check: Check,
     pub prompts: Prompts,
+    /// What no prompt may be. It is empty where prompts count as output.
+    pub answer_lines: AnswerLines,
     /// Further arguments for a checker.
     pub checker_args: Vec<String>,
     pub score_rule: ScoreRule,

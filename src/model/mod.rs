@@ -24,5 +24,5 @@ pub use group::{Aggregation, Group, GroupId, GroupTree, Payout, ROUNDING, Verdic
 pub use limits::{ProblemLimits, TimeRule};
 pub use needs::{Installer, Needs};
 pub use problem::{Format, Include, Problem};
-pub use prompts::Prompts;
+pub use prompts::{AnswerLines, Prompts};
 pub use solution::{CasePattern, CaseRequirement, Requirement, Role, Solution};

@@ -306,3 +306,11 @@ fn without_a_way_to_watch_reads_the_wording_decides() {
     course.case("p", "1", "1\n", "3\n");
     Output::of(&mut judge).exits(1).says("cannot tell when a program reads");
 }
+
+#[test]
+fn a_visible_verdict_does_not_tell_what_a_hidden_case_expects() {
+    let course = Course::single("check.prompts = 'ignore'", "1\n", "1\n");
+    course.case("p", "secret/1", "2\n", "Please enter a zebra:\n2\n");
+    let result = course.result("p", "p.py", "print('Please enter a zebra:'); print(input())");
+    assert_eq!(result["cases"][0]["verdict"], "AC");
+}

@@ -33,6 +33,9 @@ pub struct Tally {
     /// The path of each file that was replaced or kept, and how it differs.
     #[serde(skip)]
     pub changes: Vec<(String, Diff)>,
+    /// About lines of the reference that may be prompts or answers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 /// What the reference would write in one place.
@@ -63,7 +66,13 @@ pub fn write_answers(engine: &Engine, problem: &Problem, overwrite: bool) -> Res
     let writer = Writer { reference, extension: usual.unwrap_or("out".as_ref()).as_ref() };
     let cases: Vec<_> = problem.cases.iter().filter(|case| !case.test.is_derived()).collect();
     let answers = parallel::map(engine.host.options.jobs, &cases, |case| writer.answers(case));
-    let answers = answers.into_iter().collect::<Result<Vec<_>>>()?;
+    let (answers, doubts): (Vec<_>, Vec<_>) = answers.into_iter().collect::<Result<_>>()?;
+    for is_left_out in [true, false] {
+        let mut all =
+            cases.iter().zip(&doubts).flat_map(|(case, own)| own.iter().map(move |it| (case, it)));
+        let first = all.find(|(_, doubt)| doubt.is_left_out == is_left_out);
+        tally.warnings.extend(first.map(|(case, doubt)| doubt.warning(&case.label())));
+    }
     tally.unchanged = answers.iter().filter(|new| new.is_empty()).count();
     let (mut files, mut lists) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
     for Answer { name, path, change, content } in answers.into_iter().flatten() {
@@ -103,7 +112,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     /// The case's answers that are missing or differ. It is an error if the reference fails on it.
-    fn answers(&self, case: &Case) -> Result<Vec<Answer>> {
+    fn answers(&self, case: &Case) -> Result<(Vec<Answer>, Vec<tools::Doubt>)> {
         let Runner { engine, problem, .. } = self.reference;
         let mut unanswered = case.clone();
         unanswered.test.expect.answer.take_if(|it| it.path().is_some_and(|path| !path.exists()));
@@ -119,7 +128,7 @@ impl Writer<'_> {
         let is_blank_call = is_compared
             && case.test.expect.answer.is_none()
             && matches!(test.run.start, Start::Call(_));
-        let mut answers = Vec::new();
+        let (mut answers, mut doubts) = (Vec::new(), Vec::new());
         if is_blank_call || test.expect.call.is_some() {
             let end = tools::call_end(self.reference, &test)?.map_err(failed)?;
             // A function that returns nothing is there for what it prints.
@@ -132,10 +141,11 @@ impl Writer<'_> {
             answers.extend(self.of_call(case, &end)?);
         }
         if is_compared && !is_blank_call {
-            let output = tools::answer(self.reference, &test)?.map_err(failed)?;
+            let output;
+            (output, doubts) = tools::answer_with_doubts(self.reference, &test)?.map_err(failed)?;
             answers.extend(self.of_output(case, &test, output)?);
         }
-        Ok(answers)
+        Ok((answers, doubts))
     }
 
     fn of_output(&self, case: &Case, test: &Test, output: Vec<u8>) -> Result<Option<Answer>> {

@@ -66,6 +66,7 @@ fn rules(test: &Test) -> impl Debug {
         output_file,
         check,
         prompts,
+        answer_lines,
         score_rule,
         exit,
         products,
@@ -79,7 +80,7 @@ fn rules(test: &Test) -> impl Debug {
     let products: Vec<_> = products.iter().map(|it| (&it.place, search(&it.check))).collect();
     // Without a checker there is no score to bound, and a new maximum changes no verdict.
     let is_moot = check.checker().is_none() && matches!(score_rule, ScoreRule::AtMost(_));
-    let expected = (output_file, search(check), prompts, exit, products, call);
+    let expected = (output_file, search(check), prompts, answer_lines, exit, products, call);
     ((input_file, texts, start, under), expected, (!is_moot).then_some(score_rule))
 }
 

@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::mismatches::Remains;
+pub use super::prompts::Doubt;
 use super::runner::{Runner, own_files};
 use super::terminal;
 use crate::call::CallEnd;
@@ -64,12 +65,22 @@ pub fn generate(
 /// All that `solution` writes for this test but its prompts, given time to spare. The inner error is
 /// that it failed on the input.
 pub fn answer(solution: Runner<'_>, test: &Test) -> Result<Result<Vec<u8>>> {
+    Ok(answer_with_doubts(solution, test)?.map(|(output, _)| output))
+}
+
+/// The same, and the lines that may wrongly have been taken for prompts or for answers.
+pub fn answer_with_doubts(
+    solution: Runner<'_>,
+    test: &Test,
+) -> Result<Result<(Vec<u8>, Vec<Doubt>)>> {
     let Runner { engine, .. } = solution;
     let limits = with_time_to_spare(solution);
     let job = solution.job(test, limits);
-    let (mut output, finished) = match terminal::is_wanted(test) {
-        true => terminal::answers(engine, &job)?,
-        false => engine.host.capture(&job)?,
+    let (mut output, finished, doubts) = match terminal::is_wanted(test) {
+        true => terminal::answers(engine, &job, test)?,
+        false => {
+            engine.host.capture(&job).map(|(output, finished)| (output, finished, Vec::new()))?
+        }
     };
     let (run, rule) = (&finished.execution, test.expect.exit);
     let is_other_code = matches!(run.exit, Exit::Code(code) if !rule.allows(code));
@@ -85,7 +96,7 @@ pub fn answer(solution: Runner<'_>, test: &Test) -> Result<Result<Vec<u8>>> {
         output.clear();
         file.take(limits.disk).read_to_end(&mut output).at("read", Path::new(name))?;
     }
-    Ok(Ok(output))
+    Ok(Ok((output, doubts)))
 }
 
 /// How the test's call ends in `solution`. The inner error is that it came to no end.

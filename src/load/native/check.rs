@@ -117,16 +117,21 @@ impl Loader<'_> {
     }
 }
 
-/// Where prompts do not count, tells every test which lines the `cases` expect.
+/// Where prompts do not count, tells every test which lines the `cases` expect. A visible test learns
+/// nothing of hidden ones, so its verdict betrays none and is the same in a handout.
 pub fn share_answer_lines(cases: &mut [Case], template: &mut Test) {
     if template.expect.prompts == Prompts::Compare {
         return;
     }
-    let written = cases.iter().filter(|case| !case.test.is_derived());
-    let lines = AnswerLines::of_files(written.map(|case| case.test.expect.answer.as_ref()));
-    for test in cases.iter_mut().map(|case| &mut case.test).chain([template]) {
-        test.expect.answer_lines = lines.clone();
+    let [visible, all] = [false, true].map(|with_hidden| {
+        let written =
+            cases.iter().filter(|it| !it.test.is_derived() && (with_hidden || !it.hidden));
+        AnswerLines::of_files(written.map(|case| case.test.expect.answer.as_ref()))
+    });
+    for case in cases {
+        case.test.expect.answer_lines = if case.hidden { &all } else { &visible }.clone();
     }
+    template.expect.answer_lines = visible;
 }
 
 /// A file that cannot be read is left to the engine, which reports it.

@@ -59,9 +59,10 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
     needs.add(&needs::read(&spec.needs, &mut file, dir, dir.ancestors().nth(2).unwrap_or(dir)));
     let mut loader = Loader { dir, file, languages: &known_languages };
 
-    let template = loader.template(&spec);
+    let mut template = loader.template(&spec);
     let includes = loader.includes(&spec);
-    let (cases, groups, unassessed) = loader.cases(&spec, &template, settings);
+    let (mut cases, groups, unassessed) = loader.cases(&spec, &template, settings);
+    check::share_answer_lines(&mut cases, &mut template);
     let languages = loader.languages(&spec);
     let languages = loader.languages_for_calls(&spec, &cases, languages);
     needs.add(&derived::needs(&cases));
