@@ -8,6 +8,7 @@ use super::layout::owner;
 use super::mentions::Mentions;
 use super::names::key;
 use crate::submission::{SourceFile, problem_for};
+use crate::text;
 
 /// More names than this in one folder are not compared, as two already make a crowd.
 const MAX_COMPARED_NAMES: usize = 20;
@@ -34,7 +35,23 @@ const BUILD_FILES: [&str; 7] = [
     "package.json",
 ];
 
+/// How to have the students in a crowd graded one by one.
+pub fn remedy(has_roster: bool) -> &'static str {
+    match has_roster {
+        true => "move the students up into the class's folder",
+        false => "give a --roster, or move the students up into the class's folder",
+    }
+}
+
 impl Crowd {
+    /// What a person must decide about the submission `name`, which holds this crowd.
+    pub fn question(&self, name: &str, has_roster: bool) -> String {
+        let (names, remedy) = (text::list(&self.names), remedy(has_roster));
+        format!(
+            "`{name}` may hold several students ({names}): if so, {remedy}; if not, list it in a roster"
+        )
+    }
+
     /// Finds programs under several personal names that do not use each other, or a lone folder
     /// with such a name. `files` were handed in under the name `student`.
     pub fn among(files: &[SourceFile], student: &str, intake: &Intake) -> Option<Self> {

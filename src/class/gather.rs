@@ -1,6 +1,8 @@
 //! Collects the files that count for each student.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -16,8 +18,10 @@ use super::typed;
 use super::unpacker::{MAX_NOTES, Unpacker};
 use crate::archive::{self, Budget};
 use crate::error::{Error, Result};
+use crate::language::scan::quoted_names;
 use crate::submission::{
-    SourceFile, is_clutter, is_left_by_a_tool, list_handed_in, may_be_program,
+    SourceFile, is_backup, is_clutter, is_hidden_or_backup, is_left_by_a_tool, list_handed_in,
+    may_be_program, problem_for,
 };
 use crate::text;
 use crate::units::MIB;
@@ -30,6 +34,9 @@ const MAX_ARCHIVE_DEPTH: usize = 3;
 const SHORTCUTS: [&str; 4] = ["lnk", "url", "webloc", "gdoc"];
 /// As many entries of a student's folder are searched for placeholders as are listed.
 const MAX_SEARCHED_ENTRIES: usize = 10_000;
+
+/// How many sources are read for the hidden files that they name.
+const MAX_READ_SOURCES: usize = 200;
 
 /// All that one student handed in.
 #[derive(Debug, Clone)]
@@ -48,6 +55,8 @@ pub struct Gathered {
 #[derive(Default)]
 struct Attempt {
     files: Vec<SourceFile>,
+    /// The hidden files and the backups.
+    set_aside: Vec<SourceFile>,
     notes: Vec<String>,
     unreadable: Vec<Unreadable>,
 }
@@ -67,7 +76,8 @@ pub fn gather(entries: Vec<ClassEntry>, intake: &Intake, unpacker: &mut Unpacker
     let (entry, late) = (entries[0].clone(), entries.iter().any(|entry| entry.parsed.late));
     let mut gatherer = Gatherer { unpacker, budget: STUDENT_BUDGET, gathered: Attempt::default() };
     let attempts = attempts::split(entries, intake);
-    let Attempt { mut files, mut notes, mut unreadable } = gatherer.attempt(&attempts[0]);
+    let Attempt { mut files, set_aside, mut notes, mut unreadable } =
+        gatherer.attempt(&attempts[0]);
     let date = &attempts[0][0].parsed.attempt;
     if attempts.len() > 1 && !date.is_empty() {
         notes.push(format!("{} attempts: the newest counts, of {date}", attempts.len()));
@@ -98,6 +108,7 @@ pub fn gather(entries: Vec<ClassEntry>, intake: &Intake, unpacker: &mut Unpacker
     if !taken.is_empty() {
         notes.push(format!("taken from an earlier upload: {}", text::list(taken)));
     }
+    files.extend(still_needed(set_aside, &files, intake));
     files.sort();
     if let Some(message) = several_students(&entry, &files, intake) {
         files.clear();
@@ -107,6 +118,32 @@ pub fn gather(entries: Vec<ClassEntry>, intake: &Intake, unpacker: &mut Unpacker
         superseded.extend(typed::as_sources(entry, &files, intake.languages, gatherer.unpacker));
     }
     Gathered { entry, files, superseded, late, notes, unreadable }
+}
+
+/// The hidden files that a source names, and the backups of which no source can be a later version.
+fn still_needed(
+    mut set_aside: Vec<SourceFile>,
+    files: &[SourceFile],
+    intake: &Intake,
+) -> Vec<SourceFile> {
+    let sources = || files.iter().filter(|it| intake.languages.of(&it.name).is_some());
+    let quoted = LazyCell::new(|| {
+        let texts =
+            sources().take(MAX_READ_SOURCES).filter_map(|it| text::read(&it.path, MIB).ok());
+        let names = |text: String| {
+            Vec::from_iter(quoted_names(&text).filter_map(Path::file_name).map(OsString::from))
+        };
+        BTreeSet::from_iter(texts.flat_map(names))
+    });
+    set_aside.retain(|SourceFile { name, .. }| match is_backup(name) {
+        true => {
+            let own = problem_for(name, intake.course);
+            let mut problems = sources().map(|it| problem_for(&it.name, intake.course));
+            problems.all(|it| it.is_some() && own.is_some() && it != own)
+        }
+        false => name.file_name().is_some_and(|it| quoted.contains(it)),
+    });
+    set_aside
 }
 
 /// What to decide, if the `files` of `entry` are not to be graded as one student's.
@@ -120,11 +157,7 @@ fn several_students(entry: &ClassEntry, files: &[SourceFile], intake: &Intake) -
     let is_suspect = entry.is_among_loose_files && entry.is_container();
     let crowd =
         is_suspect.then(|| Crowd::among(files, name, intake))?.filter(|it| it.has_all_sources)?;
-    Some(format!(
-        "`{name}` may hold several students ({}): if so, give a --roster, or move the students up \
-         into the class's folder; if not, list it in a roster",
-        text::list(&crowd.names)
-    ))
+    Some(crowd.question(name, false))
 }
 
 /// `files`, with each archive replaced by what it holds, as `grade` reads a submission. One that
@@ -214,6 +247,8 @@ impl Gatherer<'_> {
         for (lost, note) in listing.lost {
             self.add_unreadable(&name.join(lost), None, note);
         }
+        let within = |file: SourceFile| SourceFile { name: name.join(file.name), ..file };
+        self.gathered.set_aside.extend(listing.set_aside.into_iter().map(within));
         for file in listing.files.into_iter().chain(evicted_files(folder)) {
             self.add_file(file.path, name.join(file.name), depth);
         }
@@ -247,8 +282,9 @@ impl Gatherer<'_> {
             return Err(Error::new(format!("cannot unpack {}", text::path(archive))).cause(cause));
         }
         let skip = |name: &Path| {
-            let own = name.file_name().unwrap_or_default().to_string_lossy();
-            is_left_by_a_tool(name) && evicted_name(&own).is_none()
+            // A name does not tell the file `.config` from the folder `.git`, which so stays empty.
+            name.parent().is_some_and(is_left_by_a_tool)
+                || (is_left_by_a_tool(name) && !is_hidden_or_backup(name))
         };
         self.unpacker.unpack(archive, &mut self.budget, skip, &mut self.gathered.notes)
     }

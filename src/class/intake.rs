@@ -5,10 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::contents::{Level, levels};
-use super::crowd::Crowd;
+use super::crowd::{Crowd, remedy};
 use super::enrolment::enrol;
 use super::entry::{ClassEntry, Intake};
 use super::gather::gather;
+use super::handouts;
 use super::layout::Layout;
 use super::lookup::Lookup;
 use super::roster::Roster;
@@ -64,6 +65,7 @@ impl Intake<'_> {
             }
             students.push(Student::read(gathered, self));
         }
+        handouts::set_aside(&mut students, self);
         report_crowds(&mut students, &crowds, roster.is_some(), &mut warnings);
         if students.is_empty() && roster.is_none() {
             return Err(Error::new(format!("there are no submissions in {origin}")).hint(
@@ -140,10 +142,7 @@ fn report_crowds(
     has_roster: bool,
     warnings: &mut Vec<String>,
 ) {
-    let remedy = match has_roster {
-        true => "move the students up into the class's folder",
-        false => "give a --roster, or move the students up into the class's folder",
-    };
+    let remedy = remedy(has_roster);
     let mut counts = HashMap::<&str, usize>::new();
     crowds.values().flat_map(|it| &it.names).for_each(|name| *counts.entry(name).or_default() += 1);
     let is_universal =
@@ -155,11 +154,7 @@ fn report_crowds(
         // Names that others have too are those of the assignment's parts, or may be.
         let is_shared = crowd.names.iter().all(|name| counts[name.as_str()] > 1);
         if crowd.competes && (crowd.has_folders || is_universal) && !is_shared {
-            let reason = format!(
-                "`{}` may hold several students ({names}): if so, {remedy}; if not, list it in a roster",
-                info.id
-            );
-            programs.fill(Match::Review(reason));
+            programs.fill(Match::Review(crowd.question(&info.id, has_roster)));
         } else if !is_shared || crowd.competes {
             doubtful.push(format!("{} ({names})", info.id));
         }

@@ -15,6 +15,7 @@ mod entry;
 mod finding;
 mod gather;
 mod groups;
+mod handouts;
 mod importer;
 mod intake;
 mod layout;

@@ -9,7 +9,7 @@ use crate::language::scan::identifiers;
 use crate::language::{Language, LibrarySystem, unlinked_library};
 use crate::model::Problem;
 use crate::results::ProgramResult;
-use crate::submission::{Program, ProgramKind, SourceFile, list_files};
+use crate::submission::{Program, ProgramKind, SourceFile, list_given};
 use crate::text;
 use crate::units::MIB;
 use crate::verdict::Verdict;
@@ -138,8 +138,8 @@ impl<'a> Libraries<'a> {
 /// The text of what the problem adds to every program in `language`.
 fn included_source(problem: &Problem, language: &Language) -> String {
     let include = problem.include(Some(&language.id));
-    let listing = include.and_then(|include| list_files(&include.folder).ok());
-    listing.map_or(String::new(), |listing| source_of(&listing.files, language))
+    let files = include.and_then(|include| list_given(&include.folder).ok());
+    source_of(&files.unwrap_or_default(), language)
 }
 
 /// The text of all the sources and headers among `files`.

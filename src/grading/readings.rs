@@ -88,6 +88,10 @@ impl<'a> Rounds<'a> {
                 language.and_then(|id| languages.get(id)).is_some_and(|it| it.is_script());
             match reading.way {
                 _ if candidate.is_library && !is_named && !has_driver => false,
+                // Many an IDE writes a `CMakeLists.txt` unasked, and CMake is slow.
+                _ if reading.is_by_cmake() && matches!(first.conclusion, Conclusion::Scored(_)) => {
+                    false
+                }
                 // The problem's driver would be no part of what a Makefile builds.
                 Way::Makefile => !has_driver && !candidate.is_library,
                 Way::OtherSources => !built_as_named,
@@ -102,7 +106,7 @@ impl<'a> Rounds<'a> {
                     first.merit() == Some(Merit::NOTHING)
                         || all.named.iter().any(|own| own.path == candidate.path)
                 }
-                Way::Plain | Way::Whole | Way::OtherVersion | Way::Misnamed => true,
+                Way::Plain | Way::Whole | Way::OtherVersion | Way::Misnamed | Way::Handout => true,
             }
         };
         let named = all.named.iter().map(|candidate| (candidate, true));

@@ -165,7 +165,8 @@ impl<'a> Weighing<'a> {
                     && is_named
                     && *all != more
                 {
-                    *all += &format!("\n\nBy the Makefile:\n{more}");
+                    let builder = if reading.is_by_cmake() { "CMake" } else { "the Makefile" };
+                    *all += &format!("\n\nBy {builder}:\n{more}");
                 }
             }
             None => self.programs.push(tried),
@@ -346,7 +347,8 @@ fn is_same_program(
         | Way::OtherVersion
         | Way::Misnamed
         | Way::OtherProblems
-        | Way::EarlierUpload => false,
+        | Way::EarlierUpload
+        | Way::Handout => false,
         // A Makefile must not get round the course's flags or its choice of languages.
         Way::Makefile => {
             let is_free =

@@ -7,6 +7,7 @@ use super::imports::Imports;
 use super::names::{common_folder, folder_of, stem};
 use super::parts::Parts;
 use super::program::{Program, ProgramKind, SourceFile, Workdir};
+use super::restored::Restored;
 use super::signed::Signature;
 use super::source_tree::{Names, SourceTree};
 use super::surroundings::{Placement, Surroundings};
@@ -15,6 +16,8 @@ use crate::{layout, text};
 
 /// The names that GNU make looks for, in its order.
 pub const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
+/// The file by which CMake builds a project.
+pub const CMAKE_LISTS: &str = "CMakeLists.txt";
 /// How many files of a program are also tried as programs of their own.
 const MAX_PARTS_ALONE: usize = 8;
 
@@ -54,7 +57,7 @@ pub enum Way {
     OtherSources,
     /// One of its sources is replaced by another version.
     OtherVersion,
-    /// The student's Makefile builds it.
+    /// The student's Makefile or `CMakeLists.txt` builds it.
     Makefile,
     /// One of its files is taken for the program.
     Part,
@@ -64,7 +67,12 @@ pub enum Way {
     OtherProblems,
     /// It needs files of an earlier upload, which a later one seemed to replace.
     EarlierUpload,
+    /// It may have come with the assignment, as a slow solution to test against does.
+    Handout,
 }
+
+/// Gives the readings of a program, from its start and the way in which a message names that.
+type Reader<'a> = dyn Fn(Start<'_>, &str) -> Vec<Reading> + 'a;
 
 /// Where a program starts.
 #[derive(Clone, Copy)]
@@ -86,9 +94,17 @@ impl Start<'_> {
     /// The candidate, with the readings that leave its sources as they are. `taken` has the files
     /// of the programs that names chose.
     pub fn candidate(self, taken: &Names) -> Candidate {
+        self.read_by(&|start, shown| start.readings(shown, taken))
+    }
+
+    /// The candidate with what `read` gives for its files as they are, and as they may have been.
+    fn read_by(self, read: &Reader<'_>) -> Candidate {
         let Imports { tree, main, language } = self.imports;
-        let mut readings = self.readings(&format!("`{}`", main.display()), taken);
-        readings.extend(self.unsigned(|start, shown| start.readings(shown, taken)));
+        let with_restored = |start: Start<'_>, shown: &str| {
+            [read(start, shown), start.restored(shown, read)].concat()
+        };
+        let mut readings = with_restored(self, &format!("`{}`", main.display()));
+        readings.extend(self.unsigned(&with_restored));
         let has_entry = tree.has_entry(main);
         let is_library = !has_entry
             && language.entry.is_some()
@@ -114,11 +130,23 @@ impl Start<'_> {
         }
         readings.extend(self.by_makefile(&around));
         readings.extend(self.for_driver(&sets, taken));
+        readings.extend(self.as_cargo_library());
         readings
     }
 
+    /// What `read` gives once the files that the program misses lie where it looks for them.
+    fn restored(self, shown: &str, read: &Reader<'_>) -> Vec<Reading> {
+        let restored = self.binary.is_none().then(|| Restored::find(self.imports)).flatten();
+        let Some(restored) = restored else { return Vec::new() };
+        let tree = SourceTree::of(&restored.files, self.imports.tree.languages);
+        let imports = Imports { tree: &tree, main: &restored.main, ..self.imports };
+        let shown = format!("{shown} (with {})", restored.describe());
+        let readings = read(Start { imports, binary: None }, &shown).into_iter();
+        readings.map(|reading| reading.rearranged(restored.is_doubtful)).collect()
+    }
+
     /// What `read` gives for the files as they were before the owner's name was put on every file.
-    fn unsigned(self, read: impl Fn(Start<'_>, &str) -> Vec<Reading>) -> Vec<Reading> {
+    fn unsigned(self, read: &Reader<'_>) -> Vec<Reading> {
         let Imports { tree, main, language } = self.imports;
         if self.binary.is_some() {
             return Vec::new();
@@ -132,14 +160,8 @@ impl Start<'_> {
             let shown =
                 format!("`{}` (without the `{}` in names)", main.display(), signature.text());
             let is_doubtful = signature.may_mark_versions(self.imports);
-            for mut reading in read(Start { imports, binary: None }, &shown) {
-                reading.way = match reading.way {
-                    _ if is_doubtful => Way::OtherVersion,
-                    Way::Plain => Way::Whole,
-                    way => way,
-                };
-                all.push(reading);
-            }
+            let readings = read(Start { imports, binary: None }, &shown).into_iter();
+            all.extend(readings.map(|reading| reading.rearranged(is_doubtful)));
         }
         all
     }
@@ -152,16 +174,17 @@ impl Start<'_> {
 
     /// The candidate that names chose for the problem `id`, with every reading.
     pub fn choice(self, id: &str, taken: &Names) -> Candidate {
-        let mut choice = self.candidate(taken);
+        let mut choice = self.read_by(&|start, shown| {
+            let mut readings = start.readings(shown, taken);
+            if start.binary.is_none() {
+                readings.extend(start.with_other_parts(shown, taken));
+            }
+            readings
+        });
         for reading in &mut choice.readings {
             if let ProgramKind::Make { targets, .. } = &mut reading.program.kind {
                 targets.insert(0, id.to_owned());
             }
-        }
-        if self.binary.is_none() {
-            let shown = format!("`{}`", self.imports.main.display());
-            choice.readings.extend(self.with_other_parts(&shown, taken));
-            choice.readings.extend(self.unsigned(|start, it| start.with_other_parts(it, taken)));
         }
         choice.readings.extend(self.parts_alone());
         choice
@@ -237,6 +260,15 @@ impl Start<'_> {
         Some(Reading { program: self.program(sets, kind), way: Way::ForDriver, description })
     }
 
+    /// A package without a binary has its edition and its dependencies only if Cargo builds it.
+    fn as_cargo_library(self) -> Option<Reading> {
+        let Imports { tree, main, .. } = self.imports;
+        let kind = ProgramKind::Cargo { files: cargo::library_files(tree, main)?, bin: None };
+        let program = Program::new(text::path(&tree.path(main)), kind);
+        let description = format!("`{}`, built by Cargo", main.display());
+        Some(Reading { program, way: Way::ForDriver, description })
+    }
+
     fn sets(self, taken: &Names) -> Vec<Names> {
         match self.binary {
             Some(_) => vec![self.names()],
@@ -262,15 +294,25 @@ impl Start<'_> {
         ProgramKind::Sources { language: language.id.clone(), main, files: tree.files(root, names) }
     }
 
-    /// The nearest Makefile above the source builds it, if its language makes executables.
-    fn by_makefile(self, around: &Surroundings<'_>) -> Option<Reading> {
+    /// The nearest Makefile above the source builds it, if its language makes executables. So does
+    /// the nearest `CMakeLists.txt` that declares a project.
+    fn by_makefile(self, around: &Surroundings<'_>) -> Vec<Reading> {
         let Imports { tree, main, language } = self.imports;
         if !language.makes_executable() || self.binary.is_some() || !tree.is_listed() {
-            return None;
+            return Vec::new();
         }
         let in_folder =
             |folder| MAKEFILES.iter().find_map(|name| tree.resolve(folder, name.as_ref()));
-        let makefile = folder_of(main).ancestors().find_map(in_folder)?;
+        let makefile = folder_of(main).ancestors().find_map(in_folder);
+        let lists =
+            folder_of(main).ancestors().filter_map(|it| tree.resolve(it, CMAKE_LISTS.as_ref()));
+        let is_top = |it: &PathBuf| tree.text(it).to_lowercase().contains("project");
+        let lists = lists.min_by_key(|it| !is_top(it)).filter(|_| language.is_c_family());
+        makefile.into_iter().chain(lists).map(|file| self.built_by(file, around)).collect()
+    }
+
+    fn built_by(self, makefile: PathBuf, around: &Surroundings<'_>) -> Reading {
+        let Imports { tree, main, language } = self.imports;
         let kind = ProgramKind::Make {
             language: language.id.clone(),
             main: main.to_owned(),
@@ -284,7 +326,24 @@ impl Start<'_> {
             ..Program::new(text::path(&tree.path(main)), kind)
         };
         let description = format!("`{}`, built by `{}`", main.display(), makefile.display());
-        Some(Reading { program, way: Way::Makefile, description })
+        Reading { program, way: Way::Makefile, description }
+    }
+}
+
+impl Reading {
+    /// Whether the student's `CMakeLists.txt` builds it.
+    pub fn is_by_cmake(&self) -> bool {
+        matches!(&self.program.kind, ProgramKind::Make { makefile, .. } if makefile.ends_with(CMAKE_LISTS))
+    }
+
+    /// The reading as one of files that were renamed or moved, which may make another program of them.
+    fn rearranged(self, is_doubtful: bool) -> Self {
+        let way = match self.way {
+            _ if is_doubtful => Way::OtherVersion,
+            Way::Plain => Way::Whole,
+            way => way,
+        };
+        Self { way, ..self }
     }
 }
 
@@ -336,6 +395,32 @@ impl Candidate {
         };
         let readings: Vec<_> = self.readings.iter().filter(needs_one).map(mark).collect();
         (!readings.is_empty()).then(|| Self { readings, ..self.clone() })
+    }
+
+    /// The candidate as one that only a person may take for the student's work.
+    pub fn as_handout(&self) -> Self {
+        let mark = |reading: &Reading| match reading.way {
+            Way::Handout => reading.clone(),
+            _ => Reading {
+                program: reading.program.clone(),
+                way: Way::Handout,
+                description: format!("{} (which may have been handed out)", reading.description),
+            },
+        };
+        Self { readings: self.readings.iter().map(mark).collect(), ..self.clone() }
+    }
+
+    /// Every file that it may need to run by itself.
+    pub fn files(&self) -> Vec<SourceFile> {
+        // A Makefile is given every file, whatever it builds.
+        let is_own = |it: &&Reading| {
+            matches!(it.way, Way::Plain | Way::Whole | Way::Handout)
+                && !matches!(it.program.kind, ProgramKind::Make { .. })
+        };
+        let kinds = self.readings.iter().filter(is_own).flat_map(|Reading { program, .. }| {
+            (0..program.fallbacks.len()).map(Some).chain([None]).map(|it| program.settled(it))
+        });
+        kinds.flat_map(|program| program.files().into_owned()).collect()
     }
 
     pub fn program(&self) -> &Program {

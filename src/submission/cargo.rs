@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::imports::Imports;
 use super::names::{folder_of, stem};
+use super::program::SourceFile;
 use super::source_tree::{Names, SourceTree};
 use crate::language::CARGO_LANGUAGE;
 use crate::language::cargo::{BUILD_SCRIPT, LIBRARY, LOCK_FILE, MAIN, MANIFEST, is_source};
@@ -21,6 +22,17 @@ pub struct Binary {
 pub fn binaries(tree: &SourceTree) -> Vec<Binary> {
     let manifests = tree.names().filter(|name| name.ends_with(MANIFEST));
     manifests.flat_map(|manifest| of_package(tree, folder_of(manifest))).collect()
+}
+
+/// The files of the package whose library starts in `main`, if it has no binary and no workspace.
+pub fn library_files(tree: &SourceTree, main: &Path) -> Option<Vec<SourceFile>> {
+    let package = folder_of(folder_of(main));
+    tree.resolve(package, Path::new(MANIFEST))
+        .filter(|_| tree.is_listed() && main.ends_with(LIBRARY))?;
+    let library =
+        Binary { name: String::new(), main: main.into(), package: package.into(), declared: false };
+    let is_alone = of_package(tree, package).is_empty() && root(tree, &library) == package;
+    is_alone.then(|| tree.files(package, &files(tree, &library, &[])))
 }
 
 /// A manifest that does not parse reads as empty here: Cargo says what is wrong with it.

@@ -39,6 +39,11 @@ impl Imports<'_> {
         close(&Names::new(), [self.main.to_owned()], |name| self.imported(name))
     }
 
+    /// Whether an import of `path` in the source `name` leads to a file.
+    pub fn finds(self, name: &Path, path: &Path) -> bool {
+        self.resolve(&self.search_path(name), path).is_some()
+    }
+
     /// The files that `name` includes or imports, or opens beside itself.
     fn imported(self, name: &Path) -> Vec<PathBuf> {
         let Self { tree, main, language } = self;

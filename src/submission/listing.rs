@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use walkdir::WalkDir;
 
@@ -10,6 +11,7 @@ use super::file_type::{is_data, is_executable};
 use super::names::{extension, folder_of, is_generic, is_venv, problem_for, stem};
 use super::program::SourceFile;
 use crate::error::{At, Result};
+use crate::language::{Language, Languages};
 use crate::layout::{self, has_spec};
 
 /// These bounds lie far above any coursework, and keep a stray home folder from taking minutes.
@@ -27,6 +29,8 @@ pub struct Listing {
     pub notes: Vec<String>,
     /// The notes that may be about lost work, each with the link, device or folder concerned.
     pub lost: Vec<(PathBuf, String)>,
+    /// The hidden files and the backups, which are not among `files`.
+    pub set_aside: Vec<SourceFile>,
 }
 
 /// The files of a folder of the user's own. Where that is a course, its class is left out.
@@ -75,6 +79,9 @@ fn list(folder: &Path, is_course: bool) -> Result<Listing> {
         for entry in entries {
             let (name, path) = (parent.join(entry.file_name()), entry.path());
             match entry.file_type() {
+                Ok(kind) if kind.is_file() && is_hidden_or_backup(&name) => {
+                    listing.set_aside.push(SourceFile { name, path })
+                }
                 _ if is_left_by_a_tool(&name) => {}
                 Ok(kind) if kind.is_file() => listing.files.push(SourceFile { name, path }),
                 Ok(kind) if kind.is_symlink() => links.push(SourceFile { name, path }),
@@ -162,7 +169,18 @@ pub fn is_clutter(name: &str) -> bool {
         || SUFFIXES.iter().any(|suffix| name.ends_with(suffix))
 }
 
-/// The same for the last part of `name`, a path in a submission. Beginners save their work in any
+/// Whether an editor gives a file's earlier version such a name.
+pub fn is_backup(name: &Path) -> bool {
+    extension(name).ends_with('~') || ["bak", "orig"].contains(&&*extension(name))
+}
+
+/// Whether a file of this name is clutter that may yet turn out to matter. `._x` is macOS's own.
+pub fn is_hidden_or_backup(name: &Path) -> bool {
+    let own = name.file_name().unwrap_or_default().as_encoded_bytes();
+    !own.starts_with(b"._") && (own.starts_with(b".") || is_backup(name))
+}
+
+/// As [`is_clutter`] for the last part of `name`, a path in a submission. Beginners save their work in any
 /// folder that their IDE shows, so only what the IDE or Python puts there is left out.
 pub fn is_left_by_a_tool(name: &Path) -> bool {
     const PYTHONS_FOLDERS: [&str; 7] = ["bin", "scripts", "lib", "include", "share", "etc", "tcl"];
@@ -172,9 +190,18 @@ pub fn is_left_by_a_tool(name: &Path) -> bool {
     if is_venv(folder_of(home)) && PYTHONS_FOLDERS.contains(&&*own_name(home)) {
         return !is_own_script(name) && !is_data(&extension(name));
     }
+    // Cargo and Maven put no Java source directly into `target`, but a package of that name has some.
+    if own == "target" || own_name(home) == "target" {
+        return own_name(home) == "target" && (!is_class_source(name) || is_clutter(&own));
+    }
     (is_venv(home) && ["lib64", "pyvenv.cfg"].contains(&&*own))
         || (home.ancestors().any(is_ides) && is_ide_setting(name))
         || (!is_venv(name) && !is_ides(name) && is_clutter(&own))
+}
+
+fn is_class_source(name: &Path) -> bool {
+    static BUILTIN: LazyLock<Languages> = LazyLock::new(Languages::builtin);
+    BUILTIN.of(name).is_some_and(Language::starts_a_class)
 }
 
 fn is_ides(folder: &Path) -> bool {

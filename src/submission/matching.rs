@@ -226,7 +226,10 @@ impl<'a> Finder<'a> {
                     true => is_free(source),
                     false => file.problems.contains(&problem),
                 };
-                is_for_problem && file.is_auxiliary == is_auxiliary && fits(file)
+                is_for_problem
+                    && file.is_auxiliary == is_auxiliary
+                    && !file.may_be_handout()
+                    && fits(file)
             });
             let programs = fitting.filter_map(|source| self.program_of(source, problem));
             Some((rule, self.without_lesser(programs.collect()))).filter(|(_, it)| !it.is_empty())
@@ -299,7 +302,11 @@ impl<'a> Finder<'a> {
             .sort_by_key(|it| (it.file.problems.is_empty(), !it.can_start(), it.file.is_auxiliary));
         let left = unused.iter().skip(MAX_CANDIDATES).filter(|it| it.can_start()).count();
         let tried = unused.iter().take(MAX_CANDIDATES);
-        (tried.map(|source| source.start.candidate(taken)).collect(), left)
+        let candidate = |source: &&Source| match source.start.candidate(taken) {
+            found if source.file.may_be_handout() => found.as_handout(),
+            found => found,
+        };
+        (tried.map(candidate).collect(), left)
     }
 
     fn executables(&self, problem: usize, is_only: bool) -> Vec<Candidate> {

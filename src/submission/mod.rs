@@ -5,6 +5,7 @@
 
 mod candidate;
 mod cargo;
+mod document;
 mod file_type;
 mod imports;
 mod listing;
@@ -14,6 +15,7 @@ mod open;
 mod parts;
 mod pattern;
 mod program;
+mod restored;
 mod rules;
 mod selection;
 mod signed;
@@ -24,11 +26,14 @@ mod tests;
 mod unbuildable;
 mod wanted;
 
-pub use candidate::{Candidate, Reading, Way};
+pub use candidate::{CMAKE_LISTS, Candidate, Reading, Way};
 pub use file_type::{
     Executable, is_executable, is_makefile, may_be_program, without_build_products,
 };
-pub use listing::{is_clutter, is_left_by_a_tool, list_files, list_given, list_handed_in};
+pub use listing::{
+    is_backup, is_clutter, is_hidden_or_backup, is_left_by_a_tool, list_files, list_given,
+    list_handed_in,
+};
 pub use matching::{Alternatives, Match, Matches, match_programs};
 pub use names::{is_auxiliary, is_generic, problem_for, without_copy_mark, without_problem};
 pub use open::open_path;

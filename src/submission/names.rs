@@ -204,6 +204,11 @@ pub fn without_copy_mark(stem: &str) -> &str {
     }
 }
 
+/// What is the same for all the ways in which Windows and macOS let one name be written.
+pub fn spelling(name: &str) -> String {
+    if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_lowercase().nfc().collect() }
+}
+
 pub fn stem(file: &Path) -> String {
     file.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }

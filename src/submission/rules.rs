@@ -1,12 +1,13 @@
 //! The rules by which names give a first choice among a submission's programs.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::cargo::Binary;
-use super::names::{Fit, ProblemIds, is_generic, stem};
+use super::names::{Fit, ProblemIds, folder_of, is_generic, stem};
 
 /// How a program came to be the one that is judged.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -74,6 +75,15 @@ impl NamedFile {
             None => (Vec::new(), Fit::None, is_main),
         };
         Self { name: name.to_owned(), problems, fit, stands_out, is_main, is_auxiliary }
+    }
+
+    /// Whether it lies where an assignment keeps its helpers, and is named for no problem itself.
+    /// `test` and `example` are not such folders, since Java's packages are often called so.
+    pub fn may_be_handout(&self) -> bool {
+        let is_for_helpers =
+            |folder: &OsStr| ["tests", "examples", "benches"].iter().any(|it| folder == *it);
+        let is_named = self.fit > Fit::None && self.stands_out && !self.is_main;
+        self.is_auxiliary && !is_named && folder_of(&self.name).iter().any(is_for_helpers)
     }
 
     /// Whether its own name has all of a problem's name in it.

@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use super::listing::{is_clutter, is_private};
-use super::names::{extension, folder_of, is_auxiliary, stem, without_copy_mark};
+use super::names::{extension, folder_of, is_auxiliary, spelling, stem, without_copy_mark};
 use super::program::SourceFile;
 use crate::language::{Language, Languages};
 use crate::units::MIB;
@@ -85,17 +85,18 @@ impl<'a> SourceTree<'a> {
         })
     }
 
-    /// The same, where letter case, backslashes and a copy's mark such as ` (1)` do not count, as
-    /// they did not on its author's machine. The file then goes by the name asked for.
+    /// The same, where letter case, composed accents, backslashes and a copy's mark such as ` (1)` do
+    /// not count, as on its author's machine. The file then goes by the name asked for.
     pub fn resolve_loosely(&self, folder: &Path, reference: &Path) -> Option<PathBuf> {
         let with_slashes = reference.to_string_lossy().replace('\\', "/");
         let meant = join(folder, with_slashes.as_ref())?;
+        let bare = |name: &Path| spelling(&name.with_extension("").to_string_lossy());
+        let (meant_bare, meant_extension) = (bare(&meant), extension(&meant));
         let is_meant = |other: &Path| {
-            let unmarked = other.with_file_name(without_copy_mark(&stem(other)));
-            extension(other) == extension(&meant)
-                && [&other.with_extension(""), &unmarked]
-                    .iter()
-                    .any(|it| it.as_os_str().eq_ignore_ascii_case(meant.with_extension("")))
+            let unmarked = || other.with_file_name(without_copy_mark(&stem(other)));
+            extension(other) == meant_extension
+                && (bare(other) == meant_bare
+                    || spelling(&unmarked().to_string_lossy()) == meant_bare)
         };
         let real = self.all(is_meant).into_iter().min_by_key(|it| it.as_os_str().len())?;
         Some(self.alias(join(folder, reference)?, &real))
@@ -183,7 +184,7 @@ impl<'a> SourceTree<'a> {
 }
 
 /// The name that `reference` means in `folder`, unless it leads above the top.
-fn join(folder: &Path, reference: &Path) -> Option<PathBuf> {
+pub fn join(folder: &Path, reference: &Path) -> Option<PathBuf> {
     let mut name = folder.to_owned();
     for part in reference.components() {
         match part {

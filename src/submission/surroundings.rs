@@ -174,7 +174,7 @@ fn misspelt(Imports { tree, main, language }: Imports<'_>, text: &str) -> Vec<Pa
 }
 
 /// A problem's answers may lie in a submission, and so may a program that was built earlier.
-fn may_be_given(tree: &SourceTree, name: &Path) -> bool {
+pub fn may_be_given(tree: &SourceTree, name: &Path) -> bool {
     let path = tree.path(name);
     let in_cases = name
         .to_string_lossy()

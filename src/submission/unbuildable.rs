@@ -4,7 +4,9 @@ use std::fs::File;
 use std::path::Path;
 
 use super::candidate::Candidate;
+use super::document;
 use super::file_type::{CONTAINERS, OTHER_LANGUAGES, is_data, is_executable};
+use super::listing::is_backup;
 use super::names::{extension, stem};
 use super::rules::NamedFile;
 use super::source_tree::SourceTree;
@@ -16,8 +18,8 @@ use crate::text;
 const MAX_READ: usize = 50;
 /// How many text files are tried as programs.
 const MAX_MISNAMED: usize = 3;
-/// A source that was pasted into a word processor keeps its name in front of one of these.
-const DOCUMENTS: [&str; 6] = ["txt", "rtf", "doc", "docx", "odt", "pdf"];
+/// A source that was pasted into a word processor or backed up keeps its name in front of one of these.
+const DOCUMENTS: [&str; 8] = ["txt", "rtf", "doc", "docx", "odt", "pdf", "bak", "orig"];
 
 /// Something that might have earned points, and was not tried.
 #[derive(Debug, Clone)]
@@ -63,6 +65,7 @@ impl<'a> Search<'a> {
             (is_container(file) && !self.is_library(file))
                 || is_lone_header
                 || self.looks_like_source(file)
+                || (self.sources().next().is_none() && self.wraps_source(file))
         };
         self.named()
             .find(is_work)
@@ -131,6 +134,19 @@ impl<'a> Search<'a> {
         let has_entry = |language: &Language| language.has_entry(&self.tree.text(&file.name));
         self.is_named_as_source(file)
             || (self.is_text(file) && self.tree.languages.iter().any(has_entry))
+    }
+
+    /// Whether it is a document or a backup with source in it. Beside sources, that only repeats them.
+    fn wraps_source(self, file: &NamedFile) -> bool {
+        let (name, languages) = (&file.name, self.tree.languages);
+        match &*extension(name) {
+            "docx" | "odt" => document::holds_source(&self.tree.path(name), languages),
+            _ if is_backup(name) => {
+                languages.of(name.to_string_lossy().trim_end_matches('~').as_ref()).is_some()
+                    || languages.iter().any(|it| it.has_entry(&self.tree.text(name)))
+            }
+            _ => false,
+        }
     }
 
     /// Whether the file is like `maze.c.txt` or `maze.rb`.

@@ -1,5 +1,9 @@
 //! A score stands only if no other reading of the submission would earn more.
 
+mod handouts;
+mod lost_files;
+mod own_builds;
+
 use serde_json::Value;
 
 use crate::support::class::zip;
@@ -495,7 +499,7 @@ fn a_program_is_found_in_an_editors_folder_and_with_its_owners_name_on_each_file
             ),
             (
                 &[("sum.c", &includes), ("Calc.h", "#error"), ("calc_v1.h", ADD), ("sum_v1.c", "")],
-                "JE: decide which program counts: `sum.c` (without the `_v1` in names) would earn 100; `sum.c` earns 0",
+                "JE: decide which program counts: `sum.c` with `calc_v1.h` would earn 100; `sum.c` earns 0",
             ),
             (
                 &[("bak_sum.c", &includes), ("bak_calc.h", ADD)],
@@ -508,7 +512,7 @@ fn a_program_is_found_in_an_editors_folder_and_with_its_owners_name_on_each_file
                     ("calc_v1.h", ADD),
                     ("io_v1.c", ""),
                 ],
-                "JE: decide which program counts: `sum.c` (without the `_v1` in names) would earn 100; `sum.c` earns 0",
+                "JE: decide which program counts: `sum.c` with `calc_v1.h` would earn 100; `sum.c` earns 0",
             ),
             (&[("hw1/.vscode/sum.c", SUM_C), ("hw1/.vscode/tasks.json", "{}")], "AC 100"),
             (&[(".idea/hw1/src/sum.c", SUM_C), (".idea/fileTemplates/main.c", WRONG_C)], "AC 100"),

@@ -1,11 +1,12 @@
-//! Builds a program with the student's own Makefile.
+//! Builds a program with the student's own Makefile or `CMakeLists.txt`.
 
 use std::ffi::OsString;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use memchr::memmem;
+use regex_lite::{NoExpand, Regex};
 use walkdir::WalkDir;
 
 use super::compile::{compile_error, run_build};
@@ -19,7 +20,9 @@ use crate::engine::host::Host;
 use crate::error::{At, Error, Result};
 use crate::language::{Language, Tool, scan, source_as_utf8};
 use crate::sandbox::{Content, Job};
-use crate::submission::{SourceFile, is_executable, problem_for};
+use crate::submission::{
+    CMAKE_LISTS, SourceFile, is_executable, is_makefile, problem_for, without_build_products,
+};
 
 /// A Makefile may count on these, where they are installed.
 const TOOLS: [&str; 6] = ["make", "sh", "cc", "c++", "gcc", "g++"];
@@ -27,6 +30,19 @@ const TOOLS: [&str; 6] = ["make", "sh", "cc", "c++", "gcc", "g++"];
 pub const OUTPUT_FOLDERS: [&str; 5] = ["obj", "objs", "bin", "build", "out"];
 /// The goal that is added to a Makefile, and needs all of its own.
 const EVERY_GOAL: &str = "judge-every-goal";
+/// Builds the project in the folder `$0`. Only the compiler's complaints are for the student.
+const CMAKE: &str =
+    r#"cmake -Wno-dev -S "$0" -B judge-build >/dev/null && make -sk -C judge-build >/dev/null"#;
+
+/// An IDE asks for the version of CMake that it came with, which an older one refuses unread.
+static CMAKE_VERSION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)cmake_minimum_required\s*\([^)]*\)").expect("a valid pattern")
+});
+/// This takes the rules of the installed CMake, whichever that is.
+const ANY_CMAKE: &str =
+    "cmake_minimum_required(VERSION ${CMAKE_MAJOR_VERSION}.${CMAKE_MINOR_VERSION})";
+static MAIN: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\bmain\s*\(").expect("a valid pattern"));
 
 /// The recipe for the executable that `targets` pick among those that `makefile` builds.
 pub fn recipe(
@@ -37,13 +53,23 @@ pub fn recipe(
     makefile: &Path,
     targets: &[String],
 ) -> Result<Recipe> {
-    let toolchain = Toolchain::of_installed(&[&TOOLS[..], &language.tools()].concat());
-    if !toolchain.has("make") {
-        return Err(Error::new("`make` is not installed here")
-            .hint("install it (Debian and Ubuntu: apt install make)"));
+    let is_cmake = makefile.ends_with(CMAKE_LISTS);
+    let mut toolchain = Toolchain::of_installed(&[&TOOLS[..], &language.tools()].concat());
+    let mut files = files.to_vec();
+    if is_cmake {
+        toolchain = toolchain.with(&Toolchain::of_programs(["cmake"]));
+        files = without_build_products(&files);
     }
-    let mut staged = Staged::sources(language, makefile, files)?;
+    let mut needed = ["make"].into_iter().chain(is_cmake.then_some("cmake"));
+    if let Some(tool) = needed.find(|tool| !toolchain.has(tool)) {
+        return Err(Error::new(format!("`{tool}` is not installed here"))
+            .hint(format!("install it (Debian and Ubuntu: apt install {tool})")));
+    }
+    let mut staged = Staged::sources(language, makefile, &files)?;
     staged.files.entry(makefile.into()).and_modify(|it| *it = source_as_utf8(std::mem::take(it)));
+    staged.rewrite(|name, text| {
+        name.ends_with(CMAKE_LISTS).then(|| CMAKE_VERSION.replace(text, NoExpand(ANY_CMAKE)).into())
+    });
     let (toolchain, targets, source) = (Arc::new(toolchain), targets.into(), source.into());
     Ok(keyed(host, Make { staged, toolchain, build_key: String::new(), targets, source }))
 }
@@ -69,14 +95,21 @@ pub fn build(host: &Host, make: &Make, folder: &Path) -> Result<Build<()>> {
     let mut argv: Vec<OsString> =
         vec!["make".into(), "--keep-going".into(), "-C".into(), Path::new(".").join(home).into()];
     argv.extend(text.lines().filter_map(installed_compiler).map(Into::into));
+    let is_cmake = staged.main.ends_with(CMAKE_LISTS);
+    if is_cmake {
+        argv = vec!["sh".into(), "-c".into(), CMAKE.into(), Path::new(".").join(home).into()];
+    }
     let mut job =
         Job { files: staged.contents(), ..toolchain.job(argv, host.options.build_limits()) };
-    let run = |job: &Job<'_>| {
+    let run = |job: &Job<'_>, folder: &Path| {
         let (stdout, finished) = run_build(host, job.clone())?;
         let error = compile_error(host, &finished.execution, &stdout, staged)?;
         finished.save(Path::new("."), folder).map(|()| error)
     };
-    let mut error = run(&job)?;
+    let mut error = run(&job, folder)?;
+    if is_cmake {
+        return Ok(error.filter(|_| executables(folder).is_empty()).map_or(Ok(()), Err));
+    }
     let named =
         OUTPUT_FOLDERS.into_iter().filter(|it| scan::identifiers(&text).any(|word| word == *it));
     let absent = named.map(|name| home.join(name)).filter(|it| !staged.files.contains_key(it));
@@ -89,10 +122,27 @@ pub fn build(host: &Host, make: &Make, folder: &Path) -> Result<Build<()>> {
             job.argv.extend(goal.map(Into::into));
             std::fs::remove_dir_all(folder).at("remove", folder)?;
             std::fs::create_dir(folder).at("create", folder)?;
-            error = error.or(run(&job)?);
+            error = error.or(run(&job, folder)?);
         }
     }
+    // The first goal may build only a test. What it built is kept apart, and counts first.
+    if job.argv.last().is_some_and(|it| it != EVERY_GOAL) && leaves_a_program_out(staged, folder) {
+        let rest = folder.join(EVERY_GOAL);
+        job.argv.push(EVERY_GOAL.into());
+        std::fs::create_dir_all(&rest).at("create", &rest)?;
+        run(&job, &rest)?;
+    }
     Ok(error.filter(|_| executables(folder).is_empty()).map_or(Ok(()), Err))
+}
+
+/// Whether some source has a `main` of which no executable in `folder` is made.
+fn leaves_a_program_out(staged: &Staged, folder: &Path) -> bool {
+    let built = executables(folder);
+    staged.files.iter().any(|(name, content)| {
+        !is_makefile(name)
+            && MAIN.is_match(&String::from_utf8_lossy(content))
+            && !built.iter().any(|it| may_be_made_from(it, name, staged))
+    })
 }
 
 /// For a line such as `CC = clang-12`, the setting that names this machine's compiler in its place.
@@ -144,7 +194,11 @@ fn goal(line: &str) -> Option<&str> {
 /// The executable in the built `folder` that is the program.
 pub fn target(make: &Make, folder: &Path) -> Build<PathBuf> {
     let mut built = executables(folder);
-    built.retain(|path| may_be_made_from(path, make));
+    built.retain(|path| may_be_made_from(path, &make.source, &make.staged));
+    let is_by_first_goal = |path: &PathBuf| !path.starts_with(folder.join(EVERY_GOAL));
+    if built.iter().any(is_by_first_goal) {
+        built.retain(is_by_first_goal);
+    }
     let is_named = |path: &Path, name| {
         problem_for(path.file_name().unwrap_or_default().as_ref(), &[name]).is_some()
     };
@@ -156,21 +210,22 @@ pub fn target(make: &Make, folder: &Path) -> Build<PathBuf> {
 }
 
 /// Machine code holds the names of its sources, unless it is stripped and holds none of them.
-fn may_be_made_from(executable: &Path, make: &Make) -> bool {
+fn may_be_made_from(executable: &Path, source: &Path, staged: &Staged) -> bool {
     let content = std::fs::read(executable).unwrap_or_default();
     let holds = |before: &str, source: &Path| {
         let name = format!("{before}{}\0", source.file_name().unwrap_or_default().display());
         memmem::find(&content, name.as_bytes()).is_some()
     };
-    let mut others =
-        make.staged.files.keys().filter(|it| it.extension() == make.source.extension());
-    !content.starts_with(b"#!") && (holds("", &make.source) || !others.any(|it| holds("\0", it)))
+    let mut others = staged.files.keys().filter(|it| it.extension() == source.extension());
+    !content.starts_with(b"#!") && (holds("", source) || !others.any(|it| holds("\0", it)))
 }
 
 /// No file that was handed in has its run bit, so these are what the build made.
 fn executables(folder: &Path) -> Vec<PathBuf> {
     let runs = |path: &Path| path.metadata().is_ok_and(|it| it.permissions().mode() & 0o100 != 0);
-    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+    // CMake builds programs of its own to try the compiler.
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter();
+    let entries = entries.filter_entry(|entry| entry.file_name() != "CMakeFiles").flatten();
     let paths = entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path());
     paths
         .filter(|path| runs(path) && is_executable(path) && path.extension() != Some("so".as_ref()))

@@ -1,0 +1,105 @@
+//! The programs that came with the assignment, such as the `tests/brute.py` of every repository.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
+use std::sync::Arc;
+
+use super::entry::Intake;
+use super::gather::Gathered;
+use super::student::Student;
+use crate::disk;
+use crate::submission::{Candidate, Match, SourceFile, is_auxiliary};
+
+/// Two students may have one file because they worked together.
+const MIN_HOLDERS: usize = 3;
+
+/// A file's name without its folders, and a digest of its content.
+type Identity = (OsString, blake3::Hash);
+
+/// Keeps a program that was handed out from earning points. It is no candidate if its path marks
+/// it as a test or an example, and otherwise only a person may take it for the student's.
+pub fn set_aside(students: &mut [Student], intake: &Intake) {
+    let handouts = find(students, intake);
+    if handouts.is_empty() {
+        return;
+    }
+    let is_handout = |candidate: &Candidate| {
+        let mut code = candidate.files().into_iter().filter(|it| is_code(it, intake)).peekable();
+        code.peek().is_some()
+            && code.all(|it| identity(&it).is_some_and(|it| handouts.contains(&it)))
+    };
+    for Student { programs, alternatives, info, gathered, .. } in students {
+        for (index, (program, all)) in programs.iter_mut().zip(alternatives).enumerate() {
+            if intake.wanted.get(index).is_some_and(Option::is_some) {
+                continue;
+            }
+            let all = Arc::make_mut(all);
+            let chosen = Vec::from_iter(all.named.extract_if(.., |it| is_handout(it)));
+            let (unused, own): (Vec<_>, Vec<_>) = all.unused.iter().cloned().partition(is_handout);
+            all.unused = own.into();
+            if !chosen.is_empty() && matches!(program, Match::Found(_)) {
+                let next = all.named.first().map(|it| Match::Found(it.program().clone()));
+                all.rule = all.rule.filter(|_| next.is_some());
+                *program = next
+                    .or_else(|| review_without(&chosen, gathered.clone()?, index, intake))
+                    .unwrap_or(Match::Missing);
+            }
+            for candidate in chosen.iter().chain(&unused) {
+                let name = candidate.name.display();
+                let note = format!("{name} is the same in most submissions, so it was handed out");
+                if !is_auxiliary(&candidate.name) {
+                    all.doubtful.push(candidate.as_handout());
+                } else if *program == Match::Missing && !info.notes.contains(&note) {
+                    info.notes.push(note);
+                }
+            }
+        }
+    }
+}
+
+/// The review that a problem would have had without the `handouts`, as for a `maze.pdf`.
+fn review_without(
+    handouts: &[Candidate],
+    mut rest: Gathered,
+    problem: usize,
+    intake: &Intake,
+) -> Option<Match> {
+    rest.files.retain(|file| handouts.iter().all(|it| it.path != file.path));
+    let program = Student::read(rest, intake).programs.swap_remove(problem);
+    matches!(program, Match::Review(_)).then_some(program)
+}
+
+/// The sources that most submissions have alike, and that someone has beside all their answers.
+fn find(students: &[Student], intake: &Intake) -> HashSet<Identity> {
+    let mut holders = HashMap::<Identity, usize>::new();
+    let has_all = |it: &&Student| it.programs.iter().all(|it| matches!(it, Match::Found(_)));
+    for Student { alternatives, .. } in students.iter().filter(has_all) {
+        let answers = alternatives.iter().flat_map(|all| &all.named);
+        let answers = HashSet::<_>::from_iter(
+            answers.flat_map(|it| it.program().files().into_owned()).map(|it| it.path),
+        );
+        let spare = alternatives.iter().take(1).flat_map(|all| &*all.unused);
+        let spare = spare.flat_map(|it| it.program().files().into_owned());
+        let spare = spare.filter(|it| is_code(it, intake) && !answers.contains(&it.path));
+        holders.extend(spare.filter_map(|it| Some((identity(&it)?, 0))));
+    }
+    let names = HashSet::<_>::from_iter(holders.keys().map(|(name, _)| name.clone()));
+    let submissions = Vec::from_iter(students.iter().filter_map(|it| it.gathered.as_ref()));
+    for submission in &submissions {
+        let has_name = |it: &&SourceFile| it.name.file_name().is_some_and(|it| names.contains(it));
+        let files = submission.files.iter().filter(has_name);
+        for file in HashSet::<_>::from_iter(files.filter_map(identity)) {
+            holders.entry(file).and_modify(|count| *count += 1);
+        }
+    }
+    holders.retain(|_, count| *count >= MIN_HOLDERS && 2 * *count > submissions.len());
+    holders.into_keys().collect()
+}
+
+fn identity(file: &SourceFile) -> Option<Identity> {
+    Some((file.name.file_name()?.to_owned(), disk::digest(&file.path).ok()?))
+}
+
+fn is_code(file: &SourceFile, intake: &Intake) -> bool {
+    intake.languages.iter().any(|language| language.is_code(&file.name))
+}

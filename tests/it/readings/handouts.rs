@@ -1,0 +1,68 @@
+//! A program that came with the assignment earns nobody any points.
+
+use super::{ADD, BAD_ADD, CALLS_ADD, WRONG_C, assert_graded};
+use crate::support::class::{HALF, RIGHT, WRONG};
+use crate::support::{Course, SUM_C};
+
+/// The scores of a class that all have `helper`: one solved the problem, one failed, one did nothing.
+fn scores_with(helper: &str) -> Vec<String> {
+    let course = Course::class();
+    for student in ["ada", "bob", "cy"] {
+        course.write(format!("submissions/{student}/{helper}"), HALF);
+    }
+    course.write("submissions/ada/sum.sh", RIGHT).write("submissions/bob/sum.sh", WRONG).grade("");
+    let scores = course.scores();
+    course.write("roster.csv", "login\nada\nbob\ncy\n").grade("--roster roster.csv");
+    assert_eq!(course.scores(), scores, "with a roster");
+    scores
+}
+
+#[test]
+fn a_test_or_an_example_that_everyone_has_is_nobodys_program() {
+    for helper in ["tests/brute.sh", "examples/sum.sh", "slow_example.sh", "starter/main.sh"] {
+        assert_eq!(scores_with(helper), ["ada,100,100", "bob,0,0", "cy,0,0"], "{helper}");
+    }
+}
+
+#[test]
+fn any_other_program_that_everyone_has_is_for_review() {
+    assert_eq!(scores_with("tools/brute.sh"), ["ada,100,100", "bob,,", "cy,,"]);
+}
+
+#[test]
+fn a_handout_hides_no_file_that_may_be_the_program() {
+    let course = Course::class();
+    for student in ["ada", "bob", "cy"] {
+        course.write(format!("submissions/{student}/starter/main.sh"), HALF);
+    }
+    course.write("submissions/ada/sum.sh", RIGHT).write("submissions/bob/sum.pdf", "");
+    course.grade("").exits(2).says("sum.pdf may be the program").says("was handed out");
+    assert_eq!(course.scores(), ["ada,100,100", "bob,,", "cy,0,0"]);
+}
+
+#[test]
+fn a_main_file_that_everyone_has_still_starts_each_students_own_code() {
+    let course = Course::sum("");
+    for (student, name, own) in
+        [("a", "sum.c", SUM_C), ("b", "add.c", ADD), ("c", "add.c", BAD_ADD)]
+    {
+        course.write(format!("submissions/{student}/starter/main.c"), CALLS_ADD);
+        course.write(format!("submissions/{student}/starter/{name}"), own);
+    }
+    course.grade("").exits(0);
+    assert_eq!(course.scores(), ["a,100,100", "b,100,100", "c,0,0"]);
+}
+
+#[test]
+fn a_program_among_the_tests_counts_only_by_its_name_or_after_a_review() {
+    let review = "JE: decide which program counts: `tests/brute.c` (which may have been handed out) would earn 100; no program at all earns 0";
+    assert_graded(
+        &Course::sum(""),
+        &[
+            (&[("tests/brute.c", SUM_C)], review),
+            (&[("tests/sum.c", SUM_C)], "AC 100"),
+            (&[("test.c", SUM_C)], "AC 100"),
+            (&[("examples/hello.c", WRONG_C)], "MISSING 0"),
+        ],
+    );
+}
