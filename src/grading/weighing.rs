@@ -163,7 +163,8 @@ impl<'a> Weighing<'a> {
                     (&mut known.outcome.conclusion, tried.outcome.conclusion)
                     && reading.way == Way::Makefile
                     && is_named
-                    && *all != more
+                    // The same mistake is shown once, though a build tool adds lines of its own.
+                    && !all.lines().all(|line| more.contains(line))
                 {
                     let builder = if reading.is_by_cmake() { "CMake" } else { "the Makefile" };
                     *all += &format!("\n\nBy {builder}:\n{more}");

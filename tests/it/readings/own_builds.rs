@@ -35,8 +35,9 @@ fn cmake_builds_a_program_that_does_not_build_otherwise() {
         add_executable(hw src/sum.c)\r\ntarget_compile_definitions(hw PRIVATE K)\r\n";
     let lists = ("CMakeLists.txt", lists);
     let stale = ("CMakeCache.txt", "CMAKE_HOME_DIRECTORY:INTERNAL=/home/ada/hw");
+    let course = Course::sum("");
     assert_graded(
-        &Course::sum(""),
+        &course,
         &[
             (
                 &[("src/sum.c", &needs_flag()), lists, stale],
@@ -46,6 +47,8 @@ fn cmake_builds_a_program_that_does_not_build_otherwise() {
             (&[("src/sum.c", WRONG_C), lists], "WA 0"),
         ],
     );
+    let feedback = course.read("results/feedback/s1.txt");
+    assert!(feedback.contains("int main(") && !feedback.contains("By CMake"), "{feedback}");
 }
 
 #[test]
