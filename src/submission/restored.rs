@@ -1,7 +1,8 @@
 //! Puts files back where a program's sources look for them. An LMS keeps no folders, so
 //! `#include "../include/grid.h"` arrives beside a plain `grid.h`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fs::DirEntry;
 use std::path::{Component, Path, PathBuf};
 
 use super::imports::Imports;
@@ -87,7 +88,7 @@ impl Restored {
         {
             for (folder, on_disk) in main.ancestors().zip(on_disk.ancestors()).skip(1) {
                 if let Some(name) = join(folder, &path)
-                    && on_disk.join(&path).is_dir()
+                    && is_empty_folder(&on_disk.join(&path))
                     && !self.files.iter().any(|file| file.name.starts_with(&name))
                     && self.changes.len() < MAX_MOVES
                 {
@@ -273,6 +274,12 @@ impl<'a> Move<'a> {
     }
 }
 
+/// A file such as `.gitkeep` is there only to keep its folder.
+fn is_empty_folder(path: &Path) -> bool {
+    let is_hidden = |entry: DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
+    path.read_dir().is_ok_and(|entries| entries.flatten().all(is_hidden))
+}
+
 /// The sources and headers that the program is likely to consist of.
 fn sources(imports: Imports<'_>) -> Names {
     let mut names = imports.likely();
@@ -329,7 +336,8 @@ fn quoted_paths(text: &str) -> Vec<PathBuf> {
             }
         }
     }
-    paths.retain(|path| is_relative(path));
+    let mut seen = HashSet::new();
+    paths.retain(|path| is_relative(path) && seen.insert(path.as_os_str().to_owned()));
     paths
 }
 
