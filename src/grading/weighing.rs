@@ -163,9 +163,11 @@ impl<'a> Weighing<'a> {
                     (&mut known.outcome.conclusion, tried.outcome.conclusion)
                     && reading.way == Way::Makefile
                     && is_named
-                    && *all != more
+                    // The same mistake is shown once, though a build tool adds lines of its own.
+                    && !all.lines().all(|line| more.contains(line))
                 {
-                    *all += &format!("\n\nBy the Makefile:\n{more}");
+                    let builder = if reading.is_by_cmake() { "CMake" } else { "the Makefile" };
+                    *all += &format!("\n\nBy {builder}:\n{more}");
                 }
             }
             None => self.programs.push(tried),
@@ -346,7 +348,8 @@ fn is_same_program(
         | Way::OtherVersion
         | Way::Misnamed
         | Way::OtherProblems
-        | Way::EarlierUpload => false,
+        | Way::EarlierUpload
+        | Way::Handout => false,
         // A Makefile must not get round the course's flags or its choice of languages.
         Way::Makefile => {
             let is_free =
