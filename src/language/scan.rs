@@ -1,10 +1,12 @@
 //! Reads sources for their imports and tokens. This is rough: the compiler decides.
 
 mod code;
+mod uses;
+mod variables;
 
 use std::path::{Path, PathBuf};
 
-pub use code::uses_of;
+pub use uses::uses_of;
 
 /// How deeply modules may nest. Without a bound, a long name would cost its length squared.
 pub(super) const MAX_MODULE_DEPTH: usize = 8;
@@ -57,6 +59,10 @@ pub fn before<'a>(text: &'a str, mark: &str) -> &'a str {
 
 fn is_identifier_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
+}
+
+fn is_word(token: &str) -> bool {
+    token.starts_with(is_identifier_char)
 }
 
 /// Every run of letters, digits and underscores in `text`, even in comments and literals.

@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::candidate::{Candidate, Reading, Way};
+use super::candidate::{Candidate, MAKEFILES, Reading, Way};
 use super::file_type::is_makefile;
 use super::listing::list_files;
 use super::matching::{Alternatives, Match};
@@ -46,6 +46,7 @@ impl Wanted {
     /// The program among `files`. `guessed` is what would be found if the problem said nothing, and
     /// `course` has the ids of all the problems.
     pub fn find(&self, files: &[SourceFile], course: &[&str], guessed: Found) -> Found {
+        let files = &*self.with_plain_makefiles(files);
         let ids = [&*self.problem].into_iter();
         let ids =
             ProblemIds::new(ids.chain(course.iter().copied().filter(|it| *it != self.problem)));
@@ -78,6 +79,30 @@ impl Wanted {
             ..Alternatives::default()
         };
         (Match::Found(alternatives.named[0].program().clone()), alternatives)
+    }
+
+    /// `files`, with `Makefile.txt` or `cmakelists.txt` under the name by which the build's tools
+    /// read it, where no other file has that.
+    fn with_plain_makefiles(&self, files: &[SourceFile]) -> Vec<SourceFile> {
+        let (mut files, mut taken) = (files.to_vec(), HashSet::new());
+        taken.extend(files.iter().map(|it| it.name.clone()));
+        let is_wanted = |name: &Path| {
+            self.patterns.iter().filter_map(Pattern::literal).any(|it| name.ends_with(it))
+        };
+        for file in files.iter_mut().filter(|it| self.has_build && !is_wanted(&it.name)) {
+            let names: &[_] =
+                match disk::name_of(&file.name).to_lowercase().trim_end_matches(".txt") {
+                    "makefile" => &MAKEFILES,
+                    "cmakelists" => &["CMakeLists.txt"],
+                    _ => continue,
+                };
+            let mut names = names.iter().map(|it| file.name.with_file_name(it));
+            if names.clone().all(|it| !taken.contains(&it)) {
+                file.name = names.next_back().unwrap_or_default();
+                taken.insert(file.name.clone());
+            }
+        }
+        files
     }
 
     /// A project of one source, with that under the name that the problem's build has for it.

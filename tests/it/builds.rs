@@ -267,6 +267,113 @@ fn cmake_builds_a_project_beside_its_old_build() {
     assert_says(&run(&course, "work"), "CE", "\"src/add.c:1");
 }
 
+type Files<'a> = &'a [(&'a str, &'a str)];
+
+/// Grades a class in which each student has a correct project, but for the files in their row.
+#[track_caller]
+fn assert_class(course: &Course, class: &[(&str, &str, Files<'_>)]) -> Vec<Value> {
+    for (student, _, own) in class {
+        let given = [("main.c", MAIN_C), ("add.h", ADD_H), ("add.c", ADD_C)];
+        for (name, text) in given.iter().chain(*own) {
+            course.write(format!("submissions/{student}/{name}"), text);
+        }
+    }
+    let results = grade(course);
+    let expected = Vec::from_iter(class.iter().map(|it| format!("{} {}", it.0, it.1)));
+    let messages = Vec::from_iter(results.iter().map(|it| &it["message"]));
+    assert_eq!(verdicts(&results), expected.join(", "), "{messages:#?}");
+    results
+}
+
+const MATH_C: &str =
+    "#include <math.h>\nlong add(long a, long b) { volatile double z = 0; return a + b + sin(z); }";
+const QSORT_C: &str = "#include <stdlib.h>\nint main(void) { qsort(0, 0, 0, 0); }\n";
+
+#[test]
+fn a_makefile_from_another_machine_builds_and_a_broken_program_does_not() {
+    let course = Course::sum("[build]\ncommand = 'make'");
+    let make = |text| [("Makefile", text)];
+    let windows = MAIN_C.replace("add.h", ".\\Add.H").replace("stdio", "Stdio");
+    let clean = "all: clean sum\nclean:\n\trm sum\nsum:\n\tgcc -o sum main.c add.c\n";
+    let results = assert_class(
+        &course,
+        &[
+            ("a", "CE", &[("Makefile", clean), ("add.c", "long add(")]),
+            ("b", "CE", &make("all:\n\tgcc main.c add.c\n")),
+            ("c", "CE", &make("sum:\n\tgcc -o sum main.c plus.c\n")),
+            ("d", "AC", &make(clean)),
+            ("e", "AC", &[("Makefile", MAKEFILE), ("main.c", &windows)]),
+            ("f", "AC", &[("Makefile.txt", MAKEFILE)]),
+            ("g", "AC", &make("all:\n\tgcc -o Sum.exe main.c add.c\n")),
+            ("h", "AC", &make("CC = gcc-1\nsum: Main.o ADD.o\n\t$(CC) -o $@ $^\n")),
+            ("i", "AC", &make("all:\n\tdel sum.exe\n\tgcc.exe -o sum *.c\n\t.\\sum.exe\n")),
+            ("j", "AC", &make("sum:\n\tgcc -std=c23 -Weverything -Werror -o sum *.c\n")),
+            ("k", "AC", &[("Makefile", MAKEFILE), ("add.c", MATH_C)]),
+        ],
+    );
+    assert_says(&results[0], "CE", "add.c:1");
+    assert_says(&results[1], "CE", "It made a.out");
+}
+
+#[test]
+fn the_problems_makefile_decides_and_finds_files_in_any_letter_case() {
+    let course = with_driver("[build]\ncommand = 'make'");
+    course.write("work/Add.c", ADD_C).write("work/makefile", "sum:\n\tfalse\n");
+    assert_verdict(&run(&course, "work"), "AC");
+    course.write("work/Add.c", format!("{ADD_C}#warning its -Werror holds\n"));
+    assert_says(&run(&course, "work"), "CE", "Add.c:3");
+}
+
+#[test]
+fn a_project_for_another_cmake_builds_or_gets_no_score() {
+    if !have("cmake") {
+        return;
+    }
+    let build = "[build]\ncommand = 'cmake -B build && cmake --build build'\nrun = 'build/sum'";
+    let lists = "cmake_minimum_required(VERSION 99.1)\nset(CMAKE_C_COMPILER /opt/none/gcc)\n\
+        project(sum C)\nadd_executable(sum Main.c add.c)\n";
+    let results = assert_class(
+        &Course::sum(build),
+        &[
+            ("a", "CE", &[("CMakeLists.txt", lists), ("add.c", "long add(")]),
+            ("b", "AC", &[("CmakeLists.txt", lists), ("add.c", MATH_C)]),
+            ("c", "JE", &[("CMakeLists.txt", &format!("{lists}from_the_future()\n"))]),
+        ],
+    );
+    assert_says(&results[0], "CE", "add.c:1");
+}
+
+#[test]
+fn only_the_sources_that_a_program_is_built_from_can_have_a_forbidden_name() {
+    let course = Course::sum("forbid = ['qsort']\n[build]\ncommand = 'make'");
+    let both = format!("all: sum check\n{MAKEFILE}");
+    let sorting =
+        |source| format!("{source}#include <stdlib.h>\nvoid f(void) {{ qsort(0, 0, 0, 0); }}");
+    let results = assert_class(
+        &course,
+        &[
+            (
+                "a",
+                "CE",
+                &[("Makefile", MAKEFILE), ("add.c", &sorting(ADD_C)), ("check.c", QSORT_C)],
+            ),
+            ("b", "CE", &[("Makefile", MAKEFILE), ("main.c", &sorting(MAIN_C))]),
+            ("c", "AC", &[("Makefile", MAKEFILE), ("scratch/check.c", QSORT_C)]),
+            ("d", "AC", &[("Makefile", &both), ("check.c", QSORT_C)]),
+        ],
+    );
+    assert_says(&results[0], "CE", "add.c:4: error: `qsort`");
+    assert!(!results[0]["message"].to_string().contains("check.c"));
+    assert_says(&results[1], "CE", "main.c:5: error: `qsort`");
+
+    let course =
+        Course::sum("forbid = ['sorted']\n[build]\ncommand = 'true'\nrun = 'python3 go.py'");
+    course.write("work/go.py", SUM_PY).write("work/trial.py", "sorted([])");
+    assert_verdict(&run(&course, "work"), "AC");
+    course.write("work/go.py", format!("import trial\n{SUM_PY}"));
+    assert_says(&run(&course, "work"), "CE", "trial.py:1");
+}
+
 #[test]
 fn a_need_is_checked_first_shown_by_doctor_and_then_within_reach() {
     let course = Course::sum("[needs]\nprograms = ['add-up']");

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::compile::{build_once, compile_sources};
-use super::demands::{adapt, forbidden_language, forbidden_names, oversize};
+use super::demands::{adapt, forbidden_language, oversize};
 use super::include::{Top, add_included};
 use super::recipe::{BuildDriver, Recipe, Sources, Steps};
 use super::runnable::{Build, OwnFiles, Runnable, Start};
@@ -67,11 +67,7 @@ impl Builder {
         if let Some(refusal) = forbidden_language(problem, &program) {
             return Ok(Recipe::uncached(Steps::Refused(refusal)));
         }
-        let recipe = self.first_that_builds(&program, Purpose::Solution(problem))?;
-        Ok(match forbidden_names(problem, &recipe) {
-            Some(refusal) => Recipe { key: None, steps: Steps::Refused(refusal), ..recipe },
-            None => recipe,
-        })
+        self.within_rules(problem, self.first_that_builds(&program, Purpose::Solution(problem))?)
     }
 
     /// A checker is built as the course says, and a solution as its problem does.

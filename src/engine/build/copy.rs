@@ -30,6 +30,11 @@ pub fn stage(
     let given = problem.overlay(language.filter(|_| problem.build.is_some()).map(|it| &*it.id))?;
     for (name, content) in read_all(&Language::default(), &given)? {
         staged.files.retain(|own, _| !own.starts_with(&name) && !name.starts_with(own));
+        // Of several Makefiles in one folder, make might prefer the student's.
+        if is_read_by_make(&name) {
+            let is_rival = |own: &Path| own.parent() == name.parent() && is_read_by_make(own);
+            staged.files.retain(|own, _| staged.added.contains(own) || !is_rival(own));
+        }
         staged.add(name, content);
     }
     for (name, content) in &mut staged.files {
@@ -38,6 +43,10 @@ pub fn stage(
         }
     }
     Ok(staged)
+}
+
+fn is_read_by_make(name: &Path) -> bool {
+    ["GNUmakefile", "makefile", "Makefile"].iter().any(|it| name.ends_with(it))
 }
 
 pub fn is_code(name: &Path, languages: &Languages) -> bool {

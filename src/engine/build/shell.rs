@@ -1,5 +1,6 @@
 //! Builds a program by the problem's own `[build]` command, and starts it.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,17 +11,17 @@ use walkdir::WalkDir;
 
 use super::builder::Builder;
 use super::compile::{compile_error, run_build};
-use super::copy;
-use super::make::OUTPUT_FOLDERS;
+use super::make::{OUTPUT_FOLDERS, executables};
 use super::recipe::{Recipe, Shell, Steps};
 use super::runnable::{Build, OwnFiles, Runnable, Start};
 use super::stage::Staged;
+use super::{copy, port};
 use crate::engine::Key;
 use crate::engine::cache::THIS_JUDGE;
 use crate::error::{At, Error, Result};
 use crate::language::{Language, Tool, missing, scan};
 use crate::model::{BuildCommand, Installer, Problem, is_build_tool, programs_in};
-use crate::sandbox::{Content, Job};
+use crate::sandbox::Content;
 use crate::submission::{SourceFile, is_makefile};
 use crate::{disk, text};
 
@@ -30,6 +31,11 @@ static NOT_FOUND: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("a valid pattern")
 });
 
+/// How often a project is mended and built again. One difference between machines may hide another.
+const MAX_MENDS: usize = 4;
+/// CMake says one of these about what only a newer one knows.
+const UNKNOWN_TO_CMAKE: [&str; 5] =
+    ["Unknown CMake command", "nknown argument", "not recognize", "is not known", "not supported"];
 /// A command without any of these is just a list of words, which needs no shell.
 const SHELL_MARKS: [char; 14] =
     [';', '&', '|', '<', '>', '(', ')', '$', '`', '*', '?', '~', '#', '\n'];
@@ -73,42 +79,89 @@ impl Builder {
         Recipe::new(key, Some(staged.fingerprint.clone()), Steps::Shell(Box::new(shell)))
     }
 
-    /// Leaves in `folder` what the command has made.
+    /// Leaves in `folder` what the command has made. If it fails, whatever may be due to this
+    /// machine is mended, and the last message is the one about the student's own mistake.
     pub(super) fn build_by_shell(&self, shell: &Shell, folder: &Path) -> Result<Build<()>> {
-        let Shell { build, language, toolchain, staged, .. } = shell;
-        let mut job = copy::job(self, toolchain, language.as_ref(), staged, &build.command)?;
-        let run = |job: &Job<'_>| -> Result<Option<String>> {
-            let (stdout, finished) = run_build(&self.host, job.clone())?;
-            let error = compile_error(&self.host, &finished.execution, &stdout, staged)?;
-            error.map_or_else(
-                || finished.save(Path::new("."), folder).map(|()| None),
-                |it| Ok(Some(it)),
-            )
-        };
-        let mut error = run(&job)?;
-        // A Makefile may make a folder or count on one, so the lost ones are only the second try.
-        let lost = lost_folders(staged);
-        if !lost.is_empty() && error.as_deref().is_some_and(missing::in_build) {
-            job.files.extend(lost.into_iter().map(|name| (name, Content::Folder)));
-            if run(&job)?.is_none() {
-                error = None;
+        let program = executable(&shell.build.run);
+        let (mut staged, mut lost) = (Cow::Borrowed(&shell.staged), Vec::new());
+        let (mut mends, mut wants_other_cmake) = (0, false);
+        while let Err(message) = self.try_shell(shell, &staged, &lost, folder)? {
+            wants_other_cmake |= port::wants_other_cmake(&message);
+            let mut mended = Staged::clone(&staged);
+            port::mend(&mut mended, shell, program.as_deref(), &message);
+            // A Makefile may make a folder or count on one, so the lost ones are not there at first.
+            let needs_folders = lost.is_empty() && missing::in_build(&message);
+            if needs_folders {
+                lost = lost_folders(&staged);
+            }
+            let is_changed = mended.files != staged.files || (needs_folders && !lost.is_empty());
+            if is_changed && mends < MAX_MENDS {
+                (staged, mends) = (Cow::Owned(mended), mends + 1);
+            } else if let Some(name) = absent_tool(&message, shell) {
+                return Err(not_installed(name));
+            } else if wants_other_cmake && UNKNOWN_TO_CMAKE.iter().any(|it| message.contains(it)) {
+                return Err(Error::new("the project needs another CMake than is installed here")
+                    .cause(message)
+                    .hint(
+                        "install the version that its CMakeLists.txt asks for, and judge again",
+                    ));
+            } else {
+                return Ok(Err(staged.restore_names(&without_build_folder(&message, &staged))));
             }
         }
-        if let Some(message) = error {
-            return match absent_tool(&message, shell) {
-                Some(name) => Err(not_installed(name)),
-                None => Ok(Err(without_build_folder(&message, staged))),
-            };
+        prune(folder, &staged, program.as_deref()).map(Ok)
+    }
+
+    /// Runs the command once, among the `staged` files and the empty folders `lost`.
+    fn try_shell(
+        &self,
+        Shell { build, language, toolchain, .. }: &Shell,
+        staged: &Staged,
+        lost: &[PathBuf],
+        folder: &Path,
+    ) -> Result<Build<()>> {
+        let mut job = copy::job(self, toolchain, language.as_ref(), staged, &build.command)?;
+        job.files.extend(lost.iter().map(|name| (name.clone(), Content::Folder)));
+        let (stdout, finished) = run_build(&self.host, job)?;
+        if let Some(message) = compile_error(&self.host, &finished.execution, &stdout, staged)? {
+            return Ok(Err(message));
         }
-        if let Some(name) = executable(&build.run).filter(|name| !folder.join(name).is_file()) {
-            let (command, name) = (&build.command, name.display());
-            return Ok(Err(format!("`{command}` ended without an error, but made no {name}.")));
+        finished.save(Path::new("."), folder)?;
+        let Some(name) = executable(&build.run).filter(|name| !folder.join(name).is_file()) else {
+            return Ok(Ok(()));
+        };
+        let all = executables(folder);
+        let mut made = Vec::from_iter(all.iter().filter_map(|it| it.strip_prefix(folder).ok()));
+        made.retain(|it| {
+            !staged.files.contains_key(*it) && !it.iter().any(|it| it == "CMakeFiles")
+        });
+        // Windows adds `.exe` by itself, and letter case counts neither there nor on macOS.
+        let plain =
+            |it: &Path| disk::name_of(it).to_lowercase().trim_end_matches(".exe").to_owned();
+        if let Some(same) =
+            made.iter().find(|it| it.parent() == name.parent() && plain(it) == plain(&name))
+        {
+            let path = folder.join(&name);
+            if !path.exists() {
+                return fs::rename(folder.join(same), &path).at("create", &path).map(Ok);
+            }
         }
-        prune(folder, staged, executable(&build.run).as_deref()).map(Ok)
+        fs::remove_dir_all(folder).at("remove", folder)?;
+        fs::create_dir(folder).at("create", folder)?;
+        let others = text::list(made.iter().map(|it| it.display()));
+        let others = if made.is_empty() { others } else { format!(" It made {others}.") };
+        let (command, name) = (&build.command, name.display());
+        Ok(Err(format!("`{command}` ended without an error, but made no {name}.{others}")))
     }
 }
 
 impl Shell {
+    /// Whether a run needs none of the sources.
+    pub fn starts_machine_code(&self) -> bool {
+        self.language.as_ref().is_some_and(Language::makes_executable)
+            && executable(&self.build.run).is_some_and(|it| !self.staged.files.contains_key(&it))
+    }
+
     /// The program that was built in `folder`. Each run starts in a copy of that folder.
     pub fn runnable(&self, key: Option<String>, folder: &Path) -> Runnable {
         let entries = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();

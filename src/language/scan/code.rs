@@ -1,6 +1,6 @@
 //! Tells the code of a source from its comments and literals, in each language's own way.
 
-use super::{before, identifiers, is_identifier_char, literal_length, offset};
+use super::{before, identifiers, is_identifier_char, literal_length};
 use crate::language::definition::Language;
 
 /// How deeply the code in a literal is followed. Deeper literals are taken for plain text.
@@ -10,7 +10,7 @@ const BEFORE_PATTERN: [&str; 9] =
     ["return", "typeof", "case", "in", "of", "else", "yield", "await", "void"];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Syntax {
+pub enum Syntax {
     C,
     Java,
     Go,
@@ -21,74 +21,27 @@ enum Syntax {
     Other,
 }
 
+impl Syntax {
+    pub fn of(language: &Language) -> Self {
+        let has = |extension: &str| language.extensions.iter().any(|it| it == extension);
+        match () {
+            _ if ["c", "cpp", "cc"].into_iter().any(has) => Self::C,
+            _ if has("java") => Self::Java,
+            _ if has("go") => Self::Go,
+            _ if has("rs") => Self::Rust,
+            _ if has("py") || has("py2") => Self::Python,
+            _ if has("js") || has("ts") => Self::JavaScript,
+            _ => Self::Other,
+        }
+    }
+}
+
 /// The words and the single punctuation marks of the code in `text`. The name of an included
-/// header is one token.
-fn code_tokens<'a>(language: &Language, text: &'a str) -> Vec<&'a str> {
-    let has = |extension: &str| language.extensions.iter().any(|it| it == extension);
-    let syntax = match () {
-        _ if ["c", "cpp", "cc"].into_iter().any(has) => Syntax::C,
-        _ if has("java") => Syntax::Java,
-        _ if has("go") => Syntax::Go,
-        _ if has("rs") => Syntax::Rust,
-        _ if has("py") || has("py2") => Syntax::Python,
-        _ if has("js") || has("ts") => Syntax::JavaScript,
-        _ => Syntax::Other,
-    };
+/// header, or of a module that JavaScript imports, is one token.
+pub fn code_tokens(syntax: Syntax, text: &str) -> Vec<&str> {
     let mut lexer = Lexer { syntax, rest: text, tokens: Vec::new(), nesting: 0 };
     lexer.code(None);
     lexer.tokens
-}
-
-/// Each place at which the code in `text` has one of `names`: the offset and the name's index.
-/// A name may be qualified, as `Arrays.sort` and `std::sort` are, or be a header's.
-pub fn uses_of(names: &[String], language: &Language, text: &str) -> Vec<(usize, usize)> {
-    let tokens = code_tokens(language, text);
-    let mut found = Vec::new();
-    for (index, name) in names.iter().enumerate() {
-        let header = name.trim_matches(['<', '>']);
-        let parts = code_tokens(language, name);
-        let opened = opened_name(&parts, &tokens);
-        let is_use = |&at: &usize| {
-            let is_header = tokens[at] == header && tokens[..at].ends_with(&["#", "include"]);
-            let is_member = at > 0 && [".", ">", ":"].contains(&tokens[at - 1]);
-            is_header
-                || (!parts.is_empty() && tokens[at..].starts_with(&parts))
-                || (opened == Some(tokens[at]) && !is_member)
-        };
-        found.extend((0..tokens.len()).filter(is_use).map(|at| (offset(text, tokens[at]), index)));
-    }
-    found.sort_unstable();
-    found
-}
-
-/// The last word of a qualified name, if the source can use it bare and has none of its own.
-fn opened_name<'a>(parts: &[&'a str], tokens: &[&str]) -> Option<&'a str> {
-    let (scope, name) = match *parts {
-        [scope, ".", name] | [scope, ":", ":", name] => (scope, name),
-        _ => return None,
-    };
-    let is_opened = (0..tokens.len()).any(|at| match tokens[at..] {
-        ["using", "namespace", opened, ..] | [opened, ".", "*", ";", ..] => opened == scope,
-        ["from", opened, "import", ref list @ ..] if opened == scope => {
-            let list = list.strip_prefix(&["("]).unwrap_or(list);
-            let mut items = list.split(|it| *it == ",");
-            let last = items.find(|item| {
-                item.first().is_some_and(|it| [name, "*"].contains(it))
-                    || !matches!(item, [_] | [_, "as", _])
-            });
-            last.and_then(<[_]>::first).is_some_and(|it| [name, "*"].contains(it))
-        }
-        _ => false,
-    });
-    // In C++, Java and Python alike, a type or a keyword stands before a name that is declared.
-    let declares = |pair: &[&str]| {
-        let may_declare = match parts[1] {
-            "." => ["def", "class", "void"].contains(&pair[0]),
-            _ => pair[0].starts_with(is_identifier_char) && !["return", "else"].contains(&pair[0]),
-        };
-        pair[1] == name && may_declare
-    };
-    (is_opened && !tokens.windows(2).any(declares)).then_some(name)
 }
 
 struct Lexer<'a> {
@@ -248,6 +201,12 @@ impl<'a> Lexer<'a> {
                 self.take(1);
                 self.rest = self.rest.trim_start_matches(is_identifier_char);
             }
+            (Syntax::JavaScript, '"' | '\'')
+                if matches!(self.tokens[..], [.., "require" | "import", "("] | [.., "from"]) =>
+            {
+                let module = self.take(literal_length(self.rest)).trim_matches(first);
+                self.tokens.push(module.trim_start_matches("node:"));
+            }
             (_, '"' | '\'') => _ = self.take(literal_length(self.rest)),
             _ => return false,
         }
@@ -291,72 +250,5 @@ impl<'a> Lexer<'a> {
         });
         self.take(end.map_or(self.rest.len(), |end| end + "//".len()));
         true
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::language::Languages;
-
-    fn count(id: &str, name: &str, text: &str) -> usize {
-        uses_of(&[name.into()], Languages::builtin().get(id).unwrap(), text).len()
-    }
-
-    #[test]
-    fn a_name_counts_in_code_alone() {
-        for (id, uses, text) in [
-            (
-                "python",
-                0,
-                "sorted_list = resort # sort\n'sort' \"it's sort\" '''a'\nsort''' r'\\' sort'",
-            ),
-            ("python", 0, "f'sort {{sort}} {x:sort} \\N{sort}' f'{x:#x} sort' f\"{d['sort']}\""),
-            ("python", 3, "f'{sort(a)} {x:{sort}}' rf'\\{sort}'"),
-            ("python", 2, "x = 7 // sort\nf'{f\"{a[1:sort]}\"}'"),
-            ("c", 0, "// a \\\nsort\n/* sort */ \"\\\" sort\" '\"' \"sort\"\n#include \"sort.h\""),
-            ("cpp", 0, "R\"x(\" )\" sort\n)x\""),
-            ("cpp", 2, "1'000; sort(a); 0xA'B'C; '\\''; sort(b);"),
-            (
-                "rust",
-                0,
-                "/* /* */ sort */ r#\"\" sort\"# \"a\nsort\" 'sort: loop {} b'\"'; \"sort\"",
-            ),
-            ("rust", 3, "fn f<'a>(v: &'a mut V) { v.sort(); '\\''; r\"\\\"; sort; r#sort }"),
-            ("java", 1, "\"\"\"\n\" sort\n\"\"\"; sort(a);"),
-            ("go", 1, "`\nsort\\`; sort.Ints(a)"),
-            ("javascript", 0, "`sort\n\\${sort} ${`sort`} ${{}} sort`; x = /[/]sort/; /'/; 'sort'"),
-            ("javascript", 3, "`${a.sort()} ${`${sort}`}`; x = a / sort / 2"),
-        ] {
-            assert_eq!(count(id, "sort", text), uses, "{text}");
-        }
-    }
-
-    #[test]
-    fn a_name_may_be_qualified_or_a_headers() {
-        for (id, name, uses, text) in [
-            ("java", "Arrays.sort", 1, "java.util.Arrays\n.sort(a); list.sort(); sort(a);"),
-            ("java", "Arrays.sort", 1, "import static java.util.Arrays.*; { sort(a); }"),
-            ("cpp", "std::sort", 1, "std :: sort(a); sort(b); my::sort(c);"),
-            ("cpp", "std::sort", 1, "using namespace std; { sort(a); list.sort(); }"),
-            ("cpp", "std::sort", 0, "using namespace std; void sort(); { sort(); }"),
-            ("python", "math.sqrt", 2, "from math import pi, sqrt\nsqrt(2)"),
-            ("python", "math.sqrt", 0, "from math import pi\nsqrt = 2"),
-            ("c", "string.h", 1, "# include <string.h>\n#include <mystring.h>"),
-            ("cpp", "<map>", 1, "#include <map>\nint map;"),
-            ("c", "string", 0, "#include <string.h>"),
-        ] {
-            assert_eq!(count(id, name, text), uses, "{text}");
-        }
-    }
-
-    proptest::proptest! {
-        #[test]
-        fn any_text_is_read_to_its_end(text in "[fRr#'\"`{}$/*\\\\(:é1 \n]{0,40}") {
-            static ALL: std::sync::LazyLock<Languages> = std::sync::LazyLock::new(Languages::builtin);
-            for language in ALL.iter() {
-                proptest::prop_assert!(uses_of(&["sort".into()], language, &text).is_empty());
-            }
-        }
     }
 }
