@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::language::Languages;
 use crate::layout::settings_path;
 use crate::load::Course;
-use crate::model::Needs;
+use crate::model::{Installer, Needs};
 use crate::report::terminal::{Align, Page, Styled, Table, style};
 use crate::report::wording;
 use crate::results::SCHEMA;
@@ -98,8 +98,9 @@ fn demands(course: &Course) -> (Languages, Needs) {
 fn install_script(needs: &[Need]) -> String {
     let absent = needs.iter().filter(|need| need.found.is_none());
     let mut lines: Vec<_> = absent.filter_map(|need| need.install.as_deref()).collect();
+    let update = Installer::apt_get("update");
     if lines.iter().any(|line| line.contains("apt-get")) {
-        lines.insert(0, "sudo apt-get update");
+        lines.insert(0, &update);
     }
     // An installer that asked a question would take the rest of a piped script for its answer.
     lines.iter().map(|line| format!("{line} </dev/null\n")).collect()

@@ -65,10 +65,16 @@ impl<'a> Installer<'a> {
         }
     }
 
+    /// A container has no `sudo`, and its user is root.
+    pub fn apt_get(arguments: &str) -> String {
+        let sudo = Tool::on_path("sudo").map_or("", |_| "sudo ");
+        format!("{sudo}apt-get {arguments}")
+    }
+
     /// The command, as it is typed on Debian and Ubuntu.
     pub fn command(&self) -> String {
         match self {
-            Self::Apt(name) => format!("sudo apt-get install -y {name}"),
+            Self::Apt(name) => Self::apt_get(&format!("install -y {name}")),
             Self::Rustup(name) => format!("rustup component add {name}"),
         }
     }

@@ -135,7 +135,7 @@ impl Writer<'_> {
             if is_blank_call && matches!(end, CallEnd::Returned(Value::Null | Value::Undefined)) {
                 let output = tools::answer(self.reference, &test)?.map_err(failed)?;
                 if !output.is_empty() {
-                    return Ok(Vec::from_iter(self.of_output(case, &test, output)?));
+                    return Ok((Vec::from_iter(self.of_output(case, &test, output)?), Vec::new()));
                 }
             }
             answers.extend(self.of_call(case, &end)?);

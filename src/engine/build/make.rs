@@ -146,7 +146,7 @@ fn leaves_a_program_out(staged: &Staged, folder: &Path) -> bool {
 }
 
 /// For a line such as `CC = clang-12`, the setting that names this machine's compiler in its place.
-fn installed_compiler(line: &str) -> Option<String> {
+pub fn installed_compiler(line: &str) -> Option<String> {
     let (variable, value) = scan::before(line, "#").split_once('=')?;
     let (variable, name) =
         (variable.trim_end_matches([' ', '\t', ':', '?']), value.split_whitespace().next()?);
@@ -161,7 +161,7 @@ fn own_compiler(name: &str) -> &'static str {
 
 /// The Makefile `text` with [`EVERY_GOAL`], with no `rm` or `mkdir` that could spoil it, and with this machine's
 /// compiler for one that is absent.
-fn forgiving(text: &str) -> String {
+pub fn forgiving(text: &str) -> String {
     let mend = |line: &str| {
         let recipe =
             line.strip_prefix('\t').unwrap_or_default().trim_start_matches(['@', '-', ' ']);
@@ -221,7 +221,7 @@ fn may_be_made_from(executable: &Path, source: &Path, staged: &Staged) -> bool {
 }
 
 /// No file that was handed in has its run bit, so these are what the build made.
-fn executables(folder: &Path) -> Vec<PathBuf> {
+pub fn executables(folder: &Path) -> Vec<PathBuf> {
     let runs = |path: &Path| path.metadata().is_ok_and(|it| it.permissions().mode() & 0o100 != 0);
     // CMake builds programs of its own to try the compiler.
     let entries = WalkDir::new(folder).sort_by_file_name().into_iter();

@@ -70,3 +70,8 @@ fi
 
 # A fault shows in the image's build log, not in the first student's result.
 "$judge" list --problems "$source_folder/problems"
+unmet=$("$judge" doctor --needs --problems "$source_folder/problems") || true
+if [[ -n $unmet ]]; then
+  printf 'Something that the problems need is still missing, or not on PATH:\n%s\n' "$unmet" >&2
+  exit 1
+fi
