@@ -14,7 +14,7 @@ use std::time::Duration;
 use super::level::Features;
 use super::protocol::{self, HELPER_FLAG, HelperReply, HelperRequest, HelperSetup};
 use super::sys::{self, lock, sandbox_error};
-use super::workdir_access::WorkdirAccess;
+use super::workdir_access::{SPAWNING, WorkdirAccess};
 use crate::error::Result;
 
 /// After this many runs with none beside them, the next is likely to be alone too.
@@ -47,6 +47,7 @@ impl Helper {
         let (judge_end, helper_end) = UnixStream::pair()?;
         // On Linux this link leads to the running file, even after an upgrade has replaced it.
         let link = PathBuf::from("/proc/self/exe");
+        let _spawning = SPAWNING.read();
         let child = Command::new(if link.exists() { link } else { std::env::current_exe()? })
             .arg0("judge")
             .arg(HELPER_FLAG)

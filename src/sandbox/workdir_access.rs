@@ -7,6 +7,7 @@ use std::io::{self, ErrorKind, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::{PermissionsExt, fchown};
 use std::path::{Component, Path, PathBuf};
+use std::sync::RwLock;
 
 use rustix::fs::{AtFlags, FileType, Mode, OFlags, chmodat, mkdirat, openat, statat};
 use rustix::io::Errno;
@@ -16,6 +17,10 @@ use super::{Content, sys};
 use crate::error::{At, Result};
 
 const MAX_SAVED_DEPTH: usize = 64;
+
+/// A new helper holds the judge's descriptors for a moment, and a file that is open for writing
+/// cannot be executed. So no executable is written while this is held for reading.
+pub static SPAWNING: RwLock<()> = RwLock::new(());
 
 /// A helper's working folder, through which the judge gives files to a run and takes them from it.
 pub struct WorkdirAccess {
@@ -52,7 +57,9 @@ impl WorkdirAccess {
             Content::Bytes(bytes) => self.make_file(&folder, last, 0o644)?.write_all(bytes),
             Content::File(path) => {
                 let mut source = File::open(path)?;
-                let mut copy = self.make_file(&folder, last, public_mode(&source)?)?;
+                let mode = public_mode(&source)?;
+                let _alone = (mode & 0o100 != 0).then(|| SPAWNING.write());
+                let mut copy = self.make_file(&folder, last, mode)?;
                 io::copy(&mut source, &mut copy).map(drop)
             }
         }
