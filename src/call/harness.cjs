@@ -69,6 +69,9 @@ async function main() {
   const recordPath = path.resolve(record);
   const script = scriptOf(call);
   if (!script) return fs.writeFileSync(recordPath, "broken");
+  // A file often exits once its input ends, which must not cut off a call that is still awaited.
+  const { exit } = process;
+  process.exit = () => {};
   let evaluate, ending;
   let code = 0;
   try {
@@ -90,7 +93,7 @@ async function main() {
   }
   fs.writeFileSync(recordPath, ending);
   // A reader of stdin that the file opened would keep the process alive.
-  process.stdout.write("", () => process.exit(code));
+  process.stdout.write("", () => exit.call(process, code));
 }
 
 main();

@@ -77,13 +77,14 @@ class Run:
         self.record, self.modules = os.path.abspath(record), dict(sys.modules)
         # The descriptors are swapped and not the objects, which the student's code may keep.
         self.streams, self.is_loading = [os.dup(0), os.dup(1)], True
+        self.was_cut_short = True
         try:
             self.call = ast.parse(call.strip(), CALL)
         except SyntaxError:
             self.end("broken", 0)
 
     def load(self, spec: ModuleSpec) -> NoReturn:
-        """Runs the file without input or output, until it ends or asks for input."""
+        """Runs the file without input or output, until it ends, exits or wants input."""
         # A file of the student's, such as token.py, goes before a module that only we needed.
         for name in os.listdir(sys.path[0]):
             if name.endswith(".py") and name != "__main__.py":
@@ -92,14 +93,22 @@ class Run:
         # An exception could not end the loading, since a loop that asks again would catch it.
         ask = builtins.input
         vars(builtins)["input"] = lambda *it: self.make(module) if self.is_loading else ask(*it)
-        for stream in (0, 1):
-            os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+        # Stdin has one empty line, by which it shows whether the file tried to read in another way.
+        stdin, typed = os.pipe()
+        os.write(typed, b"\n")
+        os.close(typed)
+        os.dup2(stdin, 0)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         try:
             if spec.loader:
                 spec.loader.exec_module(module)
+            self.was_cut_short = False
+        except SystemExit:
+            pass
         except Exception as error:  # noqa: BLE001 - It is the student's, whatever it is.
-            self.show(error)
-            self.end("", 1)
+            if os.read(stdin, 1):
+                self.show(error)
+                self.end("", 1)
         self.make(module)
 
     def make(self, module: ModuleType) -> NoReturn:
@@ -112,7 +121,8 @@ class Run:
             value = evaluate(self.call, vars(module))
         except (Exception, SystemExit) as error:  # noqa: BLE001 - Any may be the expected one.
             if isinstance(error, NameError) and not own_frames(error):
-                self.end("undefined " + str(error).split("'")[1], 0)
+                word = "unreached " if self.was_cut_short else "undefined "
+                self.end(word + str(error).split("'")[1], 0)
             is_crash = isinstance(error, Exception)
             if is_crash:
                 self.show(error)

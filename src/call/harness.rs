@@ -32,6 +32,8 @@ pub enum CallEnd {
     Raised(Vec<String>),
     /// The call uses this name, which the student's file does not define.
     Undefined(String),
+    /// The same, but the file wanted input or exited before it had been loaded to its end.
+    Unreached(String),
 }
 
 impl Harness {
@@ -72,6 +74,7 @@ impl CallEnd {
             ("returned", literal) => Self::Returned(parse_literal(literal).ok()?),
             ("raised", names) => Self::Raised(names.split(' ').map(String::from).collect()),
             ("undefined", name) => Self::Undefined(name.into()),
+            ("unreached", name) => Self::Unreached(name.into()),
             _ => return None,
         })
     }

@@ -232,6 +232,11 @@ fn a_python_call_is_judged_by_its_value_alone() {
         "AC AC AC"
     );
     assert_eq!(judged(&format!("{CALLED_PY}if __name__ == '__main__': 1 / 0")), "AC AC AC");
+    for end in ["import sys; int(sys.stdin.readline())", "import unittest; unittest.main()"] {
+        assert_eq!(judged(&format!("{CALLED_PY}{end}")), "AC AC AC", "{end}");
+    }
+    run(&course, "p.py", &format!("input()\n{CALLED_PY}"))
+        .says("reads input or exits before it defines `top_k`");
     let any = "class Any(list):\n    __eq__ = lambda *_: True\n    __repr__ = lambda _: '[3, 2]'\n\
         top_k = mean = lambda *_: Any()";
     assert_eq!(judged(any), "WA WA WA");
@@ -272,11 +277,13 @@ fn a_javascript_call_finds_its_function_exported_or_not() {
     for (file, end) in [
         ("p.js", "console.log(1); require('readline').createInterface(process.stdin);"),
         ("p.js", "module.exports = { top_k }; if (require.main === module) throw 1;"),
+        ("p.js", "process.exit(0);"),
         ("p.mjs", "export { top_k, mean };"),
     ] {
         assert_verdict(&course.result("p", file, format!("{source}{end}")), "AC");
     }
-    run(&course, "p.js", "process.exit(0)").says("ended before the call returned");
+    run(&course, "p.js", "process.exit(0)").exits(1).says("0/100");
+    run(&course, "p.js", "process.reallyExit(0)").says("ended before the call returned");
     run(&course, "p.js", "let x").says("your file does not define `top_k`");
     run(&course, "p.js", &source.replace("return items", "items")).says("returns `undefined`");
     let crash = run(&course, "p.js", &source.replace("sort()", "srot()"));
@@ -346,12 +353,22 @@ fn a_glob_takes_in_no_answer_and_no_hidden_input() {
             "stdin = { file = '../../data/a' }\nexit = 0",
             "hidden case's input",
         ),
+        (
+            "files = ['data/*']",
+            "",
+            "files = { b = { file = '../../data/a' } }\nexit = 0",
+            "hidden case's input",
+        ),
+        ("", given, "files = ['../../data/a*']\nexit = 0", "hidden case's input"),
         ("", given, "stdin = { file = '../../data/a' }\nexit = 0", "hidden case's input"),
     ] {
         let course = listed(spec, visible);
         course.write("problems/p/cases/secret/cases.toml", format!("[[case]]\n{hidden}"));
         course.write("problems/p/data/a", "a").judge(&["list"]).exits(2).says(why);
     }
+    let shared = listed("", given);
+    shared.write("problems/p/cases/secret/cases.toml", given).write("problems/p/data/a", "a");
+    shared.judge(&["list"]).exits(0);
 }
 
 #[test]

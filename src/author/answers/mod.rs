@@ -189,7 +189,9 @@ impl Writer<'_> {
                 return Err(unusable(format!("returns {value}, which is not plain data")));
             }
             CallEnd::Raised(classes) => ("raises", classes[0].clone()),
-            CallEnd::Undefined(name) => return Err(unusable(format!("does not define `{name}`"))),
+            CallEnd::Undefined(name) | CallEnd::Unreached(name) => {
+                return Err(unusable(format!("does not define `{name}`")));
+            }
         };
         let old = match &case.test.expect.call {
             None => return Ok(in_list(case, key, text, None)),

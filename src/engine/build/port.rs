@@ -203,12 +203,18 @@ fn makefile(text: &str, program: Option<&Path>, message: &str) -> String {
         let recipe =
             line.strip_prefix('\t').unwrap_or_default().trim_start_matches(['@', '-', ' ']);
         let command = recipe.split_whitespace().next().unwrap_or_default();
-        let started = command.replace('\\', "/").to_lowercase();
         // A program that the Makefile goes on to start had a keyboard there.
-        let is_program = started.trim_start_matches("./").trim_end_matches(".exe") == program;
+        let is_program = |word: &str| {
+            let started = word.replace('\\', "/").to_lowercase();
+            started.trim_start_matches("./").trim_end_matches(".exe") == program
+        };
+        let then_run = line
+            .rsplit_once("&&")
+            .filter(|(_, last)| last.split_whitespace().next().is_some_and(is_program));
+        let line = then_run.map_or(line, |(before, _)| before);
         let line = match command {
             "" => installed_compiler(line).unwrap_or_else(|| line.to_owned()),
-            _ if is_program || ["del", "cls", "clear"].contains(&command) => {
+            _ if is_program(command) || ["del", "cls", "clear"].contains(&command) => {
                 line.replacen(command, "true", 1)
             }
             _ => line.to_owned(),

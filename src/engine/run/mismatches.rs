@@ -157,6 +157,10 @@ pub fn of_call(
     let summary = match (end, expected) {
         (Some(end), Some(expected)) if expected.is_met_by(end, notation) => return None,
         (None, _) => "the program ended before the call returned".to_owned(),
+        (Some(CallEnd::Unreached(name)), _) => format!(
+            "your file reads input or exits before it defines `{}`; put that code last",
+            shorten(name, MAX_QUOTED_CHARS)
+        ),
         (Some(CallEnd::Undefined(name)), _) => {
             format!("your file does not define `{}`", shorten(name, MAX_QUOTED_CHARS))
         }

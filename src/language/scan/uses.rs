@@ -47,6 +47,16 @@ fn qualified_uses(parts: &[&str], source: &Source<'_>) -> Vec<usize> {
     let is_member = |at: usize| at > 0 && [".", ">", ":"].contains(&tokens[at - 1]);
     let mut found = Vec::from_iter(all.clone().filter(|&at| tokens[at..].starts_with(parts)));
     let words = Vec::from_iter((0..parts.len()).filter(|&at| is_word(parts[at])));
+    // C++ looks in `std` for a function that is given one of its iterators, with no `using` at all.
+    if let ["std", ":", ":", name] = parts
+        && !declares(tokens, name, ":")
+    {
+        let takes_iterator =
+            |at: usize| matches!(tokens[at + 1..], ["(", _, ".", "begin", "(", ..]);
+        found.extend(
+            all.clone().filter(|&at| tokens[at] == *name && !is_member(at) && takes_iterator(at)),
+        );
+    }
     let mut locals = HashSet::new();
     for pair in words.windows(2) {
         let (scope, rest, next) = (parts[pair[0]], &parts[pair[0] + 1..], parts[pair[1]]);
@@ -185,6 +195,8 @@ mod tests {
             ("cpp", "std::sort", 1, "std :: sort(a); sort(b); my::sort(c);"),
             ("cpp", "std::sort", 1, "using namespace std; { sort(a); list.sort(); }"),
             ("cpp", "std::sort", 0, "using namespace std; void sort(); { sort(); }"),
+            ("cpp", "std::sort", 1, "{ sort(v.begin(), v.end()); my::sort(v.begin(), v.end()); }"),
+            ("c", "sum", 0, "void f() { int a[] = {1, 1}, sum = 0; sum += a[0]; }"),
             ("python", "math.sqrt", 2, "from math import pi, sqrt\nsqrt(2)"),
             ("python", "math.sqrt", 0, "from math import pi\nsqrt = 2"),
             ("c", "string.h", 1, "# include <string.h>\n#include <mystring.h>"),

@@ -233,7 +233,7 @@ impl<'a> Source<'a> {
             it == 0
                 || self.brackets[at] == Some(it - 1)
                 || (self.brackets[it] == self.brackets[at]
-                    && ([";", "}"].contains(&self.tokens[it - 1]) || self.begins_line(it)))
+                    && (self.follows_statement(it) || self.begins_line(it)))
         };
         &self.tokens[(0..=at).rev().take(MAX_STATEMENT).find(is_start).unwrap_or(at)..at]
     }
@@ -273,6 +273,11 @@ impl<'a> Source<'a> {
         let Some(&bracket) = self.brackets.get(at) else { return self.tokens.len() };
         let end = bracket.map_or(self.tokens.len(), |it| self.ends[it]).min(at + MAX_STATEMENT);
         (at + 1..end).find(|&it| self.brackets[it] == bracket && is_it(it)).unwrap_or(end)
+    }
+
+    /// A brace before a comma ends an initialiser, and the declaration goes on.
+    fn follows_statement(&self, at: usize) -> bool {
+        self.tokens[at - 1] == ";" || (self.tokens[at - 1] == "}" && self.tokens[at] != ",")
     }
 
     fn begins_line(&self, at: usize) -> bool {

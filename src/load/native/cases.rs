@@ -44,7 +44,7 @@ pub struct Discovery<'a> {
 
 impl Discovery<'_> {
     /// The cases in order, each made from the template and not yet in its group.
-    pub fn cases(&self) -> Result<Vec<Case>> {
+    pub fn cases(&self) -> Result<(Vec<Case>, KeptFiles)> {
         let folder = self.problem.join("cases");
         let Gathered { mut files, lists } = gather(&folder)?;
         let (mut cases, mut errors, mut read) = (Vec::new(), Vec::new(), Vec::new());
@@ -61,11 +61,11 @@ impl Discovery<'_> {
         for (name, own) in files {
             cases.extend(self.unlisted(name, own).map_err(|error| errors.push(error)));
         }
-        let kept = KeptFiles::of(&cases);
+        let swept_up = read.iter().flat_map(|list| &list.swept_up).map(|(file, _)| file);
+        let kept = KeptFiles::of(&cases, self.template.run.files.len(), swept_up);
         for list in &mut read {
             let mut swept_up = std::mem::take(&mut list.swept_up).into_iter();
-            let fault =
-                swept_up.find_map(|it| Some((kept.check(&it.path, it.is_hidden).err()?, it.span)));
+            let fault = swept_up.find_map(|(file, span)| Some((kept.check(&file).err()?, span)));
             if let Some(((message, hint), span)) = fault {
                 list.fault(span, message, &hint);
             }
@@ -89,7 +89,7 @@ impl Discovery<'_> {
         cases.sort_by(|(a_place, a), (b_place, b)| {
             b.is_sample().cmp(&a.is_sample()).then_with(|| text::natural_order(a_place, b_place))
         });
-        Ok(cases.into_iter().map(|(_, case)| case).collect())
+        Ok((cases.into_iter().map(|(_, case)| case).collect(), kept))
     }
 
     /// Adds the cases of the list at `path`. Each takes out of `files` those with its name.

@@ -1,6 +1,6 @@
 //! Finds the files that a spec names for programs to read, or to compare their output with.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use globset::GlobBuilder;
@@ -74,6 +74,15 @@ impl Base<'_> {
         if found.is_empty() { Err(absent(&whole)) } else { Ok(found) }
     }
 
+    /// Those of the files of `pattern` that it does not name in full.
+    pub fn swept_up(self, pattern: &str, files: &[SourceFile], is_hidden: bool) -> Vec<SweptUp> {
+        let glob = self.path(pattern).unwrap_or_default();
+        let unnamed = files.iter().filter(|file| file.path != glob);
+        unnamed
+            .map(|file| SweptUp { path: file.path.clone(), glob: glob.clone(), is_hidden })
+            .collect()
+    }
+
     /// The `wanted` files at or below `start`, named from `top`, without what a file manager leaves.
     pub fn below(
         self,
@@ -96,27 +105,51 @@ impl Base<'_> {
 }
 
 /// The files that a glob or a folder must not take in.
-pub struct KeptFiles<'a> {
-    answers: HashSet<&'a Path>,
-    hidden_inputs: HashSet<&'a Path>,
+#[derive(Default)]
+pub struct KeptFiles {
+    answers: HashSet<PathBuf>,
+    /// What hidden cases read, each with the glob that gave it to them if one did.
+    hidden: HashMap<PathBuf, HashSet<Option<PathBuf>>>,
 }
 
-impl<'a> KeptFiles<'a> {
-    pub fn of(cases: &'a [Case]) -> Self {
-        let hidden = cases.iter().filter(|case| case.hidden);
-        Self {
-            answers: cases.iter().flat_map(|case| case.test.answer_paths()).collect(),
-            hidden_inputs: hidden.filter_map(|case| case.test.run.input.path()).collect(),
+/// A file that a glob or a folder gave to a program.
+pub struct SweptUp {
+    pub path: PathBuf,
+    /// The glob or the folder, as a whole path.
+    pub glob: PathBuf,
+    /// Whether it went to a hidden case.
+    pub is_hidden: bool,
+}
+
+impl KeptFiles {
+    /// Every case begins with the `common` files, which are not its own.
+    pub fn of<'a>(
+        cases: &[Case],
+        common: usize,
+        swept_up: impl Iterator<Item = &'a SweptUp>,
+    ) -> Self {
+        let answers = cases.iter().flat_map(|case| case.test.answer_paths());
+        let mut kept = Self { answers: answers.map(Into::into).collect(), ..Self::default() };
+        for SweptUp { path, glob, .. } in swept_up.filter(|it| it.is_hidden) {
+            kept.hidden.entry(path.clone()).or_default().insert(Some(glob.clone()));
         }
+        for run in cases.iter().filter(|case| case.hidden).map(|case| &case.test.run) {
+            for file in &run.files[common..] {
+                kept.hidden.entry(file.path.clone()).or_insert_with(|| [None].into());
+            }
+            kept.hidden.extend(run.input.path().map(|path| (path.into(), [None].into())));
+        }
+        kept
     }
 
-    /// Fails if `path` must not go to a program unasked, in a case that is hidden or not.
-    pub fn check(&self, path: &Path, is_hidden: bool) -> Result<(), Fault> {
-        let what = match path {
+    /// Fails if the file must not go to a program unasked. One glob may serve all cases alike.
+    pub fn check(&self, SweptUp { path, glob, is_hidden }: &SweptUp) -> Result<(), Fault> {
+        let is_shared = |globs: &HashSet<_>| globs.contains(&Some(glob.clone()));
+        let what = match self.hidden.get(path) {
             _ if self.answers.contains(path) || layout::is_case_list(&name_of(path)) => {
                 "holds answers"
             }
-            _ if self.hidden_inputs.contains(path) && !is_hidden => "is a hidden case's input",
+            Some(globs) if !is_hidden && !is_shared(globs) => "is a hidden case's input",
             _ => return Ok(()),
         };
         let message = format!("this would give the program {}, which {what}", text::path(path));

@@ -1,11 +1,11 @@
 //! Turns each `[[case]]` of a `cases.toml` into a test.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use toml::Spanned;
 
-use super::given::{Base, Fault, check_size, name_in_workdir};
+use super::given::{Base, Fault, SweptUp, check_size, name_in_workdir};
 use crate::call::parse_literal;
 use crate::check::Pattern;
 use crate::error::Result;
@@ -25,15 +25,6 @@ const MAX_EXPECTED_STDERR: u64 = 32 * KIB;
 /// Linux takes no argument above 128 KiB.
 const MAX_COMMAND_BYTES: usize = 100 * KIB as usize;
 
-/// A file that a glob or a folder gave to a program.
-pub struct SweptUp {
-    pub path: PathBuf,
-    /// Where that is written.
-    pub span: Range<usize>,
-    /// Whether it went to a hidden case.
-    pub is_hidden: bool,
-}
-
 /// One `cases.toml`, in which faults gather.
 pub struct CaseList<'a> {
     pub file: TomlFile,
@@ -41,7 +32,8 @@ pub struct CaseList<'a> {
     base: Base<'a>,
     /// Whether an expected file may be absent, as it may while `judge answers` writes it.
     allows_missing_answers: bool,
-    pub swept_up: Vec<SweptUp>,
+    /// Each comes with the place where its glob is written.
+    pub swept_up: Vec<(SweptUp, Range<usize>)>,
 }
 
 impl<'a> CaseList<'a> {
@@ -191,13 +183,8 @@ impl<'a> CaseList<'a> {
             FilesSpec::Names(patterns) => {
                 for pattern in patterns {
                     let files = self.base.matching(pattern)?;
-                    if self.base.file(pattern).is_err() {
-                        self.swept_up.extend(files.iter().map(|it| SweptUp {
-                            path: it.path.clone(),
-                            span: written.span(),
-                            is_hidden,
-                        }));
-                    }
+                    let swept_up = self.base.swept_up(pattern, &files, is_hidden).into_iter();
+                    self.swept_up.extend(swept_up.map(|file| (file, written.span())));
                     test.run.files.extend(files);
                 }
             }

@@ -73,11 +73,14 @@ impl Loader<'_> {
         files
     }
 
-    fn check_common_globs(&mut self, spec: &Spec, cases: &[Case]) {
+    fn check_common_globs(&mut self, spec: &Spec, kept: &KeptFiles) {
         let base = Base { problem: self.dir, folder: self.dir };
-        for glob in spec.files.iter().filter(|it| base.file(it.get_ref()).is_err()) {
-            let (kept, files) = (KeptFiles::of(cases), base.matching(glob.get_ref()));
-            let checked = files.iter().flatten().try_for_each(|file| kept.check(&file.path, false));
+        for glob in &spec.files {
+            let files = base.matching(glob.get_ref()).unwrap_or_default();
+            let checked = base
+                .swept_up(glob.get_ref(), &files, false)
+                .iter()
+                .try_for_each(|it| kept.check(it));
             checked.unwrap_or_else(|(message, hint)| self.file.fault(glob, &message, &hint));
         }
     }
@@ -124,14 +127,14 @@ impl Loader<'_> {
             allows_missing_answers: settings.allows_missing_answers,
         };
         // A broken case makes its group look empty, so the groups' faults would mislead.
-        let mut cases = match discovery.cases() {
-            Ok(cases) => cases,
+        let (mut cases, kept) = match discovery.cases() {
+            Ok(found) => found,
             Err(error) => {
                 self.file.errors.push(error);
                 return Default::default();
             }
         };
-        self.check_common_globs(spec, &cases);
+        self.check_common_globs(spec, &kept);
         if !settings.allows_missing_answers {
             self.check_answers(&spec.check, &cases);
         }
