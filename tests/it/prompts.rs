@@ -239,6 +239,40 @@ fn answers_warns_of_a_line_that_may_be_a_prompt_or_an_answer() {
 }
 
 #[test]
+fn answers_names_every_line_that_it_leaves_out_on_a_guess() {
+    const SOURCE: &str =
+        "print('Factors')\nwhile input('n: ') != '0': print('Type: prime\\nDivisors:')";
+    if !have("python3") {
+        return;
+    }
+    let course = Course::empty();
+    course.write("problems/p/problem.toml", IGNORE).write("problems/p/cases/1.in", "7\n5\n0\n");
+    course.write("problems/p/solutions/reference.py", SOURCE);
+    course.judge(&["answers", "p"]).exits(0).says("`Factors`, `Divisors:`");
+    assert_eq!(course.read("problems/p/cases/1.out"), "Type: prime\nType: prime\n");
+}
+
+#[test]
+fn a_last_pause_gets_its_key_and_no_other_read_does() {
+    const TO_THE_END: &str = "try:
+    while True: n = int(input('Type n and press Enter: ')); print(n)
+except EOFError: pass";
+    let course = Course::single(IGNORE, "1\n", "1\n");
+    course.case("p", "2", "2", "2\n");
+    let tries = [
+        ("print(input('n: ')); input('Press Enter to exit')", "AC"),
+        ("print(input()); print('\\nPress any key...'); input()", "AC"),
+        ("print(input('n: ') * 2); input('Press Enter to exit')", "WA"),
+        ("print(input('n: ')); input('Press Enter to exit'); 1 / 0", "RE"),
+        ("print(input('n: ')); input('m: ')", "RE"),
+        (TO_THE_END, "AC"),
+    ];
+    for (source, wanted) in tries.into_iter().filter(|_| have("python3")) {
+        assert_eq!(verdicts(&course.result("p", "p.py", source)), [wanted; 2], "{source}");
+    }
+}
+
+#[test]
 fn a_failure_shows_the_answers_diff_and_the_terminal() {
     let course = Course::single(IGNORE, "1\n2\n", "2\n5\n");
     let result = course.result("p", "p.c", DOUBLER);

@@ -67,12 +67,9 @@ pub fn write_answers(engine: &Engine, problem: &Problem, overwrite: bool) -> Res
     let cases: Vec<_> = problem.cases.iter().filter(|case| !case.test.is_derived()).collect();
     let answers = parallel::map(engine.host.options.jobs, &cases, |case| writer.answers(case));
     let (answers, doubts): (Vec<_>, Vec<_>) = answers.into_iter().collect::<Result<_>>()?;
-    for is_left_out in [true, false] {
-        let mut all =
-            cases.iter().zip(&doubts).flat_map(|(case, own)| own.iter().map(move |it| (case, it)));
-        let first = all.find(|(_, doubt)| doubt.is_left_out == is_left_out);
-        tally.warnings.extend(first.map(|(case, doubt)| doubt.warning(&case.label())));
-    }
+    let doubts =
+        cases.iter().zip(&doubts).flat_map(|(case, own)| own.iter().map(|it| (case.label(), it)));
+    tally.warnings = tools::Doubt::warnings(&Vec::from_iter(doubts));
     tally.unchanged = answers.iter().filter(|new| new.is_empty()).count();
     let (mut files, mut lists) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
     for Answer { name, path, change, content } in answers.into_iter().flatten() {

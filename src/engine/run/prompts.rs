@@ -6,10 +6,11 @@
 //! it, so a program cannot offer several answers. docs/prompts.md has the rule.
 
 use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::transcript::Transcript;
-use super::wording::{self, Vocabulary, asks, is_blank, may_ask};
+use super::wording::{self, Vocabulary, asks, is_blank, may_ask, topics};
 use crate::model::AnswerLines;
 use crate::results::{Dialogue, Speaker};
 use crate::sandbox::Typing;
@@ -18,6 +19,8 @@ use crate::sandbox::Typing;
 const MAX_PROMPT_BYTES: usize = 1024;
 /// How many different prompts are remembered, to be known when they come again.
 const MAX_KNOWN_PROMPTS: usize = 16;
+/// How many doubtful lines one warning names.
+const MAX_DOUBTS_SHOWN: usize = 20;
 
 /// The kinds of prompt, from the surest to the least sure.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
@@ -65,6 +68,8 @@ enum BlankLines {
     BeforeFirstAnswer,
     None,
     All,
+    /// As the first, and an answer that a prompt follows on its line ends there, as on a screen.
+    AsTyped,
 }
 
 impl Reading {
@@ -76,20 +81,43 @@ impl Reading {
 /// A line of an author's solution that may have been misjudged.
 #[derive(Debug)]
 pub struct Doubt {
-    pub is_left_out: bool,
+    is_left_out: bool,
     line: String,
 }
 
 impl Doubt {
-    pub fn warning(&self, case: &str) -> String {
-        let outcome = match self.is_left_out {
-            true => "left out as a prompt. If it is an answer, write it into the expected output",
-            false => {
-                "kept as an answer. If it is a prompt, end it with a colon, and see that no expected output has it"
-            }
+    /// One warning of the lines that were left out and one of those that were kept, if there are any.
+    /// Each doubt comes with the label of its case.
+    pub fn warnings(all: &[(String, &Doubt)]) -> Vec<String> {
+        let warning = |is_left_out: bool| {
+            let mut seen = HashSet::new();
+            let alike = all.iter().filter(|(_, it)| it.is_left_out == is_left_out);
+            let doubts = Vec::from_iter(alike.filter(|(_, it)| seen.insert(it.form())));
+            let (case, _) = doubts.first()?;
+            let shown = doubts.iter().take(MAX_DOUBTS_SHOWN);
+            let shown = shown.map(|(_, it)| format!("`{}`", crate::text::shorten(&it.line, 60)));
+            let lines = Vec::from_iter(shown).join(", ");
+            let more = if doubts.len() > MAX_DOUBTS_SHOWN { " and more" } else { "" };
+            let (others, subject) =
+                if doubts.len() > 1 { (" or later", "and each") } else { ("", "which") };
+            let outcome = match is_left_out {
+                true => {
+                    "left out as a prompt. If it is an answer, write it into the expected output"
+                }
+                false => {
+                    "kept as an answer. If it is a prompt, end it with a colon, and see that no expected output has it"
+                }
+            };
+            Some(format!(
+                "on {case}{others}, the reference prints {lines}{more} before a read, {subject} is {outcome}"
+            ))
         };
-        let line = crate::text::shorten(&self.line, 60);
-        format!("on {case}, the reference prints `{line}` before a read, which is {outcome}")
+        [true, false].into_iter().filter_map(warning).collect()
+    }
+
+    /// What lines share that differ only in their numbers.
+    fn form(&self) -> Option<[u8; 32]> {
+        AnswerLines::digest(self.line.as_bytes())
     }
 }
 
@@ -128,7 +156,7 @@ impl Session {
         if typing.is_none() {
             session.requests = guessed_requests(&session.output);
         }
-        session.find_prompts();
+        session.find_prompts(answer_lines);
         session.keep_answers(answer_lines);
         let is_unflushed = |it: &Prompt| {
             unflushed.as_ref().is_some_and(|ends| ends.binary_search(&it.range.end).is_ok())
@@ -173,7 +201,7 @@ impl Session {
         lines.filter(|line| !is_blank(self.text(line)))
     }
 
-    fn find_prompts(&mut self) {
+    fn find_prompts(&mut self, answer_lines: &AnswerLines) {
         let Some(first) = self.requests.first() else { return };
         let mut prompts = self.opening(first.printed);
         let opening: Vec<_> = match prompts.is_empty() {
@@ -182,8 +210,13 @@ impl Session {
         };
         let mut known = Vec::from_iter(opening.first().copied());
         let mut latest: &[u8] = b"";
+        let (input_end, mut reads_after_answer) = (self.input.trim_ascii_end().len(), false);
         for pair in self.requests.windows(2) {
-            let found = self.later_prompts([pair[0], pair[1]], &opening, &known, latest);
+            let [before, now] = [pair[0], pair[1]];
+            let found = self.later_prompts([before, now], &opening, &known, latest, answer_lines);
+            reads_after_answer |= found.is_empty()
+                && now.taken < input_end
+                && !is_blank(&self.output[before.printed..now.printed]);
             if let Some(last) = found.first() {
                 latest = self.text(&last.range);
                 if !last.is_doubtful && known.len() < MAX_KNOWN_PROMPTS && !known.contains(&latest)
@@ -193,11 +226,13 @@ impl Session {
             }
             prompts.extend(found.into_iter().rev());
         }
+        // A program that reads straight after one answer may do so after any.
+        if reads_after_answer {
+            prompts
+                .retain(|it| it.kind != Kind::Sentence || opening.contains(&self.text(&it.range)));
+        }
         // The key that ends a pause may be a line end that the program holds already, so no read shows.
-        let tail = self.requests.last().map_or(0, |last| last.printed)..self.output.len();
-        let pause = self.last_lines(tail).next().filter(|line| {
-            line.len() <= MAX_PROMPT_BYTES && wording::asks_for_key(self.text(line))
-        });
+        let pause = self.last_pause(self.requests.last().map_or(0, |last| last.printed));
         prompts.extend(pause.map(|range| Prompt { range, kind: Kind::Aside, is_doubtful: false }));
         self.prompts = prompts;
     }
@@ -250,10 +285,12 @@ impl Session {
         let Some(last) = self.last_lines(0..end).next().filter(is_short) else { return Vec::new() };
         let text = self.text(&last);
         let unfinished = Some(last).filter(|_| !text.ends_with(b"\n") && may_ask(text));
-        let asking = || self.last_lines(0..end).filter(is_short).find(|it| asks(self.text(it)));
+        let marked = || self.last_lines(0..end).filter(is_short).filter(|it| asks(self.text(it)));
+        let asking = || marked().find(|it| !wording::is_title(self.text(it)));
         let Some(Range { start, .. }) = unfinished.or_else(asking) else {
             let banner = Prompt { range: 0..end, kind: Kind::Banner, is_doubtful: true };
-            return Vec::from_iter(may_ask(text).then_some(banner));
+            let is_banner = may_ask(text) || wording::is_option(text) || marked().next().is_some();
+            return Vec::from_iter(is_banner.then_some(banner));
         };
         let banner = Prompt { range: 0..start, kind: Kind::Banner, is_doubtful: false };
         let banner = Some(banner).filter(|it| !is_blank(self.text(&it.range)));
@@ -269,6 +306,7 @@ impl Session {
         opening: &[&[u8]],
         known: &[&[u8]],
         latest: &[u8],
+        answer_lines: &AnswerLines,
     ) -> Vec<Prompt> {
         let [before, now] = pair;
         let (read, unread) = self.input.split_at(now.taken);
@@ -296,15 +334,32 @@ impl Session {
         let doubtful = |range| Prompt { range, kind: unsure, is_doubtful: true };
         let is_repeat = opening.first() == Some(&text);
 
-        // An answer without a line end may stand before a prompt that is known.
+        // An answer without a line end may stand before a prompt that is known. But `Again: ` is not
+        // `Agai` and `n: `, so a word is split only where its start is an expected line.
+        let is_in_word = |rest: &[u8]| rest.last().is_some_and(u8::is_ascii_lowercase);
         let ends_text = |it: &&&[u8]| {
             let rest = text.strip_suffix(**it).unwrap_or_default();
-            !is_line && !is_blank(rest) && rest.last().is_some_and(|it| !it.is_ascii_lowercase())
+            let is_one_word = is_in_word(rest) && it.first().is_some_and(u8::is_ascii_lowercase);
+            !is_blank(rest)
+                && (!is_one_word || answer_lines.has(rest))
+                && (!is_line || is_in_word(rest))
         };
         if let Some(prompt) = known.iter().find(ends_text).filter(|_| !is_known) {
             let rest = line.start..line.end - prompt.len();
-            let words = may_ask(self.text(&rest)).then(|| doubtful(rest.clone()));
-            return [sure(rest.end..line.end, Kind::Unfinished)].into_iter().chain(words).collect();
+            let may_lead = may_ask(self.text(&rest)) && !is_in_word(self.text(&rest));
+            let kind = if is_line { Kind::Line } else { Kind::Unfinished };
+            let words = may_lead.then(|| doubtful(rest.clone()));
+            return [sure(rest.end..line.end, kind)].into_iter().chain(words).collect();
+        }
+        // A question may have its options below it.
+        let all = || self.last_lines(before.printed..now.printed);
+        let options = all().take_while(|it| wording::is_option(self.text(it))).count();
+        let is_question = |it: Range<usize>| {
+            let text = self.text(&it);
+            it.len() <= MAX_PROMPT_BYTES && wording::is_request(text) && !is_echo(text)
+        };
+        if options > 1 && !is_repeat && all().nth(options).is_some_and(is_question) {
+            return all().take(options + 1).map(|it| sure(it, Kind::Line)).collect();
         }
         let mut prompts = if asks(text)
             || (is_repeat && (!is_line || opening.iter().any(|it| asks(it))))
@@ -316,9 +371,17 @@ impl Session {
                 |it: &[u8]| wording::word_count(it) > 0 && Vocabulary::of(text).covers(it);
             let tells =
                 || opening.is_empty() || wording::states(text) || typed.is_some_and(repeats_input);
-            if !may_ask(text)
+            let above = &self.output[before.printed..line.start];
+            // It speaks of what the first prompt did, and the answers above it do not.
+            let is_on_topic = LazyCell::new(|| {
+                let first = Vec::from_iter(opening.first().into_iter().flat_map(|it| topics(it)));
+                topics(text).any(|it| first.contains(&it) && !wording::quotes(above, it.as_bytes()))
+            });
+            let stands_alone = is_blank(above) && text != latest;
+            let is_numbered = || is_line && text.iter().any(u8::is_ascii_digit) && *is_on_topic;
+            if !(may_ask(text) || is_repeat || is_numbered())
                 || (is_blank(unread) && !is_again())
-                || (is_line && !is_repeat && tells())
+                || (is_line && !is_repeat && (tells() || !(stands_alone || *is_on_topic)))
             {
                 return Vec::new();
             }
@@ -375,7 +438,12 @@ impl Session {
             for &up_to in depths.iter().filter(is_nested) {
                 let reading = Reading { up_to, drops_banner, blank_lines: BlankLines::None };
                 if suits(&reading) {
-                    let all = [BlankLines::BeforeFirstAnswer, BlankLines::None, BlankLines::All];
+                    let all = [
+                        BlankLines::BeforeFirstAnswer,
+                        BlankLines::None,
+                        BlankLines::All,
+                        BlankLines::AsTyped,
+                    ];
                     readings.extend(all.map(|blank_lines| Reading { blank_lines, ..reading }));
                 }
             }
@@ -396,15 +464,27 @@ impl Session {
         readings.find(|it| !is_spaced || it.up_to < Kind::Words).unwrap_or(barest)
     }
 
-    /// The first line that `reading` leaves out though it may be an answer, and the first that it
-    /// keeps though it may be a prompt.
+    /// The lines that `reading` leaves out though they may be answers, and the first that it keeps
+    /// though it may be a prompt.
     pub fn doubts(&self, reading: Reading) -> Vec<Doubt> {
         let dropped = Vec::from_iter(self.prompts.iter().filter(|it| reading.drops(it)));
-        let may_answer = |it: &&&Prompt| {
-            it.is_doubtful || (it.kind > Kind::First && wording::states(self.text(&it.range)))
+        let opening = &self.output[..self.requests.first().map_or(0, |it| it.printed)];
+        let may_answer = |prompt: &Prompt, text: &[u8]| {
+            let is_plain = || {
+                !text.ends_with(b"\n")
+                    || wording::is_request(text)
+                    || (opening.ends_with(text) && asks(text))
+            };
+            prompt.is_doubtful
+                || (prompt.kind > Kind::First && wording::states(text))
+                || !is_plain()
         };
-        let left_out = dropped.iter().find(may_answer);
-        let left_out = left_out.and_then(|it| self.last_lines(it.range.clone()).next());
+        let mut seen = HashSet::new();
+        let left_out = dropped.iter().flat_map(|it| {
+            let lines = Vec::from_iter(self.last_lines(it.range.clone()));
+            lines.into_iter().rev().filter(|line| may_answer(it, self.text(line)))
+        });
+        let left_out = left_out.filter(|it| seen.insert(AnswerLines::digest(self.text(it))));
         let is_dropped = |line: &Range<usize>| {
             let next = dropped.partition_point(|it| it.range.end < line.end);
             dropped.get(next).is_some_and(|it| it.range.start < line.end)
@@ -419,11 +499,23 @@ impl Session {
         let spans =
             reads.scan(0, |start, it| Some(std::mem::replace(start, it.printed)..it.printed));
         let kept = spans.filter_map(|span| self.last_lines(span).next()).find(may_prompt);
-        let doubt = |(line, is_left_out): (Option<Range<usize>>, bool)| {
-            let line = String::from_utf8_lossy(self.text(&line?)).trim().to_owned();
-            Some(Doubt { is_left_out, line })
+        let doubt = |line: Range<usize>, is_left_out| {
+            let line = String::from_utf8_lossy(self.text(&line)).trim().to_owned();
+            Doubt { is_left_out, line }
         };
-        [(left_out, true), (kept, false)].into_iter().filter_map(doubt).collect()
+        let left_out = left_out.take(MAX_DOUBTS_SHOWN + 1).map(|it| doubt(it, true));
+        left_out.chain(kept.map(|it| doubt(it, false))).collect()
+    }
+
+    /// Whether the program ended at a `Press Enter to exit`, with no input left for it.
+    pub fn ends_at_pause(&self) -> bool {
+        self.taken == Some(self.input.len()) && self.last_pause(0).is_some()
+    }
+
+    /// The last line of the output from `start`, if it asks for a key.
+    fn last_pause(&self, start: usize) -> Option<Range<usize>> {
+        let last = self.last_lines(start..self.output.len()).next();
+        last.filter(|line| line.len() <= MAX_PROMPT_BYTES && wording::asks_for_key(self.text(line)))
     }
 
     pub fn answers(&self, reading: Reading) -> Vec<u8> {
@@ -442,7 +534,7 @@ impl Session {
         for prompt in prompts.chain(std::iter::once(end..end)) {
             let mut text = &self.output[start..prompt.start];
             let trims_start = match blanks {
-                BlankLines::BeforeFirstAnswer => answers.is_empty(),
+                BlankLines::BeforeFirstAnswer | BlankLines::AsTyped => answers.is_empty(),
                 BlankLines::None => false,
                 BlankLines::All => answers.last().is_none_or(|&byte| byte == b'\n'),
             };
@@ -456,6 +548,10 @@ impl Session {
                 text = &text[..line_end.map_or(text.len(), |at| words + at + 1)];
             }
             answers.extend_from_slice(text);
+            let is_open = text.last().is_some_and(|&byte| byte != b'\n') && !is_blank(text);
+            if blanks == BlankLines::AsTyped && is_open && !prompt.is_empty() {
+                answers.push(b'\n');
+            }
             start = prompt.end;
         }
         answers

@@ -69,6 +69,18 @@ fn prompts_are_left_out_with_or_without_an_expected_output() {
         ("Line: [why?\n]WHY?\n[so\n]SO\n", "WHY?\nSO\n"),
         ("Hello\nPress Enter[]", "Hello\n"),
         ("n: [-1\n]Input is invalid\n[1\n]2\n", "Input is invalid\n2\n"),
+        ("Enter it: [1\n]Type: digit\nEnter it: [q\n]", "Type: digit\n"),
+        ("Enter number 1\n[1\n]Number 2\n[2\n]3\n", "3\n"),
+        ("Enter a number\n[2\n]even\nNext number\n[3\n]odd\nNext number\n[0\n]", "even\nodd\n"),
+        ("1. Add\n2. Exit\n[1\n]ok\n1. Add\n2. Exit\n[2\n]bye\n", "ok\nbye\n"),
+        ("n: [3\n]9\nGo again?\n1. Yes\n2. No\n[2\n]", "9\n"),
+        ("n: [3\n]9\nIs there another (y/n)\n[n\n]", "9\n"),
+        ("n: [3\n]9\nGo on? Y for yes, N for no.\n[n\n]", "9\n"),
+        ("n: [1\n]Items:\n1. milk\n2. eggs\n[2\n]", "Items:\n1. milk\n2. eggs\n"),
+        ("Enter n: [4\n]4 is a leap yearEnter n: [0\n]", "4 is a leap year"),
+        ("Enter n:\n[3\n]oddEnter n:\n[0\n]", "odd"),
+        ("n: [3\n]9\nAgain: [0\n]", "9\n"),
+        ("=== Squares ===\n[3\n]9\n", "9\n"),
     ] {
         let session = session(screen);
         assert_eq!(session.answers(session.plain_reading()), answers.as_bytes(), "{screen:?}");
@@ -93,6 +105,7 @@ fn the_expected_output_settles_what_the_wording_cannot() {
         ("number: [1\n]Second number: [2\n]3\n", "3\n"),
         ("n: [1\n]YES n: [2\n]NO n: []", "YES NO"),
         ("n: [1\n]\n2\n\nn: [2\n]\n4\n", "2\n4\n"),
+        ("Enter n: [-1\n]Invalid inputEnter n: [4\n]16\n", "Invalid input\n16\n"),
         ("s: [\n]\ns: [ab\n]ba\n", "\nba\n"),
     ] {
         assert!(passes(&session(screen), expected), "{screen:?}");
@@ -116,6 +129,12 @@ fn a_wrong_answer_is_no_prompt() {
         ("Give a number\n[0\n]Invalid number\n[4\n]16\n", "16\n"),
         ("n: [1\n]Sum 1 [2\n]Sum 3\n", "Sum 3\n"),
         ("Names: [Bob\n]Hello Bob\n[Ada\n]Hello Ada\n", "Hello Ada\n"),
+        ("Enter marks:\n[95\n]Grade A\nGrade C\n[0\n]", "Grade A\n"),
+        ("Enter a grade:\n[95\n]Grade A\nGrade C\n[0\n]", "Grade A\n"),
+        ("Enter commands:\n[push\n]Stack overflow\n[pop\n]1\n[quit\n]", "1\n"),
+        ("Enter commands:\n[push\n]Stack overflow\n[push\n]Stack overflow\n[pop\n]1\n", "1\n"),
+        ("Enter it: [a\n]Type: letter\nType: symbol\nEnter it: [q\n]", "Type: letter\n"),
+        ("Enter n: [3\n]oddEnter n: [0\n]", ""),
     ] {
         assert!(!passes(&session(screen), expected), "{screen:?}");
     }
@@ -135,6 +154,7 @@ fn what_one_case_expects_is_a_prompt_in_none() {
         ("Bad number\nn: [4\n]16\n", ["Bad number\n16\n", "16\n"]),
         ("n: [1\n]odd [2\n]even [0\n]", ["odd even", ""]),
         ("Name: [Ada\n]Name:\nAda\n", ["Name:\nAda\n", "Ada\n"]),
+        ("n: [1\n]oddn: [0\n]", ["odd\n", ""]),
         ("n: [1\n]Next one [0\n]", ["", "1 is odd\n"]),
     ] {
         let session = session_among(screen, &lines_of(&answers));
@@ -151,6 +171,8 @@ fn a_greeting_does_not_ask() {
     for (screen, has_asked) in [
         ("Welcome to my program\n[1\n][2\n]3\n", false),
         ("Welcome to my program\n[1\n]3\nPress any key", false),
+        ("=== Squares ===\n[1\n]3\n", false),
+        ("=== Enter a number ===\n[1\n]3\n", true),
         ("Primer numero\n[1\n]Segundo numero\n[2\n]3\n", true),
         ("Dos numeros [1\n][2\n]3\n", true),
     ] {
@@ -166,6 +188,11 @@ fn an_author_is_told_of_each_guess() {
         ("[1\n]1 is odd\n[2\n]2 is even\n", None),
         ("a: [1\n]Now the second\n[2\n]3\n", Some((true, "Now the second"))),
         ("a: [0\n]Invalid, enter again\na: [2\n]3\n", Some((true, "Invalid, enter again"))),
+        ("n: [7\n]Divisors:\nn: [0\n]", Some((true, "Divisors:"))),
+        ("Enter numbers:\n[7\n]Divisors:\n[0\n]", Some((true, "Divisors:"))),
+        ("Age: [40\n]You may enter\nAge: [0\n]", Some((true, "You may enter"))),
+        ("Adder\na: [1\n]3\n", Some((true, "Adder"))),
+        ("Next:\n[1\n]2\nNext:\n[2\n]4\n", None),
         ("a: [1\n]Second\n[2\n]3\n", Some((false, "Second"))),
         ("a: [1\n]Second one [2\n]", Some((false, "Second one"))),
     ] {

@@ -11,6 +11,7 @@ use crate::error::{At, Result};
 use crate::language::TERMINAL_ENV;
 use crate::model::{Prompts, Test};
 use crate::sandbox::{Finished, Job, Stdin};
+use crate::verdict::Verdict;
 
 /// The words that a program is taken to print where no output is expected yet.
 const UNKNOWN_WORDS: u64 = 1 << 20;
@@ -62,18 +63,41 @@ fn converse<'a>(
     test: &Test,
     words: u64,
 ) -> Result<(Finished<'a>, Session)> {
-    let input = match job.stdin {
+    let mut input = match job.stdin {
         Stdin::Bytes(bytes) => bytes.to_vec(),
         Stdin::File(path) => std::fs::read(path).at("read", path)?,
         Stdin::Pipe => Vec::new(),
     };
-    let mut job = Job { stdin: Stdin::Bytes(&input), ..job.clone() };
+    let (finished, session) = type_input(engine, job, test, words, &input)?;
+    let failure = failure_under(test.expect.exit, &finished.execution, &job.limits, false);
+    if failure != Some(Verdict::Re) || !session.ends_at_pause() {
+        return Ok((finished, session));
+    }
+    // Python fails where a last pause finds no key. Only a run that did so gets one, since a program
+    // that reads to the end of its input could fail on an empty line.
+    drop(finished);
+    if input.last().is_some_and(|&byte| byte != b'\n') {
+        input.push(b'\n');
+    }
+    input.push(b'\n');
+    type_input(engine, job, test, words, &input)
+}
+
+fn type_input<'a>(
+    engine: &'a Engine,
+    job: &Job<'_>,
+    test: &Test,
+    words: u64,
+    input: &[u8],
+) -> Result<(Finished<'a>, Session)> {
+    let mut job = Job { stdin: Stdin::Bytes(input), ..job.clone() };
     job.env.extend(TERMINAL_ENV.map(|(name, value)| (name.into(), value.into())));
     let (mut running, mut output) =
         (engine.host.sandbox.start_at_terminal(&job, words)?, Vec::new());
     running.read_to_end(&mut output).map_err(unreadable_output)?;
     let finished = running.finish()?;
-    let session = Session::new(input, output, finished.typing.as_ref(), &test.expect.answer_lines);
+    let session =
+        Session::new(input.to_vec(), output, finished.typing.as_ref(), &test.expect.answer_lines);
     Ok((finished, session))
 }
 

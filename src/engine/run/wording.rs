@@ -53,12 +53,59 @@ pub fn has_asking_word(text: &[u8]) -> bool {
     let words = tokens(text);
     words.iter().any(|word| word == "enter")
         || (is_in(&OPENING_WORDS, words.first())
-            && (words[0].starts_with("wh") || !is_in(&STATING_WORDS, words.get(1))))
+            && (words[0].starts_with("wh") || !is_in(&STATING_WORDS, words.get(1)))
+            && !is_labelled_value(text))
+}
+
+/// Whether the text is like `Type: upper case` or `Input value: 5`, with one word on either side.
+fn is_labelled_value(text: &[u8]) -> bool {
+    let is_word = |part: &str| part.trim().chars().all(|c| c.is_alphanumeric() || ".-".contains(c));
+    String::from_utf8_lossy(text).split_once([':', '=']).is_some_and(|(label, value)| {
+        value.contains(char::is_alphanumeric) && (is_word(label) || is_word(value))
+    })
+}
+
+/// Whether the text leaves the choice between yes and no to its reader.
+fn offers_yes_or_no(text: &[u8]) -> bool {
+    let has = |word: &str| tokens(text).iter().any(|it| it == word);
+    quotes(text, b"y/n")
+        || quotes(text, b"yes/no")
+        || (text.contains(&b'?') && (has("yes") && has("no") || has("y") && has("n")))
+}
+
+/// Whether the text cannot be a heading of answers, as `Divisors:` can, or a remark like `You may enter`.
+pub fn is_request(text: &[u8]) -> bool {
+    let has_verb_first = |word: &String| word == "enter" || OPENING_WORDS.contains(&&**word);
+    text.trim_ascii_end().ends_with(b"?")
+        || offers_yes_or_no(text)
+        || (has_asking_word(text)
+            && (ends_in_mark(text) || tokens(text).first().is_some_and(has_verb_first)))
+}
+
+/// Whether the text is a line of a menu, like `2. Quit` or `2) Quit`.
+pub fn is_option(text: &[u8]) -> bool {
+    let text = text.trim_ascii_start();
+    let digits = text.iter().take_while(|it| it.is_ascii_digit()).count();
+    digits > 0
+        && matches!(text[digits..].trim_ascii_start(), [b'.' | b')' | b'-', ..])
+        && word_count(text) > 0
+}
+
+/// Whether the text is like `=== Squares ===`, whose last mark is an ornament.
+pub fn is_title(text: &[u8]) -> bool {
+    matches!(text.trim_ascii(), [b'=' | b'<' | b'>' | b'-' | b'*', .., b'=' | b'>'])
+        && text.ends_with(b"\n")
+        && !has_asking_word(text)
+}
+
+/// The words of the text that are long enough to say what it is about.
+pub fn topics(text: &[u8]) -> impl Iterator<Item = String> {
+    tokens(text).into_iter().filter(|word| word.chars().count() > 3)
 }
 
 /// Whether the text, which is one line with or without its end, plainly asks for something.
 pub fn asks(text: &[u8]) -> bool {
-    ends_in_mark(text) || has_asking_word(text)
+    ends_in_mark(text) || has_asking_word(text) || offers_yes_or_no(text)
 }
 
 /// Whether a line that does not plainly ask has words enough to be a prompt, as in another language.
