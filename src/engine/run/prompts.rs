@@ -378,10 +378,11 @@ impl Session {
                 topics(text).any(|it| first.contains(&it) && !wording::quotes(above, it.as_bytes()))
             });
             let stands_alone = is_blank(above) && text != latest;
+            let has_evidence = || stands_alone || *is_on_topic || wording::continues(text);
             let is_numbered = || is_line && text.iter().any(u8::is_ascii_digit) && *is_on_topic;
             if !(may_ask(text) || is_repeat || is_numbered())
                 || (is_blank(unread) && !is_again())
-                || (is_line && !is_repeat && (tells() || !(stands_alone || *is_on_topic)))
+                || (is_line && !is_repeat && (tells() || !has_evidence()))
             {
                 return Vec::new();
             }

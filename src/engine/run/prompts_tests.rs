@@ -70,6 +70,7 @@ fn prompts_are_left_out_with_or_without_an_expected_output() {
         ("Hello\nPress Enter[]", "Hello\n"),
         ("n: [-1\n]Input is invalid\n[1\n]2\n", "Input is invalid\n2\n"),
         ("Enter it: [1\n]Type: digit\nEnter it: [q\n]", "Type: digit\n"),
+        ("Guess my number\n[3\n]Too low\nTry again\n[5\n]Correct\n", "Too low\nCorrect\n"),
         ("Enter number 1\n[1\n]Number 2\n[2\n]3\n", "3\n"),
         ("Enter a number\n[2\n]even\nNext number\n[3\n]odd\nNext number\n[0\n]", "even\nodd\n"),
         ("1. Add\n2. Exit\n[1\n]ok\n1. Add\n2. Exit\n[2\n]bye\n", "ok\nbye\n"),

@@ -98,6 +98,11 @@ pub fn is_title(text: &[u8]) -> bool {
         && !has_asking_word(text)
 }
 
+/// Whether the text calls for one more of the same, as `Try again` does.
+pub fn continues(text: &[u8]) -> bool {
+    tokens(text).iter().any(|word| ["again", "another", "next"].contains(&&**word))
+}
+
 /// The words of the text that are long enough to say what it is about.
 pub fn topics(text: &[u8]) -> impl Iterator<Item = String> {
     tokens(text).into_iter().filter(|word| word.chars().count() > 3)
