@@ -49,8 +49,10 @@ pub fn is_archive(name: &Path, path: &Path) -> bool {
 /// libraries are zips too, but nobody's way to pack their work.
 pub fn is_misnamed(path: &Path) -> bool {
     const DOCUMENT_PARTS: [&str; 3] = ["[Content_Types].xml", "mimetype", "Index/Document.iwa"];
-    const OWN_FORMATS: [&str; 7] = ["jar", "war", "whl", "egg", "npz", "rar", "7z"];
-    const NOT_UNPACKED: [&[u8]; 2] = [b"Rar!\x1A\x07", b"7z\xBC\xAF\x27\x1C"];
+    const OWN_FORMATS: [&str; 10] =
+        ["jar", "war", "whl", "egg", "npz", "rar", "7z", "bz2", "xz", "zst"];
+    const NOT_UNPACKED: [&[u8]; 5] =
+        [b"Rar!\x1A\x07", b"7z\xBC\xAF\x27\x1C", b"BZh91AY&SY", b"\xFD7zXZ\0", b"\x28\xB5\x2F\xFD"];
     let lower = |part: Option<&OsStr>| part.unwrap_or_default().to_string_lossy().to_lowercase();
     let (name, extension) = (lower(path.file_name()), lower(path.extension()));
     if OWN_FORMATS.contains(&&*extension) || !path.is_file() {

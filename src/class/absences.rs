@@ -1,6 +1,6 @@
 //! Decides whose missing work may not be missing at all, so that they get a review and no zero.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -77,7 +77,10 @@ impl<'a> Doubts<'a> {
                 Finding::Uploader(_) | Finding::Unclear(_) => anybodys.push(index),
                 Finding::Unknown(_) => {
                     anybodys.push(index);
-                    for (row, is_copy) in resembled_by(identity, lookup) {
+                    let mut alike = resembled_by(identity, lookup);
+                    let within = named_within(&submissions[index], lookup, intake);
+                    alike.extend(within.into_iter().map(|row| (row, true)));
+                    for (row, is_copy) in alike {
                         look_alikes.entry(row).or_default().push(LookAlike { index, is_copy });
                     }
                 }
@@ -275,6 +278,17 @@ fn resembled_by(submission: &Identity, lookup: &Lookup) -> BTreeMap<usize, bool>
     let is_one_person = |rows: &Rows| rows.len() == 1;
     let named = parts.iter().flat_map(|(rows, _)| rows.iter().map(|&it| (it, is_one_person(rows))));
     alike.chain(named).collect()
+}
+
+/// The people for whom a program in `submission` is named, as Dee is by `late/maze/dee.py`. An LMS
+/// says itself who handed in each upload.
+fn named_within(submission: &Student, lookup: &Lookup, intake: &Intake) -> Rows {
+    let plain = submission.gathered.iter().filter(|it| it.entry.parsed.lms.is_none());
+    let files = plain.flat_map(|it| &it.files).filter(|it| intake.languages.of(&it.name).is_some());
+    let parts = files.flat_map(|it| &it.name).filter_map(|it| it.to_str());
+    let names = BTreeSet::from_iter(parts.map(|it| owner(it, intake)));
+    let names = names.iter().filter(|it| intake.names_someone(it));
+    names.flat_map(|it| lookup.find(&ParsedName::plain(it)).owners()).collect()
 }
 
 /// The people whose name, number, login or alias `file` has. If there are none, it is those whose

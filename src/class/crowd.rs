@@ -6,8 +6,8 @@ use std::path::Path;
 use super::entry::Intake;
 use super::layout::owner;
 use super::mentions::Mentions;
-use super::names::key;
-use crate::submission::{SourceFile, problem_for};
+use super::names::{is_called_section, key};
+use crate::submission::{SourceFile, problem_for, without_problem};
 use crate::text;
 
 /// More names than this in one folder are not compared, as two already make a crowd.
@@ -18,7 +18,7 @@ pub struct Crowd {
     pub names: BTreeSet<String>,
     /// Whether two of the names have a program for the same problem.
     pub competes: bool,
-    /// Whether the names are those of folders, which say more than those of files.
+    /// Whether the names are those of folders, or say as much, as those of files alone do not.
     pub has_folders: bool,
     /// Whether there are several names, and no source that is under none of them.
     pub has_all_sources: bool,
@@ -72,6 +72,9 @@ impl Crowd {
         if files.iter().any(builds_all) {
             return None;
         }
+        if let Some(crowd) = Self::in_problem_folders(&sources, student, intake) {
+            return Some(crowd);
+        }
         let mut by_name = BTreeMap::<String, Vec<SourceFile>>::new();
         for &file in &sources {
             let name = owner(&part(file, depth)?, intake);
@@ -119,5 +122,40 @@ impl Crowd {
         let has_all_sources = by_name.values().map(Vec::len).sum::<usize>() == sources.len()
             || by_name.len() == MAX_COMPARED_NAMES;
         Some(Self { names: by_name.into_keys().collect(), competes, has_folders, has_all_sources })
+    }
+
+    /// Finds the people of `monday/maze/ada.py` and `monday/stones/bob.py`, where every source
+    /// lies under a personal name in the folder of a problem.
+    fn in_problem_folders(sources: &[&SourceFile], student: &str, intake: &Intake) -> Option<Self> {
+        let is_problems = |part: &str| {
+            without_problem(part, intake.course).is_some() && !intake.is_personal(part)
+        };
+        let mut by_name = BTreeMap::<_, (BTreeSet<_>, Vec<_>)>::new();
+        for &file in sources {
+            let mut parts = file.name.iter().filter_map(|it| it.to_str());
+            let (problem, name) = (parts.find(|it| is_problems(it))?, owner(parts.next()?, intake));
+            let (problems, own) =
+                by_name.entry(intake.names_someone(&name).then_some(name)?).or_default();
+            problems.insert(problem);
+            own.push(file);
+        }
+        let is_unused = |(name, (_, own)): &(String, (_, Vec<&SourceFile>))| {
+            let others = sources.iter().filter(|it| !own.contains(it)).map(|&it| it.clone());
+            !Mentions::of(&Vec::from_iter(others), intake.languages).has(name)
+        };
+        let people = by_name.into_iter().take(MAX_COMPARED_NAMES).filter(is_unused);
+        let (names, answered): (BTreeSet<_>, Vec<_>) =
+            people.map(|(name, it)| (name, it.0)).unzip();
+        let problems = BTreeSet::from_iter(answered.iter().flatten()).len();
+        let competes = problems > 1 && answered.iter().flatten().count() > problems;
+        // One student seldom has the same two names for the programs of several problems.
+        let is_plain = answered.iter().filter(|it| it.len() > 1).count() > 1
+            || (is_called_section(student) && !names.is_empty());
+        (competes || is_plain).then_some(Self {
+            names,
+            competes: true,
+            has_folders: is_plain,
+            has_all_sources: is_plain,
+        })
     }
 }

@@ -62,12 +62,14 @@ struct Attempt {
 }
 
 /// Something handed in that cannot be read.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Unreadable {
     pub name: PathBuf,
     /// The empty file that takes its place, if there is one.
     pub placeholder: Option<PathBuf>,
     pub message: String,
+    /// Whether it is typed text that may hold or lead to a program which cannot be tried.
+    pub hides_program: bool,
 }
 
 /// Collects the files of the newest attempt in one student's `entries`, and those that it lacks
@@ -112,10 +114,14 @@ pub fn gather(entries: Vec<ClassEntry>, intake: &Intake, unpacker: &mut Unpacker
     files.sort();
     if let Some(message) = several_students(&entry, &files, intake) {
         files.clear();
-        unreadable.push(Unreadable { name: "".into(), placeholder: None, message });
+        unreadable.push(Unreadable { message, ..Unreadable::default() });
     }
     for entry in attempts[0].iter().filter(|it| it.parsed.content == Content::Typed) {
         superseded.extend(typed::as_sources(entry, &files, intake.languages, gatherer.unpacker));
+        if typed::hides_program(entry, intake.languages) {
+            let own = unreadable.iter_mut().filter(|it| it.message.starts_with(&entry.file_name));
+            own.for_each(|it| it.hides_program = true);
+        }
     }
     Gathered { entry, files, superseded, late, notes, unreadable }
 }
@@ -224,7 +230,12 @@ impl Gatherer<'_> {
     fn add_unreadable(&mut self, name: &Path, placeholder: Option<&Path>, message: String) {
         let message = self.unpacker.relabel(&message);
         let placeholder = placeholder.map(Into::into);
-        self.gathered.unreadable.push(Unreadable { name: name.into(), placeholder, message });
+        self.gathered.unreadable.push(Unreadable {
+            name: name.into(),
+            placeholder,
+            message,
+            hides_program: false,
+        });
     }
 
     fn add_entry(&mut self, entry: &ClassEntry, name: PathBuf) {

@@ -7,13 +7,15 @@ use std::sync::Arc;
 use super::entry::Intake;
 use super::gather::Gathered;
 use super::student::Student;
-use crate::disk;
 use crate::submission::{Candidate, Match, SourceFile, is_auxiliary};
+use crate::units::MIB;
+use crate::{disk, text};
 
 /// Two students may have one file because they worked together.
 const MIN_HOLDERS: usize = 3;
 
-/// A file's name without its folders, and a digest of its content.
+/// A file's name without its folders, and a digest of its content without white space, which git
+/// and editors change unasked.
 type Identity = (OsString, blake3::Hash);
 
 /// Keeps a program that was handed out from earning points. It is no candidate if its path marks
@@ -97,7 +99,11 @@ fn find(students: &[Student], intake: &Intake) -> HashSet<Identity> {
 }
 
 fn identity(file: &SourceFile) -> Option<Identity> {
-    Some((file.name.file_name()?.to_owned(), disk::digest(&file.path).ok()?))
+    let digest = match text::read(&file.path, MIB) {
+        Ok(text) => blake3::hash(String::from_iter(text.split_whitespace()).as_bytes()),
+        Err(_) => disk::digest(&file.path).ok()?,
+    };
+    Some((file.name.file_name()?.to_owned(), digest))
 }
 
 fn is_code(file: &SourceFile, intake: &Intake) -> bool {

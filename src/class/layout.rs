@@ -7,11 +7,11 @@ use std::path::Path;
 use super::download::correct_names;
 use super::entry::{ClassEntry, Intake, is_program_name, without_extension};
 use super::lms::{self, Lms, ParsedName};
-use super::mentions::imports;
+use super::mentions::{Mentions, imports};
 use crate::archive;
 use crate::error::{At, Result};
 use crate::submission::{
-    Match, SourceFile, is_clutter, list_handed_in, match_programs, may_be_program,
+    Match, SourceFile, is_clutter, is_plain_data, list_handed_in, match_programs, may_be_program,
     without_copy_mark, without_problem,
 };
 
@@ -69,6 +69,7 @@ impl Layout {
         for entry in submitted {
             students.entry(key(&entry.parsed)).or_default().push(entry);
         }
+        share_data(&mut others, students.values_mut(), intake);
         let mut unowned = Vec::new();
         for mut entry in others {
             let name = owner(&entry.file_name, intake);
@@ -165,6 +166,29 @@ fn join_helpers(entries: &mut [ClassEntry], intake: &Intake) {
             *name = owner.to_owned();
         }
     }
+}
+
+/// Moves `k.txt` from `others` to each of `students` whose loose program names it. Work that may be
+/// someone's stays, and so do the course's tables, which are not for a student's program to read.
+fn share_data<'a>(
+    others: &mut Vec<ClassEntry>,
+    students: impl Iterator<Item = &'a mut Vec<ClassEntry>>,
+    intake: &Intake,
+) {
+    let is_data = |it: &&ClassEntry| {
+        !is_course_document(&it.file_name) && is_plain_data(&it.path, intake.languages)
+    };
+    let (data, mut shared) = (Vec::from_iter(others.iter().filter(is_data)), BTreeSet::new());
+    for entries in students.filter(|it| !data.is_empty() && it[0].parsed.lms.is_none()) {
+        let file =
+            |it: &ClassEntry| SourceFile { name: (&it.file_name).into(), path: it.path.clone() };
+        let mentions = Mentions::of(&Vec::from_iter(entries.iter().map(file)), intake.languages);
+        for &entry in data.iter().filter(|it| mentions.has(&it.file_name)) {
+            shared.insert(entry.path.clone());
+            entries.push(ClassEntry { parsed: entries[0].parsed.clone(), ..entry.clone() });
+        }
+    }
+    others.retain(|it| !shared.contains(&it.path));
 }
 
 fn read_entries(folder: &Path, intake: &Intake) -> Result<Vec<ClassEntry>> {

@@ -89,9 +89,8 @@ impl<'a> Lookup<'a> {
                 !(start.ends_with(char::is_numeric) && end.starts_with(char::is_numeric))
                     && (end.starts_with(char::is_uppercase) || is_mark(end))
             };
-            // The `ex` of `alex` may be a label, but nothing sets it off as one.
-            let is_set_off =
-                |end: &str| end.starts_with(char::is_uppercase) || is_called_section(end);
+            // The `ex` of `alex` may be a label, but many names end in two such letters.
+            let is_set_off = |end: &str| end.len() > 2 || !end.chars().all(char::is_lowercase);
             let cuts = cuts.filter(is_label);
             parts.extend(cuts.map(|(start, end)| (start, is_mark(end) && is_set_off(end))));
         }

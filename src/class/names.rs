@@ -34,7 +34,7 @@ const DIGRAPHS: [(char, &str); 5] =
 const WORK_WORDS: &str = "answer assignment ex exercise homework hw lab p part prob problem \
     project q question sol solution submission task week work 作业 实验 代码 \
     attempt backup bak copy corrected draft final fix fixed latest new of old revised second \
-    resubmission resubmit resubmitted try updated v version \
+    redo resubmission resubmit resubmitted try update updated v version \
     app application bin build c code console cpp data debug doc docs example examples files helper \
     include java lib main my out program py python release report scratch skeleton source src \
     starter template test tester tests untitled util utils";

@@ -8,7 +8,7 @@ use regex_lite::{Captures, Regex};
 use super::entry::ClassEntry;
 use super::unpacker::Unpacker;
 use crate::language::{Language, Languages};
-use crate::submission::SourceFile;
+use crate::submission::{SourceFile, reads_as_source};
 use crate::text;
 use crate::units::MIB;
 
@@ -16,6 +16,13 @@ use crate::units::MIB;
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?s)<head>.*?(</head>|$)|<h1>.*?(</h1>|$)|(?<line><br[^<>]*>|</p>|</div>)\r?\n?|</?[a-zA-Z!][^<>]*>|&(?<character>#?\w+);";
     Regex::new(pattern).expect("a valid pattern")
+});
+
+static LINK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"https?://|\w\.(com|org|io|edu)/\w").expect("a valid pattern"));
+/// A line without the signs of code that has three words, or does not begin as a keyword does.
+static SENTENCE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?m)^([^\sa-z=;{}#/@]|\w+,? \S+ \w)[^=;{}\n]*$").expect("a valid pattern")
 });
 
 /// The text of `entry` as a source in each language whose entry point it shows, and in each script
@@ -26,13 +33,9 @@ pub fn as_sources(
     languages: &Languages,
     unpacker: &mut Unpacker,
 ) -> Vec<SourceFile> {
-    let page =
-        if entry.is_folder { entry.path.join("onlinetext.html") } else { entry.path.clone() };
-    let is_ordinary =
-        !entry.path.is_symlink() && page.symlink_metadata().is_ok_and(|it| it.is_file());
     // Typed text alone is for review, whatever it earns.
     let used: Vec<_> = files.iter().filter_map(|file| languages.of(&file.name)).collect();
-    let Some(Ok(html)) = (is_ordinary && !used.is_empty()).then(|| text::read(&page, MIB)) else {
+    let Some(html) = page(entry).filter(|_| !used.is_empty()) else {
         return Vec::new();
     };
     let (source, folder) = (without_markup(&html), unpacker.folder_for(&entry.path));
@@ -46,6 +49,23 @@ pub fn as_sources(
         Some(SourceFile { name: name.into(), path })
     };
     languages.iter().filter(fits).filter_map(write).collect()
+}
+
+/// Whether the text of `entry` has a link, or has code among sentences, which keep it from running.
+pub fn hides_program(entry: &ClassEntry, languages: &Languages) -> bool {
+    let Some(html) = page(entry) else { return false };
+    let text = without_markup(&html);
+    LINK.is_match(&text)
+        || html.contains("<a href=")
+        || (reads_as_source(&text, languages) && SENTENCE.is_match(&text))
+}
+
+fn page(entry: &ClassEntry) -> Option<String> {
+    let page =
+        if entry.is_folder { entry.path.join("onlinetext.html") } else { entry.path.clone() };
+    let is_ordinary =
+        !entry.path.is_symlink() && page.symlink_metadata().is_ok_and(|it| it.is_file());
+    is_ordinary.then(|| text::read(&page, MIB).ok())?
 }
 
 fn without_markup(html: &str) -> String {

@@ -5,11 +5,20 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex_lite::{Captures, Regex};
 
+use super::names::extension;
+use crate::disk;
 use crate::language::Languages;
-use crate::units::MIB;
+use crate::units::{KIB, MIB};
 
+pub const FORMATS: [&str; 5] = ["rtf", "doc", "docx", "odt", "pdf"];
+/// This much of a file tells source from data.
+const MAX_DATA_BYTES: u64 = 8 * KIB;
+/// How many lines of a document are sought in the sources.
+const MAX_CALLS: usize = 200;
+/// Binary data has shorter runs of text by chance.
+const MIN_LINE_BYTES: usize = 8;
 /// Where Word and LibreOffice keep the text, within their zip.
 const BODIES: [&str; 2] = ["word/document.xml", "content.xml"];
 const MAX_BODY_BYTES: u64 = 4 * MIB;
@@ -22,20 +31,64 @@ static LINE_END: LazyLock<Regex> = LazyLock::new(|| {
 static TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"<[^>]*>").expect("a valid pattern"));
 /// A line that ends in a call. A name of one letter is more likely that of `O(n)`.
 static CALL: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?m)\w\w\(.*\)[;: ]*$").expect("a valid pattern"));
+    LazyLock::new(|| Regex::new(r"(?m)\w\w\(.*\)[;: \r]*$").expect("a valid pattern"));
 
-/// Whether the `.docx` or `.odt` at `path` seems to hold source.
-pub fn holds_source(path: &Path, languages: &Languages) -> bool {
-    text(path).is_some_and(|text| {
-        languages.iter().any(|language| language.has_entry(&text))
-            || CALL.find_iter(&text).nth(MIN_CALLS - 1).is_some()
-    })
+/// The end of a line in RTF, a character that it escapes, or other markup.
+static RTF: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?<line>\\(par\b|line\b|\r?\n) ?)|\\(?<kept>[{}\\])|\\[a-z]+-?\d* ?|[{}]")
+        .expect("a valid pattern")
+});
+
+/// Whether `text` seems to be source, or to hold some.
+pub fn reads_as_source(text: &str, languages: &Languages) -> bool {
+    languages.iter().any(|language| language.has_entry(text))
+        || CALL.find_iter(text).nth(MIN_CALLS - 1).is_some()
+}
+
+/// Whether `path` is an ordinary file that is neither a document nor source under another name.
+pub fn is_plain_data(path: &Path, languages: &Languages) -> bool {
+    let is_source = |start: Vec<u8>| reads_as_source(&crate::text::decode(&start), languages);
+    path.symlink_metadata().is_ok_and(|it| it.is_file())
+        && path.extension().is_some()
+        && !FORMATS.contains(&&*extension(path))
+        && !disk::read_prefix(path, MAX_DATA_BYTES).is_ok_and(is_source)
+}
+
+/// Whether the document at `path` seems to hold source that it does not just quote from `sources`.
+pub fn holds_source(path: &Path, sources: impl FnOnce() -> String, languages: &Languages) -> bool {
+    let Some(text) = text(path).filter(|it| reads_as_source(it, languages)) else { return false };
+    // A word processor changes the spaces and the quotes.
+    let bare = |text: &str| text.replace(|c: char| !c.is_ascii_graphic() || "\"'".contains(c), "");
+    let known = bare(&sources());
+    let mut calls = CALL.find_iter(&text).take(MAX_CALLS);
+    known.is_empty() || calls.any(|call| !known.contains(&bare(call.as_str())))
 }
 
 fn text(path: &Path) -> Option<String> {
+    let bytes = disk::read_prefix(path, MAX_BODY_BYTES).ok()?;
+    if bytes.starts_with(b"PK") {
+        return zipped_text(path);
+    } else if bytes.starts_with(b"{\\rtf") {
+        let plain = |found: &Captures<'_>| match found.name("kept") {
+            Some(kept) => kept.as_str().to_owned(),
+            None => found.name("line").map_or("", |_| "\n").to_owned(),
+        };
+        return Some(RTF.replace_all(&String::from_utf8_lossy(&bytes), plain).into_owned());
+    }
+    // The old format of Word has its text among binary data, in one or two bytes a character.
+    let text = String::from_utf8_lossy(&bytes).replace('\0', "");
+    let is_binary = |c: char| c == char::REPLACEMENT_CHARACTER || (c.is_control() && c != '\t');
+    let lines = text.split(['\r', '\n']).filter_map(|line| line.rsplit(is_binary).next());
+    Some(Vec::from_iter(lines.filter(|it| it.len() >= MIN_LINE_BYTES)).join("\n"))
+}
+
+fn zipped_text(path: &Path) -> Option<String> {
     let mut zip = zip::ZipArchive::new(File::open(path).ok()?).ok()?;
     let (index, mut xml) = (BODIES.iter().find_map(|name| zip.index_for_name(name))?, Vec::new());
     zip.by_index(index).ok()?.take(MAX_BODY_BYTES).read_to_end(&mut xml).ok()?;
     let xml = String::from_utf8_lossy(&xml);
-    Some(TAG.replace_all(&LINE_END.replace_all(&xml, "\n"), "").into_owned())
+    let text = TAG.replace_all(&LINE_END.replace_all(&xml, "\n"), "").into_owned();
+    let entities =
+        [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&apos;", "'"), ("&amp;", "&")];
+    Some(entities.iter().fold(text, |text, (entity, plain)| text.replace(entity, plain)))
 }

@@ -27,6 +27,7 @@ mod unbuildable;
 mod wanted;
 
 pub use candidate::{CMAKE_LISTS, Candidate, Reading, Way};
+pub use document::{is_plain_data, reads_as_source};
 pub use file_type::{
     Executable, is_executable, is_makefile, may_be_program, without_build_products,
 };

@@ -10,7 +10,7 @@ use super::names::{extension, folder_of, is_auxiliary, spelling, stem, without_c
 use super::program::SourceFile;
 use super::source_tree::{Names, SourceTree, join};
 use super::surroundings::may_be_given;
-use crate::language::scan::{Import, quoted_names};
+use crate::language::scan::{Import, identifiers, quoted_names};
 use crate::language::{is_standard_header, own_packages};
 use crate::text;
 
@@ -195,11 +195,13 @@ impl<'a> HandedIn<'a> {
         for import in quirks.imports(source, &text).into_iter().take(MAX_PATHS) {
             let paths = possible_paths(now, source, import);
             for &folder in &folders {
-                // An `__init__.py` fits any import, so it goes only where a module has gone.
+                // An `__init__.py` fits any import, so it goes only where a module has gone, or
+                // where it has what the source takes from the package.
                 let fits = |path: &&PathBuf| {
                     let home = join(folder, folder_of(path)).unwrap_or_default();
                     !quirks.package_files.iter().any(|name| path.ends_with(name))
                         || tree.names().any(|name| folder_of(name) == home)
+                        || self.supplies(path, &text)
                 };
                 let is_there = |path: &PathBuf| match is_strict {
                     true => tree.resolve(folder, path).is_some(),
@@ -212,6 +214,20 @@ impl<'a> HandedIn<'a> {
             }
         }
         moves
+    }
+
+    /// Whether the file that was handed in for the package file `path` has a name which `source`
+    /// takes from that package, and does not itself take it from there.
+    fn supplies(&self, path: &Path, source: &str) -> bool {
+        let Some(real) = self.called(path) else { return false };
+        let (package, text) = (last_part(folder_of(path)), self.original.tree.text(real));
+        let own = HashSet::<_>::from_iter(identifiers(&text));
+        let (from, dotted) = (format!("from {package} import"), format!("{package}."));
+        let listed = source.lines().filter_map(|line| line.trim().strip_prefix(&from));
+        let members = source.split(&dotted).skip(1).filter_map(|rest| identifiers(rest).next());
+        let is_foreign = own.contains(&*package) && !text.contains(&format!("from {dotted}"));
+        !is_foreign
+            && listed.flat_map(identifiers).chain(members).any(|it| it != "as" && own.contains(it))
     }
 
     /// Where a folder is imported whole, its files are those that declare its name.
@@ -317,16 +333,35 @@ fn is_near(Imports { tree, main, .. }: Imports<'_>, source: &Path, path: &Path) 
     folders.any(|it| tree.resolve(it, path).or_else(|| tree.resolve_loosely(it, path)).is_some())
 }
 
-/// The strings of `text` that may be paths, alone and joined with those before them on their line.
+/// The strings of `text` that may be paths, alone and joined with those before them on their line,
+/// or with the folder in a variable there.
 fn quoted_paths(text: &str) -> Vec<PathBuf> {
     let is_folder = |piece: &&Path| {
         piece.to_string_lossy().chars().all(|c| c.is_alphanumeric() || "_-/".contains(c))
             || *piece == Path::new("..")
     };
-    let mut paths = Vec::new();
+    let (mut paths, mut variables) = (Vec::new(), HashMap::<&str, Vec<&Path>>::new());
     for line in text.lines().filter(|line| !line.trim_start().starts_with("#include")) {
-        let pieces = Vec::from_iter(quoted_names(line));
-        for (end, last) in pieces.iter().enumerate().take(MAX_PATHS - paths.len().min(MAX_PATHS)) {
+        let (target, value) =
+            match line.split_once('=').filter(|it| !it.0.contains(['(', '"', '\''])) {
+                Some((target, value)) => (identifiers(target).last(), value),
+                None => (line.strip_prefix("#define").and_then(|it| identifiers(it).next()), line),
+            };
+        let mut pieces =
+            identifiers(value).find_map(|it| variables.get(it)).cloned().unwrap_or_default();
+        let known = pieces.len();
+        // The variable may stand within the string, as in `f"{DATA}/k.txt"`.
+        pieces.extend(quoted_names(line).map(|name| {
+            let rest = name.to_str().and_then(|it| it.split_once("}/")).filter(|_| known > 0);
+            rest.map_or(name, |(_, rest)| Path::new(rest))
+        }));
+        if let Some(target) = target.filter(|_| !pieces.is_empty() && pieces.iter().all(is_folder))
+        {
+            variables.insert(target, pieces[pieces.len().saturating_sub(MAX_PIECES)..].into());
+        }
+        for (end, last) in
+            pieces.iter().enumerate().skip(known).take(MAX_PATHS - paths.len().min(MAX_PATHS))
+        {
             let mut path = PathBuf::from(last.to_string_lossy().replace("\\\\", "\\"));
             paths.push(path.clone());
             let before = pieces[..end].iter().rev().take(MAX_PIECES - 1).copied();

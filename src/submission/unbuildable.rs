@@ -7,7 +7,7 @@ use super::candidate::Candidate;
 use super::document;
 use super::file_type::{CONTAINERS, OTHER_LANGUAGES, is_data, is_executable};
 use super::listing::is_backup;
-use super::names::{extension, stem};
+use super::names::{Fit, extension, stem};
 use super::rules::NamedFile;
 use super::source_tree::SourceTree;
 use crate::language::Language;
@@ -20,6 +20,19 @@ const MAX_READ: usize = 50;
 const MAX_MISNAMED: usize = 3;
 /// A source that was pasted into a word processor or backed up keeps its name in front of one of these.
 const DOCUMENTS: [&str; 8] = ["txt", "rtf", "doc", "docx", "odt", "pdf", "bak", "orig"];
+/// A document with one of these in its name tells of a program, and is none.
+const PROSE: [&str; 10] = [
+    "assignment",
+    "description",
+    "handout",
+    "instruction",
+    "problem",
+    "readme",
+    "report",
+    "spec",
+    "statement",
+    "task",
+];
 
 /// Something that might have earned points, and was not tried.
 #[derive(Debug, Clone)]
@@ -56,8 +69,10 @@ impl<'a> Search<'a> {
 
     /// Why a person must look, if any file may be or hold the missing program.
     pub fn anything(self) -> Option<String> {
-        let is_work =
-            |file: &&NamedFile| file.names_problem_itself() && !is_data(&extension(&file.name));
+        let is_work = |file: &&NamedFile| {
+            (file.names_problem_itself() && !is_data(&extension(&file.name)))
+                || self.is_lone_document(file)
+        };
         let may_hold_it = |file: &&NamedFile| {
             // With a driver, a header can be a whole answer.
             let is_lone_header =
@@ -65,7 +80,7 @@ impl<'a> Search<'a> {
             (is_container(file) && !self.is_library(file))
                 || is_lone_header
                 || self.looks_like_source(file)
-                || (self.sources().next().is_none() && self.wraps_source(file))
+                || self.wraps_source(file)
         };
         self.named()
             .find(is_work)
@@ -102,7 +117,12 @@ impl<'a> Search<'a> {
     /// entry point it shows, and as a script if there is no other program or it is named for the
     /// problem.
     pub fn misnamed(self, lacks_program: bool) -> Vec<Candidate> {
-        let texts = self.named().chain(self.unnamed().filter(|_| self.is_only));
+        let may_be_it = |file: &&NamedFile| {
+            let is_source =
+                || document::reads_as_source(&self.tree.text(&file.name), self.tree.languages);
+            self.is_only || (lacks_program && self.is_text(file) && is_source())
+        };
+        let texts = self.named().chain(self.unnamed().filter(may_be_it));
         let as_sources = |file: &'a NamedFile| {
             let fits = move |language: &&Language| {
                 let is_used = || self.sources().any(|source| language.is_source(source));
@@ -136,12 +156,24 @@ impl<'a> Search<'a> {
             || (self.is_text(file) && self.tree.languages.iter().any(has_entry))
     }
 
-    /// Whether it is a document or a backup with source in it. Beside sources, that only repeats them.
+    /// Whether it is a document, and all that the problem's folder holds, as `maze/ada.pdf` may be.
+    fn is_lone_document(self, file: &NamedFile) -> bool {
+        let (own, extension) = (stem(&file.name).to_lowercase(), extension(&file.name));
+        file.fit >= Fit::Within
+            && document::FORMATS.contains(&&*extension)
+            && !PROSE.iter().any(|word| own.contains(word))
+            && self.named().count() == 1
+    }
+
+    /// Whether it is a document or a backup with source in it, which does not just repeat the sources.
     fn wraps_source(self, file: &NamedFile) -> bool {
         let (name, languages) = (&file.name, self.tree.languages);
         match &*extension(name) {
-            "docx" | "odt" => document::holds_source(&self.tree.path(name), languages),
-            _ if is_backup(name) => {
+            "docx" | "odt" | "doc" | "rtf" => {
+                let texts = self.sources().take(MAX_READ).map(|it| self.tree.text(it).to_string());
+                document::holds_source(&self.tree.path(name), || texts.collect(), languages)
+            }
+            _ if is_backup(name) && self.sources().next().is_none() => {
                 languages.of(name.to_string_lossy().trim_end_matches('~').as_ref()).is_some()
                     || languages.iter().any(|it| it.has_entry(&self.tree.text(name)))
             }

@@ -257,3 +257,69 @@ fn text_beside_a_wrong_program_holds_back_its_zero_if_it_may_be_the_program() {
     ];
     assert_eq!(graded(&files, THREE), "2025001,, 2025002,0,0 2025003,0,0");
 }
+
+#[test]
+fn a_section_within_or_around_the_problems_folders_is_no_student() {
+    for layout in ["PROBLEM/DAY", "DAY/PROBLEM"] {
+        let course = Course::class().with_problem("twice");
+        for (day, name) in
+            [("monday", "ada"), ("monday", "bob"), ("friday", "dee"), ("friday", "eve")]
+        {
+            for problem in ["sum", "twice"] {
+                let folder = layout.replace("PROBLEM", problem).replace("DAY", day);
+                course.write(format!("submissions/{folder}/{name}.sh"), RIGHT);
+            }
+        }
+        course.grade("").exits(2).says("may hold several students");
+        assert_eq!(course.scores(), ["friday,,,", "monday,,,"], "{layout}");
+    }
+    let files =
+        [("ada/sum/solver.sh", RIGHT), ("ada/twice/game.sh", RIGHT), ("bob/sum/bfs.sh", HALF)];
+    let course = class(&files, "").with_problem("twice");
+    course.grade("").exits(0);
+    assert_eq!(course.scores(), ["ada,100,100,200", "bob,50,0,50"]);
+}
+
+#[test]
+fn unclaimed_work_holds_back_the_score_of_whoever_is_named_in_it() {
+    for late in ["late/sum/bob.sh", "sum/late/bob.sh", "emailed/sum/bob/main.sh"] {
+        let files = [
+            ("sum/ada.sh", HALF),
+            ("sum/bob.sh", HALF),
+            ("sum/cy.sh", HALF),
+            ("twice/ada.sh", HALF),
+            (late, RIGHT),
+        ];
+        let course = class(&files, "login\nada\nbob\ncy\n").with_problem("twice");
+        course.grade(ROSTER).exits(2);
+        let rows = course.gradebook();
+        assert_eq!(Vec::from_iter(rows[..3].iter().map(|it| &*it[1])), ["50", "", "50"], "{late}");
+    }
+}
+
+#[test]
+fn a_data_file_among_loose_programs_goes_to_those_that_name_it() {
+    let opens = format!("read k < \"k.txt\" || exit 1\n{RIGHT}");
+    let files = [("ada.sh", RIGHT), ("bob.sh", &opens), ("cy.sh", &opens), ("k.txt", "0\n")];
+    let course = class(&files, "");
+    course.grade("").exits(0);
+    assert_eq!(course.scores(), ["ada,100,100", "bob,100,100", "cy,100,100"]);
+}
+
+#[test]
+fn a_link_or_code_among_sentences_holds_back_the_zero_of_an_upload() {
+    let code = "<p>a = int(input())</p><p>print(a)</p>";
+    let course = Course::class();
+    for (name, text) in [
+        ("Ada_11", &*format!("<p>Sorry, wrong file. Here is my code:</p>{code}")),
+        ("Bob_12", "<p>https://example.org/bob/hw1</p>"),
+        ("Cy_13", "<p>I could not finish it.</p>"),
+        ("Di_14", code),
+    ] {
+        course.write(format!("submissions/{name}_assignsubmission_file/sum.sh"), WRONG);
+        course
+            .write(format!("submissions/{name}_assignsubmission_onlinetext/onlinetext.html"), text);
+    }
+    course.grade("").exits(2);
+    assert_eq!(course.scores(), ["Ada,,", "Bob,,", "Cy,0,0", "Di,0,0"]);
+}

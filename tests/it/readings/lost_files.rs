@@ -15,6 +15,11 @@ fn opening(path: &str, mode: &str) -> String {
     SUM_C.replace("{ long", &format!("{{ if (!fopen(\"{path}\", \"{mode}\")) return 1; long"))
 }
 
+fn docx(text: &str) -> Vec<u8> {
+    let lines = text.lines().map(|it| format!("<w:p><w:t>{}</w:t></w:p>", it.replace('<', "&lt;")));
+    zip(&[("[Content_Types].xml", String::new()), ("word/document.xml", lines.collect())])
+}
+
 fn importing(statement: &str) -> String {
     format!("{statement}\nimport sys\nfor line in sys.stdin: print(add(*map(int, line.split())))\n")
 }
@@ -214,11 +219,6 @@ fn a_student_keeps_the_hidden_file_that_a_source_names() {
 
 #[test]
 fn a_lone_document_or_backup_with_source_in_it_is_for_review() {
-    let docx = |text: &str| {
-        let lines =
-            text.lines().map(|it| format!("<w:p><w:t>{}</w:t></w:p>", it.replace('<', "&lt;")));
-        zip(&[("[Content_Types].xml", String::new()), ("word/document.xml", lines.collect())])
-    };
     let course = Course::sum("");
     course.write("submissions/a/hw1.docx", docx(SUM_C));
     course.write("submissions/b/hw1.docx", docx("a = int(input())\nprint(a + a)"));
@@ -230,4 +230,62 @@ fn a_lone_document_or_backup_with_source_in_it_is_for_review() {
     course.write("submissions/g/notes.bak", "to do");
     course.grade("").exits(2).says("hw1.docx may be the program");
     assert_eq!(course.scores(), ["a,,", "b,,", "c,,", "d,,", "e,0,0", "f,0,0", "g,0,0"]);
+}
+
+#[test]
+fn an_old_document_or_an_archive_under_any_name_is_for_review() {
+    let course = Course::sum("");
+    course.write("submissions/a/hw1.rtf", r"{\rtf1\f0 a = int(input())\par print(a + a)\par}");
+    course.write("submissions/b/hw1.doc", b"\xD0\xCF\x11\xE0a = int(input())\rprint(a + a)\r\x01");
+    course.write("submissions/c/hw1.tbz", "BZh91AY&SY").write("submissions/d/hw1", b"\xFD7zXZ\0");
+    course.write("submissions/e/hw1.rtf", r"{\rtf1 I had no time (sorry)\par}").grade("").exits(2);
+    assert_eq!(course.scores(), ["a,,", "b,,", "c,,", "d,,", "e,0,0"]);
+}
+
+#[test]
+fn a_document_beside_another_answer_is_for_review_unless_it_tells_of_that_one() {
+    if !have("python3") {
+        return;
+    }
+    let (course, greeting) = (super::two_problems(), "word = str('hello')\nprint(word)\n");
+    for (student, name, content) in [
+        ("a", "q2.docx", docx(greeting)),
+        ("b", "q2.txt", greeting.into()),
+        ("c", "greet/mine.pdf", Vec::new()),
+        ("d", "greet/statement.pdf", Vec::new()),
+        ("e", "notes.docx", docx(SUM_C)),
+    ] {
+        course.write(format!("submissions/{student}/sum.c"), SUM_C);
+        course.write(format!("submissions/{student}/{name}"), content);
+    }
+    course.grade("").exits(2);
+    assert_eq!(course.scores(), ["a,,100,", "b,,100,", "c,,100,", "d,0,100,100", "e,0,100,100"]);
+}
+
+#[test]
+fn a_lost_folder_is_found_in_a_variable_or_by_its_package_file() {
+    if !have("python3") {
+        return;
+    }
+    let course = Course::sum("");
+    for (student, start) in [
+        ("a", "import os\nDATA = 'data'\nopen(os.path.join(DATA, 'k.txt'))"),
+        (
+            "b",
+            "import pathlib\nDATA = pathlib.Path(__file__).parent / 'data'\nopen(DATA / 'k.txt')",
+        ),
+        ("c", "DATA = 'data'\nopen(f'{DATA}/k.txt')"),
+    ] {
+        course.write(format!("submissions/{student}/sum.py"), format!("{start}\n{SUM_PY}"));
+        course.write(format!("submissions/{student}/k.txt"), "");
+    }
+    for (student, start) in
+        [("d", "from tools import add"), ("e", "import os, tools\nadd = tools.add")]
+    {
+        course.write(format!("submissions/{student}/sum.py"), importing(start));
+        course.write(format!("submissions/{student}/__init__.py"), "from .calc import add\n");
+        course.write(format!("submissions/{student}/calc.py"), ADD_PY);
+    }
+    course.grade("").exits(0);
+    assert_eq!(course.scores(), ["a", "b", "c", "d", "e"].map(|it| format!("{it},100,100")));
 }
