@@ -25,6 +25,11 @@ pub fn problem_folders(layout: &Layout, intake: &Intake) -> Vec<String> {
     by_problem.into_values().filter(|names| names.len() == 1).flatten().collect()
 }
 
+/// Whether `name` is that of a problem's folder, and says nothing of whose it is.
+pub fn is_problem_folder(name: &str, intake: &Intake) -> bool {
+    without_problem(name, intake.course).is_some() && !intake.is_personal(name)
+}
+
 /// Whether the folder of a problem holds its students' answers, and not the parts of one program.
 /// The download of an LMS is left alone, as its ids and attempts hold for one assignment only.
 pub fn holds_answers(inner: &Layout, intake: &Intake) -> bool {

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use super::by_problem::is_problem_folder;
 use super::entry::Intake;
 use super::layout::owner;
 use super::mentions::Mentions;
 use super::names::{is_called_section, key};
-use crate::submission::{SourceFile, problem_for, without_problem};
+use crate::submission::{SourceFile, problem_for};
 use crate::text;
 
 /// More names than this in one folder are not compared, as two already make a crowd.
@@ -127,13 +128,11 @@ impl Crowd {
     /// Finds the people of `monday/maze/ada.py` and `monday/stones/bob.py`, where every source
     /// lies under a personal name in the folder of a problem.
     fn in_problem_folders(sources: &[&SourceFile], student: &str, intake: &Intake) -> Option<Self> {
-        let is_problems = |part: &str| {
-            without_problem(part, intake.course).is_some() && !intake.is_personal(part)
-        };
         let mut by_name = BTreeMap::<_, (BTreeSet<_>, Vec<_>)>::new();
         for &file in sources {
             let mut parts = file.name.iter().filter_map(|it| it.to_str());
-            let (problem, name) = (parts.find(|it| is_problems(it))?, owner(parts.next()?, intake));
+            let (problem, name) =
+                (parts.find(|it| is_problem_folder(it, intake))?, owner(parts.next()?, intake));
             let (problems, own) =
                 by_name.entry(intake.names_someone(&name).then_some(name)?).or_default();
             problems.insert(problem);

@@ -39,6 +39,7 @@ pub fn set_aside(students: &mut [Student], intake: &Intake) {
             let chosen = Vec::from_iter(all.named.extract_if(.., |it| is_handout(it)));
             let (unused, own): (Vec<_>, Vec<_>) = all.unused.iter().cloned().partition(is_handout);
             all.unused = own.into();
+            all.chosen = all.chosen.iter().filter(|(_, it)| !is_handout(it)).cloned().collect();
             if !chosen.is_empty() && matches!(program, Match::Found(_)) {
                 let next = all.named.first().map(|it| Match::Found(it.program().clone()));
                 all.rule = all.rule.filter(|_| next.is_some());

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::by_problem::{file_under, holds_answers, problem_folders};
+use super::by_problem::{file_under, holds_answers, is_problem_folder, problem_folders};
 use super::contents::{Level, levels};
 use super::directory::Rows;
 use super::entry::{ClassEntry, Intake};
@@ -106,6 +106,15 @@ pub fn flatten(
             warnings.append(&mut level.notes);
             layout.unowned.append(&mut level.layout.unowned);
             students = level.layout.students;
+            // Only its folder says what `late/maze/dee.py` is for.
+            let folder = &level.wrapper.file_name;
+            if answers.is_none() && intake.course.len() > 1 && is_problem_folder(folder, intake) {
+                let loose = students
+                    .iter_mut()
+                    .flatten()
+                    .filter(|it| !it.is_container() && it.parsed.lms.is_none());
+                loose.for_each(|entry| file_under(folder, entry));
+            }
         }
         let section = archive::stem(file_name).unwrap_or(file_name);
         if answers.is_none() {

@@ -18,11 +18,13 @@ static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("a valid pattern")
 });
 
+/// A statement that begins with one of these may look like a sentence.
+const KEYWORDS: [&str; 7] = ["elif", "for", "from", "if", "import", "while", "with"];
 static LINK: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"https?://|\w\.(com|org|io|edu)/\w").expect("a valid pattern"));
 /// A line without the signs of code that has three words, or does not begin as a keyword does.
 static SENTENCE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)^([^\sa-z=;{}#/@]|\w+,? \S+ \w)[^=;{}\n]*$").expect("a valid pattern")
+    Regex::new(r"(?m)^([^\sa-z=;{}#/@]|[\w']+,? [\w',]+ \w)[^=;{}\n]*$").expect("a valid pattern")
 });
 
 /// The text of `entry` as a source in each language whose entry point it shows, and in each script
@@ -55,9 +57,11 @@ pub fn as_sources(
 pub fn hides_program(entry: &ClassEntry, languages: &Languages) -> bool {
     let Some(html) = page(entry) else { return false };
     let text = without_markup(&html);
+    let is_statement = |line: &str| line.split(' ').next().is_some_and(|it| KEYWORDS.contains(&it));
     LINK.is_match(&text)
         || html.contains("<a href=")
-        || (reads_as_source(&text, languages) && SENTENCE.is_match(&text))
+        || (reads_as_source(&text, languages)
+            && SENTENCE.find_iter(&text).any(|it| !is_statement(it.as_str())))
 }
 
 fn page(entry: &ClassEntry) -> Option<String> {

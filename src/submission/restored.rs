@@ -347,10 +347,13 @@ fn quoted_paths(text: &str) -> Vec<PathBuf> {
                 Some((target, value)) => (identifiers(target).last(), value),
                 None => (line.strip_prefix("#define").and_then(|it| identifiers(it).next()), line),
             };
-        let mut pieces =
-            identifiers(value).find_map(|it| variables.get(it)).cloned().unwrap_or_default();
+        // The variable comes before the first string, or begins it as in `f"{DATA}/k.txt"`.
+        let (code, string) = value.split_once(['"', '\'', '`']).unwrap_or((value, ""));
+        let inner =
+            string.trim_start_matches('$').strip_prefix('{').and_then(|it| it.split_once("}/"));
+        let mut names = inner.map(|it| it.0).into_iter().chain(identifiers(code));
+        let mut pieces = names.find_map(|it| variables.get(it)).cloned().unwrap_or_default();
         let known = pieces.len();
-        // The variable may stand within the string, as in `f"{DATA}/k.txt"`.
         pieces.extend(quoted_names(line).map(|name| {
             let rest = name.to_str().and_then(|it| it.split_once("}/")).filter(|_| known > 0);
             rest.map_or(name, |(_, rest)| Path::new(rest))

@@ -69,11 +69,11 @@ fn a_program_among_the_tests_counts_only_by_its_name_or_after_a_review() {
 
 #[test]
 fn white_space_does_not_make_a_handout_the_students_own() {
-    let course = Course::class();
+    let course = Course::class().with_problem("twice");
     let copies = [HALF, HALF, &HALF.replace('\n', "\r\n"), HALF.trim_end(), &format!("{HALF}\n")];
     for (student, copy) in ["a", "b", "c", "d", "e"].into_iter().zip(copies) {
         course.write(format!("submissions/{student}/examples/sum.sh"), copy);
     }
-    course.write("submissions/a/sum.sh", RIGHT).grade("").exits(0);
+    course.write("submissions/a/sum.sh", RIGHT).grade("--problem sum").exits(0);
     assert_eq!(course.scores(), ["a,100,100", "b,0,0", "c,0,0", "d,0,0", "e,0,0"]);
 }
