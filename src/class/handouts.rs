@@ -25,11 +25,12 @@ pub fn set_aside(students: &mut [Student], intake: &Intake) {
     if handouts.is_empty() {
         return;
     }
-    let is_handout = |candidate: &Candidate| {
-        let mut code = candidate.files().into_iter().filter(|it| is_code(it, intake)).peekable();
+    let are_handouts = |files: &[SourceFile]| {
+        let mut code = files.iter().filter(|it| is_code(it, intake)).peekable();
         code.peek().is_some()
-            && code.all(|it| identity(&it).is_some_and(|it| handouts.contains(&it)))
+            && code.all(|it| identity(it).is_some_and(|it| handouts.contains(&it)))
     };
+    let is_handout = |candidate: &Candidate| are_handouts(&candidate.files());
     for Student { programs, alternatives, info, gathered, .. } in students {
         for (index, (program, all)) in programs.iter_mut().zip(alternatives).enumerate() {
             if intake.wanted.get(index).is_some_and(Option::is_some) {
@@ -39,7 +40,8 @@ pub fn set_aside(students: &mut [Student], intake: &Intake) {
             let chosen = Vec::from_iter(all.named.extract_if(.., |it| is_handout(it)));
             let (unused, own): (Vec<_>, Vec<_>) = all.unused.iter().cloned().partition(is_handout);
             all.unused = own.into();
-            all.chosen = all.chosen.iter().filter(|(_, it)| !is_handout(it)).cloned().collect();
+            let own = all.chosen.iter().filter(|(_, it)| !are_handouts(&it.program().files()));
+            all.chosen = own.cloned().collect();
             if !chosen.is_empty() && matches!(program, Match::Found(_)) {
                 let next = all.named.first().map(|it| Match::Found(it.program().clone()));
                 all.rule = all.rule.filter(|_| next.is_some());
