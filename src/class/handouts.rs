@@ -7,13 +7,15 @@ use std::sync::Arc;
 use super::entry::Intake;
 use super::gather::Gathered;
 use super::student::Student;
-use crate::disk;
 use crate::submission::{Candidate, Match, SourceFile, is_auxiliary};
+use crate::units::MIB;
+use crate::{disk, text};
 
 /// Two students may have one file because they worked together.
 const MIN_HOLDERS: usize = 3;
 
-/// A file's name without its folders, and a digest of its content.
+/// A file's name without its folders, and a digest of its content without white space, which git
+/// and editors change unasked.
 type Identity = (OsString, blake3::Hash);
 
 /// Keeps a program that was handed out from earning points. It is no candidate if its path marks
@@ -23,11 +25,12 @@ pub fn set_aside(students: &mut [Student], intake: &Intake) {
     if handouts.is_empty() {
         return;
     }
-    let is_handout = |candidate: &Candidate| {
-        let mut code = candidate.files().into_iter().filter(|it| is_code(it, intake)).peekable();
+    let are_handouts = |files: &[SourceFile]| {
+        let mut code = files.iter().filter(|it| is_code(it, intake)).peekable();
         code.peek().is_some()
-            && code.all(|it| identity(&it).is_some_and(|it| handouts.contains(&it)))
+            && code.all(|it| identity(it).is_some_and(|it| handouts.contains(&it)))
     };
+    let is_handout = |candidate: &Candidate| are_handouts(&candidate.files());
     for Student { programs, alternatives, info, gathered, .. } in students {
         for (index, (program, all)) in programs.iter_mut().zip(alternatives).enumerate() {
             if intake.wanted.get(index).is_some_and(Option::is_some) {
@@ -37,6 +40,8 @@ pub fn set_aside(students: &mut [Student], intake: &Intake) {
             let chosen = Vec::from_iter(all.named.extract_if(.., |it| is_handout(it)));
             let (unused, own): (Vec<_>, Vec<_>) = all.unused.iter().cloned().partition(is_handout);
             all.unused = own.into();
+            let own = all.chosen.iter().filter(|(_, it)| !are_handouts(&it.program().files()));
+            all.chosen = own.cloned().collect();
             if !chosen.is_empty() && matches!(program, Match::Found(_)) {
                 let next = all.named.first().map(|it| Match::Found(it.program().clone()));
                 all.rule = all.rule.filter(|_| next.is_some());
@@ -97,7 +102,11 @@ fn find(students: &[Student], intake: &Intake) -> HashSet<Identity> {
 }
 
 fn identity(file: &SourceFile) -> Option<Identity> {
-    Some((file.name.file_name()?.to_owned(), disk::digest(&file.path).ok()?))
+    let digest = match text::read(&file.path, MIB) {
+        Ok(text) => blake3::hash(String::from_iter(text.split_whitespace()).as_bytes()),
+        Err(_) => disk::digest(&file.path).ok()?,
+    };
+    Some((file.name.file_name()?.to_owned(), digest))
 }
 
 fn is_code(file: &SourceFile, intake: &Intake) -> bool {
