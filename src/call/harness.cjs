@@ -69,9 +69,9 @@ async function main() {
   const recordPath = path.resolve(record);
   const script = scriptOf(call);
   if (!script) return fs.writeFileSync(recordPath, "broken");
-  // A file often exits once its input ends, which must not cut off a call that is still awaited.
-  const { exit } = process;
-  process.exit = () => {};
+  // A file often exits once its input ends, which must not cut off the loading or an awaited call.
+  const [exit, ignore] = [process.exit, () => {}];
+  process.exit = ignore;
   let evaluate, ending;
   let code = 0;
   try {
@@ -79,7 +79,10 @@ async function main() {
     process.stdout.write = () => true;
     evaluate = await load(path.resolve(file));
     delete process.stdout.write;
-    ending = `returned ${literal(await evaluate(`${script}\n//# sourceURL=${CALL}`))}`;
+    process.exit = exit;
+    const value = evaluate(`${script}\n//# sourceURL=${CALL}`);
+    process.exit = ignore;
+    ending = `returned ${literal(await value)}`;
   } catch (error) {
     const lines = String(error?.stack ?? error).split("\n");
     const isOurs = (line) => [CALL, __filename, "(node:"].some((name) => line.includes(name));

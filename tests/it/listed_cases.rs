@@ -283,7 +283,8 @@ fn a_javascript_call_finds_its_function_exported_or_not() {
         assert_verdict(&course.result("p", file, format!("{source}{end}")), "AC");
     }
     run(&course, "p.js", "process.exit(0)").exits(1).says("0/100");
-    run(&course, "p.js", "process.reallyExit(0)").says("ended before the call returned");
+    run(&course, "p.js", &source.replace("if (k < 0)", "process.exit(0); if (k < 0)"))
+        .says("ended before the call returned");
     run(&course, "p.js", "let x").says("your file does not define `top_k`");
     run(&course, "p.js", &source.replace("return items", "items")).says("returns `undefined`");
     let crash = run(&course, "p.js", &source.replace("sort()", "srot()"));

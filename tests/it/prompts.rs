@@ -348,3 +348,10 @@ fn a_visible_verdict_does_not_tell_what_a_hidden_case_expects() {
     let result = course.result("p", "p.py", "print('Please enter a zebra:'); print(input())");
     assert_eq!(result["cases"][0]["verdict"], "AC");
 }
+
+#[test]
+fn a_line_of_words_may_ask_for_each_of_a_counted_number_of_items() {
+    let course = Course::single("check.prompts = 'ignore'", "3\n1\n2\n4\n", "7\n");
+    let source = "n = int(input('How many?\\n'))\nprint(sum(int(input('Student mark\\n')) for _ in range(n)))";
+    assert_eq!(course.result("p", "p.py", source)["verdict"], "AC");
+}

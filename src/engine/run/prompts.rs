@@ -237,6 +237,15 @@ impl Session {
         self.prompts = prompts;
     }
 
+    /// Whether `text` is all that was printed after a first line of input with one whole number. It
+    /// then asks for each of that many items, and is no answer that happens to recur.
+    fn follows_count(&self, text: &[u8]) -> bool {
+        let [first, second, ..] = self.requests[..] else { return false };
+        let typed = self.input[..second.taken].trim_ascii();
+        self.output[first.printed..second.printed].trim_ascii() == text.trim_ascii()
+            && typed.iter().all(u8::is_ascii_digit)
+    }
+
     /// Whether one of `lines` is this prompt, or the line that it begins.
     fn is_among(&self, prompt: &Prompt, lines: &AnswerLines) -> bool {
         let text = self.text(&prompt.range);
@@ -377,7 +386,7 @@ impl Session {
                 let first = Vec::from_iter(opening.first().into_iter().flat_map(|it| topics(it)));
                 topics(text).any(|it| first.contains(&it) && !wording::quotes(above, it.as_bytes()))
             });
-            let stands_alone = is_blank(above) && text != latest;
+            let stands_alone = is_blank(above) && (text != latest || self.follows_count(text));
             let has_evidence = || stands_alone || *is_on_topic || wording::continues(text);
             let is_numbered = || is_line && text.iter().any(u8::is_ascii_digit) && *is_on_topic;
             if !(may_ask(text) || is_repeat || is_numbered())

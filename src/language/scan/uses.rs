@@ -49,6 +49,7 @@ fn qualified_uses(parts: &[&str], source: &Source<'_>) -> Vec<usize> {
     let words = Vec::from_iter((0..parts.len()).filter(|&at| is_word(parts[at])));
     // C++ looks in `std` for a function that is given one of its iterators, with no `using` at all.
     if let ["std", ":", ":", name] = parts
+        && tokens.iter().any(|it| ["algorithm", "numeric", "bits/stdc++.h"].contains(it))
         && !declares(tokens, name, ":")
     {
         let takes_iterator =
@@ -195,7 +196,13 @@ mod tests {
             ("cpp", "std::sort", 1, "std :: sort(a); sort(b); my::sort(c);"),
             ("cpp", "std::sort", 1, "using namespace std; { sort(a); list.sort(); }"),
             ("cpp", "std::sort", 0, "using namespace std; void sort(); { sort(); }"),
-            ("cpp", "std::sort", 1, "{ sort(v.begin(), v.end()); my::sort(v.begin(), v.end()); }"),
+            (
+                "cpp",
+                "std::sort",
+                1,
+                "#include <algorithm>\n{ sort(v.begin()); my::sort(v.begin()); }",
+            ),
+            ("cpp", "std::sort", 0, "#include \"own.h\"\n{ sort(v.begin(), v.end()); }"),
             ("c", "sum", 0, "void f() { int a[] = {1, 1}, sum = 0; sum += a[0]; }"),
             ("python", "math.sqrt", 2, "from math import pi, sqrt\nsqrt(2)"),
             ("python", "math.sqrt", 0, "from math import pi\nsqrt = 2"),
