@@ -16,6 +16,11 @@ pub const FILES: &str = "files";
 /// The file that lists cases, in any folder of cases.
 pub const CASES_TOML: &str = "cases.toml";
 
+/// The folder of a problem's unit tests.
+pub const TESTS: &str = "tests";
+/// The file that lists those tests, in a problem that has no reference solution to list them with.
+pub const TEST_LIST: &str = "tests.json";
+
 /// The spec of a problem in the Kattis format.
 pub const PROBLEM_YAML: &str = "problem.yaml";
 /// The spec that DOMjudge writes beside `problem.yaml`, or in its place.

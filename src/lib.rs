@@ -26,6 +26,7 @@ mod submission;
 
 mod call;
 mod check;
+mod framework;
 
 mod archive;
 mod diff;

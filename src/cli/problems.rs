@@ -117,7 +117,7 @@ pub fn show(args: &ShowArgs, global: &Global) -> Result<Outcome> {
     let samples = problem
         .cases
         .iter()
-        .filter(|case| case.is_sample() && !case.hidden && !case.test.is_derived());
+        .filter(|case| case.is_sample() && !case.hidden && case.test.has_input());
     let samples: Vec<_> =
         samples.take(MAX_SAMPLES).map(|it| sample(problem, it)).collect::<Result<_>>()?;
     let brief = Brief::of(problem);

@@ -3,6 +3,7 @@
 
 use super::describe;
 use crate::check::{CheckerReply, Difference};
+use crate::framework::Status;
 use crate::model::{ExitRule, ROUNDING, ScoreRule};
 use crate::sandbox::{Execution, Exit, Limits, Stop};
 use crate::verdict::Verdict;
@@ -34,6 +35,8 @@ pub enum Output<'a> {
     Compared(Option<&'a Difference>),
     Checked(Ruling),
     Dialogue(DialogueEnd),
+    /// A framework's record of a unit test, with one line on its failure.
+    Tested(Status, &'a str),
 }
 
 /// A checker's reply, or how it failed to give one.
@@ -133,6 +136,15 @@ pub fn decide(facts: RunFacts<'_>) -> Decision {
         Output::Unmet(summary) => rejected(None, summary.to_owned()),
         Output::MissingFile(name) => {
             rejected(None, format!("the program {}", describe::missing_file(name, execution)))
+        }
+        Output::Tested(Status::Passed, _) => accepted(None, score_rule),
+        Output::Tested(Status::Unbuilt, summary) => Decision::failed(Verdict::Ce, summary),
+        Output::Tested(Status::Crashed | Status::Unfinished, summary) => match out_of_memory {
+            true => by_run(Verdict::Mle),
+            false => Decision::failed(Verdict::Re, summary),
+        },
+        Output::Tested(Status::Failed | Status::Skipped | Status::Absent, summary) => {
+            rejected(None, summary.to_owned())
         }
         Output::Checked(ruling) => by_ruling(ruling, "the checker rejects this output"),
         Output::Dialogue(end) => by_ruling(end.ruling, "the interactor rejects this dialogue"),

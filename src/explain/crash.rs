@@ -7,12 +7,8 @@ use crate::language::trace::{Location, Trace, undefined_behaviour};
 use crate::model::ProblemLimits;
 use crate::results::{Hint, HintKind, SourceLine};
 use crate::sandbox::Exit;
-use crate::text::{list, shorten};
+use crate::text::list;
 use crate::units::MIB;
-
-/// How many lines are shown on each side of the one at fault.
-const CONTEXT_LINES: u32 = 2;
-const MAX_LINE_CHARS: usize = 200;
 
 /// What went wrong, as a predicate for "your program", and where.
 struct Crash {
@@ -186,11 +182,5 @@ fn source_lines(trace: &Trace, files: &[StudentFile]) -> impl Iterator<Item = So
 
 fn line_in(file: &StudentFile, location: &Location) -> Option<SourceLine> {
     let line = u32::try_from(i64::from(location.line) - file.shift).ok()?;
-    let context: Vec<_> = (1u32..)
-        .zip(file.text.lines())
-        .filter(|(number, _)| number.abs_diff(line) <= CONTEXT_LINES)
-        .map(|(number, code)| (number, shorten(code, MAX_LINE_CHARS)))
-        .collect();
-    let exists = context.iter().any(|(number, _)| *number == line);
-    exists.then(|| SourceLine { file: file.name.clone(), line, column: location.column, context })
+    SourceLine::at(&file.name, &file.text, line, location.column)
 }

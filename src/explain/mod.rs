@@ -82,6 +82,9 @@ impl Explain for Explainer {
         if problem.cases[case].hidden && !self.reveal {
             return None;
         }
+        if problem.cases[case].test.unit().is_some() || verdict == Verdict::Ce {
+            return None;
+        }
         if problem.cases[case].test.is_derived() {
             return problem.cases[case].test.run.under.map(|_| Effort::Read);
         }

@@ -228,7 +228,7 @@ fn candidates(problem: &Problem) -> Vec<Candidate> {
         run.input_file.is_none() && expect.output_file.is_none() && !problem.is_interactive();
     if has_terminal && expect.prompts == Prompts::Compare {
         let mut problem = problem.clone();
-        let written = problem.cases.iter().filter(|case| !case.test.is_derived());
+        let written = problem.cases.iter().filter(|case| case.test.has_input());
         let lines = AnswerLines::of_files(written.map(|case| case.test.expect.answer.as_ref()));
         for test in problem.cases.iter_mut().map(|it| &mut it.test).chain([&mut problem.template]) {
             (test.expect.prompts, test.expect.answer_lines) = (Prompts::Ignore, lines.clone());

@@ -31,7 +31,7 @@ pub use class_run::{ClassRequest, ClassRun};
 pub use control::Controls;
 pub use entry::{Conclusion, Entry};
 pub use grader::{Grader, RunSettings, passes};
-pub use problems::{load_problems, select_cases, set_aside};
+pub use problems::{list_tests, load_problems, select_cases, set_aside};
 pub use publish::{ClassResults, PublishOptions, Publisher};
 pub use shard::{Share, merge, report_path};
 pub use target::{Source, Target};

@@ -6,7 +6,7 @@ use globset::Glob;
 
 use super::grader::{Grader, RunSettings};
 use super::time_limit;
-use crate::engine::Options;
+use crate::engine::{self, Options};
 use crate::error::{Error, Result};
 use crate::load::Course;
 use crate::model::Problem;
@@ -33,6 +33,7 @@ pub fn load_problems(
         }
         Error::all(errors)?;
     }
+    list_tests(course, &mut problems, settings.options)?;
     for problem in &mut problems {
         problem.limits.memory = settings.memory_limit.unwrap_or(problem.limits.memory);
         if let Some(time) = settings.time_limit {
@@ -44,6 +45,15 @@ pub fn load_problems(
         }
     }
     Ok(problems)
+}
+
+/// Makes a case of each unit test. A problem whose tests cannot be listed gives `JE` to every program.
+pub fn list_tests(course: &Course, problems: &mut [Problem], options: Options) -> Result<()> {
+    if problems.iter().any(Problem::has_unlisted_tests) {
+        let engine = Grader::open(course, options, &[])?.engine;
+        problems.iter_mut().for_each(|problem| engine::list_tests(&engine, problem));
+    }
+    Ok(())
 }
 
 /// Drops the problems that cannot be judged, and says why. It fails if that leaves none.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -11,6 +12,7 @@ use super::needs;
 use super::spec::{LimitsSpec, NeedsSpec};
 use super::toml_file::{TomlFile, suggest};
 use crate::error::{Error, Result};
+use crate::framework::{self, Framework};
 use crate::language::{Language, Languages, unknown_placeholder};
 use crate::layout::settings_path;
 use crate::model::{Needs, ProblemLimits};
@@ -23,6 +25,8 @@ pub struct Settings {
     /// These hold for every problem that does not set its own.
     pub limits: ProblemLimits,
     pub languages: Languages,
+    /// The built-in frameworks for unit tests, and the course's own.
+    pub frameworks: Vec<Arc<dyn Framework>>,
     /// Every problem has these too.
     pub needs: Needs,
     /// Whether a case may lack its expected output, as it may while `judge answers` writes that.
@@ -60,7 +64,15 @@ impl Settings {
             Error::all(file.errors)?;
         }
         let limits = written.limits.over(ProblemLimits::default());
-        Ok(Self { title: written.title, limits, languages, needs, allows_missing_answers: false })
+        let frameworks = framework::builtin();
+        Ok(Self {
+            title: written.title,
+            limits,
+            languages,
+            frameworks,
+            needs,
+            allows_missing_answers: false,
+        })
     }
 }
 

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::{
     AnswerLines, AuthorProgram, CallResult, CaseFile, ExitRule, GroupId, Place, ProblemLimits,
-    Prompts, Search,
+    Prompts, Search, UnitTest,
 };
 use crate::check::{Comparison, Protocol};
 use crate::submission::SourceFile;
@@ -74,6 +74,8 @@ pub enum Start {
     Call(String),
     /// A command for `sh` that looks at a copy of the sources.
     Linter(String),
+    /// One test of the problem's framework.
+    Unit(Arc<UnitTest>),
 }
 
 // What watches a run for leaks and invalid accesses. A doc comment would enter the schema.
@@ -160,6 +162,15 @@ impl Test {
         self.run.under.is_some() || matches!(self.run.start, Start::Linter(_))
     }
 
+    pub fn unit(&self) -> Option<&UnitTest> {
+        if let Start::Unit(unit) = &self.run.start { Some(unit) } else { None }
+    }
+
+    /// Whether it gives the program an input of its own, and is neither derived nor a unit test.
+    pub fn has_input(&self) -> bool {
+        !self.is_derived() && self.unit().is_none()
+    }
+
     /// The files on disk with what the run is expected to produce.
     pub fn answer_paths(&self) -> impl Iterator<Item = &Path> {
         let products = self.expect.products.iter().map(|product| &product.answer);
@@ -190,13 +201,14 @@ impl Case {
     /// Where its input is saved. An input that is in no file goes by the case's name.
     pub fn input_path(&self) -> &Path {
         let listed = self.test.listed.as_ref().map(|listed| listed.path.as_path());
-        self.test.run.input.path().or(listed).unwrap_or(self.name.as_ref())
+        let unit = self.test.unit().map(|unit| unit.file.path.as_path());
+        self.test.run.input.path().or(listed).or(unit).unwrap_or(self.name.as_ref())
     }
 
     /// How a message to the author names it.
     pub fn label(&self) -> String {
         let (path, name) = (text::path(self.input_path()), self.name.rsplit('/').next());
-        match name.filter(|_| self.test.run.input.path().is_none()) {
+        match name.filter(|_| self.test.run.input.path().is_none() && self.test.unit().is_none()) {
             Some(name) => format!("the case `{name}` of {path}"),
             None => path,
         }

@@ -7,10 +7,12 @@ mod case_file;
 mod expectation;
 mod group;
 mod limits;
+mod listed_tests;
 mod needs;
 mod problem;
 mod prompts;
 mod solution;
+mod unit;
 
 pub use author_program::{AuthorProgram, Constants};
 pub use build::{BuildCommand, is_build_tool, is_program_name, programs_in};
@@ -26,3 +28,4 @@ pub use needs::{Installer, Needs};
 pub use problem::{Format, Include, Problem};
 pub use prompts::{AnswerLines, Prompts};
 pub use solution::{CasePattern, CaseRequirement, Requirement, Role, Solution};
+pub use unit::{ListedFile, Signatures, TestFiles, TestList, TestListing, UnitTest, UnitTests};

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::framework::About;
 use crate::language::Tool;
 
 /// The programs that rustup installs, each with its component.
@@ -35,6 +36,11 @@ pub enum Installer<'a> {
 }
 
 impl Needs {
+    pub fn of_framework(about: &About<'_>) -> Self {
+        let owned = |names: &[&str]| names.iter().map(ToString::to_string).collect();
+        Self { programs: owned(&about.programs), python: owned(about.python), jars: Vec::new() }
+    }
+
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{
     Aggregation, AuthorProgram, BuildCommand, Case, CaseFile, Check, Constants, GroupTree, Needs,
-    ProblemLimits, Role, Solution, Test, TimeRule,
+    ProblemLimits, Role, Solution, Start, Test, TestListing, TimeRule, UnitTests,
 };
 use crate::error::{Error, Result};
 use crate::language::{Language, Languages};
@@ -51,6 +51,8 @@ pub struct Problem {
     pub forbid: Vec<String>,
     /// This builds and starts every program, in place of its language's commands.
     pub build: Option<BuildCommand>,
+    /// Its unit tests, whose cases are among `cases`.
+    pub tests: Option<UnitTests>,
     /// Its own needs, and the course's.
     pub needs: Needs,
     /// The ids of the allowed languages. `None` allows every language, and executables too.
@@ -137,6 +139,25 @@ impl Problem {
         allowed.filter(move |it| !any_is_taken || is_taken(it))
     }
 
+    /// The language of its unit tests: their framework's, or else that of the files to hand in.
+    pub fn tested_language(&self) -> Option<&Language> {
+        let extension = self.tests.as_ref()?.framework.about().extension;
+        let own = Path::new("test").with_extension(extension);
+        let mut names = [own].into_iter().chain(self.submit.iter().filter_map(Pattern::ending));
+        names.find_map(|name| self.known_languages.of(&name))
+    }
+
+    pub fn has_unlisted_tests(&self) -> bool {
+        self.tests.as_ref().is_some_and(|tests| matches!(tests.listing, TestListing::Pending))
+    }
+
+    /// Whether any case starts a whole program, and does not only test or look at its code.
+    pub fn starts_program(&self) -> bool {
+        let starts =
+            |case: &Case| !matches!(case.test.run.start, Start::Unit(_) | Start::Linter(_));
+        self.tests.is_none() || self.cases.iter().any(starts)
+    }
+
     /// What it wants of a submission, if it says so.
     pub fn wanted(&self) -> Option<Wanted> {
         if self.submit.is_empty() && self.build.is_none() {
@@ -150,6 +171,7 @@ impl Problem {
         Some(Wanted {
             problem: self.id.clone(),
             patterns: self.submit.clone(),
+            forms: self.tests.iter().flat_map(|tests| tests.forms.clone()).collect(),
             has_build: self.build.is_some(),
             languages: self.known_languages.clone(),
             built: built.collect(),
@@ -157,11 +179,12 @@ impl Problem {
         })
     }
 
-    /// All that must be installed for it: its needs, and the tools that its build names.
+    /// All that must be installed for it: its needs, its framework's, and the tools that its build names.
     pub fn needs_with_tools(&self) -> Needs {
         let tools = self.build.iter().flat_map(BuildCommand::tools).map(String::from);
         let mut needs = self.needs.clone();
         needs.add(&Needs { programs: tools.collect(), ..Needs::default() });
+        self.tests.iter().for_each(|it| needs.add(&Needs::of_framework(&it.framework.about())));
         needs
     }
 

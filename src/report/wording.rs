@@ -139,7 +139,7 @@ pub fn start(detail: &Detail) -> Option<(&'static str, &str)> {
 
 /// An empty input is worth showing only where the case consists of nothing else.
 pub fn shows_input(detail: &Detail) -> bool {
-    detail.input.bytes > 0 || start(detail).is_none()
+    detail.input.bytes > 0 || (start(detail).is_none() && detail.test.is_empty())
 }
 
 /// The title above a case's input, which in an interactive problem the program never sees.

@@ -1,11 +1,13 @@
 //! The result of one case, and the evidence behind a failure.
 
+use std::ops::RangeInclusive;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::check::Position;
 use crate::diff::Diff;
-use crate::text::Excerpt;
+use crate::text::{Excerpt, shorten};
 use crate::units::Points;
 use crate::verdict::Verdict;
 
@@ -92,6 +94,9 @@ pub struct Detail {
     /// The code that was evaluated in the student's file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub call: Option<String>,
+    /// The lines of a unit test, and then those of a helper in which it failed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub test: Vec<SourceLine>,
     /// The first few of the files that the case put in the working folder.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<Exhibit>,
@@ -139,6 +144,28 @@ pub struct SourceLine {
     pub column: Option<u32>,
     /// The line and its neighbours, with their numbers.
     pub context: Vec<(u32, String)>,
+}
+
+impl SourceLine {
+    /// How many lines are shown on each side of the one at fault.
+    const CONTEXT_LINES: u32 = 2;
+    const MAX_LINE_CHARS: usize = 200;
+
+    /// The line of `text` with the number `line`, among its neighbours, if there is such a line.
+    pub fn at(file: &str, text: &str, line: u32, column: Option<u32>) -> Option<Self> {
+        let around =
+            line.saturating_sub(Self::CONTEXT_LINES)..=line.saturating_add(Self::CONTEXT_LINES);
+        Some(Self { column, ..Self::among(file, text, line, around)? })
+    }
+
+    /// The same, among the lines with the numbers `shown`.
+    pub fn among(file: &str, text: &str, line: u32, shown: RangeInclusive<u32>) -> Option<Self> {
+        let lines = (1..).zip(text.lines()).filter(|(number, _)| shown.contains(number));
+        let context: Vec<_> =
+            lines.map(|(number, code)| (number, shorten(code, Self::MAX_LINE_CHARS))).collect();
+        let exists = context.iter().any(|(number, _)| *number == line);
+        exists.then(|| Self { file: file.to_owned(), line, column: None, context })
+    }
 }
 
 // Advice to the student on the likely cause of a failure.

@@ -58,7 +58,7 @@ pub struct Limits {
 }
 
 /// How a run ended and what it used. These are facts alone: the engine decides what they mean.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Execution {
     pub exit: Exit,
     /// Why the sandbox ended the program, or would have, had the program not ended first.
@@ -83,6 +83,12 @@ pub enum Exit {
     Signal(i32),
     /// The system refused to execute the file, with this `errno` (`ENOEXEC`, `ENOENT`, …).
     NotStarted(i32),
+}
+
+impl Default for Exit {
+    fn default() -> Self {
+        Self::Code(0)
+    }
 }
 
 /// Why the sandbox ended a run: the limit that it passed, or a request.

@@ -63,7 +63,7 @@ impl<'a> AdHoc<'a> {
     /// Runs the program on a student's own input. `notes` gets what the student should know of it.
     pub fn try_own_input(&self, input: Vec<u8>, notes: &mut Vec<String>) -> Result<Trial> {
         let Self { engine, problem, .. } = self;
-        let mut own = problem.cases.iter().filter(|case| !case.test.is_derived()).peekable();
+        let mut own = problem.cases.iter().filter(|case| case.test.has_input()).peekable();
         if own.peek().is_some() && own.all(|case| matches!(case.test.run.start, Start::Call(_))) {
             return Err(Error::new(format!(
                 "`{}` takes no input: its cases call functions",

@@ -175,7 +175,7 @@ impl Search<'_> {
     /// An author's case may hit what the generator does not.
     fn visible_cases(&mut self) -> Result<Option<(Trial, Origin)>> {
         let (AdHoc { engine, problem, .. }, began) = (self.adhoc, Instant::now());
-        let own = problem.cases.iter().filter(|case| !case.test.is_derived());
+        let own = problem.cases.iter().filter(|case| case.test.has_input());
         let visible: Vec<_> = own.filter(|case| !case.hidden || self.options.reveal).collect();
         if visible.is_empty() && self.report.generated == 0 {
             return Err(Error::new(format!("there is no input of `{}` to try", problem.id))

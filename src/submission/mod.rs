@@ -7,6 +7,7 @@ mod candidate;
 mod cargo;
 mod document;
 mod file_type;
+mod forms;
 mod imports;
 mod listing;
 mod matching;

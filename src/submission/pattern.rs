@@ -14,6 +14,8 @@ const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 pub struct Pattern {
     text: String,
     glob: Option<GlobMatcher>,
+    /// Whether a submission is incomplete if this glob takes none of its files.
+    pub(super) is_needed: bool,
 }
 
 impl Pattern {
@@ -24,7 +26,15 @@ impl Pattern {
         builder.literal_separator(true).case_insensitive(true);
         let glob = text.contains(WILDCARDS).then(|| builder.build()).transpose();
         let glob = glob.map_err(|error| error.kind().to_string())?;
-        Ok(Self { glob: glob.map(|glob| glob.compile_matcher()), text })
+        Ok(Self { glob: glob.map(|glob| glob.compile_matcher()), text, is_needed: false })
+    }
+
+    /// The patterns of one form of a submission, of which the first must match.
+    pub fn form(texts: &[String]) -> Result<Vec<Self>, String> {
+        let pattern = |(index, text): (usize, &String)| {
+            Ok(Self { is_needed: index == 0, ..Self::new(text)? })
+        };
+        texts.iter().enumerate().map(pattern).collect()
     }
 
     /// The one file that it names, unless it is a glob.

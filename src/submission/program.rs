@@ -58,7 +58,7 @@ pub enum ProgramKind {
 }
 
 /// One file of a program or of a submission.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SourceFile {
     /// The relative name that its author gave it. An LMS may have changed the name on disk.
     pub name: PathBuf,

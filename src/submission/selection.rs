@@ -124,6 +124,9 @@ impl Search<'_> {
             let below = self.below(root).filter(|(name, _)| pattern.takes(name));
             let matched: Vec<_> = below.filter(|(_, file)| self.is_for_glob(root, file)).collect();
             unmatched += usize::from(matched.is_empty());
+            selection
+                .missing
+                .extend((pattern.is_needed && matched.is_empty()).then(|| pattern.to_string()));
             for (name, file) in matched {
                 if !taken[..literals].contains(&file) && names.insert(name.into()) {
                     selection.files.push(SourceFile { name: name.into(), path: file.path.clone() });
@@ -135,7 +138,7 @@ impl Search<'_> {
         // A glob may take nothing, unless that leaves no code at all.
         if !selection.files.iter().any(|it| self.is_code(&it.name)) {
             let is_for_code = |it: &&Pattern| it.ending().is_some_and(|name| self.is_code(&name));
-            let globs = self.patterns.iter().filter(|it| it.literal().is_none());
+            let globs = self.patterns.iter().filter(|it| it.literal().is_none() && !it.is_needed);
             selection.missing.extend(globs.filter(is_for_code).map(Pattern::to_string));
         }
         let auxiliary =

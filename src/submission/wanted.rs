@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::candidate::{Candidate, MAKEFILES, Reading, Way};
 use super::file_type::is_makefile;
+use super::forms;
 use super::listing::list_files;
 use super::matching::{Alternatives, Match};
 use super::names::{ProblemIds, extension, folder_of, is_generic, problem_for, stem};
@@ -23,6 +24,8 @@ use crate::{disk, layout, text};
 
 /// How many other copies of the files, or other files in the place of one, are tried.
 const MAX_RIVALS: usize = 8;
+/// Among how many copies those are chosen.
+const MAX_COPIES: usize = 200;
 
 /// What one problem wants of a submission.
 #[derive(Debug, Clone)]
@@ -30,6 +33,8 @@ pub struct Wanted {
     pub problem: String,
     /// Without any, a problem that has a build takes the whole submission.
     pub patterns: Vec<Pattern>,
+    /// Where the spec names no files, each of these will do for `patterns`, with all that it imports.
+    pub forms: Vec<Vec<Pattern>>,
     /// Whether the problem's own command builds the files.
     pub has_build: bool,
     pub languages: Languages,
@@ -46,6 +51,25 @@ impl Wanted {
     /// The program among `files`. `guessed` is what would be found if the problem said nothing, and
     /// `course` has the ids of all the problems.
     pub fn find(&self, files: &[SourceFile], course: &[&str], guessed: Found) -> Found {
+        if self.forms.len() < 2 {
+            return self.find_in_form(files, course, guessed);
+        }
+        let guesses = [guessed]
+            .into_iter()
+            .chain(std::iter::repeat_with(|| (Match::Missing, Default::default())));
+        let each = self.each_form().zip(guesses);
+        forms::best(each.map(|(form, guessed)| form.find_in_form(files, course, guessed)).collect())
+    }
+
+    fn each_form(&self) -> impl Iterator<Item = Self> {
+        self.forms.iter().map(|form| Self {
+            patterns: form.clone(),
+            forms: vec![form.clone()],
+            ..self.clone()
+        })
+    }
+
+    fn find_in_form(&self, files: &[SourceFile], course: &[&str], guessed: Found) -> Found {
         let files = &*self.with_plain_makefiles(files);
         let ids = [&*self.problem].into_iter();
         let ids =
@@ -54,6 +78,11 @@ impl Wanted {
         let (mut own, mut others): (Vec<_>, Vec<_>) =
             search.selections().into_iter().partition(|it| it.missing.is_empty() && !it.is_foreign);
         own.retain(|it| self.kind(&it.files).is_some());
+        let complete = |it: Selection| match self.forms.is_empty() {
+            true => it,
+            false => forms::with_imports(&it, files, &self.languages),
+        };
+        let own: Vec<_> = own.into_iter().take(MAX_COPIES).map(complete).collect();
         let Some(first) = own.first() else {
             others.truncate(MAX_RIVALS);
             return self.missing(&search, &others, guessed);
@@ -156,6 +185,7 @@ impl Wanted {
         let own = Path::new(file.name.file_name()?);
         let name = match &self.patterns[..] {
             [only] => only.name_for(own)?,
+            [first, ..] if !self.forms.is_empty() => first.name_for(own)?,
             [] => self.languages.of(own).map(|_| self.name_in_build(own))?,
             _ => return None,
         };
@@ -220,7 +250,8 @@ impl Wanted {
         let folder = Path::new(".").join(folder_of(path)).canonicalize().at("read", path)?;
         let name = PathBuf::from(path.file_name().unwrap_or_default());
         let typed = SourceFile { path: folder.join(&name), name };
-        let wants_one = matches!(&self.patterns[..], [only] if only.literal().is_some());
+        let wants_one = matches!(&self.patterns[..], [only] if only.literal().is_some())
+            && self.forms.is_empty();
         // An author's solutions lie side by side, and none is a part of another.
         let stands_alone = wants_one || layout::has_spec(folder_of(&folder));
         if !path.is_file() || stands_alone {

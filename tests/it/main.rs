@@ -67,6 +67,7 @@ mod stress;
 mod support;
 mod syntax;
 mod toolchains;
+mod unit_tests;
 mod upload;
 mod verdicts;
 mod verify;

@@ -64,7 +64,7 @@ pub fn write_answers(engine: &Engine, problem: &Problem, overwrite: bool) -> Res
     let reference = Runner { engine, problem, program: &program };
     let usual = problem.cases.iter().find_map(|case| case.answer_path()?.extension());
     let writer = Writer { reference, extension: usual.unwrap_or("out".as_ref()).as_ref() };
-    let cases: Vec<_> = problem.cases.iter().filter(|case| !case.test.is_derived()).collect();
+    let cases: Vec<_> = problem.cases.iter().filter(|case| case.test.has_input()).collect();
     let answers = parallel::map(engine.host.options.jobs, &cases, |case| writer.answers(case));
     let (answers, doubts): (Vec<_>, Vec<_>) = answers.into_iter().collect::<Result<_>>()?;
     let doubts =

@@ -28,7 +28,7 @@ impl<'a> Verifier<'a> {
         let mut found = Verification::of(&problem.id);
         found.cases = problem.cases.len();
         let (engine, mut cases) = (&grader.engine, Vec::new());
-        for case in problem.cases.iter().filter(|case| !case.test.is_derived()) {
+        for case in problem.cases.iter().filter(|case| case.test.has_input()) {
             match load_test(&engine.host.cache, problem, case) {
                 Ok((test, _)) => cases.push((case, test)),
                 Err(error) => found.add(Severity::Fault, FindingKind::Spec, &error),

@@ -24,11 +24,13 @@ use crate::text;
 pub struct Builder {
     pub(super) host: Arc<Host>,
     pub warm_starts: WarmStarts,
-    /// What each problem needs, by its folder.
-    pub(super) needs: OnceMap<PathBuf, Result<Arc<Toolchain>>>,
+    /// What each problem needs, by its folder and those needs.
+    pub(super) needs: OnceMap<(PathBuf, String), Result<Arc<Toolchain>>>,
     pub(super) toolchains: OnceMap<String, Result<Arc<Toolchain>>>,
     /// Whether each language's trial program runs, by the language's settings and the limits.
     pub(super) runtimes: OnceMap<String, Result<()>>,
+    /// The builds that frameworks ask for.
+    pub(super) folders: OnceMap<String, Result<Build<PathBuf>>>,
     builds: OnceMap<String, Result<Build>>,
     tools: OnceMap<PathBuf, Result<Arc<Runnable>>>,
 }
@@ -49,10 +51,15 @@ impl Builder {
             toolchains: OnceMap::default(),
             runtimes: OnceMap::default(),
             warm_starts: WarmStarts::default(),
+            folders: OnceMap::default(),
             builds: OnceMap::default(),
             tools: OnceMap::default(),
             host,
         }
+    }
+
+    pub fn host(&self) -> &Host {
+        &self.host
     }
 
     /// The language's compiler and runtime. The error names what to install.
@@ -67,7 +74,19 @@ impl Builder {
         if let Some(refusal) = forbidden_language(problem, &program) {
             return Ok(Recipe::uncached(Steps::Refused(refusal)));
         }
-        self.within_rules(problem, self.first_that_builds(&program, Purpose::Solution(problem))?)
+        let whole = || {
+            self.within_rules(
+                problem,
+                self.first_that_builds(&program, Purpose::Solution(problem))?,
+            )
+        };
+        let Some(tests) = &problem.tests else { return whole() };
+        let library = self.within_rules(problem, self.library(&program, problem, tests)?)?;
+        match library.steps {
+            Steps::Refused(_) => Ok(Recipe { tested: None, ..library }),
+            _ if problem.starts_program() => Ok(Recipe { tested: library.tested, ..whole()? }),
+            _ => Ok(library),
+        }
     }
 
     /// A checker is built as the course says, and a solution as its problem does.
@@ -144,6 +163,7 @@ impl Builder {
         match &recipe.steps {
             Steps::Refused(message) => Ok(Err(message.clone())),
             Steps::Command(command) => Ok(Ok(Arc::clone(command))),
+            Steps::Library(tested) => self.build_library(tested),
             Steps::Sources(sources) => self.builds.get(key.to_owned(), || {
                 let built = build_once(host, key, |folder| self.compile(sources, folder))?;
                 Ok(built.map(|dir| runnable(dir.clone(), &sources.toolchain, sources.start(&dir))))
@@ -214,7 +234,7 @@ impl Builder {
                 make.build_key = Key::new("needs").value((&make.build_key, &needed)).finish();
                 &mut make.toolchain
             }
-            Steps::Shell(_) | Steps::Refused(_) => return Ok(recipe),
+            Steps::Shell(_) | Steps::Library(_) | Steps::Refused(_) => return Ok(recipe),
         };
         *toolchain = Arc::new(toolchain.with(&needed));
         recipe.key = recipe.key.map(|key| Key::new("needs").value((key, needed)).finish());

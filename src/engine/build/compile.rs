@@ -95,15 +95,25 @@ pub fn run_build<'a>(host: &'a Host, mut job: Job<'_>) -> Result<(Vec<u8>, Finis
     host.capture(&job)
 }
 
-/// The compiler's message, if it failed by the fault of `sources`.
+/// The start of the compiler's message, if it failed by the fault of `sources`.
 pub fn compile_error(
     host: &Host,
     execution: &Execution,
     stdout: &[u8],
     sources: &Staged,
 ) -> Result<Option<String>> {
+    Ok(whole_compile_error(host, execution, stdout, sources)?.map(|message| shorten(&message)))
+}
+
+pub fn whole_compile_error(
+    host: &Host,
+    execution: &Execution,
+    stdout: &[u8],
+    sources: &Staged,
+) -> Result<Option<String>> {
     let limits = host.options.build_limits();
-    let message = shorten(&String::from_utf8_lossy(&[&execution.stderr, stdout].concat()));
+    let whole = String::from_utf8_lossy(&[&execution.stderr, stdout].concat()).trim().to_owned();
+    let message = shorten(&whole);
     let overrun = match (execution.stopped, execution.exit) {
         (None, Exit::Code(0)) => return Ok(None),
         (None, Exit::Code(_)) if transient::blames_machine(&message, sources.files.values()) => {
@@ -111,7 +121,7 @@ pub fn compile_error(
                 .cause(message)
                 .hint("free some memory or disk space, or lower -j, and judge again"));
         }
-        (None, Exit::Code(_)) if !message.is_empty() => return Ok(Some(message)),
+        (None, Exit::Code(_)) if !message.is_empty() => return Ok(Some(whole)),
         (None, Exit::Code(code)) => {
             return Ok(Some(format!("The compiler exited with code {code}.")));
         }
@@ -164,7 +174,7 @@ pub fn write_file(content: &mut dyn io::Read, path: &Path) -> Result<()> {
 }
 
 /// The first error is the one to mend, so the beginning is what is kept.
-fn shorten(message: &str) -> String {
+pub fn shorten(message: &str) -> String {
     let mut lines = message.trim().lines();
     let cut = |line: &str| text::shorten(line, MAX_LINE_CHARS);
     let mut kept: Vec<_> = lines.by_ref().take(MAX_LINES).map(cut).collect();

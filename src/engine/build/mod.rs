@@ -21,11 +21,13 @@ mod shell;
 mod stage;
 mod toolchain;
 mod trial;
+mod unit;
 mod warm;
 
 pub use blank::StudentFile;
 pub use builder::Builder;
 pub use instrument::Instrument;
 pub use needs::Need;
-pub use recipe::Recipe;
+pub use recipe::{BuiltSuite, Recipe, Tested};
 pub use runnable::Runnable;
+pub use unit::UnitShop;

@@ -82,10 +82,11 @@ impl Builder {
 
     /// What the jobs of `problem` must have in reach. The error names all that has to be installed.
     pub fn needed(&self, problem: &Problem) -> Result<Option<Arc<Toolchain>>> {
-        let Problem { id, needs, known_languages, .. } = problem;
-        if needs.is_empty() {
-            return Ok(None);
-        }
+        (!problem.needs.is_empty()).then(|| self.within_reach(problem, &problem.needs)).transpose()
+    }
+
+    pub(super) fn within_reach(&self, problem: &Problem, needs: &Needs) -> Result<Arc<Toolchain>> {
+        let Problem { id, known_languages, .. } = problem;
         let gather = || {
             let found = self.look_for(needs, known_languages)?;
             let absent = found.iter().filter(|need| need.found.is_none()).map(|need| {
@@ -104,7 +105,7 @@ impl Builder {
             tools.extras.class_path = self.copy_jars(&needs.jars)?;
             Ok(Arc::new(tools))
         };
-        self.needs.get(problem.dir.clone(), gather).map(Some)
+        self.needs.get((problem.dir.clone(), format!("{needs:?}")), gather)
     }
 
     /// Python, with the libraries that pip has installed in the user's home.

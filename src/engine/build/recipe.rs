@@ -7,7 +7,9 @@ use super::blank::StudentFile;
 use super::runnable::{OwnFiles, Runnable, Start};
 use super::stage::Staged;
 use super::toolchain::Toolchain;
+use crate::engine::OnceMap;
 use crate::error::Result;
+use crate::framework::Framework;
 use crate::language::Language;
 use crate::model::BuildCommand;
 use crate::submission::SourceFile;
@@ -23,6 +25,8 @@ pub struct Recipe {
     /// Which of the program's fallbacks this builds, if it builds one.
     pub fallback: Option<usize>,
     pub workdir: Option<Arc<OwnFiles>>,
+    /// Its code as the problem's unit tests take it.
+    pub tested: Option<Arc<Tested>>,
     /// The program's language, as its problem has it.
     pub(super) language: Option<Arc<Language>>,
     /// The program's files, under the student's own names.
@@ -38,6 +42,8 @@ pub enum Steps {
     Make(Box<Make>),
     Shell(Box<Shell>),
     Command(Arc<Runnable>),
+    /// There is no program to start, since only unit tests call the code.
+    Library(Arc<Tested>),
     /// The problem does not take this program, which is a compile error with this message.
     Refused(String),
 }
@@ -86,6 +92,31 @@ pub struct Shell {
     pub code: Vec<StudentFile>,
 }
 
+/// A student's code, with the framework and the tools that test it.
+pub struct Tested {
+    pub key: String,
+    pub framework: Arc<dyn Framework>,
+    pub problem: String,
+    pub language: Language,
+    /// The student's sources and headers.
+    pub sources: Vec<StudentFile>,
+    pub(super) toolchain: Arc<Toolchain>,
+    pub(super) libraries: Vec<PathBuf>,
+    pub(super) staged: Staged,
+    /// Each test file is built once for each set of flags.
+    pub(super) suites: OnceMap<(PathBuf, Vec<String>), Result<Arc<BuiltSuite>>>,
+}
+
+/// A test file as it was built against one program's code.
+pub struct BuiltSuite {
+    /// The file's text, without the tests that do not build.
+    pub text: String,
+    /// The folders of the built code and of the built tests, unless no test builds.
+    pub folders: Option<[PathBuf; 2]>,
+    /// The compiler's message for each try that failed.
+    pub errors: Vec<String>,
+}
+
 /// What runs the compiler.
 #[derive(Debug, Clone)]
 pub enum BuildDriver {
@@ -98,7 +129,7 @@ pub enum BuildDriver {
 impl Recipe {
     pub(super) fn uncached(steps: Steps) -> Self {
         let (key, fingerprint, fallback, workdir, language, handed_in, copy) = Default::default();
-        Self { key, fingerprint, fallback, workdir, language, handed_in, copy, steps }
+        Self { key, fingerprint, fallback, workdir, language, handed_in, copy, tested: None, steps }
     }
 
     pub(super) fn new(key: String, fingerprint: Option<String>, steps: Steps) -> Self {
@@ -138,6 +169,7 @@ impl Recipe {
                 command.named_paths.iter().filter_map(|path| file_argument(path)).collect()
             }
             Steps::Shell(shell) => shell.code.clone(),
+            Steps::Library(tested) => tested.sources.clone(),
             Steps::Make(make) => {
                 make.staged.own_files(|name| self.language.iter().any(|it| it.is_code(name)))
             }

@@ -27,6 +27,8 @@ pub struct Runnable {
     pub workdir: Option<Arc<OwnFiles>>,
     /// Its language, as its problem has it. A ready-made program has none.
     pub(super) language: Option<Arc<Language>>,
+    /// Why there is no program to start, where only the code for the unit tests builds.
+    pub compile_error: Option<String>,
 }
 
 /// The files of its own of which a program finds a copy when it runs.
@@ -56,7 +58,8 @@ impl Runnable {
         toolchain: Arc<Toolchain>,
         start: Start,
     ) -> Self {
-        Self { key, folder, toolchain, start, named_paths: vec![], workdir: None, language: None }
+        let (named_paths, workdir, language, compile_error) = Default::default();
+        Self { key, folder, toolchain, start, named_paths, workdir, language, compile_error }
     }
 
     /// A job that starts this program with nothing on stdin.

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use super::unit_failure::Failure;
 use crate::check::{Difference, Recording};
 use crate::engine::decide::Decision;
 use crate::engine::transient;
@@ -44,9 +45,31 @@ pub struct Attempt {
     pub command: Option<String>,
     /// Remarks for the failure screen, a sentence or two each.
     pub notes: Vec<String>,
+    /// Why a unit test did not pass, or a case could not be built.
+    pub unit: Option<Failure>,
 }
 
 impl Attempt {
+    /// An attempt with no evidence besides how the run ended.
+    pub(super) fn bare(decision: Decision, limits: Limits, execution: Execution) -> Self {
+        let (output, lacks_file, difference, dialogue, mismatches) = Default::default();
+        let (memory_fault, command, notes, unit) = Default::default();
+        Self {
+            decision,
+            limits,
+            execution,
+            output,
+            lacks_file,
+            difference,
+            dialogue,
+            mismatches,
+            memory_fault,
+            command,
+            notes,
+            unit,
+        }
+    }
+
     pub fn verdict(&self) -> Verdict {
         self.decision.verdict
     }
@@ -90,13 +113,22 @@ impl Attempt {
 
     /// Stderr counts under any failure: an interactor may have ruled before the program crashed.
     fn reports_missing(&self) -> bool {
-        self.verdict().is_failure() && missing::in_run(&self.execution.stderr)
+        let said = self.said();
+        self.verdict().is_failure()
+            && (missing::in_run(said.as_bytes())
+                || (self.verdict() == Verdict::Ce && missing::in_build(&said)))
+    }
+
+    /// Stderr, and the message of a unit test.
+    fn said(&self) -> String {
+        let message = self.unit.as_ref().map_or("", |failure| &failure.message);
+        format!("{}\n{message}", String::from_utf8_lossy(&self.execution.stderr))
     }
 
     /// The package that the program, which is in `language`, says that it failed for want of.
     pub(super) fn missing_library(&self, language: &Language) -> Option<String> {
         let system = LibrarySystem::of(language).filter(|_| self.reports_missing())?;
-        system.reported(&String::from_utf8_lossy(&self.execution.stderr))
+        system.reported(&self.said())
     }
 
     /// The result under `name`, with the evidence if it failed.
@@ -128,18 +160,21 @@ impl Attempt {
             && !self.lacks_file
             && (*bytes > 0
                 || (self.verdict() == Verdict::Wa && test.expect.check.needs_whole_output()));
+        let Failure { lines, source, mismatch, notes, .. } = self.unit.clone().unwrap_or_default();
         Ok(Detail {
+            test: lines,
+            source,
             input: test.run.input.excerpt(SHOWN_LINES)?,
             args: test.run.args.clone(),
             command: self.command.clone(),
             call: if let Start::Call(call) = &test.run.start { Some(call.clone()) } else { None },
             files: given_files(test)?,
-            mismatches: self.mismatches.clone(),
+            mismatches: self.mismatches.iter().cloned().chain(mismatch).collect(),
             diff: difference.map(|difference| difference.diff.clone()),
             output: shows_output.then(|| Excerpt::head(head, *bytes, SHOWN_LINES)),
             stderr: (!stderr.is_empty()).then(|| Excerpt::tail(stderr, SHOWN_LINES)),
             dialogue: self.dialogue.clone(),
-            notes: self.notes.clone(),
+            notes: [self.notes.clone(), notes].concat(),
             ..Detail::default()
         })
     }
@@ -148,7 +183,7 @@ impl Attempt {
 /// The first few files in the working folder. If the command names any, the others are left out.
 fn given_files(test: &Test) -> Result<Vec<Exhibit>> {
     let command = match &test.run.start {
-        Start::Program | Start::Linter(_) => return Ok(Vec::new()),
+        Start::Program | Start::Linter(_) | Start::Unit(_) => return Ok(Vec::new()),
         Start::ByName => test.run.args.join(" "),
         Start::Shell(code) | Start::Call(code) => code.clone(),
     };

@@ -6,7 +6,7 @@ use super::attempt::Attempt;
 use super::diagnosis::Subject;
 use super::memory_watch::MemoryWatch;
 use super::runner::Runner;
-use crate::check::Recording;
+use super::unit_failure::Failure;
 use crate::engine::decide::{Output, RunFacts, decide, failure_under};
 use crate::engine::{Instrument, describe};
 use crate::error::{Error, Result};
@@ -30,6 +30,13 @@ impl Subject<'_> {
         let Self { engine, problem, program, .. } = self;
         if let Start::Linter(command) = &test.run.start {
             return self.lint(command);
+        }
+        if let Some(unit) = test.unit() {
+            return self.unit_attempt(self.shop()?, (test, unit), problem.limits, None);
+        }
+        if let Some(message) = &program.compile_error {
+            let limits = engine.host.options.run_limits(problem.limits, program.language());
+            return Ok(Failure::of_program(message).attempt(limits));
         }
         // A run that fails by itself, perhaps in an endless loop, is not worth a slower one.
         let plain = Runner { engine, problem, program }.attempt(test)?;
@@ -140,17 +147,9 @@ impl Subject<'_> {
             memory_fault: None,
         });
         Ok(Attempt {
-            decision,
-            limits,
-            execution,
-            output: Recording::default(),
-            lacks_file: false,
-            difference: None,
-            dialogue: None,
             mismatches: Vec::from_iter(mismatch),
-            memory_fault: None,
             command: Some(command.to_owned()),
-            notes: Vec::new(),
+            ..Attempt::bare(decision, limits, execution)
         })
     }
 }

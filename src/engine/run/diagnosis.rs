@@ -57,7 +57,7 @@ impl Findings {
         let hinted = result.hint.as_ref().map_or("", |hint| &hint.text);
         result.summary = self.summary.or(result.summary.take());
         if let Some(detail) = &mut result.detail {
-            detail.source = self.source;
+            detail.source = self.source.or(detail.source.take());
             detail.notes.retain(|note| !self.notes.contains(note) && !hinted.contains(note));
             detail.notes.extend(self.notes);
         }

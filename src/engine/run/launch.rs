@@ -171,7 +171,7 @@ impl Launch<'_> {
     /// The run as a line for a terminal, and a note if that needs one. A plain run has neither.
     pub fn typed(self) -> (Option<String>, Option<String>) {
         match &self.run.start {
-            Start::Program | Start::Call(_) | Start::Linter(_) => (None, None),
+            Start::Program | Start::Call(_) | Start::Linter(_) | Start::Unit(_) => (None, None),
             Start::ByName => {
                 let line = format!("{} {}", self.typed_start(), text::shell_words(&self.run.args));
                 (Some(line.trim_end().to_owned()), None)

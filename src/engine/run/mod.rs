@@ -20,6 +20,9 @@ mod task;
 mod terminal;
 pub mod tools;
 mod transcript;
+mod unit;
+mod unit_failure;
+mod unit_list;
 mod watched_file;
 mod wording;
 
@@ -31,3 +34,4 @@ pub use diagnosis::{Effort, Explain, Findings, Scope, Subject};
 pub use runner::Runner;
 pub use schedule::{Progress, judge};
 pub use task::{Judgement, Task};
+pub use unit_list::list_tests;

@@ -82,6 +82,7 @@ impl ResultStore {
             }
         }
         key = key.value(recipe.workdir.as_ref().map(|workdir| &workdir.start_in));
+        key = key.value(recipe.tested.as_ref().map(|tested| &tested.key));
         let key = recipe.key.as_ref().map(|program| key.bytes(program).finish());
         let reusable = key.as_ref().filter(|_| host.options.reuse_results);
         let earlier = reusable.and_then(|key| host.cache.get(key)).unwrap_or_default();

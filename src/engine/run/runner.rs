@@ -160,6 +160,7 @@ impl<'a> Runner<'a> {
             memory_fault,
             command,
             notes,
+            unit: None,
         })
     }
 

@@ -99,7 +99,7 @@ pub fn prepare<'a>(
     if let Some(score) = stored.and_then(|store| recall(scorer(), scope, cases, store)) {
         return Ok(Prepared::Done(judgement(Ok(score), &recipe, problem)));
     }
-    let program = match engine.builder.build(&recipe)? {
+    let program = match engine.builder.build_for_cases(&recipe)? {
         Ok(program) => program,
         Err(message) => return Ok(Prepared::Done(judgement(Err(message), &recipe, problem))),
     };

@@ -100,6 +100,7 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
         known_languages: settings.languages.clone(),
         submit: Vec::new(),
         forbid: Vec::new(),
+        tests: None,
         build: None,
         needs: settings.needs.clone(),
         languages: languages(&package.metadata),

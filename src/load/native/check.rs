@@ -124,8 +124,7 @@ pub fn share_answer_lines(cases: &mut [Case], template: &mut Test) {
         return;
     }
     let [visible, all] = [false, true].map(|with_hidden| {
-        let written =
-            cases.iter().filter(|it| !it.test.is_derived() && (with_hidden || !it.hidden));
+        let written = cases.iter().filter(|it| it.test.has_input() && (with_hidden || !it.hidden));
         AnswerLines::of_files(written.map(|case| case.test.expect.answer.as_ref()))
     });
     for case in cases {

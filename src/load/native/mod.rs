@@ -9,6 +9,7 @@ mod groups;
 mod listed;
 mod loader;
 mod template;
+mod unit;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -61,7 +62,14 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
 
     let mut template = loader.template(&spec);
     let includes = loader.includes(&spec);
-    let (mut cases, groups, unassessed) = loader.cases(&spec, &template, settings);
+    let (tests, test_files) = loader.unit_tests(id, &spec, &template, settings).unzip();
+    if spec.tests.is_some() && tests.is_none() {
+        // Without the test files their groups look empty, and those faults would mislead.
+        Error::all(std::mem::take(&mut loader.file.errors))?;
+    }
+    let test_files = test_files.unwrap_or_default();
+    let (mut cases, groups, unassessed) = loader.cases(&spec, &template, test_files, settings);
+    let plainest_form = tests.as_ref().and_then(|tests| tests.forms.first().cloned());
     check::share_answer_lines(&mut cases, &mut template);
     let languages = loader.languages(&spec);
     let languages = loader.languages_for_calls(&spec, &cases, languages);
@@ -79,7 +87,8 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
         spec: Some(path),
         statement: entries(dir).into_iter().find(is_statement),
         known_languages: known_languages.clone(),
-        submit: loader.submit(&spec),
+        submit: plainest_form.unwrap_or_else(|| loader.submit(&spec)),
+        tests,
         forbid: loader.forbid(&spec),
         build: loader.build(id, &spec),
         needs,
@@ -103,13 +112,18 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
         warnings: Vec::new(),
     };
     problem.solutions = loader.solutions(&problem, &spec);
-    Error::all(loader.file.errors).map(|()| problem)
+    if let Some(build) = spec.build.as_ref().filter(|_| !problem.starts_program()) {
+        let hint = "remove [build]: the framework builds the code that it tests";
+        loader.file.fault(&build.command, "no case starts the program that this builds", hint);
+    }
+    Error::all(loader.file.errors)?;
+    unit::apply_stored_list(&mut problem).map(|()| problem)
 }
 
 impl Loader<'_> {
     /// A misnamed folder, such as `include/c++`, is an error: it would be left out of every build.
     fn includes(&mut self, spec: &Spec) -> BTreeMap<String, Include> {
-        let takes_default = spec.submit.is_some() || spec.build.is_some();
+        let takes_default = spec.submit.is_some() || spec.build.is_some() || spec.tests.is_some();
         let mut includes = BTreeMap::new();
         for folder in entries(&self.dir.join("include")).into_iter().filter(|path| path.is_dir()) {
             let name = name_of(&folder);

@@ -118,6 +118,7 @@ impl Loader<'_> {
         &mut self,
         spec: &Spec,
         template: &Test,
+        test_files: Vec<Case>,
         settings: &Settings,
     ) -> (Vec<Case>, GroupTree, f64) {
         let discovery = Discovery {
@@ -138,6 +139,8 @@ impl Loader<'_> {
         if !settings.allows_missing_answers {
             self.check_answers(&spec.check, &cases);
         }
+        cases.extend(test_files);
+        cases.sort_by_key(|case| !case.is_sample());
         let (errors_before, in_folders) = (self.file.errors.len(), cases.len());
         for group in &spec.group {
             let derived = derived::cases_of(group, &mut self.file, &cases[..in_folders]);

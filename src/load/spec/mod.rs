@@ -5,6 +5,7 @@ mod cases;
 mod check;
 mod group;
 mod quantity;
+mod unit;
 
 use std::collections::BTreeMap;
 
@@ -19,6 +20,7 @@ pub use cases::{
 pub use check::CheckSpec;
 pub use group::{GroupSpec, Scoring};
 pub use quantity::Amount;
+pub use unit::TestsSpec;
 
 use crate::language::Language;
 use crate::model::ProblemLimits;
@@ -52,6 +54,7 @@ pub struct Spec {
     #[schemars(with = "BTreeMap<String, Language>")]
     pub language: BTreeMap<Spanned<String>, Language>,
     pub build: Option<BuildSpec>,
+    pub tests: Option<TestsSpec>,
     pub needs: NeedsSpec,
     pub limits: LimitsSpec,
     pub check: CheckSpec,

@@ -43,6 +43,9 @@ fn write_detail(page: &mut Page, case: &CaseResult, detail: &Detail) {
         write_title(page, title, "");
         code.lines().for_each(|line| page.line(format!("    {}", expand_tabs(line))));
     }
+    for (lines, title) in detail.test.iter().zip(["The test", "Its helper"]) {
+        write_source(page, title, lines);
+    }
     if wording::shows_input(detail) {
         let path = detail.input_path.as_deref().unwrap_or_default();
         write_title(page, wording::input_title(detail), path);
@@ -78,7 +81,7 @@ fn write_detail(page: &mut Page, case: &CaseResult, detail: &Detail) {
         write_exhibits(page, &mismatch.exhibits);
     }
     if let Some(source) = &detail.source {
-        write_source(page, source);
+        write_source(page, "Your code", source);
     }
     for note in &detail.notes {
         page.blank_line();
@@ -151,8 +154,8 @@ fn write_dialogue(page: &mut Page, dialogue: &Dialogue) {
     dialogue.end.iter().for_each(|line| write(page, line));
 }
 
-fn write_source(page: &mut Page, source: &SourceLine) {
-    write_title(page, "Your code", &wording::location(source));
+fn write_source(page: &mut Page, title: &str, source: &SourceLine) {
+    write_title(page, title, &wording::location(source));
     let digits = source.context.last().map_or(0, |(number, _)| number.to_string().len());
     for (number, code) in &source.context {
         let is_crash_line = *number == source.line;

@@ -1,0 +1,217 @@
+//! Runs one unit test in a process of its own, or has a file's tests listed.
+
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::attempt::Attempt;
+use super::diagnosis::Subject;
+use super::memory_watch::MemoryWatch;
+use super::runner::own_files;
+use super::unit_failure::{Evidence, Failure};
+use crate::check::Recording;
+use crate::engine::build::{BuiltSuite, UnitShop};
+use crate::engine::decide::{Output, RunFacts, decide};
+use crate::engine::host::unreadable_output;
+use crate::error::{Error, Result};
+use crate::framework::{About, Ended, Record, Run, Status, Suite};
+use crate::language::trace::{self, Trace};
+use crate::layout;
+use crate::model::{ExitRule, ProblemLimits, ScoreRule, Test, UnitTest};
+use crate::sandbox::{Content, Execution, Limits};
+use crate::units::MIB;
+
+/// The folder of the harness and the report, in the working folder.
+const OWN_FOLDER: &str = ".judge";
+const MAX_REPORT_BYTES: u64 = 16 * MIB;
+
+/// What one job of a framework has left.
+pub struct UnitRun {
+    pub execution: Execution,
+    report: String,
+    stdout: String,
+    stderr: String,
+    memory_fault: Option<Trace>,
+}
+
+impl UnitRun {
+    pub fn ended(&self) -> Ended<'_> {
+        let Self { report, stdout, stderr, execution, .. } = self;
+        Ended { report, stdout, stderr, exit: execution.exit }
+    }
+}
+
+/// One test file, built against one program's code.
+#[derive(Clone, Copy)]
+pub struct SuiteRunner<'a> {
+    pub shop: UnitShop<'a>,
+    pub test: &'a Test,
+    pub unit: &'a UnitTest,
+    pub built: &'a BuiltSuite,
+}
+
+impl<'a> SuiteRunner<'a> {
+    /// Runs the test `id`, or lists the tests. There is no run of a file that did not build.
+    pub fn run(
+        self,
+        id: Option<&str>,
+        limits: Limits,
+        watch: Option<&MemoryWatch>,
+    ) -> Result<Option<UnitRun>> {
+        let Self { shop, unit, built, .. } = self;
+        let Some([built_code, built_tests]) = &built.folders else { return Ok(None) };
+        let (file, beside) = (&*unit.file.name, &unit.beside.files);
+        let suite = Suite { code: shop.code(), built_code, file, text: &built.text, beside };
+        // A report under a name that is known beforehand could be written by any program.
+        let report = format!("{OWN_FOLDER}/{:016x}", RandomState::new().hash_one(file));
+        let run = Run { test: id, built: built_tests, report: &report, limits };
+        let mut job = shop.tested.framework.job(&shop, suite, run)?;
+        let mut files = self.files(suite);
+        files.extend(std::mem::take(&mut job.files));
+        files.insert(OWN_FOLDER.into(), Content::Folder);
+        (job.files, job.limits) = (files.into_iter().collect(), limits);
+        job.readable.extend([built_code.clone(), built_tests.clone()]);
+        if let Some(watch) = watch {
+            job.argv.splice(..0, watch.wrapper.clone());
+            watch.equip(&mut job);
+        }
+        let host = shop.builder.host();
+        let (stdout, finished) = host.capture(&job)?;
+        let mut written = Vec::new();
+        if let Some(file) = finished.open(Path::new(&report))? {
+            file.take(MAX_REPORT_BYTES).read_to_end(&mut written).map_err(unreadable_output)?;
+        }
+        let fault = watch.map(|it| it.fault(host, &finished, built_tests)).transpose()?;
+        let mut execution = finished.execution.clone();
+        execution.stderr = trace::without_thread_ids(execution.stderr);
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        let (report, stdout, stderr) = (text(&written), text(&stdout), text(&execution.stderr));
+        Ok(Some(UnitRun { execution, report, stdout, stderr, memory_fault: fault.flatten() }))
+    }
+
+    /// The working folder. Tests open their data from where they used to be run, so what lies beside
+    /// or above a test file is also at the top and in `tests/`. The problem's files win.
+    fn files(self, suite: Suite<'a>) -> BTreeMap<PathBuf, Content<'a>> {
+        let (language, about) = (self.shop.language, self.shop.tested.framework.about());
+        let mut given = BTreeMap::from_iter(own_files(&self.test.run));
+        let (code, data): (Vec<_>, Vec<_>) = suite
+            .contents()
+            .into_iter()
+            .partition(|(name, _)| language.is_code(name) || name == suite.file);
+        let mut folders = Vec::from_iter(suite.file.ancestors().skip(1));
+        folders.pop();
+        for folder in folders.into_iter().rev() {
+            for (name, content) in &data {
+                let Ok(below) = name.strip_prefix(folder) else { continue };
+                let is_other_group = |(test, _): &(PathBuf, _)| {
+                    below.iter().count() > 1
+                        && test.starts_with(folder.join(below.iter().next().unwrap_or_default()))
+                };
+                let is_students =
+                    suite.code.files.contains_key(below) && about.extension.is_empty();
+                if !code.iter().any(is_other_group) && !is_students {
+                    let names = [below.to_owned(), Path::new(layout::TESTS).join(below)];
+                    given.extend(names.map(|name| (name, *content)));
+                }
+            }
+        }
+        given.extend(data);
+        given.extend(code.into_iter().filter(|_| !about.is_compiled));
+        let clashes = |own: &Path| {
+            own.starts_with(OWN_FOLDER)
+                || given.keys().any(|it| it.starts_with(own) || own.starts_with(it))
+        };
+        let own = suite.code.contents().into_iter().filter(|(name, _)| !clashes(name));
+        let own: Vec<_> = own.collect();
+        given.extend(own);
+        given
+    }
+}
+
+impl Subject<'_> {
+    pub fn shop(&self) -> Result<UnitShop<'_>> {
+        let tested = self.recipe.tested.as_deref();
+        Ok(self.engine.builder.shop(tested.ok_or_else(|| Error::new("there is no code to test"))?))
+    }
+
+    pub(super) fn unit_attempt(
+        self,
+        shop: UnitShop<'_>,
+        (test, unit): (&Test, &UnitTest),
+        limits: ProblemLimits,
+        watch: Option<&MemoryWatch>,
+    ) -> Result<Attempt> {
+        let (framework, options) = (&shop.tested.framework, &self.engine.host.options);
+        let mut limits = options.run_limits(limits, self.program.language());
+        let About { startup_time, startup_memory, .. } = framework.about();
+        let allowance = startup_time.mul_f64(options.time_factor.max(1.0));
+        limits.memory = limits.memory.saturating_add(startup_memory);
+        let (cpu, wall) = (limits.cpu + allowance, limits.wall + 2 * allowance);
+        let built = shop.suite(unit)?;
+        let runner = SuiteRunner { shop, test, unit, built: &built };
+        let run = runner.run(Some(&unit.id), Limits { cpu, wall, ..limits }, watch)?;
+        let mut record = match &run {
+            Some(run) => framework.read_record(run.ended(), &unit.id),
+            None => Record::default(),
+        };
+        if run.is_none() || (record.status == Status::Absent && !built.errors.is_empty()) {
+            let evidence = Evidence { tested: shop.tested, unit };
+            return Ok(evidence.of_build(&built.errors).attempt(limits));
+        }
+        let UnitRun { mut execution, stdout, memory_fault, .. } = run.expect("the file was built");
+        let startup =
+            record.startup_ms.and_then(|ms| Duration::try_from_secs_f64(ms / 1000.0).ok());
+        execution.cpu = execution.cpu.saturating_sub(startup.unwrap_or(allowance).min(allowance));
+        if let Some(stderr) = record.stderr.take() {
+            execution.stderr = stderr.into();
+        }
+        let printed = record.stdout.take().unwrap_or(stdout);
+        let output = Recording::of(&mut printed.as_bytes(), &mut io::sink());
+        let said = format!("{}\n{}", String::from_utf8_lossy(&execution.stderr), record.message);
+        let out_of_memory = record.status != Status::Passed
+            && shop.language.out_of_memory.iter().any(|report| said.contains(report));
+        let failure = Evidence { tested: shop.tested, unit }.of_run(record);
+        let status = failure.as_ref().map_or(Status::Passed, |it| it.status);
+        // A framework reports a failed test by its exit code too.
+        let is_reported = !matches!(status, Status::Passed | Status::Unfinished);
+        let decision = decide(RunFacts {
+            execution: &execution,
+            limits: &limits,
+            out_of_memory,
+            output: Output::Tested(status, failure.as_ref().map_or("", |it| &it.summary)),
+            score_rule: ScoreRule::Any,
+            exit_rule: if is_reported { ExitRule::Any } else { ExitRule::Success },
+            mismatch: None,
+            memory_fault: memory_fault.as_ref().map(|fault| fault.description.as_str()),
+        });
+        let failure = failure.or_else(|| {
+            (!decision.output_accepted).then(|| Evidence { tested: shop.tested, unit }.of_test())
+        });
+        Ok(Attempt {
+            output: output.map_err(unreadable_output)?,
+            memory_fault,
+            unit: failure,
+            ..Attempt::bare(decision, limits, execution)
+        })
+    }
+}
+
+impl Failure {
+    /// The attempt of a case that could not be built, and so never ran.
+    pub(super) fn attempt(self, limits: Limits) -> Attempt {
+        let execution = Execution::default();
+        let decision = decide(RunFacts {
+            execution: &execution,
+            limits: &limits,
+            out_of_memory: false,
+            output: Output::Tested(self.status, &self.summary),
+            score_rule: ScoreRule::Any,
+            exit_rule: ExitRule::Any,
+            mismatch: None,
+            memory_fault: None,
+        });
+        Attempt { unit: Some(self), ..Attempt::bare(decision, limits, execution) }
+    }
+}

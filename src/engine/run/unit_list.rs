@@ -1,0 +1,90 @@
+//! Finds a problem's unit tests, by having its framework list them with the reference solution.
+
+use super::unit::SuiteRunner;
+use crate::engine::build::UnitShop;
+use crate::engine::cache::THIS_JUDGE;
+use crate::engine::decide::run_failure;
+use crate::engine::{Engine, Key, describe};
+use crate::error::{Error, Result};
+use crate::model::{Case, ListedFile, Problem, TestList, TestListing, UnitTest};
+use crate::verdict::Verdict;
+use crate::{parallel, text};
+
+/// Why there is no list. The second part may quote the reference or a hidden file.
+type Fault = (Error, Option<String>);
+
+/// Makes the cases of the problem's tests, or else notes why no program can be judged on it.
+pub fn list_tests(engine: &Engine, problem: &mut Problem) {
+    if !problem.has_unlisted_tests() {
+        return;
+    }
+    let listed = list(engine, problem);
+    let listed = listed.and_then(|list| problem.set_tests(list).map_err(|error| (error, None)));
+    match (listed, &mut problem.tests) {
+        (Ok(unused), _) => problem.warnings.extend(
+            unused
+                .iter()
+                .map(|glob| format!("`{glob}` in `weights` decides the weight of no test")),
+        ),
+        (Err((error, detail)), Some(tests)) => {
+            tests.listing = TestListing::Failed { error, detail }
+        }
+        (Err(_), None) => {}
+    }
+}
+
+fn list(engine: &Engine, problem: &Problem) -> Result<TestList, Fault> {
+    let plain = |error: Error| (error, None);
+    let reference = problem
+        .require_reference()
+        .map_err(|error| plain(error.cause("the list of its tests comes from that")))?;
+    let program = reference.open(&problem.known_languages).map_err(plain)?;
+    let tested = engine.builder.tested(&program, problem).map_err(plain)?;
+    let shop = engine.builder.shop(&tested);
+    let files = problem.cases.iter().filter(|case| !case.test.is_derived());
+    let files: Vec<_> = files.filter_map(|case| Some((case, case.test.unit()?))).collect();
+    let listed = parallel::map(engine.host.options.jobs, &files, |&(case, unit)| {
+        let made_from = (&*THIS_JUDGE, &tested.key, &unit.file.name, &unit.beside);
+        let data = crate::engine::load_test(&engine.host.cache, problem, case).map_err(plain)?.1;
+        let key =
+            Key::new("test list").value((made_from, data, engine.host.sandbox.level())).finish();
+        if let Some(known) =
+            engine.host.cache.get(&key).filter(|_| engine.host.options.reuse_results)
+        {
+            return Ok(known);
+        }
+        let file =
+            list_file(engine, shop, case, unit).map_err(plain)?.map_err(|(what, detail)| {
+                let error =
+                    Error::about(&unit.file.path, format!("{what} with the reference solution"));
+                let verify = text::shell_words(["judge", "verify", &problem.id]);
+                (error.hint(format!("`{verify}` shows why")), Some(detail))
+            })?;
+        engine.host.cache.put(&key, &file);
+        Ok(file)
+    });
+    let names = files.iter().map(|(_, unit)| unit.file.name.clone());
+    names.zip(listed).map(|(name, file)| Ok((name, file?))).collect()
+}
+
+/// The tests of one file, or else what went wrong and the framework's words.
+fn list_file(
+    engine: &Engine,
+    shop: UnitShop<'_>,
+    case: &Case,
+    unit: &UnitTest,
+) -> Result<Result<ListedFile, (&'static str, String)>> {
+    let (built, limits) = (shop.suite(unit)?, engine.host.options.build_limits());
+    let runner = SuiteRunner { shop, test: &case.test, unit, built: &built };
+    let run = if built.errors.is_empty() { runner.run(None, limits, None)? } else { None };
+    let Some(run) = run else {
+        return Ok(Err(("does not build", built.errors.first().cloned().unwrap_or_default())));
+    };
+    let overrun = run_failure(&run.execution, &limits, false).filter(|it| *it != Verdict::Re);
+    let tests = match overrun {
+        Some(verdict) => Err(format!("it {}", describe::failure(verdict, &run.execution, &limits))),
+        None => shop.tested.framework.read_list(run.ended()),
+    };
+    let signatures = Default::default();
+    Ok(tests.map(|tests| ListedFile { tests, signatures }).map_err(|why| ("cannot be loaded", why)))
+}

@@ -1,0 +1,20 @@
+//! Unit-test frameworks: how each builds a test file, lists its tests, runs one and reports on it.
+//!
+//! A framework only puts jobs together and reads what they leave. The engine runs and stores them.
+
+mod contract;
+mod python;
+mod record;
+
+use std::sync::Arc;
+
+pub use contract::{About, Built, Code, Ended, Files, Framework, Run, Suite, Workshop};
+pub use record::{Frame, ListedTest, Record, Status, Values};
+
+/// The built-in frameworks.
+pub fn builtin() -> Vec<Arc<dyn Framework>> {
+    vec![
+        // Each is one file.
+        Arc::new(python::Unittest),
+    ]
+}
