@@ -1,6 +1,7 @@
 //! Says how a program crashed, and at which of its own lines.
 
 use super::failed_run::FailedRun;
+use crate::engine::Instrument::Sanitizer;
 use crate::engine::{Effort, Findings, Runner, StudentFile, Subject, describe};
 use crate::language::Quirks;
 use crate::language::trace::{Location, Trace, undefined_behaviour};
@@ -35,24 +36,14 @@ impl Crash {
 pub fn explain(run: &FailedRun<'_>) -> Findings {
     let execution = &run.attempt.execution;
     let trace = Trace::fatal(&String::from_utf8_lossy(&execution.stderr));
-    let files = if trace.is_some() { run.subject.recipe.student_files() } else { Vec::new() };
+    let files = if trace.is_some() { run.student_files() } else { Vec::new() };
     let reported = trace.as_ref().map(|trace| Crash::of(trace, &files));
     let found = |kind, text, source| {
         let hint = Some(Hint { kind, text });
         Findings { hint, source, ..Findings::default() }
     };
     if execution.stack_exhausted || trace.as_ref().is_some_and(|it| it.is_stack_overflow) {
-        let source = reported.and_then(|crash| crash.source);
-        let advice = trace.and_then(|trace| trace.recursion_advice);
-        let location = source.as_ref().map(|it| format!(", at line {} of {}", it.line, it.file));
-        let text = format!(
-            "Your recursion goes too deep{}. Check that it always reaches its base case; if it \
-             must go this deep, {}.",
-            location.unwrap_or_default(),
-            advice.unwrap_or("use a loop and a stack of your own")
-        );
-        let summary = Some("the program ran out of stack (a stack overflow)".to_owned());
-        return Findings { summary, ..found(HintKind::StackOverflow, text, source) };
+        return stack_overflow(trace, reported.and_then(|crash| crash.source));
     }
     let is_right = run.printed_the_answer();
     if let (Exit::Code(code), None, true) = (execution.exit, &trace, is_right) {
@@ -82,9 +73,23 @@ pub fn explain(run: &FailedRun<'_>) -> Findings {
     findings
 }
 
+pub fn stack_overflow(trace: Option<Trace>, source: Option<SourceLine>) -> Findings {
+    let advice = trace.and_then(|trace| trace.recursion_advice);
+    let location = source.as_ref().map(|it| format!(", at line {} of {}", it.line, it.file));
+    let text = format!(
+        "Your recursion goes too deep{}. Check that it always reaches its base case; if it must go \
+         this deep, {}.",
+        location.unwrap_or_default(),
+        advice.unwrap_or("use a loop and a stack of your own")
+    );
+    let summary = Some("the program ran out of stack (a stack overflow)".to_owned());
+    let hint = Some(Hint { kind: HintKind::StackOverflow, text });
+    Findings { hint, summary, source, notes: Vec::new() }
+}
+
 /// The line at which a memory checker saw the fault, or at which the leaked memory was allocated.
 pub fn of_memory_checker(run: &FailedRun<'_>) -> Option<Findings> {
-    let (trace, files) = (run.attempt.memory_fault.as_ref()?, run.subject.recipe.student_files());
+    let (trace, files) = (run.attempt.memory_fault.as_ref()?, run.student_files());
     let crash = Crash::of(trace, &files);
     let callers: Vec<_> =
         source_lines(trace, &files).skip(1).map(|it| format!("{}:{}", it.file, it.line)).collect();
@@ -98,7 +103,7 @@ pub fn of_memory_checker(run: &FailedRun<'_>) -> Option<Findings> {
 pub fn behind_wrong_answer(run: &FailedRun<'_>) -> Option<Findings> {
     let execution = Some(&run.attempt.execution).filter(|it| it.exit != Exit::Code(0))?;
     let trace = Trace::fatal(&String::from_utf8_lossy(&execution.stderr))?;
-    let crash = Crash::of(&trace, &run.subject.recipe.student_files());
+    let crash = Crash::of(&trace, &run.student_files());
     let hint = Some(Hint { kind: HintKind::Crash, text: crash.sentence() });
     Some(Findings { hint, source: crash.source, ..Findings::default() })
 }
@@ -133,13 +138,18 @@ fn sanitize(run: &FailedRun<'_>) -> Option<Crash> {
         return None;
     }
     let Subject { engine, problem, recipe, .. } = run.subject;
-    let (program, usual) = (engine.builder.sanitized(recipe)?, problem.limits);
+    let usual = problem.limits;
     // Sanitizers slow a program and swell its memory, so its limits are raised.
     let memory = usual.memory.saturating_mul(2).saturating_add(512 * MIB);
     let limits = ProblemLimits { time: usual.time * 3, wall: None, memory, ..usual };
-    let runner = Runner { engine, problem, program: &program };
-    let stderr = runner.attempt_within(limits, run.test).ok()?.execution.stderr;
-    let (stderr, files) = (String::from_utf8_lossy(&stderr), recipe.student_files());
+    let attempt = match run.test.unit() {
+        Some(_) => run.subject.instrumented_unit(run.test, Sanitizer, limits, None).ok()??,
+        None => {
+            let program = &*engine.builder.sanitized(recipe)?;
+            Runner { engine, problem, program }.attempt_within(limits, run.test).ok()?
+        }
+    };
+    let (stderr, files) = (String::from_utf8_lossy(&attempt.execution.stderr), run.student_files());
     // Larger frames may overflow a stack that the real build does not.
     let fatal = Trace::fatal(&stderr).filter(|trace| !trace.is_stack_overflow);
     let mut undefined = undefined_behaviour(&stderr).map(|trace| Crash::of(&trace, &files));

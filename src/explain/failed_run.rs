@@ -1,6 +1,6 @@
 //! A run that is being explained, and the questions that every diagnosis asks of it.
 
-use crate::engine::{Attempt, CheckerCall, Effort, Subject};
+use crate::engine::{Attempt, CheckerCall, Effort, StudentFile, Subject};
 use crate::model::{CaseFile, Check, Test};
 use crate::results::{Hint, HintKind};
 use crate::sandbox::Stdin;
@@ -21,6 +21,11 @@ pub struct FailedRun<'a> {
 }
 
 impl FailedRun<'_> {
+    pub fn student_files(&self) -> Vec<StudentFile> {
+        let tested = self.subject.recipe.tested.as_ref().filter(|_| self.test.unit().is_some());
+        tested.map_or_else(|| self.subject.recipe.student_files(), |it| it.sources.clone())
+    }
+
     /// All that the program printed, if that is a small text.
     pub fn output(&self) -> Option<&str> {
         let output = &self.attempt.output;
@@ -47,6 +52,7 @@ impl FailedRun<'_> {
     /// Whether a program that failed in another way had printed a right answer by then.
     pub fn printed_the_answer(&self) -> bool {
         match self.test.expect.check {
+            _ if self.test.unit().is_some() => false,
             _ if self.attempt.output.head.trim_ascii().is_empty() => false,
             Check::Compare(_) => self.attempt.difference.is_none(),
             _ => self.output().is_some_and(|output| self.passes(output)),

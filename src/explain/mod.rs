@@ -5,6 +5,7 @@ mod failed_run;
 mod limits;
 mod output;
 mod output_profile;
+mod unit;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -82,7 +83,7 @@ impl Explain for Explainer {
         if problem.cases[case].hidden && !self.reveal {
             return None;
         }
-        if problem.cases[case].test.unit().is_some() || verdict == Verdict::Ce {
+        if verdict == Verdict::Ce {
             return None;
         }
         if problem.cases[case].test.is_derived() {
@@ -103,6 +104,7 @@ impl Explain for Explainer {
     fn explain(&self, subject: Subject, test: &Test, run: &Attempt, effort: Effort) -> Findings {
         let run = FailedRun { subject, test, attempt: run, effort };
         match run.attempt.verdict() {
+            _ if test.unit().is_some() => unit::explain(&run),
             Verdict::Wa => {
                 if let Some(findings) = crash::behind_wrong_answer(&run) {
                     return findings;

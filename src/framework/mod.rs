@@ -3,12 +3,18 @@
 //! A framework only puts jobs together and reads what they leave. The engine runs and stores them.
 
 mod contract;
+mod diagnostics;
+mod prune;
 mod python;
 mod record;
+pub mod signatures;
+pub mod test_text;
 
 use std::sync::Arc;
 
 pub use contract::{About, Built, Code, Ended, Files, Framework, Run, Suite, Workshop};
+pub use diagnostics::Diagnostic;
+pub use prune::Pruned;
 pub use record::{Frame, ListedTest, Record, Status, Values};
 
 /// The built-in frameworks.

@@ -101,7 +101,7 @@ impl<'a, 'r> FailedProgram<'a, 'r> {
         let mut failures: BTreeMap<_, _> =
             failed.map(|(index, case)| (Step::Case(index), StepResult::of_case(case))).collect();
         let was_built = language.map_or(problem.build.is_some(), |it| problem.allows(&it.id));
-        if result.verdict == Verdict::Ce && was_built {
+        if result.is_unbuilt() && was_built {
             failures.insert(Step::Build, StepResult::of_build(language, result.trimmed_message()));
         }
         let controlled = failures.keys().filter(|step| step.must_be_passed(problem));
@@ -168,7 +168,7 @@ impl<'a, 'r> FailedProgram<'a, 'r> {
                 && libraries.lacks(self.problem, self.result.judged.as_ref(), language, name)
         };
         // A program that catches the error reports nothing, and fails everywhere.
-        let fails_every_run = self.passes_no_case() && self.result.verdict != Verdict::Ce;
+        let fails_every_run = self.passes_no_case() && !self.result.is_unbuilt();
         let required =
             fails_every_run.then(|| Libraries::required(self.problem, self.result, language));
         let unreported = required.into_iter().flatten().find(lacks);

@@ -156,7 +156,8 @@ impl<'a> Rounds<'a> {
         let mut own = chosen.filter(|(_, candidate)| std::ptr::eq(candidate, trial.candidate));
         let is_graded = |id: &String| self.entries.iter().any(|entry| entry.problem.id == *id);
         let Some((id, _)) = own.find(|(id, _)| !is_graded(id)) else { return false };
-        let problems = self.course.load(std::slice::from_ref(id)).unwrap_or_default();
+        let mut problems = self.course.load(std::slice::from_ref(id)).unwrap_or_default();
+        problems.iter_mut().for_each(|problem| engine::list_tests(self.engine, problem));
         let program = &trial.reading.program;
         let tasks = problems.iter().map(|problem| (trial.entry, problem, program));
         let mut merits = self

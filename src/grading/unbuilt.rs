@@ -10,7 +10,6 @@ use crate::results::ProgramResult;
 use crate::submission::SourceFile;
 use crate::text;
 use crate::units::MIB;
-use crate::verdict::Verdict;
 
 /// Withholds the score of each program that lacks a header of the problem's, or a newer toolchain.
 pub fn excuse(
@@ -36,7 +35,7 @@ pub fn excuse(
             let with_it = peers.clone().filter(|(entry, it)| has(entry, it, header));
             has(entry, result, header) || 2 * with_it.count() >= peers.count()
         };
-        let message = (result.verdict == Verdict::Ce).then(|| result.trimmed_message());
+        let message = result.is_unbuilt().then(|| result.trimmed_message());
         let header = message.and_then(|it| libraries.lacked_by_driver(entry.problem, language, it));
         if let Some(header) = header.filter(|it| !is_students(it)) {
             let cause = format!(
@@ -62,7 +61,7 @@ fn newer_toolchain(
 ) -> Option<String> {
     let (quirks, message) = (language.quirks(), result.trimmed_message());
     let file = quirks.module_file?;
-    let (check, evidence, fault, detail) = if result.verdict == Verdict::Ce {
+    let (check, evidence, fault, detail) = if result.is_unbuilt() {
         let detail = format!(
             "If the program had to do without it, it earns 0. The compiler says:\n{message}"
         );

@@ -49,6 +49,16 @@ impl Trace {
         ];
         parsers.into_iter().find_map(|parse| parse(stderr))
     }
+
+    /// An exception of which only the `message` is known.
+    pub fn of_error(message: &str) -> Self {
+        let trace = Self::new(message, None);
+        let overflows = [java::OVERFLOW, javascript::OVERFLOW].map(|it| it.rsplit('.').next());
+        match overflows.into_iter().flatten().any(|it| trace.message.contains(it)) {
+            true => Self { is_stack_overflow: true, ..trace },
+            false => python::with_overflow(trace),
+        }
+    }
 }
 
 /// The id of the language that another judge calls `code`, or else `code` itself.

@@ -11,6 +11,8 @@ use super::quirks::{Classes, Commands, Quirks};
 use super::scan::{Import, before, tokens};
 use super::trace::{Location, PathStyle, Trace};
 
+pub(super) const OVERFLOW: &str = "java.lang.StackOverflowError";
+
 pub fn java() -> Quirks {
     Quirks {
         id: "java",
@@ -140,7 +142,7 @@ pub fn trace(stderr: &str) -> Option<Trace> {
         Location::parse(location).filter(|_| !method.contains('/'))
     });
     let trace = Trace::new(root_cause.lines().next()?, locations);
-    let trace = trace.overflow_if("java.lang.StackOverflowError");
+    let trace = trace.overflow_if(OVERFLOW);
     Some(Trace { paths: PathStyle::WithoutFolders, ..trace })
 }
 

@@ -3,6 +3,8 @@
 use super::quirks::Quirks;
 use super::trace::{Location, Trace};
 
+pub(super) const OVERFLOW: &str = "RangeError: Maximum call stack size exceeded";
+
 pub fn node() -> Quirks {
     Quirks {
         id: "javascript",
@@ -27,5 +29,5 @@ pub fn trace(stderr: &str) -> Option<Trace> {
         let call = frame.strip_suffix(')').and_then(|frame| frame.split_once(" ("));
         Location::parse(call.map_or(frame, |(_, location)| location).trim_start_matches("file://"))
     });
-    Some(Trace::new(message, locations).overflow_if("RangeError: Maximum call stack size exceeded"))
+    Some(Trace::new(message, locations).overflow_if(OVERFLOW))
 }

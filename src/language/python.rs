@@ -130,6 +130,10 @@ pub fn trace(stderr: &str) -> Option<Trace> {
         let (file, rest) = line.strip_prefix(FRAME)?.rsplit_once("\", line ")?;
         Location::parse(&format!("{file}:{}", before(rest, ",")))
     });
+    Some(with_overflow(Trace::new(message, locations)))
+}
+
+pub(super) fn with_overflow(trace: Trace) -> Trace {
     let recursion_advice = Some("raise Python's limit with `sys.setrecursionlimit`, or use a loop");
-    Some(Trace { recursion_advice, ..Trace::new(message, locations).overflow_if("RecursionError") })
+    Trace { recursion_advice, ..trace.overflow_if("RecursionError") }
 }

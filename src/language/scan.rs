@@ -1,11 +1,14 @@
 //! Reads sources for their imports and tokens. This is rough: the compiler decides.
 
 mod code;
+mod outline;
 mod uses;
 mod variables;
 
 use std::path::{Path, PathBuf};
 
+pub use code::{Syntax, code_tokens};
+pub use outline::{Item, Kind, outermost, outline};
 pub use uses::uses_of;
 
 /// How deeply modules may nest. Without a bound, a long name would cost its length squared.

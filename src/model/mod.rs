@@ -28,4 +28,4 @@ pub use needs::{Installer, Needs};
 pub use problem::{Format, Include, Problem};
 pub use prompts::{AnswerLines, Prompts};
 pub use solution::{CasePattern, CaseRequirement, Requirement, Role, Solution};
-pub use unit::{ListedFile, Signatures, TestFiles, TestList, TestListing, UnitTest, UnitTests};
+pub use unit::{ListedFile, TestFiles, TestList, TestListing, UnitTest, UnitTests};

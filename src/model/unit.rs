@@ -9,6 +9,7 @@ use globset::Glob;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
+use crate::framework::signatures::Signatures;
 use crate::framework::{Files, Framework, ListedTest};
 use crate::submission::{Pattern, SourceFile};
 use crate::text;
@@ -48,11 +49,9 @@ pub type TestList = BTreeMap<PathBuf, ListedFile>;
 #[serde(default)]
 pub struct ListedFile {
     pub tests: Vec<ListedTest>,
+    /// How the reference declares the names that the file uses.
     pub signatures: Signatures,
 }
-
-/// How the reference declares each of its functions and types that a test file names.
-pub type Signatures = BTreeMap<String, Vec<String>>;
 
 /// One test to run.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

@@ -37,7 +37,7 @@ pub fn of(result: &Redacted<ProgramResult>) -> Vec<Annotation> {
     let mut annotations: Vec<_> = match result.verdict {
         Verdict::Ac => return Vec::new(),
         Verdict::Je => vec![annotate(format!("{message}\n{}", wording::NOT_A_ZERO), None)],
-        Verdict::Ce => {
+        _ if result.is_unbuilt() => {
             let errors = compile_errors(message).into_iter();
             errors.map(|(location, error)| annotate(error.into(), Some(location))).collect()
         }

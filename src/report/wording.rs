@@ -137,6 +137,11 @@ pub fn start(detail: &Detail) -> Option<(&'static str, &str)> {
     detail.call.as_deref().map(|call| ("Call", call)).or(command)
 }
 
+/// The lines of a unit test and of its helper, each with their title.
+pub fn test_lines(detail: &Detail) -> impl Iterator<Item = (&SourceLine, &'static str)> {
+    detail.test.iter().zip(["The test", "Its helper"])
+}
+
 /// An empty input is worth showing only where the case consists of nothing else.
 pub fn shows_input(detail: &Detail) -> bool {
     detail.input.bytes > 0 || (start(detail).is_none() && detail.test.is_empty())

@@ -132,7 +132,16 @@ pub struct Mismatch {
     pub summary: String,
     /// The title of the student's side, and the diff.
     pub diff: Option<(String, Diff)>,
+    /// The title of the diff's other side, where that is not known to be the expected one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other_title: Option<String>,
     pub exhibits: Vec<Exhibit>,
+}
+
+impl Mismatch {
+    pub fn other_title(&self) -> &str {
+        self.other_title.as_deref().unwrap_or("Expected")
+    }
 }
 
 // The line of the student's code at which a program crashed.

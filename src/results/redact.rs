@@ -75,7 +75,10 @@ impl Redacted<ProgramResult> {
             if let Some(detail) = &mut case.detail {
                 detail.input_path = None;
                 let stderr = detail.stderr.iter_mut().flat_map(|stderr| &mut stderr.lines);
-                stderr.chain(&mut detail.notes).for_each(hide_home);
+                let exhibits = detail.mismatches.iter_mut().flat_map(|it| &mut it.exhibits);
+                let quoted = exhibits.flat_map(|exhibit| &mut exhibit.text.lines);
+                stderr.chain(quoted).chain(&mut detail.notes).for_each(hide_home);
+                detail.mismatches.iter_mut().for_each(|it| hide_home(&mut it.summary));
             }
         }
         Self(result)

@@ -168,6 +168,11 @@ impl ProgramResult {
         self.verdict == Verdict::Je && (self.review || self.program.is_none())
     }
 
+    /// Whether the whole program did not compile. A unit test that does not is a `CE` of its own.
+    pub fn is_unbuilt(&self) -> bool {
+        self.verdict == Verdict::Ce && self.cases.is_empty()
+    }
+
     pub fn trimmed_message(&self) -> &str {
         self.message.as_deref().unwrap_or_default().trim_end()
     }

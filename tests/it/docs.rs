@@ -36,7 +36,8 @@ fn the_readmes_output_is_real() {
 }
 
 fn pages() -> Vec<PathBuf> {
-    let docs = fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let docs = walkdir::WalkDir::new(repository().join("docs")).into_iter().flatten();
+    let docs = docs.map(|entry| entry.into_path()).filter(|path| path.is_file());
     docs.chain([repository().join("README.md")]).collect()
 }
 

@@ -44,6 +44,40 @@ pub enum Instrument {
     DebugInfo,
 }
 
+impl Instrument {
+    /// The flags that it adds, or `None` if `language` has no such build.
+    fn flags(self, language: &Language) -> Option<Vec<String>> {
+        let mut flags = match self {
+            Self::Sanitizer | Self::AddressSanitizer => language.sanitize.clone(),
+            Self::DebugInfo => language.debug_flags(),
+        };
+        if flags.is_empty() {
+            return None;
+        }
+        if self == Self::AddressSanitizer && language.is_c_family() {
+            flags.push("-fno-sanitize=undefined".into());
+        }
+        // Other flags bring other warnings, which a course's -Werror must not count.
+        flags.extend(language.is_c_family().then(|| "-w".into()));
+        Some(flags)
+    }
+
+    /// `language` with the flags and the variables of this build, if it has one.
+    pub fn applied_to(self, language: &Language) -> Option<Language> {
+        Some(self.with_flags(language, &self.flags(language)?))
+    }
+
+    fn with_flags(self, language: &Language, flags: &[String]) -> Language {
+        let mut language = language.clone();
+        language.flags.retain(|flag| !HIDING_FLAGS.contains(&&**flag));
+        language.flags.extend_from_slice(flags);
+        if self != Self::DebugInfo {
+            language.env.extend(language.sanitize_env.clone());
+        }
+        language
+    }
+}
+
 impl Builder {
     /// The program built with its language's `sanitize` flags, where that can be done here.
     pub fn sanitized(&self, recipe: &Recipe) -> Option<Arc<Runnable>> {
@@ -53,18 +87,7 @@ impl Builder {
     /// The program of `recipe`, built again as `how` says. `None` if its language has no such build.
     pub fn instrumented(&self, recipe: &Recipe, how: Instrument) -> Result<Option<Build>> {
         let Some(language) = recipe.language.as_deref() else { return Ok(None) };
-        let mut flags = match how {
-            Instrument::Sanitizer | Instrument::AddressSanitizer => language.sanitize.clone(),
-            Instrument::DebugInfo => language.debug_flags(),
-        };
-        if flags.is_empty() {
-            return Ok(None);
-        }
-        if how == Instrument::AddressSanitizer && language.is_c_family() {
-            flags.push("-fno-sanitize=undefined".into());
-        }
-        // Other flags bring other warnings, which a course's -Werror must not count.
-        flags.extend(language.is_c_family().then(|| "-w".into()));
+        let Some(mut flags) = how.flags(language) else { return Ok(None) };
         let built = self.rebuild(recipe, language, how, &flags)?;
         let count = flags.len();
         flags.retain(|flag| !STRICT_FLAGS.contains(&&**flag));
@@ -97,10 +120,7 @@ impl Builder {
         let other = match &recipe.steps {
             Steps::Sources(sources) => {
                 let mut sources = sources.clone();
-                let language = &mut sources.language;
-                language.flags.retain(|flag| !HIDING_FLAGS.contains(&&**flag));
-                language.flags.extend_from_slice(flags);
-                language.env.extend(env.map(|(name, value)| (name.clone(), value.clone())));
+                sources.language = how.with_flags(&sources.language, flags);
                 self.with_sources(*sources)
             }
             Steps::Shell(shell) if language.is_c_family() => {

@@ -26,6 +26,7 @@ mod warm;
 
 pub use blank::StudentFile;
 pub use builder::Builder;
+pub use compile::shorten as shorten_message;
 pub use instrument::Instrument;
 pub use needs::Need;
 pub use recipe::{BuiltSuite, Recipe, Tested};

@@ -9,7 +9,7 @@ use super::stage::Staged;
 use super::toolchain::Toolchain;
 use crate::engine::OnceMap;
 use crate::error::Result;
-use crate::framework::Framework;
+use crate::framework::{Framework, Pruned};
 use crate::language::Language;
 use crate::model::BuildCommand;
 use crate::submission::SourceFile;
@@ -109,12 +109,10 @@ pub struct Tested {
 
 /// A test file as it was built against one program's code.
 pub struct BuiltSuite {
-    /// The file's text, without the tests that do not build.
-    pub text: String,
+    /// The file without the tests that do not build.
+    pub file: Pruned,
     /// The folders of the built code and of the built tests, unless no test builds.
     pub folders: Option<[PathBuf; 2]>,
-    /// The compiler's message for each try that failed.
-    pub errors: Vec<String>,
 }
 
 /// What runs the compiler.

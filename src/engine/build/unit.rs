@@ -14,13 +14,16 @@ use super::toolchain::Toolchain;
 use super::{cargo, compile};
 use crate::engine::{Key, OnceMap};
 use crate::error::{At, Error, Result};
-use crate::framework::{Built, Code, Suite, Workshop};
+use crate::framework::{Built, Code, Pruned, Suite, Workshop};
+use crate::language::scan::Syntax;
 use crate::language::{Language, Values, source_as_utf8, stamp};
 use crate::layout;
 use crate::model::{Installer, Needs, Problem, TestListing, UnitTest, UnitTests};
 use crate::sandbox::{Content, Finished, Job};
 use crate::submission::{Program, SourceFile};
 
+/// A compiler reports its errors a phase at a time, and each phase may cost a test file one build.
+const MAX_BUILDS: usize = 8;
 const NO_SOURCES: &str =
     "This problem has unit tests, so it takes no ready-made program. Hand in the source.";
 
@@ -159,19 +162,25 @@ impl<'a> UnitShop<'a> {
     }
 
     fn build_suite(self, test: &UnitTest) -> Result<BuiltSuite> {
-        let text = test.text();
+        let mut file = Pruned::whole(test.text());
         let built_code = match self.build_code()? {
             Ok(folder) => folder,
-            Err(message) => return Ok(BuiltSuite { text, folders: None, errors: vec![message] }),
-        };
-        let (file, beside) = (&*test.file.name, &test.beside.files);
-        let suite = Suite { code: self.code(), built_code: &built_code, file, text: &text, beside };
-        Ok(match self.tested.framework.build_tests(&self, suite)? {
-            Ok(built) => {
-                BuiltSuite { text, folders: Some([built_code, built]), errors: Vec::new() }
+            Err(message) => {
+                file.first_message = Some(message);
+                return Ok(BuiltSuite { file, folders: None });
             }
-            Err(message) => BuiltSuite { text, folders: None, errors: vec![message] },
-        })
+        };
+        let (code, name, beside) = (self.code(), &*test.file.name, &test.beside.files);
+        for _ in 0..MAX_BUILDS {
+            let suite =
+                Suite { code, built_code: &built_code, file: name, text: &file.text, beside };
+            match self.tested.framework.build_tests(&self, suite)? {
+                Ok(built) => return Ok(BuiltSuite { file, folders: Some([built_code, built]) }),
+                Err(message) if file.cut(Syntax::of(self.language), name, &message) => {}
+                Err(_) => break,
+            }
+        }
+        Ok(BuiltSuite { file, folders: None })
     }
 }
 

@@ -31,15 +31,13 @@ impl Subject<'_> {
         if let Start::Linter(command) = &test.run.start {
             return self.lint(command);
         }
-        if let Some(unit) = test.unit() {
-            return self.unit_attempt(self.shop()?, (test, unit), problem.limits, None);
-        }
-        if let Some(message) = &program.compile_error {
-            let limits = engine.host.options.run_limits(problem.limits, program.language());
-            return Ok(Failure::of_program(message).attempt(limits));
-        }
+        let plain = match &program.compile_error {
+            _ if test.unit().is_some() => self.unit_attempt(test, None, problem.limits, None)?,
+            Some(message) => Failure::of_program(message)
+                .attempt(engine.host.options.run_limits(problem.limits, program.language())),
+            None => Runner { engine, problem, program }.attempt(test)?,
+        };
         // A run that fails by itself, perhaps in an endless loop, is not worth a slower one.
-        let plain = Runner { engine, problem, program }.attempt(test)?;
         match test.run.under.filter(|_| plain.verdict() == Verdict::Ac) {
             Some(checker) => Ok(self.watched(checker, test)?.unwrap_or(plain)),
             None => Ok(plain),
@@ -54,18 +52,23 @@ impl Subject<'_> {
             MemoryChecker::Sanitizer => Instrument::AddressSanitizer,
             MemoryChecker::Valgrind | MemoryChecker::StrictValgrind => Instrument::DebugInfo,
         };
-        let rebuilt = match engine.builder.instrumented(recipe, how)? {
-            Some(Ok(rebuilt)) => rebuilt,
-            Some(Err(message)) => {
-                return Err(watch.breakdown(&format!("its second build fails: {message}")));
-            }
-            None if program.language().is_some() => return Ok(None),
-            None => return Err(watch.breakdown("it has no sources to build again")),
+        let limits = watch.limits(problem.limits);
+        let attempt = match test.unit() {
+            Some(_) => self.instrumented_unit(test, how, limits, Some(&watch))?,
+            None => match engine.builder.instrumented(recipe, how)? {
+                Some(Ok(program)) => {
+                    let runner = Runner { engine, problem, program: &program };
+                    Some(runner.attempt_watched(limits, test, Some(&watch))?)
+                }
+                Some(Err(message)) => {
+                    return Err(watch.breakdown(&format!("its second build fails: {message}")));
+                }
+                None if program.language().is_some() => None,
+                None => return Err(watch.breakdown("it has no sources to build again")),
+            },
         };
-        let runner = Runner { engine, problem, program: &rebuilt };
-        let mut attempt =
-            runner.attempt_watched(watch.limits(problem.limits), test, Some(&watch))?;
-        if matches!(attempt.verdict(), Verdict::Tle | Verdict::Mle) {
+        let Some(mut attempt) = attempt else { return Ok(None) };
+        if matches!(attempt.verdict(), Verdict::Tle | Verdict::Mle | Verdict::Ce) {
             return Err(watch.breakdown(attempt.summary().unwrap_or_default()));
         }
         if attempt.verdict() != Verdict::Ac && attempt.memory_fault.is_none() {
@@ -132,8 +135,8 @@ impl Subject<'_> {
                 .unwrap_or_else(|| format!("the command {}", describe::exit(execution.exit)));
             Mismatch {
                 summary,
-                diff: None,
                 exhibits: vec![Exhibit { title: "Its findings".into(), text }],
+                ..Mismatch::default()
             }
         });
         let decision = decide(RunFacts {

@@ -55,8 +55,14 @@ impl Findings {
     pub fn add_to(self, result: &mut CaseResult) {
         result.hint = self.hint;
         let hinted = result.hint.as_ref().map_or("", |hint| &hint.text);
-        result.summary = self.summary.or(result.summary.take());
+        let earlier = result.summary.take();
+        result.summary = self.summary.or(earlier.clone());
         if let Some(detail) = &mut result.detail {
+            let same =
+                detail.mismatches.iter_mut().find(|it| Some(&it.summary) == earlier.as_ref());
+            if let Some(mismatch) = same.filter(|_| !detail.test.is_empty()) {
+                mismatch.summary = result.summary.clone().unwrap_or_default();
+            }
             detail.source = self.source.or(detail.source.take());
             detail.notes.retain(|note| !self.notes.contains(note) && !hinted.contains(note));
             detail.notes.extend(self.notes);

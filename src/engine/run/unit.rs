@@ -12,11 +12,12 @@ use super::memory_watch::MemoryWatch;
 use super::runner::own_files;
 use super::unit_failure::{Evidence, Failure};
 use crate::check::Recording;
-use crate::engine::build::{BuiltSuite, UnitShop};
+use crate::engine::build::{BuiltSuite, Instrument, UnitShop};
 use crate::engine::decide::{Output, RunFacts, decide};
 use crate::engine::host::unreadable_output;
 use crate::error::{Error, Result};
 use crate::framework::{About, Ended, Record, Run, Status, Suite};
+use crate::language::Language;
 use crate::language::trace::{self, Trace};
 use crate::layout;
 use crate::model::{ExitRule, ProblemLimits, ScoreRule, Test, UnitTest};
@@ -63,7 +64,7 @@ impl<'a> SuiteRunner<'a> {
         let Self { shop, unit, built, .. } = self;
         let Some([built_code, built_tests]) = &built.folders else { return Ok(None) };
         let (file, beside) = (&*unit.file.name, &unit.beside.files);
-        let suite = Suite { code: shop.code(), built_code, file, text: &built.text, beside };
+        let suite = Suite { code: shop.code(), built_code, file, text: &built.file.text, beside };
         // A report under a name that is known beforehand could be written by any program.
         let report = format!("{OWN_FOLDER}/{:016x}", RandomState::new().hash_one(file));
         let run = Run { test: id, built: built_tests, report: &report, limits };
@@ -131,18 +132,30 @@ impl<'a> SuiteRunner<'a> {
 }
 
 impl Subject<'_> {
-    pub fn shop(&self) -> Result<UnitShop<'_>> {
-        let tested = self.recipe.tested.as_deref();
-        Ok(self.engine.builder.shop(tested.ok_or_else(|| Error::new("there is no code to test"))?))
+    /// Runs a unit test in a second build, made as `how` says. `None` if its language has none.
+    pub fn instrumented_unit(
+        self,
+        test: &Test,
+        how: Instrument,
+        limits: ProblemLimits,
+        watch: Option<&MemoryWatch>,
+    ) -> Result<Option<Attempt>> {
+        let language = self.recipe.tested.as_ref().and_then(|it| how.applied_to(&it.language));
+        language.map(|it| self.unit_attempt(test, Some(&it), limits, watch)).transpose()
     }
 
     pub(super) fn unit_attempt(
         self,
-        shop: UnitShop<'_>,
-        (test, unit): (&Test, &UnitTest),
+        test: &Test,
+        language: Option<&Language>,
         limits: ProblemLimits,
         watch: Option<&MemoryWatch>,
     ) -> Result<Attempt> {
+        let (Some(tested), Some(unit)) = (&self.recipe.tested, test.unit()) else {
+            return Err(Error::new("there is no code to test"));
+        };
+        let shop = self.engine.builder.shop(tested);
+        let shop = UnitShop { language: language.unwrap_or(shop.language), ..shop };
         let (framework, options) = (&shop.tested.framework, &self.engine.host.options);
         let mut limits = options.run_limits(limits, self.program.language());
         let About { startup_time, startup_memory, .. } = framework.about();
@@ -156,9 +169,10 @@ impl Subject<'_> {
             Some(run) => framework.read_record(run.ended(), &unit.id),
             None => Record::default(),
         };
-        if run.is_none() || (record.status == Status::Absent && !built.errors.is_empty()) {
-            let evidence = Evidence { tested: shop.tested, unit };
-            return Ok(evidence.of_build(&built.errors).attempt(limits));
+        let evidence = || Evidence::new(shop.tested, unit);
+        let was_pruned = built.file.first_message.is_some();
+        if run.is_none() || (record.status == Status::Absent && was_pruned) {
+            return Ok(evidence().of_build(&built.file).attempt(limits));
         }
         let UnitRun { mut execution, stdout, memory_fault, .. } = run.expect("the file was built");
         let startup =
@@ -172,8 +186,8 @@ impl Subject<'_> {
         let said = format!("{}\n{}", String::from_utf8_lossy(&execution.stderr), record.message);
         let out_of_memory = record.status != Status::Passed
             && shop.language.out_of_memory.iter().any(|report| said.contains(report));
-        let failure = Evidence { tested: shop.tested, unit }.of_run(record);
-        let status = failure.as_ref().map_or(Status::Passed, |it| it.status);
+        let status = record.status;
+        let failure = (status != Status::Passed).then(|| evidence().of_run(record));
         // A framework reports a failed test by its exit code too.
         let is_reported = !matches!(status, Status::Passed | Status::Unfinished);
         let decision = decide(RunFacts {
@@ -186,9 +200,11 @@ impl Subject<'_> {
             mismatch: None,
             memory_fault: memory_fault.as_ref().map(|fault| fault.description.as_str()),
         });
-        let failure = failure.or_else(|| {
-            (!decision.output_accepted).then(|| Evidence { tested: shop.tested, unit }.of_test())
-        });
+        let mut failure = failure.or((!decision.output_accepted).then(|| evidence().of_test()));
+        // A limit or a crash says more than that the test did not end.
+        if let Some(mismatch) = failure.as_mut().and_then(|it| it.mismatch.as_mut()) {
+            mismatch.summary = decision.summary.clone().unwrap_or_default();
+        }
         Ok(Attempt {
             output: output.map_err(unreadable_output)?,
             memory_fault,

@@ -1,16 +1,23 @@
 //! What a failed unit test shows: its message, its lines and its two values.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use crate::check::{Comparison, Mode};
-use crate::engine::build::Tested;
-use crate::framework::{Frame, Record, Status, Values};
+use crate::engine::build::{Tested, shorten_message};
+use crate::framework::{Diagnostic, Frame, Pruned, Record, Status, Values, signatures, test_text};
+use crate::language::scan::{Syntax, identifiers};
 use crate::model::UnitTest;
 use crate::results::{Exhibit, Mismatch, SourceLine};
-use crate::text::{Excerpt, shorten};
+use crate::text::{Excerpt, list, shorten};
 
-const SHOWN_LINES: usize = 30;
+const MAX_MESSAGE_LINES: usize = 30;
+/// How many lines of a test are shown. A longer one loses its start.
+const MAX_TEST_LINES: u32 = 24;
 const MAX_SUMMARY_CHARS: usize = 200;
+/// Longer values are left to the diff.
+const MAX_VALUE_CHARS: usize = 60;
+const MAX_SIGNATURES: usize = 3;
 
 /// Why a unit test did not pass.
 #[derive(Debug, Clone, Default)]
@@ -30,80 +37,181 @@ pub struct Failure {
 impl Failure {
     /// The failure of a case whose program does not build.
     pub fn of_program(message: &str) -> Self {
-        let summary = "the program does not compile".to_owned();
-        let exhibits = vec![exhibit("The compiler says", message)];
+        Self::unbuilt("the program does not compile".into(), message)
+    }
+
+    fn unbuilt(summary: String, message: &str) -> Self {
+        let exhibits = vec![exhibit("The compiler says", &shorten_message(message))];
         let mismatch = Some(Mismatch { summary: summary.clone(), exhibits, ..Mismatch::default() });
-        Self {
-            status: Status::Unbuilt,
-            summary,
-            message: message.into(),
-            mismatch,
-            ..Self::default()
-        }
+        let (status, message) = (Status::Unbuilt, message.into());
+        Self { status, summary, message, mismatch, ..Self::default() }
     }
 }
 
 /// One test, and the code that it was run on.
-#[derive(Clone, Copy)]
 pub struct Evidence<'a> {
-    pub tested: &'a Tested,
-    pub unit: &'a UnitTest,
+    tested: &'a Tested,
+    unit: &'a UnitTest,
+    syntax: Syntax,
+    text: String,
+    /// The line on which the test is defined.
+    line: Option<u32>,
 }
 
-impl Evidence<'_> {
-    /// The test's lines alone.
-    pub fn of_test(self) -> Failure {
-        Failure { status: Status::Passed, ..Failure::default() }
+impl<'a> Evidence<'a> {
+    pub fn new(tested: &'a Tested, unit: &'a UnitTest) -> Self {
+        let (syntax, text) = (Syntax::of(&tested.language), unit.text());
+        let line = unit.line.or_else(|| test_text::line_of(syntax, &text, &unit.name));
+        Self { tested, unit, syntax, text, line }
     }
 
-    pub fn of_build(self, errors: &[String]) -> Failure {
-        Failure::of_program(&errors.concat())
+    /// The test's lines alone, for a run that ended badly after the test had passed.
+    pub fn of_test(&self) -> Failure {
+        Failure { status: Status::Passed, lines: self.lines(&[]), ..Failure::default() }
     }
 
-    pub fn of_run(self, record: Record) -> Option<Failure> {
-        let Record { status, message, values, frames, .. } = record;
-        let summary = shorten(message.lines().next().unwrap_or_default(), MAX_SUMMARY_CHARS);
-        let in_file = |name: &Path, text: &str, frame: &Frame| {
-            let found = name.ends_with(&frame.file).then(|| {
-                SourceLine::at(&name.display().to_string(), text, frame.line, frame.column)
-            });
-            found.flatten()
+    /// The failure of a test that was taken out of its file, or whose file does not build at all.
+    pub fn of_build(&self, pruned: &Pruned) -> Failure {
+        let errors = pruned.errors_at(self.line);
+        let own = String::from_iter(errors.iter().map(|it| it.text.as_str()));
+        let whole = pruned.first_message.as_deref().unwrap_or_default();
+        let message = if errors.is_empty() { whole } else { &own };
+        let file = self.unit.file.name.display().to_string();
+        let frame = |error: &&Diagnostic| {
+            error.place.map(|(line, column)| Frame { file: file.clone(), line, column })
         };
-        let lines = frames
-            .iter()
-            .filter_map(|it| in_file(&self.unit.file.name, &self.unit.text(), it))
-            .collect();
-        let source = frames.iter().find_map(|frame| {
-            self.tested.sources.iter().find_map(|it| in_file(&it.built_as, &it.text, frame))
+        let frames = Vec::from_iter(errors.iter().rev().filter_map(frame).take(1));
+        // A compiler quotes whole lines, which also name what is not at fault.
+        let code = HashSet::<_>::from_iter(self.text.lines().map(str::trim));
+        let is_quote = |line: &&str| code.contains(line.trim()) || line.contains(" | ");
+        let words = Vec::from_iter(message.lines().filter(|line| !is_quote(line))).join("\n");
+        let reason = errors.first().map(|it| format!(": {}", it.reason())).unwrap_or_default();
+        let summary = self.lacked(&words).unwrap_or_else(|| {
+            shorten(&format!("the test does not compile with your code{reason}"), MAX_SUMMARY_CHARS)
         });
-        let diff = values.and_then(|Values { left, right, .. }| {
-            let exact = Comparison { mode: Mode::Exact, ..Comparison::default() };
-            Some((
-                "Yours".to_owned(),
-                exact.examine(&mut left.as_bytes(), &mut right.as_bytes()).ok()?.0?.diff,
-            ))
-        });
-        let mismatch = Some(Mismatch {
-            summary: summary.clone(),
-            diff,
-            exhibits: vec![exhibit("Its message", &message)],
-            ..Mismatch::default()
-        });
-        (status != Status::Passed).then_some(Failure {
-            status,
-            summary,
-            message,
-            lines,
-            source,
-            mismatch,
-            notes: Vec::new(),
-        })
+        let notes = self.other_signatures(message).into_iter().take(MAX_SIGNATURES).collect();
+        let lines = self.lines(&frames).into_iter().take(1).collect();
+        Failure { lines, notes, ..Failure::unbuilt(summary, message) }
     }
+
+    pub fn of_run(&self, record: Record) -> Failure {
+        let Record { status, message, values, frames, .. } = record;
+        let lines = self.lines(&frames);
+        let source = frames.iter().find_map(|frame| {
+            let named = self.tested.sources.iter().filter(|it| is_in(frame, &it.built_as));
+            let file = named.min_by_key(|it| it.built_as.as_os_str().len())?;
+            SourceLine::at(&file.name, &file.text, frame.line, frame.column)
+        });
+        let said = shorten(message.trim().lines().next().unwrap_or_default(), MAX_SUMMARY_CHARS);
+        let values = values.filter(|it| status == Status::Failed && it.left != it.right);
+        let mut mismatch = values.and_then(|it| self.compare(it, &frames)).unwrap_or_default();
+        let summary = match status {
+            Status::Unfinished => "the program ended in the middle of the test".into(),
+            Status::Skipped => "the test was skipped, which earns nothing".into(),
+            Status::Absent => "with your code, the test's file has no such test".into(),
+            Status::Unbuilt => self.lacked(&message).unwrap_or(said),
+            _ if !mismatch.summary.is_empty() => mismatch.summary.clone(),
+            _ if said.is_empty() => "the test failed".into(),
+            _ => said,
+        };
+        if !summary.contains(message.trim()) {
+            mismatch.exhibits.push(exhibit("Its message", message.trim()));
+        }
+        // The call itself failed, as one with the wrong number of arguments does.
+        let is_misfit = status == Status::Crashed && source.is_none();
+        let notes = if is_misfit { self.other_signatures(&message) } else { Vec::new() };
+        let mismatch = Some(Mismatch { summary: summary.clone(), ..mismatch });
+        Failure { status, summary, message, lines, source, mismatch, notes }
+    }
+
+    /// The test up to its failing line, and the helper's lines if the failure was in one.
+    fn lines(&self, frames: &[Frame]) -> Vec<SourceLine> {
+        let (name, files) = (&self.unit.file.name, &self.unit.beside);
+        let block = self.line.map(|line| test_text::block_at(&self.text, line));
+        let own = Vec::from_iter(frames.iter().filter(|frame| is_in(frame, name)));
+        let inside = own.iter().find(|it| block.as_ref().is_some_and(|all| all.contains(&it.line)));
+        let failing = inside.or(own.last()).map(|frame| frame.line);
+        let Some(marked) = failing.or(self.line) else { return Vec::new() };
+        let statement = test_text::block_at(&self.text, marked);
+        let first = block.filter(|it| it.contains(&marked)).map_or(marked, |it| *it.start());
+        let first = first.max(marked.saturating_sub(MAX_TEST_LINES / 2));
+        let shown = first..=(first + MAX_TEST_LINES - 1).min(*statement.end());
+        let test = SourceLine::among(&name.display().to_string(), &self.text, marked, shown);
+        let helper = frames.iter().find_map(|frame| {
+            let others = files.files.keys();
+            Some((frame, [name].into_iter().chain(others).find(|it| is_in(frame, it))?))
+        });
+        let helper = helper.filter(|(frame, file)| (*file, frame.line) != (name, marked));
+        let helper = helper.and_then(|(frame, file)| {
+            SourceLine::at(&file.display().to_string(), &files.text(file), frame.line, None)
+        });
+        test.into_iter().chain(helper).collect()
+    }
+
+    /// The two values as a diff, with a summary if they are short or differ in few places.
+    fn compare(&self, values: Values, frames: &[Frame]) -> Option<Mismatch> {
+        let Values { left, right, left_is_expected } = values;
+        let files = &self.unit.beside;
+        let by_text = frames.iter().find_map(|frame| {
+            let file = files.files.keys().find(|name| is_in(frame, name))?;
+            let (text, code) = (files.text(file), &self.unit.signatures);
+            Some(test_text::expects_left(self.syntax, &text, frame.line, code))
+        });
+        let order = left_is_expected.then_some(true).or(by_text.flatten());
+        let [first, second] = if order == Some(false) { [right, left] } else { [left, right] };
+        let exact = Comparison { mode: Mode::Exact, ..Comparison::default() };
+        let [a, b] = [&first, &second].map(|text| format!("{text}\n"));
+        let diff = exact.examine(&mut a.as_bytes(), &mut b.as_bytes()).ok()?.0?.diff;
+        let is_short = |text: &String| {
+            (1..=MAX_VALUE_CHARS).contains(&text.chars().count()) && !text.contains(['\n', '`'])
+        };
+        let summary = match (order, is_short(&first) && is_short(&second)) {
+            (Some(_), true) => format!("the test gets `{second}`, expected `{first}`"),
+            (Some(_), false) => "the test gets another value than it expects".into(),
+            (None, true) => format!("`{first}` should equal `{second}`"),
+            (None, false) => "two values that should be equal differ".into(),
+        };
+        let title = if order.is_some() { "Yours" } else { "Right" };
+        let other_title = order.is_none().then(|| "Left".into());
+        Some(Mismatch { summary, diff: Some((title.into(), diff)), other_title, exhibits: vec![] })
+    }
+
+    /// The student's own declarations of the names that the test uses.
+    fn declared(&self) -> signatures::Signatures {
+        let sources = self.tested.sources.iter().map(|it| it.text.as_str());
+        signatures::signatures(self.syntax, sources, &self.text)
+    }
+
+    /// A summary, if `message` names what the reference declares and the student's code does not.
+    fn lacked(&self, message: &str) -> Option<String> {
+        let (named, own) = (HashSet::<_>::from_iter(identifiers(message)), self.declared());
+        let wanted = self.unit.signatures.iter().filter(|(name, _)| named.contains(name.as_str()));
+        let lacked = wanted.flat_map(|(name, all)| {
+            let own = own.get(name).map_or(&[][..], Vec::as_slice);
+            all.iter().filter(move |it| own.iter().all(|own| own.owner != it.owner))
+        });
+        let lacked = Vec::from_iter(lacked.take(MAX_SIGNATURES));
+        (!lacked.is_empty()).then(|| format!("your code lacks {}", list(lacked)))
+    }
+
+    /// A note for each function in `message` that the student declares otherwise than the reference.
+    fn other_signatures(&self, message: &str) -> Vec<String> {
+        let (named, own) = (HashSet::<_>::from_iter(identifiers(message)), self.declared());
+        let note = |(name, wanted): (&String, &Vec<signatures::Signature>)| {
+            let own = own.get(name).filter(|_| named.contains(name.as_str()))?;
+            let wanted = wanted.iter().find(|it| it.is_function && !own.contains(it))?;
+            let own = own.iter().find(|it| it.owner == wanted.owner)?;
+            Some(format!("The test was written for {wanted}, and yours is `{}`.", own.text))
+        };
+        self.unit.signatures.iter().filter_map(note).collect()
+    }
+}
+
+fn is_in(frame: &Frame, file: &Path) -> bool {
+    !frame.file.is_empty() && file.ends_with(frame.file.trim_start_matches("./"))
 }
 
 fn exhibit(title: &str, text: &str) -> Exhibit {
-    Exhibit {
-        title: title.into(),
-        text: Excerpt::head(text.as_bytes(), text.len() as u64, SHOWN_LINES),
-    }
+    let text = Excerpt::head(text.as_bytes(), text.len() as u64, MAX_MESSAGE_LINES);
+    Exhibit { title: title.into(), text }
 }

@@ -1,11 +1,13 @@
 //! Finds a problem's unit tests, by having its framework list them with the reference solution.
 
 use super::unit::SuiteRunner;
-use crate::engine::build::UnitShop;
+use crate::engine::build::{UnitShop, shorten_message};
 use crate::engine::cache::THIS_JUDGE;
 use crate::engine::decide::run_failure;
 use crate::engine::{Engine, Key, describe};
 use crate::error::{Error, Result};
+use crate::framework::signatures::signatures;
+use crate::language::scan::Syntax;
 use crate::model::{Case, ListedFile, Problem, TestList, TestListing, UnitTest};
 use crate::verdict::Verdict;
 use crate::{parallel, text};
@@ -76,15 +78,16 @@ fn list_file(
 ) -> Result<Result<ListedFile, (&'static str, String)>> {
     let (built, limits) = (shop.suite(unit)?, engine.host.options.build_limits());
     let runner = SuiteRunner { shop, test: &case.test, unit, built: &built };
-    let run = if built.errors.is_empty() { runner.run(None, limits, None)? } else { None };
-    let Some(run) = run else {
-        return Ok(Err(("does not build", built.errors.first().cloned().unwrap_or_default())));
-    };
+    if let Some(message) = &built.file.first_message {
+        return Ok(Err(("does not build", shorten_message(message))));
+    }
+    let run = runner.run(None, limits, None)?.expect("the file was built");
     let overrun = run_failure(&run.execution, &limits, false).filter(|it| *it != Verdict::Re);
     let tests = match overrun {
         Some(verdict) => Err(format!("it {}", describe::failure(verdict, &run.execution, &limits))),
         None => shop.tested.framework.read_list(run.ended()),
     };
-    let signatures = Default::default();
+    let sources = shop.tested.sources.iter().map(|it| it.text.as_str());
+    let signatures = signatures(Syntax::of(shop.language), sources, &unit.text());
     Ok(tests.map(|tests| ListedFile { tests, signatures }).map_err(|why| ("cannot be loaded", why)))
 }

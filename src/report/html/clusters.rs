@@ -69,7 +69,7 @@ fn is_line_for_line(cells: &[GridCell]) -> bool {
 
 fn describe_failure(result: &ProgramResult, line_for_line: bool) -> Option<String> {
     match result.verdict {
-        Verdict::Ce => return Some("handed in a program that does not build".into()),
+        _ if result.is_unbuilt() => return Some("handed in a program that does not build".into()),
         Verdict::Je => return None,
         _ => {}
     }

@@ -43,7 +43,7 @@ fn write_detail(page: &mut Page, case: &CaseResult, detail: &Detail) {
         write_title(page, title, "");
         code.lines().for_each(|line| page.line(format!("    {}", expand_tabs(line))));
     }
-    for (lines, title) in detail.test.iter().zip(["The test", "Its helper"]) {
+    for (lines, title) in wording::test_lines(detail) {
         write_source(page, title, lines);
     }
     if wording::shows_input(detail) {
@@ -76,7 +76,7 @@ fn write_detail(page: &mut Page, case: &CaseResult, detail: &Detail) {
         }
         if let Some((title, diff)) = &mismatch.diff {
             page.blank_line();
-            diff::write(page, diff, ["Expected", title]);
+            diff::write(page, diff, [mismatch.other_title(), title]);
         }
         write_exhibits(page, &mismatch.exhibits);
     }

@@ -96,7 +96,7 @@ fn write_message(page: &mut Page, result: &ProgramResult) {
     let problem = &result.problem;
     let heading = |title| Styled::new(title, style::verdict(result.verdict).bold());
     match result.verdict {
-        Verdict::Ce => {
+        _ if result.is_unbuilt() => {
             page.heading(heading("Your program could not be built, so no case ran"));
             write_compiler_output(page, message);
         }
