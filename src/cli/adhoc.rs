@@ -283,6 +283,12 @@ fn with_program(
 ) -> Result<Outcome> {
     let problems = running.load(&target.course, &target.ids)?;
     let mut entry = target.single(&problems)?;
+    if !entry.problem.starts_program() {
+        let id = &entry.problem.id;
+        let run = text::shell_words(["judge", "run", id]);
+        return Err(Error::new(format!("`{id}` takes no input: it has only unit tests"))
+            .hint(format!("`{run}` runs them, and --case selects one")));
+    }
     let grader = running.grader(&target.course, false)?;
     progress::with_status("Finding the program", |_| grader.settle(&mut entry));
     let session = Session { target, entry: &entry, global, grader: &grader };

@@ -38,7 +38,15 @@ pub fn answers(args: &Args, global: &Global) -> Result<Outcome> {
         None => (global.course()?, Vec::new()),
     };
     course.settings.allows_missing_answers = true;
-    let problems = args.running.load(&course, &ids)?;
+    let mut problems = args.running.load(&course, &ids)?;
+    let tested = Vec::from_iter(problems.extract_if(.., |problem| !problem.starts_program()));
+    if problems.is_empty() {
+        let ids = text::list(tested.iter().map(|problem| &problem.id));
+        return Err(Error::new(format!(
+            "there are only unit tests in {ids}, so no outputs to write"
+        ))
+        .hint("the tests hold their own answers; `judge verify` runs them on the reference"));
+    }
     let engine = args.running.grader(&course, false)?.engine;
     let (mut tallies, mut errors) = (Vec::new(), Vec::new());
     for problem in &problems {

@@ -9,7 +9,9 @@ use super::args::Global;
 use super::{Outcome, console};
 use crate::call::Harness;
 use crate::disk;
+use crate::engine::Options;
 use crate::error::Result;
+use crate::grading::list_tests;
 use crate::load::Course;
 use crate::model::{
     CallResult, Case, CaseFile, Check, ExitRule, Problem, Product, Prompts, Start, Test,
@@ -38,6 +40,8 @@ struct Brief<'a> {
     submit: Vec<String>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     forbid: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    framework: Option<&'a str>,
 }
 
 impl<'a> Brief<'a> {
@@ -54,13 +58,24 @@ impl<'a> Brief<'a> {
             languages: problem.languages.as_deref(),
             submit: problem.submit.iter().map(ToString::to_string).collect(),
             forbid: &problem.forbid,
+            framework: problem.tests.as_ref().map(|tests| tests.framework.about().id),
         }
     }
 }
 
+/// The problems with their unit tests. Where those cannot be listed, a case stands for each file.
+fn load(course: &Course, ids: &[String]) -> Result<Vec<Problem>> {
+    let mut problems = course.load(ids)?;
+    list_tests(course, &mut problems, Options::default())?;
+    for (id, why) in problems.iter().filter_map(|it| Some((&it.id, it.why_unlisted()?))) {
+        console::warn(&format!("each test file of {id} is counted as one case: {why}"));
+    }
+    Ok(problems)
+}
+
 pub fn list(global: &Global) -> Result<Outcome> {
     let course = global.course()?;
-    let (problems, title) = (course.load(&[])?, &course.settings.title);
+    let (problems, title) = (load(&course, &[])?, &course.settings.title);
     for why in problems.iter().filter_map(Problem::why_skipped) {
         console::warn(&why.to_string());
     }
@@ -112,7 +127,7 @@ struct Sample<'a> {
 
 pub fn show(args: &ShowArgs, global: &Global) -> Result<Outcome> {
     let (course, id) = Course::locate(&args.problem, global.problems.as_deref())?;
-    let problem = &course.load(&[id])?[0];
+    let problem = &load(&course, &[id])?[0];
     let statement = problem.statement_text()?;
     let samples = problem
         .cases
@@ -121,8 +136,13 @@ pub fn show(args: &ShowArgs, global: &Global) -> Result<Outcome> {
     let samples: Vec<_> =
         samples.take(MAX_SAMPLES).map(|it| sample(problem, it)).collect::<Result<_>>()?;
     let brief = Brief::of(problem);
-    let document =
+    let mut document =
         json!({ "schema": SCHEMA, "problem": brief, "statement": statement, "samples": samples });
+    let tests = problem.cases.iter().filter(|case| !case.hidden && !case.test.is_derived());
+    let tests = Vec::from_iter(tests.filter(|case| case.test.unit().is_some()));
+    if problem.tests.is_some() {
+        document["tests"] = tests.iter().map(|case| &*case.name).collect();
+    }
     let missing = format!("# {}\n\nThis problem has no statement.md.", problem.name);
     let mut page = console::page();
     for sample in &samples {
@@ -138,6 +158,7 @@ pub fn show(args: &ShowArgs, global: &Global) -> Result<Outcome> {
         sample.output.iter().for_each(|output| excerpt(&mut page, "Output", output));
         sample.expected.iter().for_each(|it| excerpt(&mut page, &it.title, &it.text));
     }
+    unit_tests(&mut page, &tests);
     rules(&mut page, problem);
     let text = || console::screen().markdown(&statement.unwrap_or(missing)) + "\n" + &page.finish();
     global.print(&document, text).map(|()| Outcome::Success)
@@ -194,6 +215,19 @@ fn sample<'a>(problem: &Problem, case: &'a Case) -> Result<Sample<'a>> {
     })
 }
 
+/// Each visible test file, with the first of its tests.
+fn unit_tests(page: &mut Page, tests: &[&Case]) {
+    for file in tests.chunk_by(|a, b| a.input_path() == b.input_path()) {
+        page.heading(Styled::new(text::path(file[0].input_path()), style::BOLD));
+        for case in file.iter().take(SAMPLE_LINES) {
+            page.line(format!("  {}", case.name.rsplit('/').next().unwrap_or_default()));
+        }
+        if file.len() > SAMPLE_LINES {
+            page.line(Styled::new(format!("  … {} tests in all", file.len()), style::DIM));
+        }
+    }
+}
+
 fn excerpt(page: &mut Page, title: &str, excerpt: &Excerpt) {
     page.line(Styled::new(title, style::BOLD));
     excerpt.lines.iter().for_each(|line| page.line(format!("  {}", text::safe_lines(line))));
@@ -219,12 +253,13 @@ fn rules(page: &mut Page, problem: &Problem) {
     if problem.build.is_none() || problem.languages.is_some() {
         rule("Languages", text::list(languages.iter().map(|language| &language.name)));
     }
-    let needs = &problem.needs;
+    let (needs, forms) = (&problem.needs, problem.to_hand_in());
     let jars = needs.jars.iter().map(|jar| disk::name_of(jar));
     let flagged = languages.iter().filter(|it| !it.flags.is_empty() && problem.build.is_none());
     let flags = flagged.map(|it| format!("{}: {}", it.name, text::shell_words(&it.flags)));
     for (label, items) in [
-        ("Hand in", Vec::from_iter(problem.submit.iter().map(ToString::to_string))),
+        ("Hand in", Vec::from_iter((!forms.is_empty()).then(|| forms.join("; or ")))),
+        ("Tests", problem.tests.iter().map(|it| it.framework.about().id.to_owned()).collect()),
         (
             "Files",
             problem

@@ -1,6 +1,6 @@
 //! The zip file from which Gradescope builds an autograder.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use super::bundle::Bundle;
 use super::image::{self, Toolchain};
-use super::{Export, Exported, parts, spec};
+use super::{Export, Exported, parts, spec, unit};
 use crate::engine::{Options, TIMEOUTS_SHARE};
 use crate::error::{At, Error, Result};
 use crate::grading::{Controls, Grader};
@@ -49,7 +49,7 @@ pub fn export(
     &AutograderOptions { time_factor, timeout }: &AutograderOptions,
     out: &Path,
 ) -> Result<(Export, Vec<Toolchain>)> {
-    let (problems, mut needs) = (course.load(ids)?, Needs::default());
+    let (problems, mut needs) = (unit::load_listed(course, ids)?, Needs::default());
     let (mut bundle, mut needed, mut warnings) = (Bundle::default(), BTreeMap::new(), Vec::new());
     for problem in &problems {
         let languages = &problem.known_languages;
@@ -60,11 +60,13 @@ pub fn export(
             all_files(problem)?
         };
         files.extend(parts::common_files(problem));
+        files.extend([false, true].into_iter().flat_map(|it| parts::test_files(problem, it)));
         files.extend(problem.extra_files()?.iter().map(|path| parts::file(problem, path)));
         bundle.copy_all(&files)?;
         needs.add(&problem.needs_with_tools());
         let own = files.iter().filter_map(|file| languages.of(&file.path));
-        let python = languages.get(Languages::PYTHON).filter(|_| !problem.needs.python.is_empty());
+        let has_libraries = !problem.needs_with_tools().python.is_empty();
+        let python = languages.get(Languages::PYTHON).filter(|_| has_libraries);
         // Two problems may have one language installed in two ways.
         let used = problem.expected_languages().chain(own).chain(python);
         needed.extend(used.map(|it| ((&it.id, it.tools(), &it.packages), it)));
@@ -108,6 +110,7 @@ pub fn export(
         toolchains.push(toolchain);
     }
     installs += &install_needs(&needs, course.settings.languages.python_interpreter());
+    installs += &install_frameworks(&problems);
     warnings.extend(image::differences(&toolchains));
     let setup = SETUP.replace("@RUST_VERSION@", image::OLDEST_RUST);
     let seconds = |share: f64| format!("{:.1}s", timeout.as_secs_f64() * share);
@@ -145,6 +148,17 @@ fn install_needs(needs: &Needs, python: &str) -> String {
         lines += &format!("want_python {}\n", text::shell_words([python].into_iter().chain(names)));
     }
     lines
+}
+
+/// The lines of the setup script that install the problems' frameworks.
+fn install_frameworks(problems: &[Problem]) -> String {
+    let mut installs = BTreeSet::new();
+    for about in problems.iter().filter_map(|it| Some(it.tests.as_ref()?.framework.about())) {
+        if !about.apt.is_empty() {
+            installs.insert(format!("want_packages {}\n", text::shell_words(about.apt)));
+        }
+    }
+    String::from_iter(installs)
 }
 
 /// Says so if a submission could need more time than it will get.

@@ -37,7 +37,10 @@ pub fn secret_looking<'a>(
     for file in files {
         // A problem may be called `secret-santa`, and its reference goes out only when asked for.
         let below = file.strip_prefix(&top).unwrap_or(file);
-        if shown.iter().any(|folder| below.starts_with(folder)) || below.starts_with("solutions") {
+        // A group may be named after a test file.
+        let own = disk::name_of(below);
+        let stem = below.with_file_name(own.split('.').next().unwrap_or_default());
+        if shown.iter().any(|folder| stem.starts_with(folder)) || below.starts_with("solutions") {
             continue;
         }
         let suspect = below.ancestors().filter(|path| looks_secret(path, languages)).last();
@@ -47,10 +50,14 @@ pub fn secret_looking<'a>(
         };
         suspects.extend(suspect.map(shown_as));
     }
+    let (what, folder) = match problem.tests {
+        Some(_) => ("tests", layout::TESTS),
+        None => ("cases", "cases"),
+    };
     Ok((!suspects.is_empty()).then(|| {
         format!(
             "handed out, though the name looks secret: {}; move out of the problem what students \
-             must not have. To hide cases, move them to cases/secret/ or give their [[group]] \
+             must not have. To hide {what}, move them to {folder}/secret/ or give their [[group]] \
              `hidden = true`; `hidden = false` ends this warning",
             text::list(suspects)
         )

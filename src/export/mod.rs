@@ -12,6 +12,7 @@ mod secrets;
 mod spec;
 mod statement;
 pub mod student;
+mod unit;
 
 use serde::Serialize;
 
@@ -34,6 +35,9 @@ pub struct Exported {
     pub max_score: Points,
     pub unassessed: Points,
     pub starter: Option<String>,
+    /// The files that students hand in, where the problem names them.
+    #[serde(skip)]
+    submit: String,
 }
 
 impl Exported {
@@ -46,6 +50,7 @@ impl Exported {
             max_score: part.max_score(),
             unassessed: Points::round(part.unassessed),
             starter,
+            submit: whole.to_hand_in().join(", or "),
         }
     }
 }

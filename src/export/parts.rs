@@ -8,11 +8,11 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use super::bundle::Bundle;
-use super::spec;
+use super::{spec, unit};
 use crate::engine::{Engine, Options};
 use crate::error::{At, Error, Result};
 use crate::language::Languages;
-use crate::layout::ARGUMENTS;
+use crate::layout::{ARGUMENTS, TEST_LIST};
 use crate::model::{Case, Listing, Problem};
 use crate::submission::{Program, SourceFile, list_given};
 
@@ -67,7 +67,11 @@ pub fn included(problem: &Problem, languages: &Languages) -> Result<Vec<SourceFi
 
 /// Adds the spec and the cases of `problem`, which is `whole` without what is withheld.
 pub fn add_spec_and_cases(bundle: &mut Bundle, whole: &Problem, problem: &Problem) -> Result<()> {
-    bundle.write(folder_of(problem).join("problem.toml"), spec::problem(whole, problem)?)?;
+    let written = spec::problem(whole, problem, unit::weights(problem))?;
+    bundle.write(folder_of(problem).join("problem.toml"), written)?;
+    if let Some(list) = unit::list(problem)? {
+        bundle.write(folder_of(problem).join(TEST_LIST), list)?;
+    }
     let mut lists = BTreeMap::<_, BTreeSet<_>>::new();
     for case in problem.cases.iter().filter(|case| !case.test.is_derived()) {
         for path in case_files(problem, case) {
@@ -104,6 +108,12 @@ pub fn args_file(problem: &Problem, case: &Case) -> Option<PathBuf> {
     let found = [ARGUMENTS, "ARGS"].map(beside).into_iter().find(|path| path.is_file());
     let unlisted = case.test.listed.is_none().then(|| beside(ARGUMENTS));
     found.or(unlisted).filter(|_| !case.test.run.args.is_empty())
+}
+
+/// The hidden files of `tests/`, or else the visible ones.
+pub fn test_files(problem: &Problem, hidden: bool) -> Vec<SourceFile> {
+    let all = problem.tests.iter().flat_map(|tests| &tests.files);
+    all.filter(|it| it.1 == hidden).map(|(own, _)| file(problem, &own.path)).collect()
 }
 
 /// The files that the problem gives to every run.

@@ -1,4 +1,4 @@
-//! Recognises a hidden case or a solution, under whatever name it turns up.
+//! Recognises a hidden case, a hidden test or a solution, under whatever name it turns up.
 
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
@@ -9,10 +9,12 @@ use walkdir::WalkDir;
 
 use super::copies::{self, without_white_space};
 use super::parts::{self, case_files};
+use super::unit;
 use crate::disk;
-use crate::layout::{CASE_FOLDERS, SOLUTION_FOLDERS};
+use crate::layout::{CASE_FOLDERS, SOLUTION_FOLDERS, TESTS};
 use crate::load::Course;
 use crate::model::{Case, Problem};
+use crate::submission::SourceFile;
 use crate::text;
 
 /// The canonical paths of a whole course's secrets, since one problem may link into another.
@@ -34,6 +36,8 @@ pub struct Secrets {
     by_size: HashMap<u64, SameSize>,
     /// The solutions by their text without white space, which editors change as they save.
     by_text: HashMap<String, PathBuf>,
+    /// The same for the hidden files of `tests/`.
+    hidden_tests: HashMap<String, PathBuf>,
 }
 
 /// A file of a solution, of which students may have a copy.
@@ -60,6 +64,10 @@ impl Secrets {
             let real = |name: &&str| dir.join(name).canonicalize().ok();
             secrets.folders.extend(CASE_FOLDERS.iter().chain(&SOLUTION_FOLDERS).filter_map(real));
             let problem = problems.iter().find(|problem| problem.dir == dir);
+            if problem.is_none_or(|problem| problem.tests.is_some()) {
+                secrets.folders.extend(real(&TESTS));
+            }
+            let shown_tests = problem.map(|it| texts_of_tests(it, false)).unwrap_or_default();
             let included = problem.and_then(|it| parts::included(it, languages).ok());
             let included = Vec::from_iter(included.into_iter().flatten().map(|file| file.path));
             let helpers = problem.map(|it| copies::helpers(it, &included, languages));
@@ -68,6 +76,13 @@ impl Secrets {
             for path in solutions.filter(|it| it.file_type().is_file()).map(|it| it.into_path()) {
                 let Ok(real) = path.canonicalize() else { continue };
                 let text = without_white_space(&path);
+                // A solution that is a project may keep the visible tests beside its code.
+                let name: PathBuf = path.iter().skip(dir.iter().count() + 2).collect();
+                if problem.is_some_and(|it| unit::is_left_out(it, &name))
+                    && text.as_ref().is_some_and(|text| shown_tests.contains(text))
+                {
+                    continue;
+                }
                 let is_helper =
                     helpers.as_ref().zip(text.as_ref()).is_some_and(|(all, it)| all.contains(it));
                 let is_starter = problem.is_some_and(|it| copies::is_starter(it, &path));
@@ -94,7 +109,8 @@ impl Secrets {
         // Every run gets these, though they lie in a folder that another format keeps cases in.
         let common = problem.template.run.files.iter().filter_map(|it| it.path.canonicalize().ok());
         self.harmless.extend(common.filter(|real| real.starts_with(&problem.dir)));
-        for case in problem.cases.iter().filter(|case| !case.test.is_derived()) {
+        self.learn_tests(problem);
+        for case in problem.cases.iter().filter(|case| case.test.has_input()) {
             if case.hidden
                 && let Ok(input) = case.input_path().canonicalize()
             {
@@ -110,6 +126,24 @@ impl Secrets {
                 } else {
                     self.visible.insert(path);
                 }
+            }
+        }
+    }
+
+    /// A helper that a hidden folder has in common with a visible one is no secret.
+    fn learn_tests(&mut self, problem: &Problem) {
+        let folder = problem.dir.join(TESTS);
+        let real = folder.canonicalize().unwrap_or_default();
+        for SourceFile { path, .. } in parts::test_files(problem, false) {
+            self.visible.extend(path.strip_prefix(&folder).map(|below| real.join(below)));
+        }
+        let shown = texts_of_tests(problem, false);
+        for SourceFile { path, .. } in parts::test_files(problem, true) {
+            let text = without_white_space(&path);
+            if text.as_ref().is_none_or(|text| !shown.contains(text)) {
+                self.hide(&path);
+                self.cases.extend(path.canonicalize());
+                self.hidden_tests.extend(text.zip(path.canonicalize().ok()));
             }
         }
     }
@@ -164,6 +198,15 @@ impl Secrets {
         by_digest.get(&disk::digest(path).ok()?)
     }
 
+    /// The hidden files of cases and tests of which `path` is a copy, and not a link.
+    pub fn hidden_originals(&self, path: &Path) -> Vec<PathBuf> {
+        let (own, text) = (path.canonicalize().unwrap_or_default(), without_white_space(path));
+        let alike = text.and_then(|text| self.hidden_tests.get(&text));
+        let originals = self.duplicates_of(path).into_iter().flatten().chain(alike);
+        let is_hidden = |it: &&PathBuf| self.cases.contains(*it) && !self.visible.contains(*it);
+        originals.filter(is_hidden).filter(|it| **it != own).cloned().collect()
+    }
+
     /// The file of a solution that `path` repeats, though it may go out.
     pub fn shared_as(&self, path: &Path) -> Option<&Shared> {
         self.shared.get(&without_white_space(path)?)
@@ -175,15 +218,24 @@ impl Secrets {
         let shown = text::path(path);
         if let Some(secret) = self.behind(path) {
             return is_kept(&secret).then(|| match secret == path {
-                true => format!("{shown} is among the cases or solutions"),
+                true => format!("{shown} is among the cases, tests or solutions"),
                 false => format!("{shown} is a link to {}", text::path(&secret)),
             });
         }
-        let alike = || self.by_text.get(&without_white_space(path)?);
+        let alike = || {
+            let text = without_white_space(path)?;
+            self.by_text.get(&text).or(self.hidden_tests.get(&text))
+        };
         let original = self.duplicates_of(path).and_then(|all| all.first()).or_else(alike);
         let original = original.filter(|it| !self.visible.contains(*it))?;
         is_kept(original).then(|| format!("{shown} is a copy of {}", text::path(original)))
     }
+}
+
+/// The texts, without white space, of the hidden files of `tests/`, or else of the visible ones.
+pub fn texts_of_tests(problem: &Problem, hidden: bool) -> HashSet<String> {
+    let files = parts::test_files(problem, hidden);
+    files.iter().filter_map(|file| without_white_space(&file.path)).collect()
 }
 
 fn all_files(problem: &Problem, case: &Case) -> Vec<PathBuf> {

@@ -1,12 +1,12 @@
 //! Spec files for an export: without comments and solutions, and with what was withheld.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, TableLike, Value, value};
 
 use crate::error::{Error, Result};
-use crate::layout::{settings_path, spec_path};
+use crate::layout::{TESTS, settings_path, spec_path};
 use crate::model::{Case, Problem};
 use crate::text;
 use crate::units::{MIB, Points};
@@ -17,10 +17,19 @@ pub fn settings(root: &Path) -> Result<String> {
     Ok(if path.exists() { render(read(&path)?) } else { String::new() })
 }
 
-/// The spec that loads as `part`, which is `whole` after [`withhold`].
-pub fn problem(whole: &Problem, part: &Problem) -> Result<String> {
+/// The spec that loads as `part`, which is `whole` after [`withhold`], with these `weights` of tests.
+pub fn problem(whole: &Problem, part: &Problem, weights: BTreeMap<String, f64>) -> Result<String> {
     let mut spec = read(&spec_path(&whole.dir))?;
     spec.remove("solutions");
+    if !part.starts_program() {
+        spec.remove("build");
+    }
+    if let Some(tests) = spec.get_mut("tests").and_then(Item::as_table_mut)
+        && tests.remove("weights").is_some()
+        && !weights.is_empty()
+    {
+        tests["weights"] = Item::Table(weights.into_iter().collect());
+    }
     let (before, after) = (whole.group_sizes(), part.group_sizes());
     match spec.get_mut("group").and_then(Item::as_array_of_tables_mut) {
         Some(tables) => {
@@ -63,7 +72,7 @@ pub fn shown_folders(problem: &Problem) -> Result<Vec<PathBuf>> {
     let groups = spec.get("group").and_then(Item::as_array_of_tables).into_iter().flatten();
     let shown = groups.filter(|group| group.get("hidden").and_then(Item::as_bool) == Some(false));
     let names = shown.filter_map(|group| group.get("name")?.as_str());
-    Ok(names.map(|name| Path::new("cases").join(name)).collect())
+    Ok(names.flat_map(|name| ["cases", TESTS].map(|top| Path::new(top).join(name))).collect())
 }
 
 /// The problem with only the cases to `keep`. A group that requires one which lost a case might

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::bundle::{Bundle, is_zip};
-use super::secrets::Secrets;
+use super::copies::without_white_space;
+use super::secrets::{Secrets, texts_of_tests};
 use super::statement::Statement;
-use super::{Export, Exported, listing, parts, spec};
+use super::{Export, Exported, listing, parts, spec, unit};
 use crate::disk;
 use crate::error::{Error, Result};
 use crate::language::{DEFAULT_STARTER, Language, Languages};
@@ -57,7 +58,7 @@ pub fn export(
     options: &HandoutOptions,
     out: &Path,
 ) -> Result<(Export, Contents)> {
-    let (problems, languages) = (course.load(ids)?, &course.settings.languages);
+    let (problems, languages) = (unit::load_listed(course, ids)?, &course.settings.languages);
     if let Some(id) = options.language.filter(|id| languages.get(id).is_none()) {
         let known = text::list(languages.iter().map(|language| &language.id));
         let error = Error::new(format!("unknown language `{id}`"));
@@ -116,8 +117,8 @@ fn add_repository(
 }
 
 fn readme_row(problem: &Exported) -> String {
-    let Exported { id, max_score, unassessed, starter, .. } = problem;
-    let (name, file) = (text::markdown(id), text::markdown(starter.as_deref().unwrap_or_default()));
+    let Exported { id, max_score, unassessed, starter, submit, .. } = problem;
+    let (name, file) = (text::markdown(id), text::markdown(starter.as_ref().unwrap_or(submit)));
     format!("| [{name}](<problems/{name}/>) | {file} | {max_score} | {unassessed} |")
 }
 
@@ -148,6 +149,7 @@ impl<'a> Handout<'a> {
         if self.options.with_reference {
             self.add_reference(whole)?;
         }
+        self.add_tests(whole)?;
         self.add_programs(whole)?;
         self.add_statement(whole)?;
         let own = self.bundle.names().filter(|name| !earlier.contains(*name));
@@ -187,11 +189,19 @@ impl<'a> Handout<'a> {
         };
         let mut files = match problem.wanted() {
             Some(_) => {
-                let own = reference.open(&problem.known_languages)?.files().into_owned();
+                let mut own = reference.open(&problem.known_languages)?.files().into_owned();
+                // The author's project may keep all the tests, which no build takes from there.
+                own.retain(|it| !unit::is_left_out(problem, &it.name));
                 own.iter().map(|file| parts::file(problem, &file.path)).collect()
             }
             None => parts::program(problem, &reference.path, self.languages)?,
         };
+        if let Some(copy) = files.iter().find(|file| {
+            problem.tests.is_some() && !self.secrets.hidden_originals(&file.path).is_empty()
+        }) {
+            let hint = "take it out of the reference, or leave out --with-reference";
+            return Err(Error::about(&copy.path, "is a copy of a hidden file").hint(hint));
+        }
         let sources = files.iter().filter_map(|file| file.path.canonicalize().ok());
         self.released.extend(sources.filter(|real| !self.secrets.cases.contains(real)));
         // Without [solutions], only its name makes it the reference.
@@ -203,6 +213,29 @@ impl<'a> Handout<'a> {
             file.name = named.iter().chain(below).collect();
         }
         self.add_needed(problem, "reference", &files)
+    }
+
+    /// A visible file that repeats a hidden one goes out, as a visible case does.
+    fn add_tests(&mut self, problem: &Problem) -> Result<()> {
+        let hidden = texts_of_tests(problem, true);
+        for SourceFile { name, path } in &parts::test_files(problem, false) {
+            let originals = self.secrets.hidden_originals(path);
+            if let Some(why) = self.secrets.objection(path, &originals) {
+                let error =
+                    Error::new(format!("the visible tests of {} hold a secret", problem.id));
+                let hint = "remove that file, or move it to a hidden folder such as tests/secret/";
+                return Err(error.cause(why).hint(hint));
+            }
+            let is_helper = self.languages.iter().any(|it| it.is_code(path))
+                && problem.cases.iter().all(|it| it.input_path() != path);
+            let has_twin = without_white_space(path).is_some_and(|it| hidden.contains(&it));
+            if !originals.is_empty() || (has_twin && !is_helper) {
+                let path = text::path(path);
+                self.warnings.push(format!("{path} goes out, and a hidden file has the same text"));
+            }
+            self.bundle.copy(name, path)?;
+        }
+        Ok(())
     }
 
     fn add_programs(&mut self, problem: &Problem) -> Result<()> {
@@ -311,6 +344,10 @@ impl<'a> Handout<'a> {
         let Some(language) = self.language_for(problem) else { return Ok(None) };
         let extension = language.extensions.first().map_or("", String::as_str);
         let name = match &problem.submit[..] {
+            _ if problem.tests.is_some() => {
+                let name = unit::name_of_only_file(problem, extension);
+                name.map(|name| format!("{}/{}", problem.id, name.display()))
+            }
             [] if problem.build.is_none() => Some(format!("{}.{extension}", problem.id)),
             // Several problems may want a file of one name.
             [only] => only.literal().map(|name| format!("{}/{}", problem.id, name.display())),
@@ -333,8 +370,8 @@ impl<'a> Handout<'a> {
                     .is_ok_and(|source| language.has_entry(&source))
         };
         let is_driven = parts::included(problem, self.languages)?.iter().any(drives);
-        let is_called =
-            problem.cases.iter().any(|case| matches!(case.test.run.start, Start::Call(_)));
+        let is_called = problem.tests.is_some()
+            || problem.cases.iter().any(|case| matches!(case.test.run.start, Start::Call(_)));
         if let Some(starter) = language.starter.as_deref().filter(|_| !is_driven && !is_called) {
             return self.bundle.write(&name, starter).map(|()| Some(name));
         }

@@ -127,6 +127,7 @@ pub fn problem_infos(problems: &[Problem]) -> Vec<ProblemInfo> {
         id: problem.id.clone(),
         name: problem.name.clone(),
         max_score: problem.max_score(),
+        framework: problem.tests.as_ref().map(|tests| tests.framework.about().id.to_owned()),
     };
     problems.iter().map(info).collect()
 }

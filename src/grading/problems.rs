@@ -9,7 +9,7 @@ use super::time_limit;
 use crate::engine::{self, Options};
 use crate::error::{Error, Result};
 use crate::load::Course;
-use crate::model::Problem;
+use crate::model::{Case, Problem};
 use crate::text;
 
 /// The problems with these ids, or all if none is named. `on_measuring` is told of each whose time
@@ -70,24 +70,41 @@ pub fn select_cases(problems: &mut Vec<Problem>, patterns: &[String]) -> Result<
     if patterns.is_empty() {
         return Ok(());
     }
-    let names = || problems.iter().flat_map(|problem| &problem.cases).map(|case| &*case.name);
+    let cases = || problems.iter().flat_map(|problem| &problem.cases);
     let mut selectors = Vec::new();
     for pattern in patterns {
         // A name with brackets in it may be no valid glob, and still is a name.
-        let glob = Glob::new(pattern).ok().map(|glob| glob.compile_matcher());
-        let selects = move |name: &str| {
-            Path::new(name).starts_with(pattern)
-                || glob.as_ref().is_some_and(|it| it.is_match(name))
+        let is_name = cases().any(|case| names_of(case).contains(&&**pattern));
+        let glob = Glob::new(pattern).ok().filter(|_| !is_name).map(|it| it.compile_matcher());
+        let selects = move |case: &Case| {
+            names_of(case).into_iter().any(|name| {
+                Path::new(name).starts_with(pattern)
+                    || glob.as_ref().is_some_and(|it| it.is_match(name))
+            })
         };
-        if !names().any(&selects) {
-            return Err(Error::new(format!("no case matches `{pattern}`"))
-                .hint(format!("the cases are {}", text::list(names()))));
+        if !cases().any(&selects) {
+            let unlisted = problems.iter().find_map(Problem::why_unlisted);
+            return Err(unlisted.cloned().unwrap_or_else(|| {
+                let names = text::list(cases().map(|case| &case.name));
+                Error::new(format!("no case matches `{pattern}`"))
+                    .hint(format!("the cases are {names}"))
+            }));
         }
         selectors.push(selects);
     }
     for problem in problems.iter_mut() {
-        problem.keep_cases(|case| selectors.iter().any(|selects| selects(&case.name)));
+        problem.keep_cases(|case| selectors.iter().any(|selects| selects(case)));
     }
     problems.retain(|problem| !problem.cases.is_empty());
     Ok(())
+}
+
+/// A unit test also goes by its name in its file, with or without its variant and its class.
+fn names_of(case: &Case) -> Vec<&str> {
+    let Some(unit) = case.test.unit() else { return vec![&case.name] };
+    let own = case.name.rsplit('/').next().unwrap_or_default();
+    let whole =
+        case.name.strip_suffix(own).map_or(0, str::len) + own.find('[').unwrap_or(own.len());
+    let last = unit.name.rsplit([':', '.']).next().unwrap_or_default();
+    vec![&case.name, &case.name[..whole], own, &unit.name, last]
 }

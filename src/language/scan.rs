@@ -1,6 +1,7 @@
 //! Reads sources for their imports and tokens. This is rough: the compiler decides.
 
 mod code;
+mod hollow;
 mod outline;
 mod uses;
 mod variables;
@@ -8,6 +9,7 @@ mod variables;
 use std::path::{Path, PathBuf};
 
 pub use code::{Syntax, code_tokens};
+pub use hollow::{Hollow, hollowed};
 pub use outline::{Item, Kind, outermost, outline};
 pub use uses::uses_of;
 

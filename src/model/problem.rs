@@ -136,7 +136,15 @@ impl Problem {
         };
         let allowed = self.known_languages.iter().filter(|it| self.allows(&it.id));
         let any_is_taken = allowed.clone().any(is_taken);
-        allowed.filter(move |it| !any_is_taken || is_taken(it))
+        let tested = self.tested_language().map(|language| &language.id);
+        allowed.filter(move |it| tested.map_or(!any_is_taken || is_taken(it), |id| it.id == *id))
+    }
+
+    /// Each form that a submission may have, as its names and globs, if the problem has any.
+    pub fn to_hand_in(&self) -> Vec<String> {
+        let others = self.tests.iter().flat_map(|tests| tests.forms.iter().skip(1));
+        let forms = [&self.submit].into_iter().chain(others).filter(|form| !form.is_empty());
+        forms.map(|form| Vec::from_iter(form.iter().map(Pattern::to_string)).join(", ")).collect()
     }
 
     /// The language of its unit tests: their framework's, or else that of the files to hand in.
@@ -149,6 +157,12 @@ impl Problem {
 
     pub fn has_unlisted_tests(&self) -> bool {
         self.tests.as_ref().is_some_and(|tests| matches!(tests.listing, TestListing::Pending))
+    }
+
+    /// Why its unit tests could not be listed, if they could not.
+    pub fn why_unlisted(&self) -> Option<&Error> {
+        let TestListing::Failed { error, .. } = &self.tests.as_ref()?.listing else { return None };
+        Some(error)
     }
 
     /// Whether any case starts a whole program, and does not only test or look at its code.

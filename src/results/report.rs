@@ -41,6 +41,9 @@ pub struct ProblemInfo {
     pub id: String,
     pub name: String,
     pub max_score: Points,
+    /// The framework of its unit tests, if it has any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub framework: Option<String>,
 }
 
 /// One program on one problem.

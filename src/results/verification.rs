@@ -18,6 +18,10 @@ pub const TOO_SLOW_MARGIN: f64 = 1.5;
 pub struct Verification {
     pub problem: String,
     pub cases: usize,
+    /// How many of the cases are unit tests, and how many have an input.
+    pub unit_tests: usize,
+    #[serde(skip)]
+    pub inputs: usize,
     /// How many inputs the validators accept, if any could be run.
     pub valid_inputs: Option<usize>,
     pub solutions: Vec<SolutionRun>,
@@ -77,6 +81,9 @@ pub enum FindingKind {
     Solution,
     VaryingOutput,
     TimeLimit,
+    /// The unit tests cannot be listed.
+    Tests,
+    WeakTest,
 }
 
 impl Verification {

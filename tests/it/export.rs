@@ -17,12 +17,12 @@ const CHECKER: &str = "import sys\nimport close\n\
 const CLOSE: &str = "def same(a: str, b: str) -> bool:\n    return a.split() == b.split()\n";
 
 /// With `--action`, since packing the judge's sources is most of the work in a debug build.
-fn export(course: &Course, flags: &[&str]) -> Output {
+pub fn export(course: &Course, flags: &[&str]) -> Output {
     let usual = ["export", "student", "--out=out", "--action=course/judge@v1"];
     course.judge(&[&usual, flags].concat())
 }
 
-fn files(folder: &Path) -> BTreeMap<String, String> {
+pub fn files(folder: &Path) -> BTreeMap<String, String> {
     let entries = walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap);
     let read = |entry: walkdir::DirEntry| {
         assert!(entry.file_type().is_file(), "{entry:?}");

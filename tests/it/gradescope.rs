@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::support::class::RIGHT;
 use crate::support::{Course, Output, SUM_C, have};
+use crate::unit_authoring;
 
 /// Reads the decoy and the hidden answer, and plants a file among the results; then adds.
 const THIEF: &str = r#"#include <stdio.h>
@@ -289,4 +290,27 @@ fn the_export_warns_of_a_case_that_the_reference_fails() {
     export(&course, &[]).exits(0).says("the reference solution of sum fails secret/1 (wrong");
     course.write("judge.toml", "language.c.needs = ['no-such-tool']");
     export(&course, &[]).exits(0).says("the reference solution of sum cannot be judged here");
+}
+
+#[test]
+fn unit_tests_are_graded_without_the_reference_and_each_has_a_line() {
+    let image = Image::of(&unit_authoring::course("weights = { '*large' = 3 }"));
+    assert!(!image.0.path("autograder/source/problems/stats/solutions").exists());
+    image.tool("apt-get", "exit 1");
+    image.script("source/setup.sh").exits(0);
+    image.0.write("autograder/submission/stats.py", unit_authoring::RIGHT.replace('/', "//"));
+    image.script("run_autograder").exits(0);
+    let results = image.results();
+    assert_eq!(results["score"], 20, "{results:#}");
+    let line = |it: &Value| format!("{} {} {}", it["name"], it["status"], it["visibility"]);
+    let lines = Vec::from_iter(results["tests"].as_array().unwrap().iter().map(line));
+    let expected = [
+        r#""stats" "failed" "visible""#,
+        r#""stats: basic/test_mean/Mean.test_one" "passed" "visible""#,
+        r#""stats: basic/test_mean/Mean.test_two" "failed" "visible""#,
+        r#""stats: secret/test_edges/Edges.test_large" "failed" "visible""#,
+    ];
+    assert_eq!(lines, expected);
+    assert!(results["tests"][2]["output"].as_str().unwrap().contains("1.5"), "{results:#}");
+    assert!(!results.to_string().contains("77777"), "{results:#}");
 }

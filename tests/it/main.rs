@@ -67,6 +67,8 @@ mod stress;
 mod support;
 mod syntax;
 mod toolchains;
+mod unit_authoring;
+mod unit_exports;
 mod unit_tests;
 mod upload;
 mod verdicts;

@@ -5,6 +5,7 @@ use std::process::Child;
 use std::time::{Duration, Instant};
 
 use crate::support::{Course, SUM_C, have};
+use crate::unit_authoring::{BASIC, RIGHT, course as with_tests};
 
 /// A watching judge, which writes all that it says to `log.txt` beside the program.
 struct Watcher<'a> {
@@ -84,4 +85,14 @@ fn a_new_program_is_noticed_and_the_judges_own_output_is_not() {
     assert!(said.contains("now passing: 0") && !said.contains("777777"), "{said}");
     std::thread::sleep(Duration::from_secs(1));
     assert_eq!(watcher.unread(), "");
+}
+
+#[test]
+fn a_new_unit_test_is_noticed() {
+    let course = with_tests("");
+    let mut watcher = Watcher::start(course.write("stats.py", RIGHT), &["stats.py"]);
+    assert!(watcher.pass().contains("3 of 3"));
+    course
+        .write("problems/stats/tests/basic/test_mean.py", BASIC.replace("def test_one", "def one"));
+    assert!(watcher.pass().contains("2 of 2"));
 }

@@ -5,6 +5,7 @@ mod inputs;
 mod requirements;
 mod solutions;
 mod timing;
+mod unit;
 mod verifier;
 
 use std::path::{Path, PathBuf};
@@ -17,12 +18,15 @@ use crate::results::verification::Verification;
 use verifier::Verifier;
 
 /// How often [`verify`] reports a step, at most.
-pub const STEPS: u64 = 4;
+pub const STEPS: u64 = 5;
 
 /// `grader` must not reuse stored results. `on_step` is told what is checked next.
 pub fn verify(grader: &Grader, problem: &Problem, on_step: &dyn Fn(&str)) -> Verification {
     on_step("inputs");
     let mut verifier = Verifier::new(grader, problem);
+    if !unit::check_list(&mut verifier) {
+        return Verification { cases: 0, unit_tests: 0, inputs: 0, ..verifier.found };
+    }
     inputs::check(&mut verifier);
     on_step("checker");
     if checker::check(&mut verifier) {
@@ -33,6 +37,8 @@ pub fn verify(grader: &Grader, problem: &Problem, on_step: &dyn Fn(&str)) -> Ver
         on_step("time limit");
         timing::check(&mut verifier, &bounds);
         solutions::check_repeatability(&mut verifier, outputs);
+        on_step("unit tests");
+        unit::check_strength(&mut verifier);
     }
     verifier.found.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     verifier.found

@@ -19,7 +19,9 @@ pub fn first_breach(
         let breach = match requirement {
             Requirement::Verdict(verdict) => return run.wrong_verdict(*verdict, solution, name),
             Requirement::RootVerdict(allowed) => run.root_breach(allowed)?,
-            _ if result.verdict == Verdict::Ce => "does not compile".into(),
+            _ if result.verdict == Verdict::Ce && result.cases.is_empty() => {
+                "does not compile".into()
+            }
             Requirement::PartialScore => run.partial_breach()?,
             Requirement::Cases(cases) => {
                 run.case_breach(cases).or_else(|| run.score_breach(cases))?
@@ -52,7 +54,10 @@ impl Run<'_> {
     fn wrong_verdict(&self, declared: Verdict, solution: &Solution, name: &str) -> Option<Error> {
         let hint = match self.result.verdict {
             verdict if verdict == declared => return None,
-            Verdict::Ac => "add a case that catches it, or change what is declared".to_owned(),
+            Verdict::Ac => {
+                let what = if self.problem.tests.is_some() { "test" } else { "case" };
+                format!("add a {what} that catches it, or change what is declared")
+            }
             _ => {
                 let paths = [&self.problem.dir, &solution.program.path].map(|it| text::path(it));
                 format!("see why with `judge run {} --reveal`", text::shell_words(paths))

@@ -21,6 +21,7 @@ const REPEATED_CASES: usize = 50;
 /// A solution that bounds the time limit, from below or from above.
 pub struct Bound {
     pub name: String,
+    pub source: Program,
     pub program: Arc<Runnable>,
     pub accepted: bool,
     pub result: ProgramResult,
@@ -42,14 +43,14 @@ pub fn check(verifier: &mut Verifier<'_>) -> Vec<Bound> {
     let entries = runs.iter().map(|(_, found)| Entry::new(problem, Match::Found(found.clone())));
     let results = verifier.grader.judge(&entries.collect::<Vec<_>>(), None, &|_| {});
     let mut bounds = Vec::new();
-    for ((solution, program), result) in runs.into_iter().zip(results) {
+    for ((solution, source), result) in runs.into_iter().zip(results) {
         let name = name_of(problem, &solution.program.path);
         let as_declared = hold_to_requirements(verifier, &name, solution, &result);
         if let Some(role) = solution.role
-            && let Some(program) = built(verifier, &program)
+            && let Some(program) = built(verifier, &source)
         {
             let (name, accepted) = (name.clone(), role == Role::Accepted);
-            bounds.push(Bound { name, program, accepted, result: result.clone() });
+            bounds.push(Bound { name, source, program, accepted, result: result.clone() });
         }
         let declared = solution.declared();
         verifier.found.solutions.push(SolutionRun { name, declared, as_declared, result });
@@ -76,6 +77,9 @@ fn hold_to_requirements(
     }
     if let Some(breach) = first_breach(problem, solution, name, result) {
         verifier.fail(kind, breach);
+        if solution.role == Some(Role::Accepted) {
+            name_failed_tests(verifier, name, result);
+        }
         return Some(false);
     }
     let (score, max) = (result.score.unwrap_or_default(), result.max_score);
@@ -83,7 +87,22 @@ fn hold_to_requirements(
         let message = format!("{name} is accepted, but earns {score} of {max} points");
         verifier.warn(kind, Error::new(message));
     }
+    if problem.tests.is_some() && result.verdict != Verdict::Ac && score >= max {
+        let error = Error::new(format!("{name} gets {}, but earns all the points", result.verdict));
+        verifier.warn(kind, error.hint("add a test that catches it to a group with points"));
+    }
     Some(true)
+}
+
+/// Each unit test that a right solution fails is a fault of its own. The first has been named.
+fn name_failed_tests(verifier: &mut Verifier<'_>, name: &str, result: &ProgramResult) {
+    let cases = verifier.problem.cases.iter().zip(&result.cases);
+    let failed = cases.filter(|(_, it)| it.verdict.is_failure()).skip(1);
+    let failed = failed.filter(|(case, _)| case.test.unit().is_some()).map(|(case, it)| {
+        let error = Error::new(format!("{name} gets {} on {}", it.verdict, it.name));
+        (case, it.summary.iter().fold(error, Error::cause))
+    });
+    verifier.add_by_case(Severity::Error, FindingKind::Solution, &Vec::from_iter(failed));
 }
 
 /// A fault in a driver would be a compile error of every student who uses its language.
@@ -111,13 +130,14 @@ fn name_of(problem: &Problem, path: &Path) -> String {
 
 fn built(verifier: &Verifier<'_>, program: &Program) -> Option<Arc<Runnable>> {
     let builder = &verifier.engine.builder;
-    builder.build(&builder.recipe(program, verifier.problem).ok()?).ok()?.ok()
+    builder.build_for_cases(&builder.recipe(program, verifier.problem).ok()?).ok()?.ok()
 }
 
 /// Runs the reference on some cases, unless it cannot be run by itself; other checks say why.
 pub fn reference_outputs(verifier: &Verifier<'_>) -> Option<Outputs> {
     let Verifier { engine, problem, .. } = verifier;
-    let reference = problem.reference().filter(|_| !problem.is_interactive())?;
+    let reference =
+        problem.reference().filter(|_| !problem.is_interactive() && !verifier.cases.is_empty())?;
     let program = built(verifier, &engine.builder.open_installed(reference, problem).ok()?)?;
     let runner = Runner { engine, problem, program: &program };
     let cases = spread(&verifier.cases, REPEATED_CASES);

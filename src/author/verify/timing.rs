@@ -113,11 +113,17 @@ fn slowest_first(verifier: &Verifier<'_>, bound: &Bound) -> Vec<SlowestCase> {
 
 /// The same run, with the time limits multiplied by `scale`.
 fn rerun(verifier: &Verifier, bound: &Bound, run: &SlowestCase, scale: f64) -> Option<SlowestCase> {
-    let (_, test) = verifier.cases.iter().find(|(case, _)| case.name == run.case)?;
     let Verifier { engine, problem, .. } = verifier;
     let usual = problem.limits;
     let wall = usual.wall.map(|wall| wall.mul_f64(scale));
     let limits = ProblemLimits { time: usual.time.mul_f64(scale), wall, ..usual };
+    let mut units = problem.cases.iter().filter(|case| case.test.unit().is_some());
+    if let Some(case) = units.find(|case| case.name == run.case) {
+        let again = verifier.run(&bound.source, &[case], limits).ok()?.pop()?;
+        let cpu = Duration::from_secs_f64(again.cpu_ms? / 1000.0 / run.time_factor);
+        return Some(SlowestCase { cpu, finished: again.verdict != Verdict::Tle, ..run.clone() });
+    }
+    let (_, test) = verifier.cases.iter().find(|(case, _)| case.name == run.case)?;
     let runner = Runner { engine, problem, program: &bound.program };
     let again = runner.attempt_within(limits, test).ok()?.execution;
     let cpu = again.cpu.div_f64(run.time_factor);

@@ -1,9 +1,10 @@
 //! What all the checks of one problem share.
 
-use crate::engine::{Engine, load_test};
-use crate::error::Error;
+use crate::engine::{Engine, Task, judge, load_test};
+use crate::error::{Error, Result};
 use crate::grading::Grader;
-use crate::model::{AuthorProgram, Case, Problem, Test};
+use crate::model::{AuthorProgram, Case, Problem, ProblemLimits, Test};
+use crate::results::CaseResult;
 use crate::results::verification::{FindingKind, Severity, Verification};
 use crate::submission::Program;
 use crate::{parallel, text};
@@ -34,6 +35,9 @@ impl<'a> Verifier<'a> {
                 Err(error) => found.add(Severity::Fault, FindingKind::Spec, &error),
             }
         }
+        let is_unit = |case: &&Case| case.test.unit().is_some() && !case.test.is_derived();
+        (found.inputs, found.unit_tests) =
+            (cases.len(), problem.cases.iter().filter(is_unit).count());
         Self { grader, engine, problem, cases, found }
     }
 
@@ -57,6 +61,23 @@ impl<'a> Verifier<'a> {
 
     pub fn on_cases<R: Send + Sync>(&self, work: impl Fn(&Test) -> R + Sync) -> Vec<R> {
         parallel::map(self.engine.host.options.jobs, &self.cases, |(_, test)| work(test))
+    }
+
+    /// The results of `program` on just these cases, of which none is skipped. There are none if it
+    /// does not build.
+    pub fn run(
+        &self,
+        program: &Program,
+        cases: &[&Case],
+        limits: ProblemLimits,
+    ) -> Result<Vec<CaseResult>> {
+        let cases = cases.iter().copied().cloned().collect();
+        let problem = &mut Problem { cases, limits, ..self.problem.clone() };
+        for group in &mut problem.groups.groups {
+            (group.requires, group.stop_reason) = Default::default();
+        }
+        let judged = judge(self.engine, &[Task { problem, program }], None, &|_| {}).remove(0)?;
+        Ok(judged.score.map(|score| score.cases).unwrap_or_default())
     }
 
     /// The program, unless it cannot be run here, which is then a warning.

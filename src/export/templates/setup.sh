@@ -7,6 +7,11 @@ source_folder=$(cd "$(dirname "$0")" && pwd)
 judge=$source_folder/bin/judge
 chmod 700 "$source_folder"
 
+want_packages() {
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends -- "$@"
+}
+
 # want "COMMAND..." "PACKAGE...": installs the packages unless all the commands are there.
 want() {
   local commands packages command
@@ -14,8 +19,7 @@ want() {
   read -ra packages <<<"$2"
   for command in "${commands[@]}"; do
     if ! command -v "$command" >/dev/null; then
-      apt-get update -qq
-      DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends -- "${packages[@]}"
+      want_packages "${packages[@]}"
       return
     fi
   done
@@ -46,10 +50,7 @@ want_rust() {
 # want_python INTERPRETER LIBRARY...: installs the libraries for the whole system, where programs
 # find them.
 want_python() {
-  if ! "$1" -m pip --version >/dev/null 2>&1; then
-    apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends -- python3-pip
-  fi
+  "$1" -m pip --version >/dev/null 2>&1 || want_packages python3-pip
   PIP_BREAK_SYSTEM_PACKAGES=1 "$1" -m pip install --quiet -- "${@:2}"
 }
 

@@ -117,6 +117,7 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
         loader.file.fault(&build.command, "no case starts the program that this builds", hint);
     }
     Error::all(loader.file.errors)?;
+    unit::keep_hidden_tests_back(&problem)?;
     unit::apply_stored_list(&mut problem).map(|()| problem)
 }
 

@@ -1,7 +1,8 @@
 //! Reads `[tests]` and the folder `tests/`, and makes one case that stands for each test file.
 
 use std::cmp::Reverse;
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use globset::Glob;
@@ -19,7 +20,7 @@ use crate::load::toml_file::suggest;
 use crate::model::{
     Case, GroupId, Problem, Start, Test, TestFiles, TestList, TestListing, UnitTest, UnitTests,
 };
-use crate::submission::{Pattern, SourceFile};
+use crate::submission::{Pattern, SourceFile, list_given};
 use crate::units::{MIB, show_size};
 use crate::{disk, layout, text};
 
@@ -196,4 +197,29 @@ pub fn apply_stored_list(problem: &mut Problem) -> Result<()> {
                 .hint("take it from the handout again")
         })?;
     problem.set_tests(stored.files).map(drop)
+}
+
+/// Fails if `files`, `include/`, a jar or a visible case would give a hidden file of `tests/` to
+/// programs whose failures are shown.
+pub fn keep_hidden_tests_back(problem: &Problem) -> Result<()> {
+    let Some(tests) = &problem.tests else { return Ok(()) };
+    let real = |hidden: bool| -> HashSet<_> {
+        let files = tests.files.iter().filter(|it| it.1 == hidden);
+        files.filter_map(|(file, _)| file.path.canonicalize().ok()).collect()
+    };
+    let hidden = &real(true) - &real(false);
+    let mut given = problem.extra_files()?;
+    for include in problem.includes.values() {
+        given.extend(list_given(&include.folder)?.into_iter().map(|file| file.path));
+    }
+    let visible = problem.cases.iter().filter(|case| !case.hidden).map(|case| &case.test);
+    let paths = visible.chain([&problem.template]).flat_map(Test::paths);
+    let mut paths = paths.chain(given.iter().map(PathBuf::as_path));
+    let Some(path) = paths.find(|it| it.canonicalize().is_ok_and(|it| hidden.contains(&it))) else {
+        return Ok(());
+    };
+    Err(Error::about(path, "belongs to the hidden tests, and would be given to a visible run")
+        .hint(
+            "take it out of `files`, include/ and the visible cases: its own tests get it anyway",
+        ))
 }

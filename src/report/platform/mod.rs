@@ -11,7 +11,11 @@ use super::wording::{self, Total};
 use crate::results::{ProgramResult, Redacted, Report};
 use crate::text;
 use crate::units::Points;
+use crate::verdict::Verdict;
 use scored_test::ScoredTest;
+
+/// Gradescope shows every test on one page.
+const MAX_SINGLE_TESTS: usize = 500;
 
 /// Gradescope's results.json.
 pub fn gradescope(report: &Redacted<Report>) -> Value {
@@ -38,7 +42,15 @@ pub fn gradescope(report: &Redacted<Report>) -> Value {
     };
     let lines = report.results.iter().flat_map(lines_of).chain(total.caveats());
     let lines: Vec<_> = lines.map(|line| text::safe(&line).into_owned()).collect();
-    let tests_of = |result| scored_tests(&public(result)).into_iter().chain(revealed_tests(result));
+    let tests_of = |result: &ProgramResult| {
+        let (shown, mut problems) = (public(result), report.problems.iter());
+        let mut tests = scored_tests(&shown);
+        if problems.any(|it| it.id == result.problem && it.framework.is_some()) {
+            tests.extend(single_tests(&shown));
+        }
+        tests.extend(revealed_tests(result));
+        tests
+    };
     document["score"] = json!(score);
     document["output"] = lines.join("\n").into();
     document["tests"] = report.results.iter().flat_map(tests_of).collect();
@@ -60,6 +72,24 @@ fn scored_tests(result: &Redacted<ProgramResult>) -> Vec<Value> {
         })
     };
     tests.iter().map(to_json).collect()
+}
+
+/// A line for each case of a problem with unit tests. Its points are in its group's line.
+fn single_tests(result: &Redacted<ProgramResult>) -> impl Iterator<Item = Value> {
+    result.cases.iter().take(MAX_SINGLE_TESTS).map(|case| {
+        let passed = case.verdict == Verdict::Ac;
+        let output = match case.detail {
+            Some(_) => plain::case(case),
+            None if passed => String::new(),
+            None => text::safe(&wording::named_reason(case)).into_owned(),
+        };
+        json!({
+            "name": text::safe(&format!("{}: {}", result.problem, case.name)),
+            "status": if passed { "passed" } else { "failed" },
+            "output": output,
+            "visibility": "visible",
+        })
+    })
 }
 
 /// A test for each hidden failure that `--reveal` left in. The staff see it at once, and students

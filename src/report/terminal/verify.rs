@@ -28,11 +28,20 @@ impl Screen {
             return page.finish();
         }
         let inputs = match verification.valid_inputs {
-            Some(valid) if valid == verification.cases => "all inputs valid".to_owned(),
-            Some(valid) => format!("{} not valid", count(verification.cases - valid, "input")),
+            Some(valid) if valid == verification.inputs => "all inputs valid".to_owned(),
+            Some(valid) => format!("{} not valid", count(verification.inputs - valid, "input")),
             None => "inputs not validated".to_owned(),
         };
-        page.line(format!("  {}, {inputs}", count(verification.cases, "case")));
+        let (tests, others) =
+            (verification.unit_tests, verification.cases - verification.unit_tests);
+        let counts = [
+            (tests > 0).then(|| count(tests, "unit test")),
+            (others > 0).then(|| count(others, "case")),
+            (verification.inputs > 0).then_some(inputs),
+        ];
+        if verification.cases > 0 {
+            page.line(format!("  {}", Vec::from_iter(counts.into_iter().flatten()).join(", ")));
+        }
         if !verification.solutions.is_empty() {
             page.blank_line();
             write_solutions(&mut page, &verification.solutions);
