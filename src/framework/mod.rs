@@ -2,6 +2,7 @@
 //!
 //! A framework only puts jobs together and reads what they leave. The engine runs and stores them.
 
+mod cargo;
 mod contract;
 mod diagnostics;
 mod prune;
@@ -21,6 +22,7 @@ pub use record::{Frame, ListedTest, Record, Status, Values};
 pub fn builtin() -> Vec<Arc<dyn Framework>> {
     vec![
         // Each is one file.
+        Arc::new(cargo::Cargo),
         Arc::new(python::Unittest),
     ]
 }

@@ -9,6 +9,23 @@ pub const BUILD_SCRIPT: &str = "build.rs";
 pub const MAIN: &str = "src/main.rs";
 pub const LIBRARY: &str = "src/lib.rs";
 
+/// How Cargo begins an error that means "that crate is not on this machine".
+const NO_CRATE: [&str; 7] = [
+    "no matching package",
+    "failed to download",
+    "failed to get",
+    "failed to select a version",
+    "failed to load source",
+    "failed to unpack",
+    "failed to parse lock file",
+];
+
+/// Whether Cargo's `message` says that a crate has not been downloaded.
+pub fn lacks_crate(message: &str) -> bool {
+    let first = message.lines().find_map(|line| line.strip_prefix("error: ")).unwrap_or_default();
+    NO_CRATE.iter().any(|start| first.starts_with(start))
+}
+
 pub fn is_source(name: &Path) -> bool {
     name.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rs"))
 }

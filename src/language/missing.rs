@@ -1,10 +1,12 @@
 //! The phrases by which tools report a module, a header or a library that they cannot find.
 
+use super::cargo::lacks_crate;
+
 /// Whether a compiler's `message` reports a header or a library that may yet be installed.
 pub fn in_build(message: &str) -> bool {
     let phrases =
         ["no such file or directory", "file not found", "cannot find -l", "error: package"];
-    mentions(message.as_bytes(), &phrases)
+    mentions(message.as_bytes(), &phrases) || lacks_crate(message)
 }
 
 /// Whether a program's `stderr` reports a module or a library that may yet be installed.

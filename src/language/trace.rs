@@ -3,7 +3,7 @@
 use std::path::Path;
 
 pub use super::c::undefined_behaviour;
-pub use super::rust::without_thread_ids;
+pub use super::rust::{overflowed_stack, without_thread_ids};
 use crate::text::shorten;
 
 const MAX_MESSAGE_CHARS: usize = 160;
@@ -73,7 +73,7 @@ impl Trace {
 
 impl Location {
     /// Parses `file:line` or `file:line:column`.
-    pub(super) fn parse(text: &str) -> Option<Self> {
+    pub fn parse(text: &str) -> Option<Self> {
         let (rest, last) = split_off_number(text.trim())?;
         Some(match split_off_number(rest) {
             Some((file, line)) => Self { file: file.to_owned(), line, column: Some(last) },

@@ -6,27 +6,36 @@ use std::path::{Path, PathBuf};
 use super::candidate::Way;
 use super::imports::Imports;
 use super::matching::{Alternatives, Match};
-use super::names::common_folder;
+use super::names::{common_folder, folder_of};
 use super::program::SourceFile;
 use super::selection::Selection;
 use super::source_tree::{Names, SourceTree};
 use crate::language::Languages;
+use crate::layout;
 
 /// The best of what each form has found: the one whose top lies highest. Another that has the same
 /// main file is a second reading of it, and any other is only tried to see whether a person should look.
-pub fn best(mut found: Vec<(Match, Alternatives)>) -> (Match, Alternatives) {
+pub fn best(mut found: Vec<(Match, Alternatives)>, listed: &[SourceFile]) -> (Match, Alternatives) {
     let depth = |(_, all): &(Match, Alternatives)| {
         let named = all.named.first()?;
         let files = named.program().files();
         let main = files.iter().find(|file| file.path == named.path)?;
-        Some(named.name.iter().count().saturating_sub(main.name.iter().count()))
+        // A file that was fetched from below the top counts as lying where it does.
+        let real = listed.iter().find(|file| file.path == named.path)?;
+        let depth = named.name.iter().count().max(real.name.iter().count());
+        Some(depth.saturating_sub(main.name.iter().count()))
     };
     found.sort_by_key(|it| depth(it).unwrap_or(usize::MAX));
     let (chosen, mut all) = found.remove(0);
     for (_, other) in found {
         for mut rival in other.named {
             let Some(own) = all.named.first_mut() else { continue };
-            let overlaps = own.program().files().iter().any(|file| file.path == rival.path);
+            let (ours, theirs) = (own.program().files(), rival.program().files());
+            if ours.len() == theirs.len() && ours.iter().all(|file| theirs.contains(file)) {
+                continue;
+            }
+            let has = |files: &[SourceFile], path: &Path| files.iter().any(|it| it.path == path);
+            let overlaps = has(&ours, &rival.path) || has(&theirs, &own.path);
             let way = if overlaps { Way::Whole } else { Way::OtherVersion };
             rival.readings.iter_mut().for_each(|reading| reading.way = way);
             match overlaps {
@@ -41,6 +50,16 @@ pub fn best(mut found: Vec<(Match, Alternatives)>) -> (Match, Alternatives) {
         }
     }
     (chosen, all)
+}
+
+/// `files` without those in a folder of tests, where one is often named after the code that it tests.
+pub fn without_tests(files: &[SourceFile]) -> Vec<SourceFile> {
+    let is_test = |file: &&SourceFile| {
+        let mut folders = folder_of(&file.name).iter().take_while(|it| *it != "src");
+        folders.any(|it| it == layout::TESTS)
+    };
+    let (tests, others): (Vec<_>, Vec<_>) = files.iter().partition(is_test);
+    if others.is_empty() { tests } else { others }.into_iter().cloned().collect()
 }
 
 fn same(a: &super::Candidate, b: &super::Candidate) -> bool {

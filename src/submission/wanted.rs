@@ -54,11 +54,13 @@ impl Wanted {
         if self.forms.len() < 2 {
             return self.find_in_form(files, course, guessed);
         }
+        let files = &forms::without_tests(files);
         let guesses = [guessed]
             .into_iter()
             .chain(std::iter::repeat_with(|| (Match::Missing, Default::default())));
         let each = self.each_form().zip(guesses);
-        forms::best(each.map(|(form, guessed)| form.find_in_form(files, course, guessed)).collect())
+        let found = each.map(|(form, guessed)| form.find_in_form(files, course, guessed));
+        forms::best(found.collect(), files)
     }
 
     fn each_form(&self) -> impl Iterator<Item = Self> {
@@ -95,6 +97,7 @@ impl Wanted {
         let named = Vec::from_iter(self.candidate(first, Way::Plain));
         let is_left_out = |file: &&SourceFile| {
             search.is_code(&file.name)
+                && self.forms.is_empty()
                 && !self.given.iter().any(|it| file.name.ends_with(it))
                 && first.files.iter().all(|it| it.path != file.path)
         };

@@ -68,6 +68,7 @@ mod support;
 mod syntax;
 mod toolchains;
 mod unit_authoring;
+mod unit_cargo;
 mod unit_exports;
 mod unit_tests;
 mod upload;

@@ -13,6 +13,7 @@ use super::stage::EXE;
 use crate::engine::Key;
 use crate::engine::host::Host;
 use crate::error::{At, Error, Result};
+use crate::language::cargo::lacks_crate;
 use crate::language::{Language, Values, flags_for_cargo};
 use crate::sandbox::Job;
 use crate::text;
@@ -26,17 +27,6 @@ const BUILD: [&str; 7] = [
     "--quiet",
     "--target-dir=target",
     "--message-format=json-render-diagnostics",
-];
-
-/// How Cargo begins an error that means "that crate is not on this machine".
-const NO_CRATE: [&str; 7] = [
-    "no matching package",
-    "failed to download",
-    "failed to get",
-    "failed to select a version",
-    "failed to load source",
-    "failed to unpack",
-    "failed to parse lock file",
 ];
 
 /// One line of what Cargo prints with `--message-format=json`.
@@ -75,7 +65,7 @@ pub fn build(host: &Host, sources: &Sources, bin: Option<&str>, into: &Path) -> 
                 .cause(first)
                 .hint("put both in one workspace, and judge the folder of that"));
         }
-        if NO_CRATE.iter().any(|start| first.starts_with(start)) {
+        if lacks_crate(&message) {
             let hint = "builds are offline: run `cargo fetch` in the project, then judge it again";
             let error = Error::new("the project needs a crate that is not on this machine");
             return Err(error.cause(first).hint(hint));
