@@ -23,6 +23,7 @@ pub fn builtin() -> Vec<Arc<dyn Framework>> {
     vec![
         // Each is one file.
         Arc::new(cargo::Cargo),
-        Arc::new(python::Unittest),
+        Arc::new(python::Python::Pytest),
+        Arc::new(python::Python::Unittest),
     ]
 }

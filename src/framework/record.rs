@@ -19,6 +19,9 @@ pub struct ListedTest {
     /// The weight that the file gives it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub weight: Option<f64>,
+    /// Whether the file asks that students do not see it, which only a hidden file can grant.
+    #[serde(skip_serializing)]
+    pub is_secret: bool,
 }
 
 /// How one test ended, by its framework's account.

@@ -46,7 +46,7 @@ fn list(engine: &Engine, problem: &Problem) -> Result<TestList, Fault> {
     let files = problem.cases.iter().filter(|case| !case.test.is_derived());
     let files: Vec<_> = files.filter_map(|case| Some((case, case.test.unit()?))).collect();
     let listed = parallel::map(engine.host.options.jobs, &files, |&(case, unit)| {
-        let made_from = (&*THIS_JUDGE, &tested.key, &unit.file.name, &unit.beside);
+        let made_from = (&*THIS_JUDGE, &tested.key, &unit.file.name, &unit.beside, case.hidden);
         let data = crate::engine::load_test(&engine.host.cache, problem, case).map_err(plain)?.1;
         let key =
             Key::new("test list").value((made_from, data, engine.host.sandbox.level())).finish();
@@ -62,6 +62,11 @@ fn list(engine: &Engine, problem: &Problem) -> Result<TestList, Fault> {
                 let verify = text::shell_words(["judge", "verify", &problem.id]);
                 (error.hint(format!("`{verify}` shows why")), Some(detail))
             })?;
+        if let Some(test) = file.tests.iter().find(|it| it.is_secret && !case.hidden) {
+            let what = format!("is visible, but marks `{}` as hidden", test.name);
+            let hint = "move such tests to a file in a hidden folder, such as tests/secret/";
+            return Err(plain(Error::about(&unit.file.path, what).hint(hint)));
+        }
         engine.host.cache.put(&key, &file);
         Ok(file)
     });

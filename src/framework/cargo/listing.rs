@@ -53,7 +53,7 @@ impl<'a> Outline<'a> {
             name: name.into(),
             variant: rest.strip_prefix("::").map(Into::into),
             line: found.map(|(index, _)| self.line(index)),
-            weight: None,
+            ..ListedTest::default()
         }
     }
 
