@@ -5,6 +5,7 @@
 mod cargo;
 mod contract;
 mod diagnostics;
+mod junit;
 mod prune;
 mod python;
 mod record;
@@ -25,5 +26,6 @@ pub fn builtin() -> Vec<Arc<dyn Framework>> {
         Arc::new(cargo::Cargo),
         Arc::new(python::Python::Pytest),
         Arc::new(python::Python::Unittest),
+        Arc::new(junit::Junit),
     ]
 }

@@ -1,4 +1,4 @@
-//! The quirks of Java, and its stack traces. No other file reads Java source.
+//! The quirks of Java, and its stack traces.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -12,6 +12,8 @@ use super::scan::{Import, before, tokens};
 use super::trace::{Location, PathStyle, Trace};
 
 pub(super) const OVERFLOW: &str = "java.lang.StackOverflowError";
+
+pub const JAVA_EXTENSION: &str = "java";
 
 pub fn java() -> Quirks {
     Quirks {

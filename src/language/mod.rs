@@ -32,6 +32,7 @@ pub use builtin::{
 pub use c::{Include, definitions, includes, name_in_dialect};
 pub use definition::{Language, source_as_utf8};
 pub use go::own_packages;
+pub use java::JAVA_EXTENSION;
 pub use languages::Languages;
 pub use library::{LibrarySystem, unlinked_library};
 pub use quirks::{Classes, Nesting, Quirks, RootPaths};

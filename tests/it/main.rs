@@ -70,6 +70,7 @@ mod toolchains;
 mod unit_authoring;
 mod unit_cargo;
 mod unit_exports;
+mod unit_junit;
 mod unit_python;
 mod unit_tests;
 mod upload;
