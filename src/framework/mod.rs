@@ -2,10 +2,15 @@
 //!
 //! A framework only puts jobs together and reads what they leave. The engine runs and stores them.
 
+mod beside;
 mod cargo;
 mod contract;
 mod diagnostics;
+mod go;
+mod gtest;
 mod junit;
+mod node;
+mod own;
 mod prune;
 mod python;
 mod record;
@@ -16,6 +21,7 @@ use std::sync::Arc;
 
 pub use contract::{About, Built, Code, Ended, Files, Framework, Run, Suite, Workshop};
 pub use diagnostics::Diagnostic;
+pub use own::{OwnFramework, ReportFormat};
 pub use prune::Pruned;
 pub use record::{Frame, ListedTest, Record, Status, Values};
 
@@ -27,5 +33,8 @@ pub fn builtin() -> Vec<Arc<dyn Framework>> {
         Arc::new(python::Python::Pytest),
         Arc::new(python::Python::Unittest),
         Arc::new(junit::Junit),
+        Arc::new(go::GoTest),
+        Arc::new(gtest::GoogleTest),
+        Arc::new(node::NodeTest),
     ]
 }

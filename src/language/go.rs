@@ -7,6 +7,8 @@ use super::quirks::Quirks;
 use super::scan::{before, block_length, identifiers, quoted, tokens};
 use super::trace::{Location, PathStyle, Trace};
 
+/// The id of the language, which is also its extension, its command and its test framework.
+pub const GO_LANGUAGE: &str = "go";
 /// Go 1.18 brought type parameters, of which an older Go sees only the syntax errors.
 const FIRST_WITH_GENERICS: u32 = 18;
 /// Since Go 1.22, each iteration of a loop has variables of its own.
@@ -20,7 +22,7 @@ const CURABLE: &str = "undefined(: [A-Za-z]| \\(type)|is not in (GOROOT|std)|can
 
 pub fn go() -> Quirks {
     Quirks {
-        id: "go",
+        id: GO_LANGUAGE,
         flush_call: Some("the writer's `Flush()`"),
         parse_imports: Some(|_, _| Vec::new()),
         live_code: Some(c::live_code),

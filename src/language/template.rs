@@ -78,14 +78,19 @@ impl Values {
     }
 }
 
-/// The first unknown `{name}` in `word`, and all the known names. `${name}` is left to a shell.
+/// The first unknown `{name}` in `word`, and all the known names.
 pub fn unknown_placeholder(word: &str) -> Option<(&str, Vec<&'static str>)> {
     let known = [&PROGRAM_NAMES[..], &SIZE_NAMES].concat();
+    placeholders(word).find(|name| !known.contains(name)).map(|name| (name, known))
+}
+
+/// Each `{name}` in `word`. `${name}` is left to a shell.
+pub fn placeholders(word: &str) -> impl Iterator<Item = &str> {
     let opened = word.match_indices('{').filter(|(brace, _)| !word[..*brace].ends_with('$'));
     let names = opened.filter_map(|(brace, _)| Some(word[brace + 1..].split_once('}')?.0));
     let is_name =
         |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_ascii_lowercase() || c == '_');
-    names.filter(is_name).find(|name| !known.contains(name)).map(|name| (name, known))
+    names.filter(is_name)
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Reads courses and problems from disk. Each format has a loader, and all give the same model.
 
 mod course;
+mod frameworks;
 mod kattis;
 mod native;
 mod needs;

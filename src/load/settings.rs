@@ -8,9 +8,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::needs;
-use super::spec::{LimitsSpec, NeedsSpec};
+use super::spec::{FrameworkSpec, LimitsSpec, NeedsSpec};
 use super::toml_file::{TomlFile, suggest};
+use super::{frameworks, needs};
 use crate::error::{Error, Result};
 use crate::framework::{self, Framework};
 use crate::language::{Language, Languages, unknown_placeholder};
@@ -42,6 +42,9 @@ pub struct SettingsSpec {
     needs: NeedsSpec,
     #[schemars(with = "BTreeMap<String, Language>")]
     language: BTreeMap<Spanned<String>, Language>,
+    /// The course's own frameworks for unit tests.
+    #[schemars(with = "BTreeMap<String, FrameworkSpec>")]
+    framework: BTreeMap<Spanned<String>, FrameworkSpec>,
 }
 
 /// The languages as plain tables, which show the keys that were written.
@@ -56,15 +59,16 @@ impl Settings {
     pub fn of(root: &Path) -> Result<Self> {
         let (path, mut languages) = (settings_path(root), Languages::builtin());
         let (mut written, mut needs) = (SettingsSpec::default(), Needs::default());
+        let mut frameworks = framework::builtin();
         if path.exists() {
             let mut file = TomlFile::read(&path)?;
             written = file.parse()?;
             apply_languages(&mut file, &written.language, &mut languages)?;
             needs = needs::read(&written.needs, &mut file, root, root);
+            frameworks = frameworks::read(&written.framework, &mut file);
             Error::all(file.errors)?;
         }
         let limits = written.limits.over(ProblemLimits::default());
-        let frameworks = framework::builtin();
         Ok(Self {
             title: written.title,
             limits,

@@ -78,8 +78,17 @@ pub fn with_imports(
     for main in own.map(|file| &file.name) {
         let mut known = languages.iter();
         let language = languages.of(main).or_else(|| known.find(|it| it.is_header(main)));
-        if let Some(language) = language {
-            names = Imports { tree: &tree, main, language }.with(&names, [main.clone()]);
+        // A header is not judged without its source, even if that has a `main` or lies elsewhere.
+        let endings =
+            languages.iter().filter(|it| it.is_header(main)).flat_map(|it| &it.extensions);
+        let mut twins =
+            endings.filter_map(|it| main.with_extension(it).file_name().map(PathBuf::from));
+        let twin = twins.find_map(|it| tree.find(folder_of(main), &it));
+        let twin =
+            twin.filter(|_| selection.files.iter().all(|it| languages.of(&it.name).is_none()));
+        if let Some(language) = twin.as_ref().and_then(|it| languages.of(it)).or(language) {
+            names = Imports { tree: &tree, main, language }
+                .with(&names, [main.clone()].into_iter().chain(twin));
         }
     }
     let mut whole = selection.clone();

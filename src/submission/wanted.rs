@@ -187,8 +187,10 @@ impl Wanted {
     pub fn take_as_only(&self, file: &SourceFile) -> Option<Found> {
         let own = Path::new(file.name.file_name()?);
         let name = match &self.patterns[..] {
+            _ if !self.forms.is_empty() => {
+                self.forms.iter().find_map(|form| form.first()?.name_for(own))?
+            }
             [only] => only.name_for(own)?,
-            [first, ..] if !self.forms.is_empty() => first.name_for(own)?,
             [] => self.languages.of(own).map(|_| self.name_in_build(own))?,
             _ => return None,
         };
@@ -296,7 +298,8 @@ impl Wanted {
             wanted.patterns = self.patterns.iter().filter(is_source).cloned().collect();
         }
         let is_other_language = |it: &Pattern| it.name_for(path).is_none();
-        if path.is_file() && !self.has_build && wanted.patterns.iter().all(is_other_language) {
+        let mut all = wanted.patterns.iter().chain(self.forms.iter().filter_map(|it| it.first()));
+        if path.is_file() && !self.has_build && all.all(is_other_language) {
             return Program::from_path(path, Some(&self.problem), &self.languages);
         }
         match wanted.open(path, &[], &|folder| Ok(list_files(folder)?.files))? {

@@ -165,7 +165,13 @@ impl Loader<'_> {
             declared.push((self.existing(&folder, name), Some(*verdict)));
         }
         for path in entries(&folder) {
-            if self.is_program(&path) && declared.iter().all(|(listed, _)| *listed != path) {
+            // Unit tests may test a header alone.
+            let is_header = spec.tests.is_some()
+                && has_stem(&path, "reference")
+                && self.languages.iter().any(|it| it.is_header(&path));
+            if (self.is_program(&path) || is_header)
+                && declared.iter().all(|(listed, _)| *listed != path)
+            {
                 let verdict = has_stem(&path, "reference").then_some(Verdict::Ac);
                 declared.push((path, verdict));
             }

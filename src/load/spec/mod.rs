@@ -3,6 +3,7 @@
 mod build;
 mod cases;
 mod check;
+mod framework;
 mod group;
 mod quantity;
 mod unit;
@@ -18,6 +19,7 @@ pub use cases::{
     ArgsSpec, CaseSpec, CasesSpec, ContentSpec, ExitSpec, ExitWord, ExpectedSpec, FilesSpec,
 };
 pub use check::CheckSpec;
+pub use framework::FrameworkSpec;
 pub use group::{GroupSpec, Scoring};
 pub use quantity::Amount;
 pub use unit::TestsSpec;
