@@ -19,7 +19,7 @@ inputs:
   reports:
     description: Report files to write, one KIND=PATH on each line
   install-needs:
-    description: If true, what the problems list under [needs] is installed first, with apt and pip. Set it only for problems that you trust
+    description: If true, the problems' [needs], test frameworks and crates are installed first, with apt, pip and cargo. Set it only for problems that you trust
     default: "false"
   binary:
     description: A judge that is already installed. By default, this action's sources are built and cached

@@ -1,4 +1,5 @@
-//! Lists the package's own sources, which exports carry to machines where they are built again.
+//! Lists the package's own sources, which exports carry to machines where they are built again,
+//! and the example problems among them.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -15,7 +16,9 @@ fn main() -> io::Result<()> {
         list(Path::new(part), &mut table)?;
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
-    fs::write(out.join("sources.rs"), format!("&[{table}]"))
+    fs::write(out.join("sources.rs"), format!("&[{table}]"))?;
+    let starters = table.lines().filter(|line| line.starts_with("(\"src/author/new/starters/"));
+    fs::write(out.join("starters.rs"), format!("&[{}]", String::from_iter(starters)))
 }
 
 fn list(path: &Path, table: &mut String) -> io::Result<()> {

@@ -26,3 +26,4 @@ jobs:
       - uses: my-course/judge@main
         with:
           problems: .course/problems
+          install-needs: true

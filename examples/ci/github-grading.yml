@@ -39,6 +39,7 @@ jobs:
           path: work
           problems: course/problems
           sandbox: namespaces
+          install-needs: true
           # The job then fails only on a judge error.
           min-score: 0
           reports: |

@@ -18,6 +18,8 @@ judge:
         (cd "$sources" && cargo install --locked --path judge --root "$root")
         rm -r "$sources"
       fi
+    # This installs what the problems need, such as their test framework.
+    - .judge/bin/judge doctor --needs | PIP_BREAK_SYSTEM_PACKAGES=1 sh -e
     - .judge/bin/judge run --color always --report junit=judge.xml
   artifacts:
     when: always

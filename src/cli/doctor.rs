@@ -1,19 +1,22 @@
 //! `judge doctor`
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
 use super::args::{Global, SandboxChoice, sandbox_parser};
 use super::{Outcome, console};
 use crate::engine::{Engine, LanguageTrial, Need, Options, TrialStatus, try_languages};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::export::crates::Crates;
 use crate::language::Languages;
 use crate::layout::settings_path;
-use crate::load::Course;
-use crate::model::{Installer, Needs};
+use crate::model::{Installer, Needs, Problem};
 use crate::report::terminal::{Align, Page, Styled, Table, style};
 use crate::report::wording;
 use crate::results::SCHEMA;
 use crate::sandbox::{Level, Refusal};
+use crate::text;
 
 /// Check this machine: the sandbox, a trial run in each language, and what the course needs
 #[derive(Debug, clap::Args)]
@@ -46,8 +49,16 @@ struct Document<'a> {
 }
 
 pub fn doctor(args: &Args, global: &Global) -> Result<Outcome> {
-    let (engine, needs) = open(args, global)?;
-    let needs = engine.builder.look_for(&needs, &engine.host.languages)?;
+    let (engine, listed, problems) = open(args, global)?;
+    let mut needs = Vec::from_iter(problems.iter().filter_map(|it| framework(&engine, it)));
+    needs.extend(engine.builder.look_for(&listed, &engine.host.languages)?);
+    for problem in &problems {
+        needs.extend(Error::collect(Crates::of(problem)?.iter().map(Crates::need))?);
+    }
+    let mut seen = HashSet::new();
+    needs.retain(|it| {
+        seen.insert((it.kind, it.name.clone(), it.install.clone(), it.found.is_some()))
+    });
     if args.needs {
         let document = serde_json::json!({ "schema": SCHEMA, "needs": needs });
         return global.print(&document, || install_script(&needs)).map(|()| Outcome::Success);
@@ -71,7 +82,7 @@ pub fn doctor(args: &Args, global: &Global) -> Result<Outcome> {
 }
 
 /// In a course, its own languages are tried too. There need not be one.
-fn open(args: &Args, global: &Global) -> Result<(Engine, Needs)> {
+fn open(args: &Args, global: &Global) -> Result<(Engine, Needs, Vec<Problem>)> {
     let here = std::env::current_dir().unwrap_or_default();
     let configured = here.ancestors().any(|folder| settings_path(folder).is_file());
     let course = match configured || global.problems.is_some() {
@@ -80,19 +91,36 @@ fn open(args: &Args, global: &Global) -> Result<(Engine, Needs)> {
     };
     let options = Options { sandbox: args.sandbox, reuse_results: false, ..Options::default() };
     let Some(course) = course else {
-        return Ok((Engine::open(Languages::builtin(), options, Vec::new())?, Needs::default()));
+        return Ok((
+            Engine::open(Languages::builtin(), options, Vec::new())?,
+            Needs::default(),
+            Vec::new(),
+        ));
     };
-    let (languages, needs) = demands(&course);
-    Ok((Engine::open(languages, options, vec![course.root, course.folder])?, needs))
-}
-
-/// The languages and the needs of all the problems. `verify` reports those that do not load.
-fn demands(course: &Course) -> (Languages, Needs) {
+    // `verify` reports the problems that do not load.
     let ids = course.ids().into_iter().map(|id| [id.to_owned()]);
     let problems: Vec<_> = ids.flat_map(|id| course.load(&id)).flatten().collect();
     let mut needs = course.settings.needs.clone();
     problems.iter().for_each(|problem| needs.add(&problem.needs_with_tools()));
-    (course.languages_for(&problems), needs)
+    let languages = course.languages_for(&problems);
+    Ok((Engine::open(languages, options, vec![course.root, course.folder])?, needs, problems))
+}
+
+/// The problem's framework. Its programs and Python's libraries are needs of their own.
+fn framework(engine: &Engine, problem: &Problem) -> Option<Need> {
+    let tests = problem.tests.as_ref()?;
+    let (about, language) = (tests.framework.about(), problem.tested_language());
+    let absent = language.filter(|it| engine.builder.toolchain(it).is_err());
+    let mut apt = Vec::from_iter(absent.iter().flat_map(|it| it.installed_by()));
+    apt.extend(about.apt.iter().filter(|_| tests.framework.find(&problem.needs.jars).is_none()));
+    let install = (!apt.is_empty())
+        .then(|| Installer::apt_get(&format!("install -y {}", text::shell_words(apt))));
+    let found = engine
+        .builder
+        .framework_tools(problem, tests)
+        .ok()
+        .map(|(language, tools, _)| tools.version.unwrap_or(language.name));
+    Some(Need { kind: "frameworks", name: about.id.to_owned(), found, install })
 }
 
 fn install_script(needs: &[Need]) -> String {
@@ -111,13 +139,15 @@ fn write_needs(page: &mut Page, needs: &[Need]) {
         return;
     }
     let mut table = Table::titled(["Needed", "Status", "Details"].map(|it| (it, Align::Left)));
-    for Need { name, found, install, .. } in needs {
+    for Need { kind, name, found, install } in needs {
         let status = match found {
             Some(_) => Styled::new("ok", style::GOOD),
             None => Styled::new("not installed", style::BAD),
         };
-        let details = found.clone().or(install.clone()).unwrap_or_default();
-        table.row([name.as_str().into(), status, details.into()]);
+        let details = found.clone().or(install.clone());
+        let details = details.unwrap_or("it takes what is missing beside it".into());
+        let name = if *kind == "frameworks" { format!("{name} tests") } else { name.clone() };
+        table.row([name.into(), status, details.into()]);
     }
     page.blank_line();
     table.write(page, 0);

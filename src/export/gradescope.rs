@@ -7,10 +7,12 @@ use std::time::Duration;
 use walkdir::WalkDir;
 
 use super::bundle::Bundle;
+use super::crates::Crates;
 use super::image::{self, Toolchain};
 use super::{Export, Exported, parts, spec, unit};
 use crate::engine::{Options, TIMEOUTS_SHARE};
 use crate::error::{At, Error, Result};
+use crate::framework::{self, About};
 use crate::grading::{Controls, Grader};
 use crate::language::{Language, Languages};
 use crate::load::Course;
@@ -63,12 +65,18 @@ pub fn export(
         files.extend([false, true].into_iter().flat_map(|it| parts::test_files(problem, it)));
         files.extend(problem.extra_files()?.iter().map(|path| parts::file(problem, path)));
         bundle.copy_all(&files)?;
+        for (crates, number) in Crates::of(problem)?.into_iter().zip(1..) {
+            for (name, text) in crates.files {
+                bundle.write(format!("crates/{}-{number}/{name}", problem.id), text)?;
+            }
+        }
         needs.add(&problem.needs_with_tools());
         let own = files.iter().filter_map(|file| languages.of(&file.path));
         let has_libraries = !problem.needs_with_tools().python.is_empty();
         let python = languages.get(Languages::PYTHON).filter(|_| has_libraries);
         // Two problems may have one language installed in two ways.
-        let used = problem.expected_languages().chain(own).chain(python);
+        let used =
+            problem.expected_languages().chain(problem.tested_language()).chain(own).chain(python);
         needed.extend(used.map(|it| ((&it.id, it.tools(), &it.packages), it)));
         if problem.limits.memory > USUAL_MEMORY {
             let (id, memory) = (&problem.id, show_size(problem.limits.memory));
@@ -92,10 +100,13 @@ pub fn export(
     let (mut installs, mut toolchains) = (String::new(), Vec::new());
     for language in needed.into_values() {
         let (tools, packages) = (language.tools().join(" "), language.packages.join(" "));
-        let toolchain = Toolchain::of(&engine, language);
-        if let Some((installer, version)) =
-            language.quirks().installer.zip(toolchain.image.as_ref())
-        {
+        let (mut toolchain, mut installer) =
+            (Toolchain::of(&engine, language), language.quirks().installer);
+        let tests_it = |it: &&Problem| it.tested_language().is_some_and(|it| it.id == language.id);
+        if frameworks(problems.iter().filter(tests_it)).any(|it| it.id == "node") {
+            (toolchain, installer) = (toolchain.with_test_runner(), Some("want_node"));
+        }
+        if let Some((installer, version)) = installer.zip(toolchain.image.as_ref()) {
             installs += &format!("{installer} {version}\n");
         } else if language.packages.is_empty() {
             let id = &language.id;
@@ -110,9 +121,13 @@ pub fn export(
         toolchains.push(toolchain);
     }
     installs += &install_needs(&needs, course.settings.languages.python_interpreter());
-    installs += &install_frameworks(&problems);
+    let apt = BTreeSet::from_iter(frameworks(&problems).flat_map(|it| it.apt));
+    installs
+        .extend((!apt.is_empty()).then(|| format!("want_packages {}\n", text::shell_words(&apt))));
     warnings.extend(image::differences(&toolchains));
-    let setup = SETUP.replace("@RUST_VERSION@", image::OLDEST_RUST);
+    let setup = SETUP
+        .replace("@RUST_VERSION@", image::OLDEST_RUST)
+        .replace("# @TRIALS@\n", &trials(&problems));
     let seconds = |share: f64| format!("{:.1}s", timeout.as_secs_f64() * share);
     let run = RUN
         .replace("@TIME_FACTOR@", &time_factor.to_string())
@@ -150,15 +165,21 @@ fn install_needs(needs: &Needs, python: &str) -> String {
     lines
 }
 
-/// The lines of the setup script that install the problems' frameworks.
-fn install_frameworks(problems: &[Problem]) -> String {
-    let mut installs = BTreeSet::new();
-    for about in problems.iter().filter_map(|it| Some(it.tests.as_ref()?.framework.about())) {
-        if !about.apt.is_empty() {
-            installs.insert(format!("want_packages {}\n", text::shell_words(about.apt)));
-        }
-    }
-    String::from_iter(installs)
+fn frameworks<'a>(
+    problems: impl IntoIterator<Item = &'a Problem>,
+) -> impl Iterator<Item = About<'a>> {
+    problems.into_iter().filter_map(|it| Some(it.tests.as_ref()?.framework.about()))
+}
+
+/// The lines of the setup script that try each built-in framework. With no reference to fail too,
+/// one that is broken in the image would cost every student the points.
+fn trials(problems: &[Problem]) -> String {
+    let known = framework::builtin();
+    let used = known
+        .iter()
+        .map(|it| it.about().id)
+        .filter(|id| frameworks(problems).any(|it| it.id == *id));
+    used.map(|id| format!("try_framework {id}\n")).collect()
 }
 
 /// Says so if a submission could need more time than it will get.

@@ -25,6 +25,8 @@ const VERSIONS: [(&str, &str); 8] = [
 /// The judge itself may have to be built in the image, so no older Rust will do.
 pub const OLDEST_RUST: &str = env!("CARGO_PKG_RUST_VERSION");
 
+const USUAL_NODE: &str = "20.20.2";
+
 /// One language's toolchain in the image and on this machine.
 #[derive(Serialize)]
 pub struct Toolchain {
@@ -49,6 +51,12 @@ impl Toolchain {
         };
         let here = told.as_deref().and_then(number_in).map(str::to_owned);
         Self { language: language.name.clone(), source, image, here }
+    }
+
+    /// This machine's Node.js in place of Ubuntu's, which has no test runner.
+    pub fn with_test_runner(self) -> Self {
+        let image = self.here.clone().or(Some(USUAL_NODE.to_owned()));
+        Self { source: "Node.js's own release".to_owned(), image, ..self }
     }
 
     /// `Java 11 (17.0.2 here)`, if the two are different releases.

@@ -4,6 +4,7 @@
 
 mod bundle;
 mod copies;
+pub mod crates;
 pub mod gradescope;
 pub mod image;
 pub mod listing;

@@ -106,6 +106,11 @@ impl Language {
             && !self.is_source(file)
     }
 
+    /// The names by which apt installs it.
+    pub fn installed_by(&self) -> impl Iterator<Item = &str> {
+        self.packages.iter().map(String::as_str)
+    }
+
     /// This language, with programs started as the module at `path` below the working folder.
     pub fn starting_module(mut self, path: &Path) -> Self {
         let Some(flag) = self.quirks().module_flag else { return self };

@@ -136,8 +136,13 @@ impl Problem {
         };
         let allowed = self.known_languages.iter().filter(|it| self.allows(&it.id));
         let any_is_taken = allowed.clone().any(is_taken);
-        let tested = self.tested_language().map(|language| &language.id);
-        allowed.filter(move |it| tested.map_or(!any_is_taken || is_taken(it), |id| it.id == *id))
+        let is_tested = |it: &Language| {
+            let (tested, own) = (self.tested_language()?, it.extensions.first()?);
+            Some(
+                tested.id == it.id || tested.is_foreign_source(&Path::new("a").with_extension(own)),
+            )
+        };
+        allowed.filter(move |it| is_tested(it).unwrap_or(!any_is_taken || is_taken(it)))
     }
 
     /// Each form that a submission may have, as its names and globs, if the problem has any.

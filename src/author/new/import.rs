@@ -1,4 +1,4 @@
-//! Takes a problem's cases from a folder or an archive.
+//! Takes a problem's cases or unit tests from a folder or an archive.
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
@@ -12,9 +12,10 @@ use walkdir::WalkDir;
 use super::recognise::{CaseCounts, Recognised, recognise};
 use crate::archive::{self, Budget, Scratch};
 use crate::error::{At, Error, Result};
+use crate::framework::Framework;
 use crate::model::ProblemLimits;
-use crate::text;
 use crate::units::{GIB, MIB, parse_size, parse_time};
+use crate::{submission, text};
 
 /// Copies the cases in `from` below the folder `to`, and reads the limits where `from` has any.
 /// Returns their counts, and warnings for their author.
@@ -50,7 +51,8 @@ pub fn import(
     let found = recognise(&files, &samples);
     if found.counts.cases == 0 {
         return Err(Error::new(format!("there are no cases in {}", text::path(from))).hint(
-            "cases are pairs such as 1.in and 1.out, input1.txt and output1.txt, or 01 and 01.a",
+            "cases are pairs such as 1.in and 1.out, input1.txt and output1.txt, or 01 and 01.a; \
+             for unit tests, add --tests FRAMEWORK",
         ));
     }
     for (file, name) in &found.files {
@@ -58,6 +60,42 @@ pub fn import(
     }
     warnings.extend(skipped_file_warnings(&all, &found));
     Ok((found.counts, warnings))
+}
+
+/// Copies the unit tests in `from` below the folder `to`. Returns how many files hold any, and warnings.
+pub fn import_tests(
+    from: &Path,
+    to: &Path,
+    framework: &dyn Framework,
+) -> Result<(usize, Vec<String>)> {
+    let mut warnings = Vec::new();
+    let is_archive = fs::metadata(from).at("read", from)?.is_file();
+    let scratch = is_archive.then(|| unpack(from, &mut warnings)).transpose()?;
+    let root = scratch.as_ref().map_or(from, Scratch::path);
+    let mut files = list(root)?;
+    files.retain(|file| !file.iter().any(|part| submission::is_clutter(&part.to_string_lossy())));
+    let is_home = |folder: &&Path| folder.ends_with("tests") || folder.ends_with("test");
+    let homes = files.iter().filter_map(|file| file.ancestors().skip(1).filter(is_home).last());
+    let home = is_home(&root).then_some(Path::new("")).or(homes.min_by_key(|it| it.iter().count()));
+    let (mut count, mut left) = (0, Vec::new());
+    for file in &files {
+        let name = file.strip_prefix(home.unwrap_or(Path::new(""))).ok();
+        let text = || text::read(&root.join(file), MIB).unwrap_or_default();
+        let has_tests = name.is_some_and(|name| framework.has_tests(name, &text()));
+        count += usize::from(has_tests);
+        // Outside a folder of their own, the tests may lie beside a solution, which must not go out.
+        match name.filter(|name| home.is_some() || has_tests || framework.is_left_out(name)) {
+            Some(name) => copy(&root.join(file), &to.join(name))?,
+            None => left.push(file.display()),
+        }
+    }
+    if count == 0 {
+        let id = framework.about().id;
+        return Err(Error::about(from, format!("holds no test file for {id}"))
+            .hint("give the folder of the tests, or that of a project with tests/"));
+    }
+    warnings.extend((!left.is_empty()).then(|| format!("not imported: {}", text::list(left))));
+    Ok((count, warnings))
 }
 
 fn unpack(from: &Path, warnings: &mut Vec<String>) -> Result<Scratch> {

@@ -1,7 +1,8 @@
-//! Starts a problem: a small one that verifies at once, or one made of another judge's cases.
+//! Starts a problem: a small one that verifies at once, or one made of existing cases or tests.
 
 mod import;
 mod recognise;
+mod starter;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,11 +10,12 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::error::{At, Error, Result};
+use crate::framework::Framework;
 use crate::language::{REFERENCES, Tool};
 use crate::load::{Course, Settings};
 use crate::model::ProblemLimits;
-use crate::text;
 use crate::units::{MIB, show_size};
+use crate::{layout, text};
 use recognise::CaseCounts;
 
 /// The cases of the example problem: each one's name, and the two numbers to add.
@@ -33,6 +35,8 @@ pub enum Start<'a> {
     Example(Option<&'a str>),
     /// The cases in this folder or archive.
     Cases(&'a Path),
+    /// This framework's example, or else the tests in this folder or archive.
+    Tests(&'a str, Option<&'a Path>),
 }
 
 /// What was made, as `judge new` reports it.
@@ -43,6 +47,9 @@ pub struct Created {
     pub counts: CaseCounts,
     /// The path of the reference solution, from the problem's folder.
     pub reference: Option<String>,
+    /// How many files hold unit tests.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test_files: Option<usize>,
     pub warnings: Vec<String>,
 }
 
@@ -86,9 +93,22 @@ pub fn create(problems: Option<&Path>, id: &str, start: &Start<'_>) -> Result<Cr
 fn make(folder: &Path, id: &str, start: &Start<'_>, settings: &Settings) -> Result<Created> {
     let scratch = tempfile::Builder::new().prefix(".judge-").tempdir_in(folder);
     let scratch = scratch.at("write in", folder)?;
-    let (draft, dir) = (scratch.path().join("problem"), folder.join(id));
-    let mut limits = settings.limits;
-    let (created, task) = match start {
+    let (draft, dir) = (scratch.path().join(id), folder.join(id));
+    let (mut limits, mut rest) = (settings.limits, include_str!("spec_comments.toml").to_owned());
+    let (mut created, task) = match start {
+        Start::Tests(name, None) => {
+            let created;
+            (created, rest) = write_starter(&draft, framework(settings, name)?, id)?;
+            (created, starter::TASK)
+        }
+        Start::Tests(name, Some(from)) => {
+            let to = draft.join(layout::TESTS);
+            let (count, warnings) = import::import_tests(from, &to, framework(settings, name)?)?;
+            fs::create_dir(draft.join("solutions")).at("write in", folder)?;
+            rest = starter::spec(name, &[]);
+            let created = Created { test_files: Some(count), warnings, ..Created::default() };
+            (created, "Say here which functions to write, and what they must do.")
+        }
         Start::Example(language) => (write_example(&draft, *language, settings)?, TASK),
         Start::Cases(from) => {
             let (counts, warnings) = import::import(from, &draft.join("cases"), &mut limits)?;
@@ -98,10 +118,53 @@ fn make(folder: &Path, id: &str, start: &Start<'_>, settings: &Settings) -> Resu
         }
     };
     write(draft.join("statement.md"), &format!("# {id}\n\n{task}\n"))?;
-    write(draft.join("problem.toml"), &spec(id, limits, settings.limits))?;
+    write(draft.join("problem.toml"), &(spec(id, limits, settings.limits) + &rest))?;
+    if let Start::Tests(name, None) = start {
+        match starter::try_out(&draft, settings) {
+            Ok(cases) => created.counts.cases = cases,
+            Err(_) if works_under_own_id(scratch.path(), name, settings)? => {
+                let cause = "it is a keyword there, or the name of something else";
+                return Err(starter::unfit(id, name).cause(cause));
+            }
+            Err(why) => {
+                let why = why.to_string().replace(&text::path(&draft), &text::path(&dir));
+                created.warnings.push(format!("the example does not work here yet: {why}"));
+            }
+        }
+    }
     // This fails, rather than replace a folder that has come to hold something.
     fs::rename(&draft, &dir).at("create", &dir)?;
     Ok(Created { path: text::path(&dir), ..created })
+}
+
+fn framework<'a>(settings: &'a Settings, name: &str) -> Result<&'a dyn Framework> {
+    let known = settings.frameworks.iter().map(|it| &**it);
+    known.clone().find(|it| it.about().id == name).ok_or_else(|| {
+        let ids = text::list(known.map(|it| it.about().id));
+        Error::new(format!("unknown framework `{name}`")).hint(format!("use one of: {ids}"))
+    })
+}
+
+/// Writes a framework's example. Returns what was made, and the end of its spec.
+fn write_starter(draft: &Path, framework: &dyn Framework, id: &str) -> Result<(Created, String)> {
+    let files = starter::files(framework, id)?;
+    files.iter().try_for_each(|(name, text)| write(draft.join(name), text))?;
+    let mut names = files.iter().map(|(name, _)| name.display().to_string());
+    let reference = names.find(|name| name.starts_with("solutions/reference"));
+    let has_tests = |(name, text): &&(PathBuf, String)| {
+        name.strip_prefix(layout::TESTS).is_ok_and(|name| framework.has_tests(name, text))
+    };
+    let test_files = Some(files.iter().filter(has_tests).count());
+    let created = Created { reference, test_files, ..Created::default() };
+    Ok((created, starter::spec(framework.about().id, &files)))
+}
+
+/// Each language and library reserves its own names. A trial tells them from a fault of the machine.
+fn works_under_own_id(scratch: &Path, name: &str, settings: &Settings) -> Result<bool> {
+    let dir = scratch.join(".control").join(starter::OWN_ID);
+    let (_, spec) = write_starter(&dir, framework(settings, name)?, starter::OWN_ID)?;
+    write(dir.join("problem.toml"), &spec)?;
+    Ok(starter::try_out(&dir, settings).is_ok())
 }
 
 fn write_example(draft: &Path, language: Option<&str>, settings: &Settings) -> Result<Created> {
@@ -124,7 +187,7 @@ fn write_example(draft: &Path, language: Option<&str>, settings: &Settings) -> R
     Ok(Created { counts, reference: Some(path), warnings, ..Created::default() })
 }
 
-/// The text of problem.toml. A limit that equals the course's is commented out, so that it goes on
+/// The start of problem.toml. A limit that equals the course's is commented out, so that it goes on
 /// following judge.toml.
 fn spec(id: &str, limits: ProblemLimits, course: ProblemLimits) -> String {
     let comment_if = |same| if same { "# " } else { "" };
@@ -136,7 +199,7 @@ fn spec(id: &str, limits: ProblemLimits, course: ProblemLimits) -> String {
     };
     let memory = format!("{}memory = \"{memory}\"", comment_if(limits.memory == course.memory));
     let name = toml::Value::from(id);
-    format!("name = {name}\n\n[limits]\n{time}\n{memory}\n\n{}", include_str!("spec_comments.toml"))
+    format!("name = {name}\n\n[limits]\n{time}\n{memory}\n\n")
 }
 
 fn write(path: PathBuf, content: &str) -> Result<()> {

@@ -47,6 +47,30 @@ want_rust() {
   fi
 }
 
+# want_node VERSION: installs that release, unless it or a later one is there.
+want_node() {
+  local version machine=x64
+  version=$(node --version 2>/dev/null) || version=v0
+  [[ $(uname -m) != aarch64 ]] || machine=arm64
+  if ! printf '%s\n' "v$1" "$version" | sort --version-sort --check=quiet; then
+    want "curl update-ca-certificates" "curl ca-certificates"
+    curl --proto =https --fail --silent --show-error --location --retry 3 \
+      "https://nodejs.org/dist/v$1/node-v$1-linux-$machine.tar.gz" |
+      tar -xz --no-same-owner --strip-components=1 -C /usr/local
+  fi
+}
+
+# try_framework NAME: fails unless the framework's example problem works here.
+try_framework() {
+  local trial=$source_folder/trial
+  "$judge" new trial --tests "$1" --problems "$trial" >/dev/null
+  if ! "$judge" run --reference --problems "$trial" --time-factor 10; then
+    echo "$1 does not work in this image, so no student could earn the points of its tests." >&2
+    exit 1
+  fi
+  rm -r "$trial"
+}
+
 # want_python INTERPRETER LIBRARY...: installs the libraries for the whole system, where programs
 # find them.
 want_python() {
@@ -69,6 +93,16 @@ if ! "$judge" --version 2>/dev/null; then
   rm -r "$build"
 fi
 
+# Builds are offline, so they get the problems' crates from here.
+if [[ -d $source_folder/crates ]]; then
+  export CARGO_HOME=/opt/crates
+  for manifest in "$source_folder"/crates/*/Cargo.toml; do
+    cargo fetch --manifest-path "$manifest"
+  done
+  # A crate's files keep the modes that its author gave them.
+  [[ ! -d $CARGO_HOME ]] || chmod -R a+rX "$CARGO_HOME"
+fi
+
 # A fault shows in the image's build log, not in the first student's result.
 "$judge" list --problems "$source_folder/problems"
 unmet=$("$judge" doctor --needs --problems "$source_folder/problems") || true
@@ -76,3 +110,4 @@ if [[ -n $unmet ]]; then
   printf 'Something that the problems need is still missing, or not on PATH:\n%s\n' "$unmet" >&2
   exit 1
 fi
+# @TRIALS@

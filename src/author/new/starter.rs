@@ -1,0 +1,89 @@
+//! The example problem of each unit-test framework.
+
+use std::path::{Path, PathBuf};
+
+use crate::engine::Options;
+use crate::error::{Error, Result};
+use crate::framework::Framework;
+use crate::grading::{Entry, Grader, list_tests};
+use crate::load::{Course, Settings};
+use crate::submission::Match;
+use crate::verdict::Verdict;
+
+/// Each example's files, by their names from the top of the sources, as build.rs lists them.
+const STARTERS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/starters.rs"));
+const FOLDER: &str = "src/author/new/starters";
+/// The id of the problem that the examples are written for.
+pub const OWN_ID: &str = "starter";
+
+pub const TASK: &str = "Write a function `mean` that returns the mean of some numbers.";
+
+/// The example of `framework`, with its code named after the problem `id`.
+pub fn files(framework: &dyn Framework, id: &str) -> Result<Vec<(PathBuf, String)>> {
+    let name = framework.about().id;
+    let is_name = id.starts_with(|c: char| c.is_ascii_alphabetic())
+        && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    if !is_name {
+        return Err(unfit(id, name).cause("it must be a letter, and then letters, digits, - or _"));
+    }
+    let capitalised = |word: &str| {
+        let (first, rest) = word.split_at(word.len().min(1));
+        first.to_uppercase() + rest
+    };
+    let (snake, pascal) =
+        (id.replace('-', "_"), String::from_iter(id.split(['-', '_']).map(capitalised)));
+    let renamed = |text: &str| {
+        Vec::from_iter(text.split(OWN_ID).map(|it| it.replace("Starter", &pascal))).join(&snake)
+    };
+    let file = |(path, content): &(&str, &[u8])| {
+        let below = Path::new(path).strip_prefix(FOLDER).ok()?.strip_prefix(name).ok()?;
+        Some((renamed(below.to_str()?).into(), renamed(&String::from_utf8_lossy(content))))
+    };
+    let files = Vec::from_iter(STARTERS.iter().filter_map(file));
+    if files.is_empty() {
+        return Err(Error::new(format!("there is no example for {name}"))
+            .hint("give a folder of your own tests with --from"));
+    }
+    Ok(files)
+}
+
+pub fn unfit(id: &str, framework: &str) -> Error {
+    Error::new(format!("`{id}` cannot be the name of the code that {framework} tests"))
+        .hint("choose another id, such as word-count; to rename the folder later, add a `submit`")
+}
+
+/// The end of problem.toml, with the wrong solutions among `files`.
+pub fn spec(framework: &str, files: &[(PathBuf, String)]) -> String {
+    let solutions =
+        files.iter().filter_map(|(name, _)| name.strip_prefix("solutions").ok()?.iter().next());
+    let mut wrong = Vec::from_iter(solutions.map(|name| name.to_string_lossy()));
+    wrong.retain(|name| !name.starts_with("reference"));
+    wrong.dedup();
+    let declared = String::from_iter(wrong.iter().map(|name| format!("{name:?} = \"WA\"\n")));
+    format!(
+        "[tests]\nframework = {}\n# weights = {{ \"*empty*\" = 2 }}    # a test's share is otherwise 1\n\n\
+         [solutions]    # the wrong ones in solutions/, each with the verdict that it must get\n{declared}",
+        toml::Value::from(framework)
+    )
+}
+
+/// How many tests the problem in `dir` has, if its reference passes them all on this machine.
+pub fn try_out(dir: &Path, settings: &Settings) -> Result<usize> {
+    let mut course = Course::at(dir)?;
+    course.settings.clone_from(settings);
+    // The limits are not on trial.
+    let options = Options { time_factor: 10.0, ..Options::default() };
+    let mut problems = course.load(&[])?;
+    list_tests(&course, &mut problems, options)?;
+    let problem = &problems[0];
+    if let Some(why) = problem.why_unlisted() {
+        return Err(why.clone());
+    }
+    let reference = problem.require_reference()?.open(&problem.known_languages)?;
+    let entry = Entry::new(problem, Match::Found(reference));
+    let result = Grader::open(&course, options, &[])?.judge(&[entry], None, &|_| {}).remove(0);
+    match result.verdict {
+        Verdict::Ac => Ok(problem.cases.len()),
+        verdict => Err(Error::new(format!("its reference solution gets {verdict}"))),
+    }
+}
