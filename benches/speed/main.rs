@@ -11,6 +11,7 @@ mod output;
 mod rig;
 mod start;
 mod table;
+mod unit;
 
 use std::num::NonZeroUsize;
 
@@ -20,19 +21,20 @@ use rig::Rig;
 
 type Group = (&'static str, fn(&Rig));
 
-const GROUPS: [Group; 6] = [
+const GROUPS: [Group; 7] = [
     ("cases", cases::run),
     ("output", output::run),
     ("start", start::run),
     ("builds", builds::run),
     ("class", class::run),
     ("course", course::run),
+    ("unit", unit::run),
 ];
 
 /// Measure the judge beside its baselines
 #[derive(Parser)]
 struct Args {
-    /// Only the groups with this in their name: cases, output, start, builds, class or course
+    /// Only the groups with this in their name: cases, output, start, builds, class, course or unit
     filter: Option<String>,
     /// A tenth of the work, to try the benchmark itself; no target applies
     #[arg(long)]

@@ -1,0 +1,21 @@
+# It sells what is not there.
+import csv
+
+
+class Stock:
+    def __init__(self):
+        self.counts = {}
+
+    def count(self, item):
+        return self.counts.get(item, 0)
+
+    def add(self, item, amount):
+        self.counts[item] = self.count(item) + amount
+
+    def sell(self, item, amount):
+        self.add(item, -amount)
+
+    def deliver(self, path):
+        with open(path, newline="", encoding="utf-8") as file:
+            for row in csv.DictReader(file):
+                self.add(row["item"], int(row["amount"]))
