@@ -40,7 +40,10 @@ const FRAMEWORKS: [Framework; 4] = [
         names: ["twice.py", "test_many.py"],
         code: PYTHON,
         tests: ["from twice import twice\n", "def test_%():\n    assert twice(%) == % + %\n", ""],
-        commands: ["python3 -m pytest --version", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python3 -m pytest"],
+        commands: [
+            "python3 -m pytest --version",
+            "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python3 -m pytest",
+        ],
         target: Target::None,
     },
     Framework {

@@ -1,7 +1,7 @@
 # For a repository that `judge export student` wrote, as .gitlab-ci.yml: feedback at each push.
 # The student controls this run, so it gets visible cases only, and its score is no grade.
 judge:
-  # It has Rust, C, C++ and Python. Install other languages in before_script.
+  # It has Rust, C, C++ and Python. Install other languages, and python3-pip, in before_script.
   image: rust:1
   timeout: 20m
   cache:

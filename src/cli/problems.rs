@@ -253,12 +253,12 @@ fn rules(page: &mut Page, problem: &Problem) {
     if problem.build.is_none() || problem.languages.is_some() {
         rule("Languages", text::list(languages.iter().map(|language| &language.name)));
     }
-    let (needs, forms) = (&problem.needs, problem.to_hand_in());
+    let needs = &problem.needs;
     let jars = needs.jars.iter().map(|jar| disk::name_of(jar));
     let flagged = languages.iter().filter(|it| !it.flags.is_empty() && problem.build.is_none());
     let flags = flagged.map(|it| format!("{}: {}", it.name, text::shell_words(&it.flags)));
     for (label, items) in [
-        ("Hand in", Vec::from_iter((!forms.is_empty()).then(|| forms.join("; or ")))),
+        ("Hand in", Vec::from_iter(Some(problem.to_hand_in()).filter(|it| !it.is_empty()))),
         ("Tests", problem.tests.iter().map(|it| it.framework.about().id.to_owned()).collect()),
         (
             "Files",

@@ -125,6 +125,7 @@ pub fn export(
     installs
         .extend((!apt.is_empty()).then(|| format!("want_packages {}\n", text::shell_words(&apt))));
     warnings.extend(image::differences(&toolchains));
+    warnings.extend(framework_warning(&problems));
     let setup = SETUP
         .replace("@RUST_VERSION@", image::OLDEST_RUST)
         .replace("# @TRIALS@\n", &trials(&problems));
@@ -169,6 +170,19 @@ fn frameworks<'a>(
     problems: impl IntoIterator<Item = &'a Problem>,
 ) -> impl Iterator<Item = About<'a>> {
     problems.into_iter().filter_map(|it| Some(it.tests.as_ref()?.framework.about()))
+}
+
+/// Says so if the tests were listed with this machine's own copy of a framework.
+fn framework_warning(problems: &[Problem]) -> Option<String> {
+    let uses_system = |problem: &&Problem| {
+        let found = problem.tests.as_ref().and_then(|it| it.framework.find(&problem.needs.jars));
+        found.is_some_and(|files| !files.is_empty())
+    };
+    let ids = BTreeSet::from_iter(frameworks(problems.iter().filter(uses_system)).map(|it| it.id));
+    (!ids.is_empty()).then(|| {
+        let (ids, base) = (text::list(ids), image::BASE);
+        format!("the image has {ids} from {base}, which may be older than this machine's, so submit your solutions once")
+    })
 }
 
 /// The lines of the setup script that try each built-in framework. With no reference to fail too,

@@ -51,7 +51,7 @@ impl Exported {
             max_score: part.max_score(),
             unassessed: Points::round(part.unassessed),
             starter,
-            submit: whole.to_hand_in().join(", or "),
+            submit: whole.to_hand_in(),
         }
     }
 }

@@ -145,11 +145,15 @@ impl Problem {
         allowed.filter(move |it| is_tested(it).unwrap_or(!any_is_taken || is_taken(it)))
     }
 
-    /// Each form that a submission may have, as its names and globs, if the problem has any.
-    pub fn to_hand_in(&self) -> Vec<String> {
-        let others = self.tests.iter().flat_map(|tests| tests.forms.iter().skip(1));
-        let forms = [&self.submit].into_iter().chain(others).filter(|form| !form.is_empty());
-        forms.map(|form| Vec::from_iter(form.iter().map(Pattern::to_string)).join(", ")).collect()
+    /// What `submit` names, or else the main file of each form that a submission may have.
+    pub fn to_hand_in(&self) -> String {
+        let forms = self.tests.iter().flat_map(|tests| &tests.forms);
+        match Vec::from_iter(forms.filter_map(|form| Some(form.first()?.to_string()))) {
+            mains if mains.is_empty() => {
+                Vec::from_iter(self.submit.iter().map(Pattern::to_string)).join(", ")
+            }
+            mains => mains.join(" or "),
+        }
     }
 
     /// The language of its unit tests: their framework's, or else that of the files to hand in.

@@ -314,3 +314,35 @@ fn unit_tests_are_graded_without_the_reference_and_each_has_a_line() {
     assert!(results["tests"][2]["output"].as_str().unwrap().contains("1.5"), "{results:#}");
     assert!(!results.to_string().contains("77777"), "{results:#}");
 }
+
+#[test]
+fn setup_installs_each_framework_and_the_crates_and_fails_if_one_does_not_work() {
+    let course = Course::empty();
+    // With a list in place of its reference, a problem is exported on a machine without its tools.
+    for framework in ["cargo", "pytest", "junit", "node"] {
+        let spec = format!("withheld = 100\ntests.framework = '{framework}'");
+        course.write(format!("problems/{framework}/problem.toml"), spec);
+        course.write(format!("problems/{framework}/tests.json"), r#"{"files": {}}"#);
+    }
+    let manifest =
+        "[package]\nname = 'p'\n[dependencies]\nrand = '0.9'\n[features]\nx = ['rand/log']";
+    course.write("problems/cargo/include/default/Cargo.toml", manifest);
+    let image = Image::of(&course);
+    for tool in ["apt-get", "python3", "tar", "chmod"] {
+        image.tool(tool, &format!("echo {tool} \"$@\""));
+    }
+    image.tool("node", "echo v12.22.9");
+    image.tool("rustc", "echo rustc 999.0.0");
+    image.tool("curl", "echo curl \"$@\" >&2");
+    image.tool("cargo", "echo \"cargo $1 into $CARGO_HOME\"; cat \"$3\"");
+    image.replace_judge("case $1 in new) mkdir \"$6\"; echo \"tries $4\" >&2;; esac");
+    let setup = image.script("source/setup.sh").exits(0).says("-- junit4 junit5\n");
+    let setup = setup.says("pip install --quiet -- pytest\n").says("/node-v").says("tries junit");
+    setup.says("cargo fetch into /opt/crates").says("[dependencies.rand]\nfeatures = [\"log\"]");
+
+    image.replace_judge("[ \"$1\" != run ]");
+    image.script("source/setup.sh").exits(1).says("does not work in this image");
+    image.replace_judge("echo \"$CARGO_HOME\"");
+    image.0.write("autograder/submission/lib.rs", "");
+    image.script("run_autograder").says("/opt/crates");
+}

@@ -157,7 +157,11 @@ fn the_coursework_example_verifies_and_its_handout_judges_alike() {
         return;
     }
     let (example, scratch) = (repository().join("examples/coursework"), Course::empty());
-    let judge = |args: &[&str]| Output::of(support::command(&example).args(args));
+    // Those with unit tests have a test of their own.
+    let problems = std::fs::read_dir(example.join("problems")).unwrap().flatten();
+    let others = problems.filter(|it| !it.path().join("tests").exists());
+    let ids = Vec::from_iter(others.map(|it| format!("--problem={}", it.file_name().display())));
+    let judge = |args: &[&str]| Output::of(support::command(&example).args(args).args(&ids));
     assert_eq!(
         judge(&["verify", "--format=json"]).exits(0).json()["findings"],
         serde_json::json!([])

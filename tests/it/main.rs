@@ -70,6 +70,7 @@ mod toolchains;
 mod unit_authoring;
 mod unit_cargo;
 mod unit_exports;
+mod unit_frameworks;
 mod unit_go;
 mod unit_gtest;
 mod unit_junit;

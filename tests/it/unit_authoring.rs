@@ -104,7 +104,7 @@ fn list_and_show_give_the_tests_and_what_to_hand_in() {
     let facts = ["cases", "hidden_cases", "framework"].map(|key| &problem[key]);
     assert_eq!(json!(facts), json!([3, 1, "unittest"]));
     let shown = course.judge(&["show", "stats"]).exits(0).says("Mean.test_two");
-    shown.says("Hand in    stats.py; or ").says("Languages  Python\n").never_says("test_large");
+    shown.says("Hand in    stats.py or ").says("Languages  Python\n").never_says("test_large");
 }
 
 #[test]
