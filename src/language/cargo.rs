@@ -23,7 +23,8 @@ const NO_CRATE: [&str; 7] = [
 /// Whether Cargo's `message` says that a crate has not been downloaded.
 pub fn lacks_crate(message: &str) -> bool {
     let first = message.lines().find_map(|line| line.strip_prefix("error: ")).unwrap_or_default();
-    NO_CRATE.iter().any(|start| first.starts_with(start))
+    // A crate that is named by its path cannot be downloaded.
+    NO_CRATE.iter().any(|start| first.starts_with(start)) && !message.contains("failed to read `")
 }
 
 pub fn is_source(name: &Path) -> bool {

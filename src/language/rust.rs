@@ -72,12 +72,8 @@ fn modules(file: &Path, text: &str) -> Vec<Import> {
 const PANICKED: &str = " panicked at ";
 const OVERFLOWED: &str = "has overflowed its stack";
 
-pub fn overflowed_stack(stderr: &str) -> bool {
-    stderr.contains(OVERFLOWED) && stderr.contains("fatal runtime error")
-}
-
 pub fn trace(stderr: &str) -> Option<Trace> {
-    if overflowed_stack(stderr) {
+    if stderr.contains(OVERFLOWED) && stderr.contains("fatal runtime error") {
         return Some(Trace::new(OVERFLOWED, None).overflow_if(OVERFLOWED));
     }
     let (_, report) = stderr.split_once(PANICKED)?;

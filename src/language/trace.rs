@@ -3,7 +3,7 @@
 use std::path::Path;
 
 pub use super::c::undefined_behaviour;
-pub use super::rust::{overflowed_stack, without_thread_ids};
+pub use super::rust::without_thread_ids;
 use crate::text::shorten;
 
 const MAX_MESSAGE_CHARS: usize = 160;

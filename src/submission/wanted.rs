@@ -90,6 +90,9 @@ impl Wanted {
             return self.missing(&search, &others, guessed);
         };
         let copies = own[1..].iter().filter(|it| !it.is_auxiliary || first.is_auxiliary).cloned();
+        // A form may find some of the same files again from a folder further down.
+        let is_new = |file: &SourceFile| first.files.iter().all(|it| it.path != file.path);
+        let copies = copies.filter(|it| self.forms.is_empty() || it.files.iter().any(is_new));
         let rivals = search.versions(first).into_iter().chain(self.renamed(first)).chain(copies);
         let mut seen = HashSet::from([first.content()]);
         let rivals = rivals.filter(|it| seen.insert(it.content())).take(MAX_RIVALS);

@@ -28,7 +28,7 @@ fn short(result: &Value) -> String {
 #[test]
 fn a_file_or_a_crate_of_any_name_is_the_library() {
     let Some(course) = problem(&[("tests/basic/halves.rs", HALVES)]) else { return };
-    let binary = format!("#![deny(warnings)]\n{RIGHT}fn main() {{}}\n");
+    let binary = format!("#![deny(unused)]\n{RIGHT}fn main() {{}}\n");
     let chain =
         "pub fn half(n: u8) -> u8 { if let Some(n) = Some(n) && n > 0 { n / 2 } else { 0 } }";
     let top = "mod stats;\npub fn half(n: u8) -> u8 { stats::part(n) }\n";
@@ -42,6 +42,8 @@ fn a_file_or_a_crate_of_any_name_is_the_library() {
     ] {
         assert_verdict(&result_of(&course, files), "AC");
     }
+    let slip = result_of(&course, &[("Cargo.toml", &unused), ("src/lib.rs", "pub fn half(")]);
+    assert_verdict(&slip, "CE");
     let uses = format!("use not_downloaded_here::x;\n{RIGHT}");
     let result = result_of(&course, &[("Cargo.toml", &unused), ("src/lib.rs", &uses)]);
     assert_verdict(&result, "JE");
@@ -115,7 +117,7 @@ mod more {
     for (name, verdict, words) in [
         ("wrong", "WA", "thinking"),
         ("unwritten", "RE", "reached a `todo!()`: eights"),
-        ("recurses", "RE", "stack"),
+        ("recurses", "RE", "ran out of stack"),
         ("indexes", "RE", "vec![1].remove(3)"),
         ("waits", "RE", "in a worker"),
         ("more::panics", "WA", "expects a panic"),
@@ -212,4 +214,20 @@ fn a_problem_may_ask_for_a_procedural_macro() {
         short(&result_of(&course, &[("lib.rs", &code.replace('/', "-"))])),
         "four AC, six WA"
     );
+}
+
+#[test]
+fn a_crate_beside_the_library_is_the_students_to_get_right() {
+    let Some(course) = problem(&[
+        ("include/default/Cargo.toml", &format!("{MANIFEST}[dependencies]\npart.path = 'part'\n")),
+        ("include/default/part/Cargo.toml", &MANIFEST.replace("mine", "part")),
+        ("include/default/src/lib.rs", "pub use part::half;"),
+        ("tests/halves.rs", &HALVES.replace("stats", "mine")),
+        ("solutions/reference/part/src/lib.rs", RIGHT),
+    ]) else {
+        return;
+    };
+    course.write("problems/stats/problem.toml", format!("submit = ['part/src/lib.rs']\n{SPEC}"));
+    assert_eq!(short(&result_of(&course, &[("part/src/lib.rs", WRONG)])), "four AC, six WA");
+    assert_verdict(&result_of(&course, &[("part/src/lib.rs", "pub fn half(")]), "CE");
 }

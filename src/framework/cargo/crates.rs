@@ -3,14 +3,18 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::manifest::{Manifest, STAND_IN};
+use super::manifest::Manifest;
 use crate::error::{At, Error, Result};
 use crate::framework::{Code, Workshop};
 use crate::language::cargo::{MANIFEST, lacks_crate};
 use crate::sandbox::Content;
 
 const SCRIPT: &str = ".judge/crates.sh";
+/// The one source that crates.toml names.
+const STAND_IN: &str = ".judge/empty.rs";
 const BUILT: &str = "/target/debug/";
+/// A problem's crates may take this many times as long as any other build.
+const TIME_FACTOR: u32 = 10;
 const KEPT: [&str; 4] =
     ["target/debug/deps", "target/debug/build", "judge_code.txt", "judge_tests.txt"];
 
@@ -34,6 +38,10 @@ impl Crates {
         let Some(text) = manifest.for_crates(code) else { return Ok(Ok(Self::default())) };
         let mut job = shop.job(["sh", SCRIPT].map(Into::into).into())?;
         job.env.push(("FEATURES".into(), Vec::from_iter(manifest.features()).join(",").into()));
+        if manifest.is_given {
+            job.limits.cpu *= TIME_FACTOR;
+            job.limits.wall *= TIME_FACTOR;
+        }
         let folders = manifest.folders();
         job.files = code.contents();
         job.files.retain(|(name, _)| {
@@ -53,21 +61,24 @@ impl Crates {
         Ok(Ok(Self { folder: Some(folder), for_code, for_tests, out_dir }))
     }
 
-    /// Why the dependencies did not build, unless it is for a mistake in a crate that the student wrote.
+    /// Why the dependencies did not build, unless it is for a crate that the student had to write.
     pub fn fault(code: Code<'_>, manifest: &Manifest, message: &str) -> Option<Error> {
-        let has_own = !manifest.folders().is_empty() && message.contains("could not compile");
-        let who = if manifest.is_given { code.problem } else { "the project" };
         let first = message.lines().find_map(|line| line.strip_prefix("error: "));
+        let (who, place) = match manifest.is_given {
+            true => (code.problem, "a crate with its Cargo.toml"),
+            false => ("the project", "the project"),
+        };
         let error = if lacks_crate(message) {
-            let place =
-                if manifest.is_given { "a crate with its Cargo.toml" } else { "the project" };
             Error::new(format!("{who} needs a crate that is not on this machine"))
                 .hint(format!("builds are offline: run `cargo fetch` in {place}, then judge again"))
+        } else if first.is_some() && !manifest.folders().is_empty() {
+            return None;
         } else {
-            Error::new(format!("the dependencies of {who} do not build"))
-                .hint("a crate in a folder counts only if the problem's own Cargo.toml names it")
+            Error::new(format!("the dependencies of {who} do not build")).hint(format!(
+                "see that `cargo test --offline` works in {place}; only a problem may name a crate by its path"
+            ))
         };
-        (!has_own).then(|| error.cause(first.unwrap_or(message)))
+        Some(error.cause(first.unwrap_or("Cargo took too much time or memory")))
     }
 }
 

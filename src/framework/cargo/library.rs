@@ -25,6 +25,8 @@ pub const TESTS: &str = ".judge/out/tests";
 const HARNESS: &str = "judge_harness";
 /// The editions that are tried for code that does not say which it is in.
 const EDITIONS: [&str; 2] = ["2021", "2024"];
+/// The errors that the want of a crate brings about.
+const UNRESOLVED: [&str; 3] = ["[E0432]", "[E0433]", "[E0463]"];
 /// Each job has another working folder, which no message or backtrace is to name.
 const RUSTC: &str = r#"exec rustc --remap-path-prefix="$PWD"= "$@""#;
 
@@ -66,6 +68,8 @@ pub fn variables(code: Code<'_>) -> Result<Vec<(OsString, OsString)>> {
 pub fn started_binaries(suite: Suite<'_>) -> BTreeSet<String> {
     let sources = suite.beside.iter().filter(|(name, _)| is_source(name));
     let texts = sources.filter_map(|(_, content)| str::from_utf8(content).ok());
+    // This is asked for every run, and the pattern is slow.
+    let texts = texts.filter(|text| text.contains("CARGO_BIN_EXE_") || text.contains("cargo_bin"));
     texts.flat_map(|text| BINARY.captures_iter(text)).map(|found| found[1].to_owned()).collect()
 }
 
@@ -99,7 +103,9 @@ impl<'a> Library<'a> {
         let mut options = Vec::from_iter(kind.iter().map(ToString::to_string));
         options.extend([format!("--crate-name={}", self.name), "-Cmetadata=judge".into()]);
         match (self.build_own(&self.root, &options, None)?, &self.no_crates) {
-            (Err(_), Some(error)) => Err(error.clone()),
+            (Err(message), Some(error)) if UNRESOLVED.iter().any(|it| message.contains(it)) => {
+                Err(error.clone())
+            }
             (built, _) => Ok(built),
         }
     }
@@ -118,8 +124,14 @@ impl<'a> Library<'a> {
 
     /// Builds a crate of the student's, in the edition that they wrote it in.
     fn build_own(&self, root: &Path, more: &[String], library: Option<&Path>) -> Result<Built> {
-        // A `main` that nothing calls is no reason to refuse a library.
-        let mut options = vec!["-Awarnings".into(), "-Adead_code".into()];
+        let mut options = vec!["-Awarnings".into()];
+        // A `main` that nothing calls is no reason to refuse a library, whatever lints it denies.
+        let has_main = self
+            .code
+            .files
+            .get(root)
+            .is_some_and(|it| self.shop.language().has_entry(&String::from_utf8_lossy(it)));
+        options.extend(has_main.then(|| "--force-warn=dead_code".into()));
         options.extend([more, &self.crates.for_code, &self.manifest.lints()].concat());
         let mut editions = Vec::from_iter(self.manifest.edition().or(self.edition_of_flags()));
         let others = EDITIONS.into_iter().filter(|it| !editions.contains(it)).collect::<Vec<_>>();
@@ -133,7 +145,7 @@ impl<'a> Library<'a> {
             job.readable.extend(library.map(Path::to_owned));
             match self.shop.build(job, &[OUT])? {
                 Ok(folder) => return Ok(Ok(folder)),
-                Err(message) if !message.starts_with("error") => return Ok(Err(message)),
+                Err(message) if !message.contains("error: aborting") => return Ok(Err(message)),
                 Err(message) => failures.push(message),
             }
         }

@@ -10,9 +10,6 @@ use crate::framework::Code;
 use crate::language::CARGO_LANGUAGE;
 use crate::language::cargo::{BUILD_SCRIPT, MANIFEST};
 
-/// The one source of the library and the test that stand in for the real ones while Cargo runs.
-pub const STAND_IN: &str = ".judge/empty.rs";
-
 const FOR_CODE: [&str; 1] = ["dependencies"];
 const FOR_ALL: [&str; 3] = ["dependencies", "dev-dependencies", "build-dependencies"];
 
@@ -148,33 +145,13 @@ impl Manifest {
         if self.dependencies().is_empty() && !has_script {
             return None;
         }
-        let edition = self.edition().filter(|_| self.is_given).unwrap_or("2021");
-        let build = if has_script { Value::from(script) } else { Value::from(false) };
-        let mut made = toml::toml! {
-            [package]
-            name = "judge_code"
-            version = "0.0.0"
-            edition = edition
-            build = build
-            autobins = false
-            autoexamples = false
-            autotests = false
-            autobenches = false
-
-            [lib]
-            path = STAND_IN
-
-            [[test]]
-            name = "judge_tests"
-            path = STAND_IN
-
-            [profile.dev]
-            debug = false
-            incremental = false
-
-            [workspace]
-            members = []
-        };
+        let mut made: Table = include_str!("crates.toml").parse().expect("a valid manifest");
+        if has_script {
+            insert(&mut made, &["package", "build"], &script.into());
+        }
+        if let Some(edition) = self.edition().filter(|_| self.is_given) {
+            insert(&mut made, &["package", "edition"], &edition.into());
+        }
         let mut copied: Vec<_> = self.dependencies().into_iter().map(|(keys, _)| keys).collect();
         copied.extend([vec!["features"], vec!["workspace", "dependencies"]]);
         for keys in copied {

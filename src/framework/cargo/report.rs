@@ -8,7 +8,7 @@ use regex_lite::Regex;
 use super::values;
 use crate::framework::{Ended, Frame, Record, Status};
 use crate::language::cargo::is_source;
-use crate::language::trace::{self, Location};
+use crate::language::trace::{Location, Trace};
 use crate::layout;
 use crate::sandbox::Exit;
 
@@ -45,7 +45,8 @@ pub fn read(ended: Ended<'_>, id: &str) -> Record {
                 stderr.extend(other.map(|it| it.as_printed()));
                 own.record()
             }
-            (None, _) => failed(returned_error(&mut stderr)),
+            (None, Some(other)) => other.record(),
+            (None, None) => failed(returned_error(&mut stderr)),
         },
         Some(why) if why.starts_with("failed: test did not panic") => {
             failed("the test expects a panic, and there was none".into())
@@ -64,12 +65,9 @@ pub fn read(ended: Ended<'_>, id: &str) -> Record {
 
 /// The record of a test whose process ended before libtest could tell.
 fn unfinished(ended: Ended<'_>, panics: [Option<Panic<'_>>; 2], stderr: &mut String) -> Record {
-    if trace::overflowed_stack(stderr) {
-        let message = "the stack overflowed, as it does in a recursion that never ends".into();
-        return Record { status: Status::Crashed, message, ..Record::default() };
-    }
     let mut panics = panics.into_iter().flatten();
-    let fatal = (ended.exit == Exit::Signal(libc::SIGABRT)).then(|| panics.next()).flatten();
+    let is_fatal = ended.exit == Exit::Signal(libc::SIGABRT) && Trace::fatal(stderr).is_none();
+    let fatal = is_fatal.then(|| panics.next()).flatten();
     stderr.extend(panics.map(|it| it.as_printed()));
     fatal.map(|it| Record { status: Status::Crashed, ..it.record() }).unwrap_or_default()
 }
