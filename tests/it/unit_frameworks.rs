@@ -58,7 +58,7 @@ examples! {
     junit: "MeanMarks.java",
     gtest: "mean_marks.cpp",
     go: "mean_marks.go",
-    node: "mean_marks.js",
+    node: "mean-marks.js",
 }
 
 #[test]

@@ -30,10 +30,13 @@ pub fn files(framework: &dyn Framework, id: &str) -> Result<Vec<(PathBuf, String
         let (first, rest) = word.split_at(word.len().min(1));
         first.to_uppercase() + rest
     };
-    let (snake, pascal) =
-        (id.replace('-', "_"), String::from_iter(id.split(['-', '_']).map(capitalised)));
+    let pascal = String::from_iter(id.split(['-', '_']).map(capitalised));
+    // Where code is imported by its path, its file's name may keep the id's dashes.
+    let plainest = framework.forms(id).concat().into_iter().next().unwrap_or_default();
+    let keeps_dashes = Path::new(&plainest).file_stem() == Some(id.as_ref());
+    let module = if keeps_dashes { id.to_owned() } else { id.replace('-', "_") };
     let renamed = |text: &str| {
-        Vec::from_iter(text.split(OWN_ID).map(|it| it.replace("Starter", &pascal))).join(&snake)
+        Vec::from_iter(text.split(OWN_ID).map(|it| it.replace("Starter", &pascal))).join(&module)
     };
     let file = |(path, content): &(&str, &[u8])| {
         let below = Path::new(path).strip_prefix(FOLDER).ok()?.strip_prefix(name).ok()?;
