@@ -33,7 +33,10 @@ struct Run {
 
 static RUN: Mutex<Option<Run>> = Mutex::new(None);
 
-thread_local!(static IS_MAIN: Cell<bool> = const { Cell::new(false) });
+thread_local! {
+    static IS_MAIN: Cell<bool> = const { Cell::new(false) };
+    static IS_ENDING: Cell<bool> = const { Cell::new(false) };
+}
 
 extern "C" {
     fn atexit(handler: extern "C" fn()) -> i32;
@@ -88,7 +91,7 @@ fn note(place: Option<&panic::Location<'_>>, message: &str) {
         (Some(at), &[first, last]) => at.file() == run.file && (first..=last).contains(&at.line()),
         _ => false,
     };
-    // A backtrace would add nothing to the commonest failures, and may take a tenth of a second.
+    // A backtrace would add nothing to the commonest failures, and takes longer than most tests.
     let is_plain = is_in_test || message.starts_with("not yet implemented");
     *slot = Some(Panic {
         place: place.map(ToString::to_string).unwrap_or_default(),
@@ -102,6 +105,7 @@ fn note(place: Option<&panic::Location<'_>>, message: &str) {
 /// libtest runs a test in a thread of its own, so an exit from any but the main one is not libtest's.
 extern "C" fn end() {
     if let (true, Some(run)) = (IS_MAIN.with(Cell::get), &*run()) {
+        IS_ENDING.with(|it| it.set(true));
         run.write(&fs::read_to_string(&run.log).unwrap_or_default());
     }
 }
@@ -119,5 +123,34 @@ impl Run {
         }
         let text: String = fields.iter().map(|it| it.replace('\0', "\\0") + "\0").collect();
         fs::write(&self.report, text).ok();
+    }
+}
+
+/// Keeps the shared libraries out of our backtraces. Where the C library's debugging information is
+/// installed, as it is with Valgrind, reading that takes 70 ms and 35 MiB for each.
+#[cfg(target_os = "linux")]
+mod own_lines {
+    use std::cell::Cell;
+    use std::ffi::c_void;
+
+    type Visit = unsafe extern "C" fn(*mut c_void, usize, *mut c_void) -> i32;
+
+    extern "C" {
+        fn __real_dl_iterate_phdr(visit: Visit, data: *mut c_void) -> i32;
+    }
+
+    /// The linker has the standard library call this to list what is loaded, the executable first.
+    #[no_mangle]
+    unsafe extern "C" fn __wrap_dl_iterate_phdr(visit: Visit, data: *mut c_void) -> i32 {
+        match super::IS_ENDING.with(Cell::get) {
+            true => __real_dl_iterate_phdr(first, (&mut (visit, data) as *mut (Visit, _)).cast()),
+            false => __real_dl_iterate_phdr(visit, data),
+        }
+    }
+
+    unsafe extern "C" fn first(object: *mut c_void, size: usize, both: *mut c_void) -> i32 {
+        let (visit, data) = *both.cast::<(Visit, *mut c_void)>();
+        visit(object, size, data);
+        1
     }
 }

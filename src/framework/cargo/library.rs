@@ -23,6 +23,8 @@ const OUT: &str = ".judge/out";
 /// A test file's executable in its build.
 pub const TESTS: &str = ".judge/out/tests";
 const HARNESS: &str = "judge_harness";
+/// The harness takes over this function, to make backtraces cheap.
+const WRAP: &str = "-Clink-arg=-Wl,--wrap=dl_iterate_phdr";
 /// The editions that are tried for code that does not say which it is in.
 const EDITIONS: [&str; 2] = ["2021", "2024"];
 /// The errors that the want of a crate brings about.
@@ -165,6 +167,7 @@ impl<'a> Library<'a> {
             self.as_extern(&self.name, suite.built_code),
         ];
         options.extend_from_slice(&self.crates.for_tests);
+        options.extend(cfg!(target_os = "linux").then(|| WRAP.into()));
         let (mut binaries, mut unbuilt) = (Vec::new(), String::new());
         for name in started_binaries(suite) {
             match self.build_binary(&name, suite.built_code)? {
@@ -217,7 +220,14 @@ impl<'a> Library<'a> {
 
     fn build_harness(&self) -> Result<PathBuf> {
         let name = format!("--crate-name={HARNESS}");
-        let argv = ["rustc", "--edition=2021", "--crate-type=rlib", &name, "harness.rs"];
+        let argv = [
+            "rustc",
+            "--edition=2021",
+            "--crate-type=rlib",
+            "-Ccodegen-units=1",
+            &name,
+            "harness.rs",
+        ];
         let mut job = self.shop.job(argv.map(Into::into).into())?;
         job.files.push(("harness.rs".into(), Content::Bytes(include_bytes!("harness.rs"))));
         self.shop.build(job, &[&format!("lib{HARNESS}.rlib")])?.map_err(|message| {
