@@ -35,6 +35,8 @@ pub struct Record {
     /// The calls that led to the failure, innermost first. Only the student's files and the tests are
     /// among them, each by its name in the working folder or by the end of that.
     pub frames: Vec<Frame>,
+    /// Whether it failed by a timeout of the framework's, which a busy machine can cause.
+    pub is_late: bool,
     /// The CPU time that had been used when the student's code was about to be loaded.
     pub startup_ms: Option<f64>,
     /// What the test printed, where the job's stdout also has the framework's own words.

@@ -98,7 +98,9 @@ const FOUR: &str = r#"import static org.junit.Assert.*; import org.junit.*; impo
 import org.junit.runners.*;
 public class FourTest {
     @Rule public org.junit.rules.TestName name = new org.junit.rules.TestName();
-    @Test public void ruled() { assertEquals(name.getMethodName().length(), Stats.half(10)); }
+    @java.lang.annotation.Retention(java.lang.annotation.RetentionPolicy.RUNTIME)
+    @interface GradedTest { double max_score(); }
+    @GradedTest(max_score = 4) @Test public void ruled() { assertEquals(name.getMethodName().length(), Stats.half(10)); }
     @Ignore("later") @Test public void ignored() { assertEquals(2, Stats.half(4)); }
     @Test(expected = IllegalArgumentException.class) public void throwing() { Stats.half(-1); }
     @Test(timeout = 1) public void timed() { Stats.half(6); }
@@ -136,7 +138,12 @@ fn junit_3_and_4_need_only_their_own_jars() {
         "Table.twice[of 8] RE",
         "Old.testThree AC",
     ];
-    assert_eq!(short(&result_of(&course, &[("Stats.java", &wrong)])), expected);
+    let result = result_of(&course, &[("Stats.java", &wrong)]);
+    assert_eq!(short(&result), expected);
+    assert_eq!(result["score"], 60.0);
+    // The machine may have caused a timeout, so that verdict alone is not stored.
+    let again = result_of(&course, &[("Stats.java", &wrong)]);
+    assert_eq!([2, 3].map(|at| again["cases"][at]["cached"] == true), [true, false]);
 }
 
 #[test]

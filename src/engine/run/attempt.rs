@@ -104,6 +104,7 @@ impl Attempt {
 
     pub(super) fn was_disturbed(&self) -> bool {
         transient::was_disturbed(self.verdict(), &self.execution, &self.limits)
+            || self.unit.as_ref().is_some_and(|failure| failure.is_late)
     }
 
     /// Whether a later run might end otherwise, on a calmer machine or with a module installed.

@@ -32,6 +32,8 @@ pub struct Failure {
     pub source: Option<SourceLine>,
     pub mismatch: Option<Mismatch>,
     pub notes: Vec<String>,
+    /// Whether the test's own timeout ended it.
+    pub is_late: bool,
 }
 
 impl Failure {
@@ -95,7 +97,7 @@ impl<'a> Evidence<'a> {
     }
 
     pub fn of_run(&self, record: Record) -> Failure {
-        let Record { status, message, values, frames, .. } = record;
+        let Record { status, message, values, frames, is_late, .. } = record;
         let lines = self.lines(&frames);
         let source = frames.iter().find_map(|frame| {
             let named = self.tested.sources.iter().filter(|it| is_in(frame, &it.built_as));
@@ -121,7 +123,7 @@ impl<'a> Evidence<'a> {
         let is_misfit = status == Status::Crashed && source.is_none();
         let notes = if is_misfit { self.other_signatures(&message) } else { Vec::new() };
         let mismatch = Some(Mismatch { summary: summary.clone(), ..mismatch });
-        Failure { status, summary, message, lines, source, mismatch, notes }
+        Failure { status, summary, message, lines, source, mismatch, notes, is_late }
     }
 
     /// The test up to its failing line, and the helper's lines if the failure was in one.

@@ -44,9 +44,9 @@ pub fn tests(jvm: &Jvm<'_>, suite: Suite<'_>) -> Result<Built> {
     let code = distinct(tests.iter().cloned().chain(given).chain(own)).split_off(tests.len());
     let (sound, broken): (Vec<_>, Vec<_>) =
         code.into_iter().partition(|it| built.contains(&*it.name.to_string_lossy()));
-    let mut sources = tests.clone();
+    let mut sources = [tests.clone(), rehome::placeholders(&tests)].concat();
     if !moves.is_empty() {
-        sources.extend(sound.iter().cloned().chain(rehome::placeholders(&tests)));
+        sources.extend(sound.iter().cloned());
     }
     let classes = moves.is_empty().then_some(suite.built_code);
     let message = match jvm.compile(suite.code, [&sources, &[]], classes)? {

@@ -16,11 +16,13 @@ const ARCHIVE: &str = "classes.jsa";
 
 macro_rules! sources {
     ($($class:literal),*) => {
-        &[$((concat!($class, ".java"), include_str!(concat!("harness/", $class, ".java")))),*]
+        &[$((concat!("judge/unit/", $class, ".java"), include_str!(concat!("harness/", $class, ".java")))),*]
     };
 }
 type Texts = &'static [(&'static str, &'static str)];
 
+/// The first is started from its source, and builds them all. From Java 22, such a source must lie
+/// in the folder of its package.
 const HARNESS: Texts = sources!(
     "Compile",
     "Engine",
@@ -51,9 +53,7 @@ pub struct Jvm<'a> {
 impl<'a> Jvm<'a> {
     pub fn new(shop: &'a dyn Workshop) -> Result<Self> {
         let libraries = joined(shop.libraries());
-        let mut job = brief(shop, ["-cp".into(), libraries.clone(), "Compile.java".into()])?;
-        // The usual way to join strings takes a JVM long to set up.
-        job.argv.push("-XDstringConcat=inline".into());
+        let mut job = brief(shop, ["-cp".into(), libraries.clone(), HARNESS[0].0.into()])?;
         add_texts(&mut job, [HARNESS, ENGINES]);
         let harness = shop.build(job, &[CLASSES])?.map_err(|message| {
             Error::new("the harness for JUnit does not build here")

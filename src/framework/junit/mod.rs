@@ -14,6 +14,7 @@ use std::time::Duration;
 use zip::ZipArchive;
 
 use super::contract::{About, Built, Code, Framework, Run, Suite, Workshop};
+use crate::disk;
 use crate::error::Result;
 use crate::language::{JAVA_EXTENSION, Values};
 use crate::sandbox::{Content, Job};
@@ -113,8 +114,12 @@ impl Framework for Junit {
         let is_own = |word: &&String| !["-cp", "-classpath", "{class}"].contains(&word.as_str());
         let command: Vec<_> = command.iter().take_while(is_own).cloned().collect();
         let memory = run.limits.memory.saturating_sub(STARTUP_MEMORY);
-        let mut job =
-            shop.job(Values::default().one("dir", ".").sized(memory).command(&command))?;
+        let values = Values::default().one("dir", ".").many("flags", &shop.language().flags);
+        let mut job = shop.job(values.sized(memory).command(&command))?;
+        // Mockito would attach this agent to its own JVM, by means that the sandbox denies.
+        let is_agent = |jar: &&PathBuf| disk::name_of(jar).starts_with("byte-buddy-agent");
+        let agent = shop.libraries().iter().find(is_agent);
+        job.argv.extend(agent.map(|jar| format!("-javaagent:{}", jar.display()).into()));
         let built = [run.built.to_owned(), suite.built_code.to_owned()];
         let mut paths = [&jvm.course_paths(suite.code)[..], &built].concat();
         paths.extend(add_data(&mut job, suite));

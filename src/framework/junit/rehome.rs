@@ -85,7 +85,8 @@ pub fn moved(source: &Source, moves: &Moves) -> Source {
     Source::new(&source.name, new + &text[copied..])
 }
 
-/// An empty class for each package that the tests import whole, which must then still exist.
+/// An empty class for each package that the tests import whole, since that must exist even where
+/// the student's classes are elsewhere.
 pub fn placeholders(tests: &[Source]) -> Vec<Source> {
     let imported: BTreeSet<_> = tests.iter().flat_map(Source::wildcards).collect();
     let source = |name| {

@@ -16,8 +16,8 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("(?s){skipped}|{name}|[{{}};]")).expect("a valid pattern")
 });
 
-const TEST_MARKS: [&str; 6] =
-    ["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"];
+/// The annotations of a test method end with one of these, as `@ParameterizedTest` does.
+const TEST_MARKS: [&str; 4] = ["Test", "TestFactory", "TestTemplate", "Theory"];
 
 /// The packages of the JDK, of the harness and of the usual libraries for tests.
 const RESERVED: [&str; 10] = [
@@ -47,6 +47,8 @@ pub struct Source {
     quoted: BTreeSet<String>,
     /// Whether it declares a class that is not abstract, at the top or as a static member.
     has_concrete_class: bool,
+    /// Whether a class that extends another is named like a test, or that other is.
+    inherits_tests: bool,
 }
 
 /// Each token of `text` that is no comment, with its place.
@@ -82,6 +84,11 @@ impl Source {
                         && !has("abstract")
                         && (depth == 0 || (has("static") && is_named_as_test(next)));
                 }
+                "extends" | "implements" => {
+                    let own = before.iter().skip_while(|it| **it != "class").nth(1);
+                    source.inherits_tests |=
+                        own.is_some_and(|own| is_named_as_test(own) || next.contains("Test"));
+                }
                 _ if token.starts_with(['"', '\'']) => {
                     let words = token.split(|c: char| !c.is_alphanumeric() && c != '_');
                     source.quoted.extend(words.map(String::from));
@@ -96,12 +103,11 @@ impl Source {
     /// repeats those of other files.
     pub fn has_tests(&self) -> bool {
         let marks = self.names.iter().filter_map(|it| it.strip_prefix('@')?.rsplit('.').next());
-        let is_marked = marks.clone().any(|it| TEST_MARKS.contains(&it));
+        let is_marked = marks.clone().any(|it| TEST_MARKS.iter().any(|end| it.ends_with(end)));
         let is_suite = marks.clone().any(|it| ["Suite", "SuiteClasses"].contains(&it));
-        let inherits = ["extends", "implements"].iter().any(|it| self.names.contains(*it))
-            && self.classes.iter().any(|it| is_named_as_test(it));
-        let is_old = self.words().any(|it| it == "TestCase") && self.text.contains("void test");
-        self.has_concrete_class && (is_marked || is_old || (inherits && !is_suite))
+        let is_old_base =
+            self.words().any(|it| it == "TestCase") && !self.text.contains("void test");
+        self.has_concrete_class && (is_marked || (self.inherits_tests && !is_suite && !is_old_base))
     }
 
     /// Every word that may name a class.
@@ -176,9 +182,11 @@ mod tests {
             ("class A { @Test void a() {} }", true),
             ("class A { @org.junit.jupiter.params.ParameterizedTest void a(int b) {} }", true),
             ("class ListTest extends Contract {}", true),
+            ("class TestArray extends TestList {}", true),
             ("public class Old extends TestCase { public void testIt() {} }", true),
             ("abstract class A { @Test void a() {} static class BTest extends A {} }", true),
             ("abstract class A { @Test void a() {} static class Pair {} }", false),
+            ("class Base extends TestCase { protected void setUp() {} }", false),
             ("interface Contract { @Test default void a() {} }", false),
             ("class TestNode extends Node { /* @Test */ String s = \"@Test\"; }", false),
             ("@RunWith(Suite.class) @Suite.SuiteClasses({A.class}) class AllTests {}", false),

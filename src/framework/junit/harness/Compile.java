@@ -57,6 +57,8 @@ final class Compile implements TaskListener {
         List<String> options = new ArrayList<>(args.subList(0, first));
         String path = System.getProperty("judge.first", CLASSES) + ":" + System.getProperty("java.class.path");
         options.addAll(List.of("-g", "-proc:none", "-Xmaxerrs", "10000", "-XDshould-stop.ifError=FLOW"));
+        // The usual way to join strings takes each new JVM long to set up.
+        options.add("-XDstringConcat=inline");
         options.addAll(List.of("-d", CLASSES, "-sourcepath", CLASSES, "-classpath", path));
         List<Source> sources = new ArrayList<>();
         for (int at = first + 1; at < args.size(); at++) {

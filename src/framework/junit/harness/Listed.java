@@ -49,13 +49,15 @@ final class Listed {
         return source.substring(0, at).split("\n", -1).length;
     }
 
-    /** The points of a GradedTest, which the libraries for Gradescope call by two names. */
-    private Object weight() throws ReflectiveOperationException {
-        for (Method candidate : type.getDeclaredMethods()) {
-            for (Annotation mark : candidate.getAnnotations()) {
-                if (candidate.getName().equals(method) && mark.annotationType().getSimpleName().equals("GradedTest")) {
-                    for (Method field : mark.annotationType().getDeclaredMethods()) {
-                        if (field.getName().matches("max_score|points") && field.trySetAccessible()) {
+    /** A field of the method's GradedTest, which the libraries for Gradescope each define in their way. */
+    private Object graded(String names) throws ReflectiveOperationException {
+        for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
+            for (Method candidate : owner.getDeclaredMethods()) {
+                for (Annotation mark : candidate.getAnnotations()) {
+                    Class<?> kind = mark.annotationType();
+                    boolean isOwn = candidate.getName().equals(method) && kind.getSimpleName().equals("GradedTest");
+                    for (Method field : kind.getDeclaredMethods()) {
+                        if (isOwn && field.getName().matches(names) && field.trySetAccessible()) {
                             return field.invoke(mark);
                         }
                     }
@@ -72,7 +74,9 @@ final class Listed {
             names.remove(0);
         }
         int line = line(source);
+        Object visibility = graded("visibility");
         return new Json().put("id", idPrefix + id).put("name", String.join(".", names))
-                .put("variant", variant).put("line", line > 0 ? line : null).put("weight", weight());
+                .put("variant", variant).put("line", line > 0 ? line : null).put("weight", graded("max_score|points"))
+                .put("is_secret", visibility != null && !visibility.toString().equalsIgnoreCase("visible"));
     }
 }

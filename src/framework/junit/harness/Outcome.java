@@ -68,11 +68,12 @@ final class Outcome {
         for (Throwable cause : causes) {
             String name = cause.getClass().getName();
             boolean isWrapper = cause != causes.get(causes.size() - 1) && name.startsWith("org.junit.");
-            String told = name + (messageOf(cause).isEmpty() ? "" : ": " + messageOf(cause));
+            String told = name + (messageOf(cause).isEmpty() ? "" : ": " + messageOf(cause).strip());
             if (!isCheck(cause) && !isWrapper && message.indexOf(told) < 0) {
                 message.append(message.length() == 0 ? "" : "\nCaused by: ").append(told);
             }
         }
+        record.put("is_late", isCheck && messageOf(thrown).matches("(?s).*(timed out after|exceeded timeout of) \\d.*"));
         return record.put("status", isCheck ? "failed" : "crashed").put("message", message.toString())
                 .put("values", isCheck ? values(causes) : null).put("frames", frames(causes));
     }
