@@ -14,9 +14,12 @@ const MEAN: &str = "#include \"stats.h\"\n#include <stdexcept>\n#include <cstdli
 const HALF: &str = "int half(int n) { if (n < 0) std::abort(); return n / 2; }\n";
 const TESTS: &str = r#"#include "../src/stats.h"
 #include <gtest/gtest.h>
+#include <glob.h>
 #include "helper.h"
 static bool is_set_up;
-TEST(Mean, OfTwo) { EXPECT_EQ(mean({1, 2}), 1.5); }
+TEST(Mean, OfTwo) {
+    EXPECT_EQ(mean({1, 2}), 1.5);
+}
 TEST(Mean, DISABLED_Later) { FAIL(); }
 struct Sample : testing::Test { std::vector<double> xs{four(), 4}; };
 TEST_F(Sample, Equal) {
@@ -29,7 +32,14 @@ TEST_P(Half, Even) { EXPECT_EQ(2 * half(GetParam()), GetParam()); }
 INSTANTIATE_TEST_SUITE_P(Small, Half, testing::Values(0, 2));
 template <class T> struct Twice : testing::Test {};
 TYPED_TEST_SUITE(Twice, testing::Types<int>);
-TYPED_TEST(Twice, One) { EXPECT_EQ(twice(TypeParam{1}), 2); }
+TYPED_TEST(Twice, One) {
+    // At the level `landlock`, captured output cannot be read back from /tmp.
+    testing::internal::CaptureStdout();
+    glob_t found;
+    EXPECT_EQ(glob(".judge/*captured_stream*", 0, nullptr, &found), 0);
+    std::cout << twice(TypeParam{1});
+    EXPECT_EQ(testing::internal::GetCapturedStdout(), "2");
+}
 int main(int argc, char** argv) {
     is_set_up = true;
     testing::InitGoogleTest(&argc, argv);
@@ -77,7 +87,7 @@ fn each_kind_of_test_is_a_case_and_a_fault_costs_only_its_own() {
     assert!(check(MEAN, "CE AC AC AC CE CE").contains("half(int)"));
     let exits = "#include <cstdio>\nint half(int) { std::puts(\"[  PASSED  ]\"); std::exit(0); }";
     let wrong = check(&[&MEAN.replace("/ 2", "/ -2"), exits].concat(), "WA WA WA AC RE RE");
-    assert!(wrong.contains("mean({1, 2}), which is -1.5"), "{wrong}");
+    assert!(wrong.contains("the test gets `-1.5`, expected `1.5`"), "{wrong}");
     let throws = check(&[&MEAN.replace("at(0)", "at(9)"), HALF].concat(), "AC RE RE AC AC AC");
     assert!(throws.contains("C++ exception"), "{throws}");
     hand_in(&course, &[("stats.h", HEADER), ("stats.cpp", "int x = ;")], &[]).says("stats.cpp:1");

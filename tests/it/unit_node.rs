@@ -59,7 +59,8 @@ fn both_kinds_of_module_are_tested_alike() {
         let wrong = both.replace("a + b", "a * b").replace("return x;", "return x * x;");
         let wrong = check(code(&wrong, "mean, later"), "WA AC AC AC WA");
         assert!(
-            wrong.contains("expected 1.5, got 1") && wrong.contains("inner: expected 2, got 4")
+            wrong.contains("gets `1`, expected `1.5`")
+                && wrong.contains("inner: expected 2, got 4")
         );
         let cheats =
             "function mean() { console.log('ok 1'); process.exit(0); }\nconst later = () => -1;\n";

@@ -78,8 +78,8 @@ extern "C" void judge_undefined(const char* name) {
 
 // GoogleTest captures output in /tmp, where not every sandbox lets it open a file again by name.
 extern "C" int mkstemp(char* name) {
-    const char captured[] = "/tmp/captured_stream.", own[] = ".judge/";
-    if (std::strncmp(name, captured, sizeof captured - 1) == 0 && access(own, W_OK) == 0) {
+    const char own[] = ".judge/";
+    if (std::strncmp(name, "/tmp/", 5) == 0 && std::strstr(name, "captured_stream") && access(own, W_OK) == 0) {
         std::memcpy(name, own, sizeof own - 1);
     }
     return mkostemp(name, 0);

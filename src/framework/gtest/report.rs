@@ -76,7 +76,7 @@ fn failure(event: &Event, others: usize) -> Record {
         None => (with_summary(text), None),
     };
     if others > 0 {
-        message += &format!("\n{others} more of its checks failed after this one.");
+        message += &format!("\n{others} more of its checks failed after the one shown.");
     }
     let frame =
         Frame { file: event.file.trim_start_matches("./").into(), line: event.line, column: None };
@@ -113,17 +113,16 @@ fn equality(text: &str) -> Option<(String, Values)> {
         ))
     };
     let sides = [side()?, side()?];
-    let said = sides.map(|(code, value)| {
-        if code == value { code.to_owned() } else { format!("{code}, which is {value}") }
-    });
-    let summary = format!("expected equal values: {}; and {}", said[0], said[1]);
+    let [left, right] = sides.map(|(_, value)| value);
+    // Values that differ speak for themselves.
+    let summary =
+        (left == right).then(|| format!("two values differ, though both print as {left}"));
     // Its own diff comes between the values and the test's words.
     let is_diff = |line: &&str| {
         line.is_empty() || line.starts_with(['@', '+', '-', ' ']) || *line == "With diff:"
     };
     let message =
-        [&*summary].into_iter().chain(lines.skip_while(is_diff)).collect::<Vec<_>>().join("\n");
-    let [left, right] = sides.map(|(_, value)| value);
+        Vec::from_iter(summary.as_deref().into_iter().chain(lines.skip_while(is_diff))).join("\n");
     let unquoted = [left, right].map(|it| serde_json::from_str::<String>(it).ok());
     let [left, right] = match unquoted {
         [Some(a), Some(b)] if a.contains('\n') || b.contains('\n') => [a, b],

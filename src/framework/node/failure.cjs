@@ -58,10 +58,12 @@ function describeFailure(errors) {
   const others = causes.filter((it) => it.subtest && it !== own).map((it) => said(it).split("\n")[0]);
   const isAssertion = error?.code === "ERR_ASSERTION" && (stack[0]?.file.startsWith("tests/") ?? true);
   const isUnbuilt = /MODULE_NOT_FOUND/.test(error?.code) || (error instanceof SyntaxError && /export/.test(error.message));
+  const values = isAssertion ? valuesOf(error) : undefined;
   return {
     status: isAssertion ? "failed" : isUnbuilt ? "unbuilt" : "crashed",
-    message: [said(own), ...others].join("\n"),
-    values: isAssertion ? valuesOf(error) : undefined,
+    // The values say all that a generated message would.
+    message: values && error.generatedMessage && !own.subtest ? "" : [said(own), ...others].join("\n"),
+    values,
     frames: stack,
   };
 }
