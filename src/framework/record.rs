@@ -37,6 +37,8 @@ pub struct Record {
     pub frames: Vec<Frame>,
     /// Whether it failed by a timeout of the framework's, which a busy machine can cause.
     pub is_late: bool,
+    /// The share of its points that a failed test awards all the same.
+    pub credit: Option<f64>,
     /// The CPU time that had been used when the student's code was about to be loaded.
     pub startup_ms: Option<f64>,
     /// What the test printed, where the job's stdout also has the framework's own words.

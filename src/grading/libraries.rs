@@ -139,7 +139,9 @@ impl<'a> Libraries<'a> {
 fn included_source(problem: &Problem, language: &Language) -> String {
     let include = problem.include(Some(&language.id));
     let files = include.and_then(|include| list_given(&include.folder).ok());
-    source_of(&files.unwrap_or_default(), language)
+    let mut files = files.unwrap_or_default();
+    files.extend(problem.tests.iter().flat_map(|tests| &tests.files).map(|(file, _)| file.clone()));
+    source_of(&files, language)
 }
 
 /// The text of all the sources and headers among `files`.

@@ -207,9 +207,9 @@ unittest.main()
         "plain RE",
     ];
     assert_eq!(outcomes(&result), expected);
-    assert_eq!(result["score"], 60.0);
+    assert_eq!(result["score"], 65.0);
     tells(&course, &result, "test_parts", &["Lists differ", "in subtest (xs=[1, 2])"]);
-    tells(&course, &result, "test_part", &["gave 0.5 of its 1 points"]);
+    tells(&course, &result, "test_part", &["gives 0.5 of its 1 points"]);
     tells(&course, &result, "plain", &["ZeroDivisionError"]);
 
     let marked = tests.replace("@tags(\"basic\")", "@visibility('after_published')");
@@ -228,6 +228,7 @@ fn a_missing_name_costs_the_tests_that_need_it_and_passes_none() {
     let named = r#"
 import pytest, stats
 from stats import mean, median, max, Bag
+from shared import setup_median
 MIDDLE = median([1])
 
 def test_mean(): assert mean([2]) == 2
@@ -237,6 +238,7 @@ def test_local():
 def test_exists(): assert median is not None
 def test_builtin(): assert max([1]) == 1
 def test_derived(): assert MIDDLE != 0
+def test_helped(): assert setup_median
 def test_swallowed():
     try: median([])
     except: pass
@@ -263,6 +265,7 @@ class TestTable:
     let files = [
         ("solutions/reference.py", &*reference),
         ("tests/test_named.py", named),
+        ("tests/shared.py", "from stats import median as setup_median\n"),
         ("tests/test_starred.py", starred),
     ];
     let course = stats(PYTEST, &files);
@@ -273,6 +276,7 @@ class TestTable:
         "test_exists CE",
         "test_builtin CE",
         "test_derived CE",
+        "test_helped CE",
         "test_swallowed CE",
         "test_attribute CE",
         "test_method CE",
@@ -288,7 +292,15 @@ class TestTable:
         "test_listed WA",
     ];
     assert_eq!(outcomes(&result), expected);
-    for name in ["test_exists", "test_derived", "test_attribute", "[median]", "made[1]", "lacks"] {
+    for name in [
+        "test_exists",
+        "test_helped",
+        "test_derived",
+        "test_attribute",
+        "[median]",
+        "made[1]",
+        "lacks",
+    ] {
         tells(&course, &result, name, &["your code lacks `def median(xs)`"]);
     }
     tells(&course, &result, "test_method", &["your code lacks", "pop"]);
@@ -416,4 +428,31 @@ def test_helper(): assert helper.same(half(1), 0.5)
     }
     let result = course.judge(&["run", "queue", "work", "--format=json"]).result();
     assert_eq!(outcomes(&result), ["test_own AC", "test_library WA", "test_helper WA"]);
+}
+
+#[test]
+fn a_missing_module_is_the_students_fault_only_if_the_reference_has_it() {
+    let tests = "import subprocess, unittest\nimport part, stats\nclass T(unittest.TestCase):\n    \
+        def test_part(self): self.assertTrue(part.ONE)\n    \
+        def test_script(self): self.assertEqual(subprocess.getoutput('./stats.py'), 'hi')\n";
+    let script = "#!/usr/bin/env python3\nprint('hi')\n";
+    let files = [
+        ("solutions/reference/stats.py", script),
+        ("solutions/reference/part.py", "ONE = 1\n"),
+        ("tests/test_a.py", &format!("\u{feff}{}", tests.replace('\n', "\r\n"))),
+    ];
+    let course = stats(&format!("submit = ['*.py']\n{UNITTEST}"), &files);
+    let result = result_of(&course, &[("stats.py", script)]);
+    assert_eq!(outcomes(&result), ["T.test_part CE", "T.test_script AC"]);
+    tells(&course, &result, "test_part", &["your code has no module `part`"]);
+
+    // A handout has the list of tests, so nothing has tried their imports on this machine.
+    std::fs::remove_dir_all(course.path("problems/stats/solutions")).unwrap();
+    let list =
+        r#"{"files": {"tests/test_a.py": {"tests": [{"id": "T.test_script", "name": "T"}]}}}"#;
+    course.write("problems/stats/tests.json", list);
+    let needy =
+        tests.replace("part, stats", "no_such_library").replace("subprocess.", "no_such_library.");
+    course.write("problems/stats/tests/test_a.py", needy);
+    hand_in(&course, &[("stats.py", script)], &[]).says("no_such_library").says("no score");
 }

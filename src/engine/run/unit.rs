@@ -11,7 +11,7 @@ use super::diagnosis::Subject;
 use super::memory_watch::MemoryWatch;
 use super::runner::own_files;
 use super::unit_failure::{Evidence, Failure};
-use crate::check::Recording;
+use crate::check::{CheckerReply, Recording};
 use crate::engine::build::{BuiltSuite, Instrument, UnitShop};
 use crate::engine::decide::{Output, RunFacts, decide};
 use crate::engine::host::unreadable_output;
@@ -187,14 +187,21 @@ impl Subject<'_> {
         let out_of_memory = record.status != Status::Passed
             && shop.language.out_of_memory.iter().any(|report| said.contains(report));
         let status = record.status;
+        let credit = record.credit.filter(|it| status == Status::Failed && (0.0..1.0).contains(it));
         let failure = (status != Status::Passed).then(|| evidence().of_run(record));
         // A framework reports a failed test by its exit code too.
         let is_reported = !matches!(status, Status::Passed | Status::Unfinished);
+        let summary = failure.as_ref().map_or("", |it| &it.summary);
+        let partly =
+            |_| CheckerReply { credit, message: Some(summary.into()), ..Default::default() };
         let decision = decide(RunFacts {
             execution: &execution,
             limits: &limits,
             out_of_memory,
-            output: Output::Tested(status, failure.as_ref().map_or("", |it| &it.summary)),
+            output: credit
+                .map(partly)
+                .map(Ok)
+                .map_or(Output::Tested(status, summary), Output::Checked),
             score_rule: ScoreRule::Any,
             exit_rule: if is_reported { ExitRule::Any } else { ExitRule::Success },
             mismatch: None,

@@ -16,7 +16,7 @@ MAX_FRAMES = 50
 MAIN_GUARD = 'Put the code that runs your program under `if __name__ == "__main__":`.'
 # pytest explains each part of an expression, even that a function is that function.
 PLAIN_PART = re.compile(
-    r"(?m)^ *\+ +(where|and) +(<(function|bound method|built-in|module|class) .*> = [\w.]+"
+    r"(?m)^ *\+ +(where|and) +(<(function|bound method|built-in|module|class) .*> = .*\w"
     r"|.* = (<function )?approx>?\(.*|(.*) = \5)$\n?"
 )
 FUNCTION = re.compile(r"<(?:function|class) '?(?:[\w.<>]*\.)?(\w+)'?>(?=\()")
@@ -38,11 +38,11 @@ def describe(error: BaseException) -> Record:
 
 
 def frames(error: BaseException) -> list[Record]:
-    places_ = [(frame.f_code.co_filename, line) for frame, line in places.own_calls(error)]
+    found = [(frame.f_code.co_filename, line) for frame, line in places.own_calls(error)]
     if isinstance(error, SyntaxError) and places.name_of(error.filename):
-        places_.insert(0, (str(error.filename), error.lineno or 0))
+        found.insert(0, (str(error.filename), error.lineno or 0))
     # Without its repeats, a deep recursion leaves room for the test's own line.
-    once = list(dict.fromkeys(places_))
+    once = list(dict.fromkeys(found))
     del once[MAX_FRAMES // 2 : -MAX_FRAMES // 2]
     return [{"file": places.name_of(file), "line": line} for file, line in once]
 

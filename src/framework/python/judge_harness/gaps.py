@@ -59,6 +59,10 @@ class Gaps(dict):  # type: ignore[type-arg]  # Python 3.8 has no `dict[...]`.
             return False
         if is_strict:
             raise error
+        if isinstance(error, ImportError) and places.is_test(error.path):
+            # A helper could not bind the name either, and knows why.
+            found = NO_NAME.match(str(error))
+            error = causes.get(found[1], error) if found else error
         for name in names:
             self.names.pop(name, None)
             self[name] = causes[name] = error
@@ -70,7 +74,7 @@ class Gaps(dict):  # type: ignore[type-arg]  # Python 3.8 has no `dict[...]`.
             if name in self.names or hasattr(builtins, name):
                 self.pop(name, None)
             elif not is_strict:
-                self[name] = Lack(f"your code does not define `{name}`")
+                self[name] = causes.get(name) or Lack(f"your code does not define `{name}`")
 
     def read(self, name: str) -> Any:
         for scope in (sys._getframe(1).f_locals, self.names):
@@ -110,7 +114,7 @@ def holes(value: object) -> list[Hole]:
 
 def is_absent(error: BaseException) -> bool:
     """Whether an import in a test file found nothing, rather than ran code that failed."""
-    return isinstance(error, ImportError) and not places.is_from_student(error)
+    return isinstance(error, ImportError) and len(places.own_calls(error)) == 1
 
 
 def lacking(error: BaseException) -> str | None:
@@ -120,7 +124,9 @@ def lacking(error: BaseException) -> str | None:
     if places.is_from_student(error):
         return None
     if isinstance(error, ModuleNotFoundError):
-        return f"your code has no module `{error.name}` ({error})"
+        # Any other is a library, which judge finds missing by the exception's own words.
+        is_expected = str(error.name).partition(".")[0] in places.expected
+        return f"your code has no module `{error.name}`" if is_expected else None
     if isinstance(error, ImportError) and (found := NO_NAME.match(str(error))):
         return f"your code does not define `{found[1]}`" if places.name_of(error.path) else None
     if isinstance(error, AttributeError) and (found := NO_ATTRIBUTE.match(str(error))):

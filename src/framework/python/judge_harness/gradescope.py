@@ -40,16 +40,16 @@ def giving(name: str, callback: Callable[[Any], object]) -> Decorator:
 
 def partial_credit(weight: float) -> Decorator:
     def set_score(earned: float) -> None:
-        score[:] = [(earned, weight)]
+        score[:] = [(float(earned), weight)]
 
     return lambda test: marking(weight=weight)(giving("set_score", set_score)(test))
 
 
-def shortfall() -> str | None:
-    """A test passes or fails as a whole, so it must give itself all its points."""
+def credit() -> float | None:
+    """The share of its points that the test has given, if that is not all."""
     for earned, weight in score:
-        if earned < weight - 1e-9:
-            return f"the test gave {earned:g} of its {weight:g} points, and it passes only with all"
+        if not earned >= weight - 1e-9:
+            return earned / weight if earned > 0 else 0.0
     return None
 
 
@@ -59,7 +59,7 @@ def check_submitted_files(paths: list[str], base: str = places.TOP) -> list[str]
 
 
 def install() -> None:
-    decorators: dict[str, Callable[..., Decorator]] = {
+    decorators: dict[str, Any] = {
         "weight": lambda val: marking(weight=val),
         "number": lambda val: marking(number=str(val)),
         "visibility": lambda val: marking(visibility=val),

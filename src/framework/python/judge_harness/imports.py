@@ -40,11 +40,15 @@ def outside(name: str) -> ModuleSpec | None:
     return spec if spec and spec.origin else None
 
 
-def names_in_code() -> set[str]:
+def names_in_code(folders: bool = False) -> set[str]:
+    """The top-level modules of the code. With `folders`, a package needs no `__init__.py`."""
     names = set()
     for root in filter(os.path.isdir, places.ROOTS):
         for entry in os.listdir(root):
-            if entry.endswith(".py") or os.path.isfile(os.path.join(root, entry, "__init__.py")):
+            path = os.path.join(root, entry)
+            below = (name for *_, files in os.walk(path) for name in files) if folders else ()
+            is_package = os.path.isfile(f"{path}/__init__.py")
+            if entry.endswith(".py") or is_package or any(it.endswith(".py") for it in below):
                 names.add(entry.partition(".")[0])
     return {name for name in names if name.isidentifier()} - {"tests", "__main__"}
 
@@ -63,21 +67,19 @@ class Importer:
         self.shows_code: dict[str, bool] = {}
         # The modules of each such name that it does not hold.
         self.set_aside: dict[str, dict[str, ModuleType]] = {}
+        # The names under which the tests get the code, and not a library.
         self.tested: list[str] = []
 
-    def install(self, file: str, tested: list[str] | None) -> None:
-        """`tested` are the names under which the tests get the code and not a library."""
+    def install(self, file: str) -> None:
         sys.path[:0] = places.folders_above(file)
         sys.path.extend(places.ROOTS)
-        rivals = {name: spec for name in sorted(names_in_code()) if (spec := outside(name))}
-        if tested is None:
-            helpers = [it for it, spec in rivals.items() if places.is_test(spec.origin)]
-            helpers = [it for it in helpers if not rivals[it].submodule_search_locations]
-            tested = [name for name in rivals if name not in helpers]
-        self.tested = tested
-        self.shows_code = dict.fromkeys([*rivals, *tested], False)
-        for name in tested:
-            self.show(name, True)
+        for name in names_in_code().union(places.expected):
+            if rival := outside(name):
+                self.shows_code[name] = False
+                is_helper = places.is_test(rival.origin) and not rival.submodule_search_locations
+                if name in places.expected and not is_helper:
+                    self.tested.append(name)
+                    self.show(name, True)
         if self.shows_code:
             builtins.__import__ = self.import_for  # type: ignore[assignment,unused-ignore]
         sys.meta_path.insert(0, self)

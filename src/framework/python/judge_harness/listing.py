@@ -31,8 +31,8 @@ class Wanted(NamedTuple):
     # Its place among the runs of its function, their number, and digests of its variant and of all.
     run: list[int] | None = None
     must_raise: bool = False
-    # The modules of the reference that have a library's name.
-    tested: list[str] | None = None
+    # The top-level modules of the reference solution.
+    modules: list[str] | None = None
 
     @staticmethod
     def parse(text: str) -> Wanted:
@@ -66,7 +66,7 @@ def line_of(test: Found, file: str, lines: list[bytes]) -> int | None:
     return next((at for at, line in below if re.match(rb"\s*(async\s+)?def\s", line)), None)
 
 
-def entries(found: list[Found], file: str, tested: list[str]) -> list[dict[str, object]]:
+def entries(found: list[Found], file: str) -> list[dict[str, object]]:
     with open(f"{places.TOP}/{file}", "rb") as source:
         lines = source.read().splitlines()
     runs: dict[str, list[Found]] = {}
@@ -81,13 +81,11 @@ def entries(found: list[Found], file: str, tested: list[str]) -> list[dict[str, 
         if test.is_off or places.is_students(getattr(code_of(test.function), "co_filename", None)):
             continue
         count, weight = len(runs[test.name]), getattr(test.function, "__weight__", None)
-        if weight is not None and not 0 <= float(weight) < float("inf"):
-            raise ValueError(f"the weight of {test.name} must be a number that is not negative")
         is_variant = test.variant is not None or count > 1
         run = [index, count, digest(test), digests[test.name]] if is_variant else None
         listed.append(
             {
-                "id": Wanted(test.name, run, test.must_raise, tested).text(),
+                "id": Wanted(test.name, run, test.must_raise, places.expected).text(),
                 "name": test.name,
                 "variant": (variant_of(test) or str(index + 1)) if is_variant else None,
                 "line": line_of(test, file, lines),

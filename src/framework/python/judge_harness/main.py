@@ -11,7 +11,7 @@ import unittest
 from types import SimpleNamespace
 
 from . import gaps, gradescope, listing, places, with_unittest
-from .imports import Importer
+from .imports import Importer, names_in_code
 from .report import Report
 
 
@@ -31,6 +31,13 @@ def prepare(framework: str, *files: str) -> None:
             marshal.dump(code, stored)
 
 
+def allow_scripts() -> None:
+    """A test may start the student's program as `./hello.py`."""
+    for entry in os.scandir(places.TOP):
+        if entry.name.endswith(".py") and entry.is_file():
+            os.chmod(entry, 0o755)
+
+
 def tame_unittest() -> None:
     # A file may end in a bare call of this.
     setattr(unittest, "main", lambda *_, **__: None)
@@ -45,18 +52,20 @@ def run(framework: str, built: str, file: str, report_name: str, test: str, *giv
     report = Report(os.path.join(places.TOP, report_name), is_list=wanted is None)
     importer = Importer(report, os.path.join(built, "compiled"), framework == "pytest")
     places.given.update(given)
+    places.expected += (wanted.modules or []) if wanted else sorted(names_in_code(folders=True))
+    allow_scripts()
     gaps.is_strict = wanted is None
 
     def choose(found: list[listing.Found]) -> listing.Found:
         if wanted is None:
-            report.write(listing.entries(found, file, importer.tested))
+            report.write(listing.entries(found, file))
         return listing.choose(found, wanted, report)
 
     if framework == "pytest":
         from . import with_pytest
     tame_unittest()
     gradescope.install()
-    importer.install(file, (wanted.tested or []) if wanted else None)
+    importer.install(file)
     # Random parameters are then those that were listed.
     random.seed(0)
     gc.freeze()

@@ -11,6 +11,8 @@ TESTS = os.path.join(TOP, "tests")
 ROOTS = [TOP, os.path.join(TOP, "src")]
 # The files of the code that are the problem's own.
 given: set[str] = set()
+# The top-level modules of the reference solution, which a student is expected to have too.
+expected: list[str] = []
 
 
 def name_of(path: object) -> str | None:

@@ -49,8 +49,9 @@ class Report:
         self.finish(False)
 
     def finish(self, has_passed: bool) -> NoReturn:
-        if shortfall := gradescope.shortfall():
-            self.fail_with(shortfall)
+        credit = gradescope.credit()
+        if credit is not None:
+            self.fail_with("the test gives {:g} of its {:g} points".format(*gradescope.score[0]))
         record = self.failure or {"status": "passed" if has_passed else "unfinished"}
         if gaps.needed:
             cause = failure.describe(gaps.needed[0])
@@ -61,7 +62,7 @@ class Report:
             self.refuse(record.get("message", "") + where)
         if self.cover and record["status"] in ("failed", "crashed"):
             record = {"status": record["status"], "message": self.cover}
-        self.write({**record, "startup_ms": self.startup_ms})
+        self.write({**record, "credit": credit, "startup_ms": self.startup_ms})
 
     def finish_absent(self) -> NoReturn:
         """Ends the run of a test that the file does not have with this code."""
@@ -82,7 +83,7 @@ class Report:
             except BaseException:
                 continue
         if getpid() == self.process:
-            data = dumps(content, ensure_ascii=False).encode(errors="replace")
+            data = dumps(content, ensure_ascii=False, allow_nan=False).encode(errors="replace")
             file = open_file(self.path, O_WRONLY | O_CREAT | O_TRUNC, 0o600)
             while data:
                 data = data[write(file, data) :]

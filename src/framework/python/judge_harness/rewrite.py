@@ -11,7 +11,7 @@ from typing import Any
 from .gaps import EQUAL, GAPS
 
 # A framework looks for these by itself, so without one a test might check less.
-IMPLICIT = re.compile(r"(?i)set_?up|tear_?down|pytest|load_tests|__")
+IMPLICIT = re.compile(r"(?i)(set_?up|tear_?down)_?(module|function)?|pytest\w*|load_tests|__\w+")
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -79,7 +79,7 @@ def bound(statement: ast.stmt) -> tuple[str, ...]:
         targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
         parts = [part for it in targets for part in getattr(it, "elts", [it])]
         names = [getattr(part, "id", "") for part in parts]
-    is_plain = all(name.isidentifier() and not IMPLICIT.match(name) for name in names)
+    is_plain = all(name.isidentifier() and not IMPLICIT.fullmatch(name) for name in names)
     return tuple(names) if is_plain else ()
 
 
