@@ -11,7 +11,7 @@ use super::finding::Finding;
 use super::layout::{is_course_document, owner};
 use super::lms::{Lms, ParsedName};
 use super::lookup::Lookup;
-use super::names::{key, without_domain};
+use super::names::{group_keys, key, without_domain};
 use super::pairing::compare_handles;
 use super::resemblance::{is_slip, name_words};
 use super::roster::Roster;
@@ -126,7 +126,7 @@ impl<'a> Doubts<'a> {
                 // A document beside a program is its report, but a text file may be a better program.
                 let text =
                     self.stray_reason(row, |it| it.ends_with(".txt") && self.names(it, problem));
-                let text = text.map(|reason| Untried { reason, is_named: false });
+                let text = text.map(|reason| Untried::new(reason, false));
                 let rivals = self.rivals(row, problem).chain(text);
                 rivals.for_each(|it| Arc::make_mut(own).untried.push(it));
             }
@@ -134,19 +134,24 @@ impl<'a> Doubts<'a> {
     }
 
     /// The unclaimed answers to `problem` that point to the person in `row`, or are named like them.
+    /// Those of anyone with whom they share their work count too.
     fn rivals(&self, row: usize, problem: usize) -> impl Iterator<Item = Untried> {
-        let pointing = self.by_row.get(&row).into_iter().flatten();
-        // What lay within another's work may be the version that is meant.
-        let is_version = |index: usize| matches!(self.findings[index], Finding::Misplaced(_));
-        let pointing = pointing.map(move |&index| LookAlike { index, is_copy: is_version(index) });
-        let may_replace = move |&LookAlike { index, .. }: &LookAlike| {
-            self.may_fill_gap(index, row, problem) && !self.has_strangers_id(index, row)
+        let about = |row: usize| self.by_row.get(&row).into_iter().flatten().copied();
+        let owners = about(row).map(|index| self.findings[index].owners());
+        let mut sharers: Rows = owners.filter(|it| it.contains(&row)).flatten().collect();
+        sharers.insert(row);
+        let of_sharer = move |row: usize| {
+            // What lay within another's work may be the version that is meant.
+            let is_version = |index: usize| matches!(self.findings[index], Finding::Misplaced(_));
+            let pointing =
+                about(row).map(move |index| LookAlike { index, is_copy: is_version(index) });
+            let may_replace = move |&LookAlike { index, .. }: &LookAlike| {
+                self.may_fill_gap(index, row, problem) && !self.has_strangers_id(index, row)
+            };
+            self.look_alikes(row).chain(pointing).filter(may_replace)
         };
-        let untried = |it: LookAlike| Untried {
-            reason: self.unclaimed_reason(it.index),
-            is_named: it.is_copy,
-        };
-        self.look_alikes(row).chain(pointing).filter(may_replace).map(untried)
+        let untried = |it: LookAlike| Untried::new(self.unclaimed_reason(it.index), it.is_copy);
+        sharers.into_iter().flat_map(of_sharer).map(untried)
     }
 
     fn look_alikes(&self, row: usize) -> impl Iterator<Item = LookAlike> {
@@ -166,8 +171,11 @@ impl<'a> Doubts<'a> {
             let plain = |login: &String| key(without_domain(login));
             let is_mistyped =
                 |it| listed.handles.iter().any(|own| is_slip(&plain(own), &plain(it)));
+            // Blackboard puts a group's name where a username would be.
+            let is_no_login = |it: &String| it.contains(' ') || group_keys(it).len() > 1;
             has_same_login(own, listed) == Some(false)
                 && !own.handles.iter().any(is_mistyped)
+                && !own.handles.iter().any(is_no_login)
                 && self.look_alikes(row).all(|it| it.index != index)
         };
         matches!(self.findings[index], Finding::Unknown(_))

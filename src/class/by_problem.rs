@@ -1,11 +1,11 @@
 //! Reads a class that has a folder for each problem, with the students inside.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::entry::{ClassEntry, Intake};
 use super::layout::Layout;
 use super::lms::Content;
-use super::names::{is_called_section, is_short_number};
+use super::names::{is_called_section, is_for_late_work, is_short_number, section_key};
 use crate::archive;
 use crate::submission::without_problem;
 
@@ -16,13 +16,18 @@ pub fn problem_folders(layout: &Layout, intake: &Intake) -> Vec<String> {
         let name = archive::stem(&entry.file_name).unwrap_or(&entry.file_name);
         let Some((before, after)) = without_problem(name, intake.course) else { continue };
         if [before, after].iter().all(|it| !intake.is_personal(it) || is_called_section(it)) {
-            let named = intake.course.iter().filter(|id| without_problem(name, &[id]).is_some());
-            let problem = named.max_by_key(|id| id.len());
+            let problem = problem_of(name, intake);
             by_problem.entry(problem).or_default().push(entry.file_name.clone());
         }
     }
     // In `17_maze` beside `18_maze`, the numbers are the students.
     by_problem.into_values().filter(|names| names.len() == 1).flatten().collect()
+}
+
+/// The problem that a folder of this `name` is for.
+pub fn problem_of<'a>(name: &str, intake: &Intake<'a>) -> Option<&'a str> {
+    let named = intake.course.iter().filter(|id| without_problem(name, &[id]).is_some());
+    named.max_by_key(|id| id.len()).copied()
 }
 
 /// Whether `name` is that of a problem's folder, and says nothing of whose it is.
@@ -48,4 +53,31 @@ pub fn file_under(folder: &str, entry: &mut ClassEntry) {
         true => folder.to_owned(),
         false => format!("{folder}/{}", entry.file_name),
     });
+}
+
+/// Makes one student of the `answers` under one name, each of which comes with its problem's folder.
+/// A name that one folder has twice, or that two sections have, keeps its section in front.
+pub fn join(answers: Vec<(String, Vec<ClassEntry>)>) -> impl Iterator<Item = Vec<ClassEntry>> {
+    let own = |it: &ClassEntry| it.parsed.name.rsplit('/').next().unwrap_or_default().to_owned();
+    let (mut seen, mut repeated) = (HashSet::new(), HashSet::new());
+    let mut sections = HashMap::<_, BTreeSet<_>>::new();
+    for (folder, entries) in &answers {
+        let (name, section) = (own(&entries[0]), entries[0].parsed.section.as_deref());
+        let known = sections.entry(name.clone()).or_default();
+        known.extend(section.filter(|it| !is_for_late_work(it)).map(section_key));
+        if !seen.insert((folder, name.clone())) || known.len() > 1 {
+            repeated.insert(name);
+        }
+    }
+    let mut students = BTreeMap::<_, Vec<_>>::new();
+    for (folder, mut entries) in answers {
+        let name = match (own(&entries[0]), &entries[0].parsed.section) {
+            (name, Some(section)) if repeated.contains(&name) => format!("{section}/{name}"),
+            (name, _) => name,
+        };
+        entries[0].parsed.name.clone_from(&name);
+        entries.iter_mut().for_each(|entry| file_under(&folder, entry));
+        students.entry(name).or_default().append(&mut entries);
+    }
+    students.into_values()
 }

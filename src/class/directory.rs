@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::lms::Lms;
 use super::names::{
-    MAX_NAME_WORDS, Spelling, is_latin, is_work_word, section_key, without_numbers,
+    MAX_NAME_WORDS, Spelling, is_work_word, may_be_respelt, section_key, without_numbers,
 };
 use super::resemblance::Resemblance;
 use crate::results::Identity;
@@ -93,10 +93,10 @@ impl Directory {
         let keys = spelling.keys(name);
         let mut rows: Rows =
             keys.iter().filter_map(|key| index.get(key)).flatten().copied().collect();
-        // 张伟 and 章伟 are both Zhang Wei, and two people, so one side must be in Latin letters.
-        if spelling == Spelling::AnyScript && !is_latin(name) {
-            let agrees =
-                |it: &str| is_latin(it) && spelling.keys(it).iter().any(|k| keys.contains(k));
+        if spelling == Spelling::AnyScript && !name.is_ascii() {
+            let agrees = |it: &str| {
+                spelling.keys(it).iter().any(|key| keys.contains(key)) && may_be_respelt(name, it)
+            };
             rows.retain(|&row| self.rows[row].aliases().any(agrees));
         }
         rows

@@ -2,12 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
 
 use super::entry::{ClassEntry, is_program_name, without_extension};
 use super::lms::{Content, Lms, ParsedName};
-use super::names::common_prefix;
-use crate::submission::without_copy_mark;
-use crate::units::KIB;
+use super::names::{Spelling, common_prefix};
+use crate::language::Languages;
+use crate::submission::{has_link, reads_as_source, without_copy_mark, without_markup};
+use crate::units::{KIB, MIB};
 
 /// A student seldom hands in more files than this, and a class seldom fewer.
 const MAX_USUAL_UPLOADS: usize = 5;
@@ -15,6 +19,37 @@ const MAX_USUAL_UPLOADS: usize = 5;
 pub const MIN_LMS_ID_DIGITS: usize = 3;
 /// A number of this many digits is taken for an id from an LMS without further evidence.
 const LIKELY_LMS_ID_DIGITS: usize = 4;
+
+/// A row of Brightspace's index that has only a student's name, in bold.
+static HEADING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r"(?i)<tr[^>]*>\s*<td[^>]*>\s*(?:<font[^>]*>)?<b>([^<:]+)</b>(?:</font>)?\s*</td>\s*</tr>",
+    )
+    .expect("a valid pattern")
+});
+
+/// Gives each student the comments under their name in Brightspace's `index`, where those have code or
+/// a link. Someone who has no other entry gets one.
+pub fn add_comments(index: &ClassEntry, entries: &mut Vec<ClassEntry>, languages: &Languages) {
+    let lms = Some(Lms::Brightspace);
+    let is_brightspace = entries.iter().any(|it| it.parsed.lms == lms);
+    let Some(page) = is_brightspace.then(|| index.receipt(16 * MIB)).flatten() else { return };
+    let keys = Vec::from_iter(entries.iter().map(|it| Spelling::AnyOrder.keys(&it.parsed.name)));
+    for (heading, comment) in HEADING.captures_iter(&page).zip(HEADING.split(&page).skip(1)) {
+        if !has_link(comment) && !reads_as_source(&without_markup(comment), languages) {
+            continue;
+        }
+        let (name, comment) = (without_markup(&heading[1]), Some(comment.to_owned()));
+        let own = Spelling::AnyOrder.keys(&name);
+        let theirs = (0..keys.len()).filter(|&it| keys[it].iter().any(|key| own.contains(key)));
+        let theirs = Vec::from_iter(theirs);
+        theirs.iter().for_each(|&it| entries[it].comment.clone_from(&comment));
+        if theirs.is_empty() {
+            let parsed = ParsedName { lms, content: Content::Typed, ..ParsedName::plain(&name) };
+            entries.push(ClassEntry { parsed, comment, ..index.clone() });
+        }
+    }
+}
 
 /// Drops LMS readings that the other `entries` of `folder` disprove, and takes the assignment off names.
 pub fn correct_names(entries: &mut [ClassEntry], folder: &Path, course: &[&str]) {

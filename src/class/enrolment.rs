@@ -9,6 +9,7 @@ use super::lookup::Lookup;
 use super::misplaced;
 use super::roster::Roster;
 use super::student::Student;
+use super::teammates::Teammates;
 use crate::results::{Identity, StudentInfo};
 use crate::submission::Match;
 use crate::text;
@@ -40,6 +41,9 @@ pub fn enrol(
         let is_unclear = submission.gathered.as_ref().is_some_and(|it| it.entry.is_unclear);
         if is_unclear && !matches!(finding, Finding::Settled(_)) {
             *finding = Finding::Unclear(finding.rows());
+        } else if matches!(finding, Finding::Group(members) if roster.spans_sheets(members)) {
+            // Each sheet is a list of its own, and names its groups without regard to the others.
+            *finding = Finding::Ambiguous(finding.rows());
         }
     }
     let id_column = roster.id_column(&infos, &findings);
@@ -59,6 +63,8 @@ impl Enrolment<'_> {
             finding.owners().into_iter().for_each(|row| sources[row].push(index));
         }
         let (mut students, mut rivals, mut absent) = (Vec::new(), BTreeSet::new(), Vec::new());
+        let teammates =
+            Teammates::of(self.roster, self.submissions, self.findings, &sources, self.intake);
         for (row, sources) in sources.iter().enumerate() {
             let mut student = self.joined(row, sources).unwrap_or_else(|| {
                 rivals.extend(sources.iter().copied());
@@ -70,6 +76,7 @@ impl Enrolment<'_> {
                 self.without_work(row, Match::Review(reason))
             });
             doubts.hold_zeros(row, &mut student);
+            teammates.add_rivals(row, &mut student);
             if sources.is_empty() && student.programs.iter().all(|it| *it == Match::Missing) {
                 student.info.notes.push(HANDED_IN_NOTHING.into());
                 absent.push(student.info.id.clone());

@@ -46,6 +46,8 @@ pub struct ClassEntry {
     pub is_unclear: bool,
     /// Whether there is no roster, and most of the class is loose files under the students' names.
     pub is_among_loose_files: bool,
+    /// What Brightspace's index has under the student's name, if that may be or lead to a program.
+    pub comment: Option<String>,
 }
 
 impl ClassEntry {
@@ -71,7 +73,7 @@ impl ClassEntry {
         }
     }
 
-    /// The text of a Blackboard receipt, if it is an ordinary file of at most `limit` bytes.
+    /// The text of an LMS's receipt or index, if it is an ordinary file of at most `limit` bytes.
     pub fn receipt(&self, limit: u64) -> Option<String> {
         self.path.symlink_metadata().ok().filter(fs::Metadata::is_file)?;
         text::read(&self.path, limit).ok()

@@ -14,14 +14,14 @@ use super::download::MIN_LMS_ID_DIGITS;
 use super::entry::{ClassEntry, Intake};
 use super::layout::evicted_name;
 use super::lms::{self, Content};
-use super::typed;
+use super::typed::Typed;
 use super::unpacker::{MAX_NOTES, Unpacker};
 use crate::archive::{self, Budget};
 use crate::error::{Error, Result};
 use crate::language::scan::quoted_names;
 use crate::submission::{
-    SourceFile, is_backup, is_clutter, is_hidden_or_backup, is_left_by_a_tool, list_handed_in,
-    may_be_program, problem_for,
+    SourceFile, Untried, is_backup, is_clutter, is_hidden_or_backup, is_left_by_a_tool,
+    list_handed_in, may_be_program, problem_for,
 };
 use crate::text;
 use crate::units::MIB;
@@ -49,6 +49,8 @@ pub struct Gathered {
     pub late: bool,
     pub notes: Vec<String>,
     pub unreadable: Vec<Unreadable>,
+    /// The typed text that may hold or lead to a program.
+    pub typed: Vec<Untried>,
 }
 
 /// The files of one attempt, and what was noticed on the way.
@@ -68,8 +70,6 @@ pub struct Unreadable {
     /// The empty file that takes its place, if there is one.
     pub placeholder: Option<PathBuf>,
     pub message: String,
-    /// Whether it is typed text that may hold or lead to a program which cannot be tried.
-    pub hides_program: bool,
 }
 
 /// Collects the files of the newest attempt in one student's `entries`, and those that it lacks
@@ -116,14 +116,16 @@ pub fn gather(entries: Vec<ClassEntry>, intake: &Intake, unpacker: &mut Unpacker
         files.clear();
         unreadable.push(Unreadable { message, ..Unreadable::default() });
     }
-    for entry in attempts[0].iter().filter(|it| it.parsed.content == Content::Typed) {
-        superseded.extend(typed::as_sources(entry, &files, intake.languages, gatherer.unpacker));
-        if typed::hides_program(entry, intake.languages) {
-            let own = unreadable.iter_mut().filter(|it| it.message.starts_with(&entry.file_name));
-            own.for_each(|it| it.hides_program = true);
+    let mut typed = Vec::new();
+    for (age, entries) in attempts.iter().enumerate() {
+        let read = |it| Typed::read(it, &files, intake.languages, gatherer.unpacker);
+        for Typed { sources, doubt } in entries.iter().filter_map(read) {
+            superseded.extend(sources);
+            // Code that came with an earlier attempt is no correction of the newest.
+            typed.extend(doubt.map(|it| Untried { is_named: it.is_named && age == 0, ..it }));
         }
     }
-    Gathered { entry, files, superseded, late, notes, unreadable }
+    Gathered { entry, files, superseded, late, notes, unreadable, typed }
 }
 
 /// The hidden files that a source names, and the backups of which no source can be a later version.
@@ -230,12 +232,7 @@ impl Gatherer<'_> {
     fn add_unreadable(&mut self, name: &Path, placeholder: Option<&Path>, message: String) {
         let message = self.unpacker.relabel(&message);
         let placeholder = placeholder.map(Into::into);
-        self.gathered.unreadable.push(Unreadable {
-            name: name.into(),
-            placeholder,
-            message,
-            hides_program: false,
-        });
+        self.gathered.unreadable.push(Unreadable { name: name.into(), placeholder, message });
     }
 
     fn add_entry(&mut self, entry: &ClassEntry, name: PathBuf) {

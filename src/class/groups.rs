@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::directory::Rows;
+use super::directory::{Directory, Rows};
 use super::names::{fold_case, group_keys, key};
 use super::people::PeopleTable;
-use super::shared::SharedParts;
+use super::shared::{MAX_AFFIXES, SharedParts};
 use super::sheet::{Row, title_key};
 use crate::results::Identity;
 
@@ -42,7 +42,7 @@ impl Groups {
             }
             for (name, members) in groups.into_iter().filter(|(name, _)| !key(name).is_empty()) {
                 let Some(members) = members.into_iter().collect::<Option<Rows>>() else { continue };
-                let similar = self.0.entry(key(&name)).or_default();
+                let similar = self.0.entry(without_zeros(&key(&name))).or_default();
                 let table = table.sheet.label.clone();
                 match similar.iter_mut().find(|it| &it.members & &everyone == members) {
                     Some(same) => same.tables.push(table),
@@ -53,6 +53,42 @@ impl Groups {
                 }
             }
         }
+    }
+
+    /// Makes a group of each person and whomever a column such as `partner` names. It has no name.
+    pub fn add_partners(&mut self, table: &PeopleTable, people: &[Option<usize>], all: &Directory) {
+        let columns = table.partner_columns();
+        for (row, person) in table.sheet.rows.iter().zip(people) {
+            let cells = columns.iter().map(|&column| row.id(column));
+            let names = cells.flat_map(|cell| cell.split([',', ';', '&']).chain([cell]));
+            let members: Rows =
+                names.flat_map(|name| all.called(name.trim())).chain(*person).collect();
+            if members.len() > 1 {
+                let (name, tables) = (String::new(), vec![table.sheet.label.clone()]);
+                let group = Group { name, members, is_certain: true, tables };
+                self.0.entry(String::new()).or_default().push(group);
+            }
+        }
+    }
+
+    fn similar(&self, name: &str) -> Option<&Vec<Group>> {
+        group_keys(name).iter().find_map(|key| self.0.get(&without_zeros(key)))
+    }
+
+    /// Whether `name` may be a group's.
+    pub fn is_named(&self, name: &str) -> bool {
+        self.similar(name).is_some()
+    }
+
+    /// The group and its member in `Team 1 - Ada Example`, as Brightspace and Moodle write them.
+    pub fn with_member(&self, name: &str, directory: &Directory) -> Option<(Rows, usize)> {
+        name.match_indices('-').take(MAX_AFFIXES).find_map(|(cut, _)| {
+            let (groups, called) =
+                (self.similar(&name[..cut])?, directory.called(name[cut + 1..].trim()));
+            let person = *called.first().filter(|_| called.len() == 1)?;
+            let group = groups.iter().find(|it| it.is_certain && it.members.contains(&person))?;
+            Some((group.members.clone(), person))
+        })
     }
 
     fn of(&self, person: usize) -> impl Iterator<Item = &Group> {
@@ -71,7 +107,11 @@ impl Groups {
 
     /// Whether a group has just this `name`, letter case aside.
     pub fn has_exact(&self, name: &str) -> bool {
-        self.0.get(&key(name)).into_iter().flatten().any(|it| it.name == fold_case(name))
+        self.0
+            .get(&without_zeros(&key(name)))
+            .into_iter()
+            .flatten()
+            .any(|it| it.name == fold_case(name))
     }
 
     /// The form of the name of `submission` that is a group's, and the members of each that it may mean.
@@ -81,7 +121,7 @@ impl Groups {
         shared: &SharedParts,
     ) -> (&'a str, Vec<&Rows>) {
         let called = |name: &str| {
-            let similar = group_keys(name).iter().find_map(|key| self.0.get(key))?;
+            let similar = self.similar(name)?;
             let name = fold_case(name);
             let has_exact = similar.iter().any(|it| it.name == name);
             let meant = similar.iter().filter(|it| !has_exact || it.name == name);
@@ -91,4 +131,10 @@ impl Groups {
         name.and_then(|name| shared.forms(name).find_map(|it| Some((it, called(it)?))))
             .unwrap_or_default()
     }
+}
+
+/// `key` without the zeros that pad its number, so that `team01` is `team1`.
+fn without_zeros(key: &str) -> String {
+    let word = key.trim_end_matches(|c: char| c.is_ascii_digit());
+    key[word.len()..].parse::<u64>().map_or_else(|_| key.into(), |number| format!("{word}{number}"))
 }

@@ -1,6 +1,6 @@
 //! The programs that came with the assignment, such as the `tests/brute.py` of every repository.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ffi::OsString;
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use crate::{disk, text};
 /// Two students may have one file because they worked together.
 const MIN_HOLDERS: usize = 3;
 
-/// A file's name without its folders, and a digest of its content without white space, which git
+/// A file's name without its folders, and a digest of its content without the white space that git
 /// and editors change unasked.
 type Identity = (OsString, blake3::Hash);
 
@@ -25,18 +25,20 @@ pub fn set_aside(students: &mut [Student], intake: &Intake) {
     if handouts.is_empty() {
         return;
     }
+    let was_given =
+        |file: &SourceFile| identity(file, intake).is_some_and(|it| handouts.contains(&it));
     let are_handouts = |files: &[SourceFile]| {
         let mut code = files.iter().filter(|it| is_code(it, intake)).peekable();
-        code.peek().is_some()
-            && code.all(|it| identity(it).is_some_and(|it| handouts.contains(&it)))
+        code.peek().is_some() && code.all(was_given)
     };
     let is_handout = |candidate: &Candidate| are_handouts(&candidate.files());
     for Student { programs, alternatives, info, gathered, .. } in students {
         for (index, (program, all)) in programs.iter_mut().zip(alternatives).enumerate() {
+            let all = Arc::make_mut(all);
+            all.untried.retain(|it| !it.document.as_ref().is_some_and(was_given));
             if intake.wanted.get(index).is_some_and(Option::is_some) {
                 continue;
             }
-            let all = Arc::make_mut(all);
             let chosen = Vec::from_iter(all.named.extract_if(.., |it| is_handout(it)));
             let (unused, own): (Vec<_>, Vec<_>) = all.unused.iter().cloned().partition(is_handout);
             all.unused = own.into();
@@ -74,7 +76,7 @@ fn review_without(
     matches!(program, Match::Review(_)).then_some(program)
 }
 
-/// The sources that most submissions have alike, and that someone has beside all their answers.
+/// The sources and documents that most submissions have alike, and that someone has beside all their answers.
 fn find(students: &[Student], intake: &Intake) -> HashSet<Identity> {
     let mut holders = HashMap::<Identity, usize>::new();
     let has_all = |it: &&Student| it.programs.iter().all(|it| matches!(it, Match::Found(_)));
@@ -86,14 +88,17 @@ fn find(students: &[Student], intake: &Intake) -> HashSet<Identity> {
         let spare = alternatives.iter().take(1).flat_map(|all| &*all.unused);
         let spare = spare.flat_map(|it| it.program().files().into_owned());
         let spare = spare.filter(|it| is_code(it, intake) && !answers.contains(&it.path));
-        holders.extend(spare.filter_map(|it| Some((identity(&it)?, 0))));
+        holders.extend(spare.filter_map(|it| Some((identity(&it, intake)?, 0))));
+        let documents =
+            alternatives.iter().flat_map(|all| &all.untried).flat_map(|it| &it.document);
+        holders.extend(documents.filter_map(|it| Some((identity(it, intake)?, 0))));
     }
     let names = HashSet::<_>::from_iter(holders.keys().map(|(name, _)| name.clone()));
     let submissions = Vec::from_iter(students.iter().filter_map(|it| it.gathered.as_ref()));
     for submission in &submissions {
         let has_name = |it: &&SourceFile| it.name.file_name().is_some_and(|it| names.contains(it));
         let files = submission.files.iter().filter(has_name);
-        for file in HashSet::<_>::from_iter(files.filter_map(identity)) {
+        for file in HashSet::<_>::from_iter(files.filter_map(|it| identity(it, intake))) {
             holders.entry(file).and_modify(|count| *count += 1);
         }
     }
@@ -101,12 +106,37 @@ fn find(students: &[Student], intake: &Intake) -> HashSet<Identity> {
     holders.into_keys().collect()
 }
 
-fn identity(file: &SourceFile) -> Option<Identity> {
+fn identity(file: &SourceFile, intake: &Intake) -> Option<Identity> {
+    let language = intake.languages.of(&file.name);
+    let has_blocks = language.is_some_and(|it| it.quirks().has_significant_indentation);
     let digest = match text::read(&file.path, MIB) {
-        Ok(text) => blake3::hash(String::from_iter(text.split_whitespace()).as_bytes()),
+        Ok(text) => blake3::hash(without_layout(&text, has_blocks).as_bytes()),
         Err(_) => disk::digest(&file.path).ok()?,
     };
     Some((file.name.file_name()?.to_owned(), digest))
+}
+
+/// `text` with only the white space that changes what it does: that within quotes, and the depth of
+/// each line where indentation makes the blocks.
+fn without_layout(text: &str, has_blocks: bool) -> String {
+    let lines = || text.split(['\r', '\n']).filter(|line| !line.trim().is_empty());
+    let width = |line: &str| line.chars().take_while(|c| c.is_whitespace()).count();
+    let widths = Vec::from_iter(BTreeSet::from_iter(lines().map(width)));
+    let mut bare = String::new();
+    for line in lines() {
+        if has_blocks {
+            bare += &format!("\n{} ", widths.partition_point(|&it| it < width(line)));
+        }
+        let mut quote = None;
+        for c in line.trim().chars() {
+            bare.extend((quote.is_some() || !c.is_whitespace()).then_some(c));
+            quote = match quote {
+                None => ['"', '\''].contains(&c).then_some(c),
+                open => open.filter(|&it| it != c),
+            };
+        }
+    }
+    bare
 }
 
 fn is_code(file: &SourceFile, intake: &Intake) -> bool {

@@ -1,23 +1,25 @@
 //! From a folder or a download to a list of students, each with a program for each problem.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::by_problem::problem_of;
 use super::contents::{Level, levels};
 use super::crowd::{Crowd, remedy};
 use super::enrolment::enrol;
 use super::entry::{ClassEntry, Intake};
 use super::gather::gather;
 use super::handouts;
-use super::layout::Layout;
+use super::layout::{Layout, owner};
 use super::lookup::Lookup;
+use super::names::key;
 use super::roster::Roster;
 use super::sections;
 use super::student::{Student, assign_unique_ids, join_namesakes};
 use super::unpacker::Unpacker;
 use crate::error::{At, Error, Result};
-use crate::submission::Match;
+use crate::submission::{Match, without_problem};
 use crate::{archive, text};
 
 /// The students of a class. Their unpacked files are deleted when it is dropped.
@@ -66,7 +68,7 @@ impl Intake<'_> {
             students.push(Student::read(gathered, self));
         }
         handouts::set_aside(&mut students, self);
-        report_crowds(&mut students, &crowds, roster.is_some(), &mut warnings);
+        report_crowds(&mut students, &crowds, roster.is_some(), self, &mut warnings);
         if students.is_empty() && roster.is_none() {
             return Err(Error::new(format!("there are no submissions in {origin}")).hint(
                 "give a folder with a folder or a file for each student, or an LMS download",
@@ -78,7 +80,7 @@ impl Intake<'_> {
                 assign_unique_ids(&mut students);
                 enrol(roster, students, &layout.unowned, self, &mut warnings)
             }
-            None => join_namesakes(students),
+            None => hold_zeros(join_namesakes(students), self),
         };
         assign_unique_ids(&mut students);
         Ok(Class { students, warnings, origin, unpacker })
@@ -135,11 +137,13 @@ impl Intake<'_> {
 }
 
 /// Tells the instructor of each submission that may hold other students. Competing programs get a
-/// review if they are in folders, or if every submission is like that. Any other gets a warning.
+/// review if they are in folders, or if every submission is like that, and so does the folder of a
+/// problem. Any other gets a warning.
 fn report_crowds(
     students: &mut [Student],
     crowds: &BTreeMap<usize, Crowd>,
     has_roster: bool,
+    intake: &Intake,
     warnings: &mut Vec<String>,
 ) {
     let remedy = remedy(has_roster);
@@ -153,7 +157,8 @@ fn report_crowds(
             (&mut students[index], text::list(&crowd.names));
         // Names that others have too are those of the assignment's parts, or may be.
         let is_shared = crowd.names.iter().all(|name| counts[name.as_str()] > 1);
-        if crowd.competes && (crowd.has_folders || is_universal) && !is_shared {
+        let is_plain = crowd.competes && (crowd.has_folders || is_universal) && !is_shared;
+        if is_plain || (crowd.names.len() > 1 && is_named_for_problem(&info.id, intake)) {
             programs.fill(Match::Review(crowd.question(&info.id, has_roster)));
         } else if !is_shared || crowd.competes {
             doubtful.push(format!("{} ({names})", info.id));
@@ -166,4 +171,48 @@ fn report_crowds(
             text::list(doubtful)
         ));
     }
+}
+
+fn is_named_for_problem(name: &str, intake: &Intake) -> bool {
+    without_problem(name, intake.course) == Some(("", ""))
+}
+
+/// Work may hold the missing program of anyone whose name is in its paths, or of anyone at all if it is
+/// that problem's folder and is under review. With a roster, `absences` sees to this.
+fn hold_zeros(mut students: Vec<Student>, intake: &Intake) -> Vec<Student> {
+    let mut by_name = HashMap::<_, Vec<_>>::new();
+    for (index, student) in students.iter().enumerate() {
+        by_name.entry(key(&student.info.id)).or_default().push(index);
+    }
+    let mut held = Vec::new();
+    for Student { info, programs, gathered, .. } in &students {
+        let plain = gathered.iter().filter(|it| it.entry.parsed.lms.is_none());
+        let files = plain.flat_map(|it| &it.files);
+        let sources = files.filter(|it| intake.languages.of(&it.name).is_some());
+        let parts = HashSet::<_>::from_iter(sources.flat_map(|it| &it.name));
+        let names = parts.iter().filter_map(|it| it.to_str()).map(|it| owner(it, intake));
+        let names = names.filter(|it| intake.names_someone(it) && key(it) != key(&info.id));
+        let named = Vec::from_iter(names.filter_map(|it| by_name.get(&key(&it))).flatten());
+        let own = is_named_for_problem(&info.id, intake).then(|| problem_of(&info.id, intake));
+        for (problem, program) in programs.iter().enumerate() {
+            let doubt = |index: usize| (index, problem, info.id.clone());
+            match program {
+                Match::Missing => {}
+                Match::Review(_) if own == Some(Some(intake.problems[problem])) => {
+                    held.extend((0..students.len()).map(doubt));
+                }
+                _ => held.extend(named.iter().map(|&&index| doubt(index))),
+            }
+        }
+    }
+    for (index, problem, holder) in held {
+        let program = &mut students[index].programs[problem];
+        if *program == Match::Missing {
+            *program = Match::Review(format!(
+                "`{holder}` may hold their program: if so, move it to their own work; if not, set \
+                 a zero with --adjust"
+            ));
+        }
+    }
+    students
 }

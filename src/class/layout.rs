@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-use super::download::correct_names;
+use super::download::{add_comments, correct_names};
 use super::entry::{ClassEntry, Intake, is_program_name, without_extension};
 use super::lms::{self, Lms, ParsedName};
 use super::mentions::{Mentions, imports};
@@ -23,6 +23,7 @@ pub const STUDENTS_PER_STRAY_PROGRAM: usize = 5;
 const GAPS: [char; 3] = ['_', '-', ' '];
 
 /// The entries of one folder, grouped by student.
+#[derive(Clone)]
 pub struct Layout {
     /// The entries of each student, of which there is at least one.
     pub students: Vec<Vec<ClassEntry>>,
@@ -58,7 +59,10 @@ impl Layout {
         join_helpers(&mut submitted, intake);
         let is_flat = submitted.iter().all(is_plain_file);
         let is_download = submitted.iter().any(|entry| entry.parsed.lms.is_some());
-        others.retain(|entry| !(is_download && entry.file_name == "index.html"));
+        let is_index = |entry: &mut ClassEntry| is_download && entry.file_name == "index.html";
+        for index in others.extract_if(.., is_index) {
+            add_comments(&index, &mut submitted, intake.languages);
+        }
         let key = |parsed: &ParsedName| {
             // One student's name can be spelled in two ways, but their number cannot.
             let by_id =

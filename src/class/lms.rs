@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
+use unicode_normalization::UnicodeNormalization;
 
 /// A learning management system.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -129,22 +130,49 @@ fn numbers(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_digit()).filter(|number| !number.is_empty())
 }
 
-/// Turns `Oct 10, 2025 1022 PM` or `10 October 2025 2222` into `2025-10-10-22-22`.
+/// The months in English, Spanish, French, Portuguese, German and Dutch.
+const MONTHS: [&str; 12] = [
+    "january enero janvier janeiro januar januari",
+    "february febrero février fevereiro februar februari",
+    "march marzo mars março märz maart mrt",
+    "april abril avril",
+    "may mayo mai maio mei",
+    "june junio juin junho juni",
+    "july julio juillet julho juli",
+    "august agosto août augustus",
+    "september septiembre septembre setembro",
+    "october octubre octobre outubro oktober",
+    "november noviembre novembre novembro",
+    "december diciembre décembre dezembro dezember",
+];
+/// The words of a date that say nothing of it.
+const FILLERS: [&str; 4] = ["de", "h", "at", "uhr"];
+
+/// The one month whose name starts with `word`.
+fn month(word: &str) -> Option<usize> {
+    let fits = |names: &str| word.len() > 2 && names.split(' ').any(|it| it.starts_with(word));
+    let mut months = (1..).zip(MONTHS).filter(|(_, names)| fits(names)).map(|it| it.0);
+    months.next().filter(|_| months.next().is_none())
+}
+
+/// Turns `Oct 10, 2025 1022 PM` or `10 October 2025 2222` into `2025-10-10-22-22`. A word that is not
+/// known might mean the afternoon, so a date with one is not read at all.
 fn sortable_date(date: &str) -> Option<String> {
-    const MONTHS: [&str; 12] =
-        ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-    let date = date.to_lowercase();
-    let month = 1 + MONTHS.iter().position(|month| date.contains(month))?;
+    let date: String = date.to_lowercase().nfc().collect();
+    let words = date.split(|c: char| !c.is_alphabetic()).filter(|it| !FILLERS.contains(it));
+    let mut words = Vec::from_iter(words);
+    let month = month(words.remove(words.iter().position(|it| month(it).is_some())?))?;
     let numbers: Vec<u32> = numbers(&date).flat_map(str::parse::<u16>).map(u32::from).collect();
     let (day, year, hour, minute) = match numbers[..] {
         [day, year, time] => (day, year, time / 100, time % 100),
         [day, year, hour, minute] => (day, year, hour, minute),
         _ => return None,
     };
-    let hour = match date.replace('.', "") {
-        date if date.ends_with("am") => hour % 12,
-        date if date.ends_with("pm") => hour % 12 + 12,
-        _ => hour,
+    let hour = match &*words.concat() {
+        "am" => hour % 12,
+        "pm" => hour % 12 + 12,
+        "" => hour,
+        _ => return None,
     };
     Some(format!("{year:04}-{month:02}-{day:02}-{hour:02}-{minute:02}"))
 }
@@ -171,6 +199,20 @@ mod tests {
     fn read(name: &str) -> String {
         let ParsedName { lms, name, id, late, attempt, content, .. } = parse(name).unwrap();
         format!("{} {name}|{id}|{late}|{attempt}|{content:?}", lms.unwrap().name())
+    }
+
+    #[test]
+    fn a_date_is_read_whole_or_not_at_all() {
+        for (date, expected) in [
+            ("10 oct 2025 200 p. m.", Some("2025-10-10-14-00")),
+            ("10 de octubre de 2025 1200 a.\u{A0}m.", Some("2025-10-10-00-00")),
+            ("1 juil. 2025 09 h 05", Some("2025-07-01-09-05")),
+            ("10 Oct 2025 下午 200", None),
+            ("10 marraskuuta 2025 1400", None),
+            ("mar 10 oct 2025 1400", None),
+        ] {
+            assert_eq!(sortable_date(date).as_deref(), expected, "{date}");
+        }
     }
 
     #[test]

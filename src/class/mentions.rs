@@ -38,6 +38,12 @@ impl Mentions {
     }
 }
 
+impl From<Mentions> for String {
+    fn from(Mentions(text): Mentions) -> Self {
+        text
+    }
+}
+
 /// Whether `source` imports a file with this `stem`, or uses a class of that name that it lacks.
 pub fn imports(source: &SourceFile, stem: &str, languages: &Languages) -> bool {
     let Some(quirks) = languages.of(&source.name).map(|it| it.quirks()) else { return false };

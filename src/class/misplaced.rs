@@ -50,8 +50,8 @@ pub fn separate(
             };
             let files = rest.files.extract_if(.., |it| it.name.starts_with(folder)).collect();
             let (entry, late) = (rest.entry.clone(), rest.late);
-            let (superseded, notes, unreadable) = Default::default();
-            let taken = Gathered { entry, files, superseded, late, notes, unreadable };
+            let (superseded, notes, unreadable, typed) = Default::default();
+            let taken = Gathered { entry, files, superseded, late, notes, unreadable, typed };
             let host_id = host.info.id.clone();
             *host = Student::read(rest, intake);
             host.info.id = host_id;

@@ -35,6 +35,7 @@ mod sheet;
 mod student;
 mod tabs;
 mod tags;
+mod teammates;
 #[cfg(test)]
 mod tests;
 mod typed;

@@ -1,5 +1,7 @@
 //! The forms in which people's names are compared.
 
+use std::collections::BTreeSet;
+
 use deunicode::deunicode;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -67,7 +69,10 @@ impl Spelling {
                 keys.map(|key| key.trim_start_matches('0').into()).collect()
             }
             Self::AnyOrder => rotations(&words(without_domain(name))),
-            Self::AnyScript => romanised(name).iter().flat_map(|words| rotations(words)).collect(),
+            Self::AnyScript => {
+                let own_script = (!is_latin(name)).then(|| unmarked(name));
+                romanised(name).iter().chain(&own_script).flat_map(|it| rotations(it)).collect()
+            }
         };
         keys.retain(|key| !key.is_empty());
         keys
@@ -167,10 +172,39 @@ pub fn numbers(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Whether `name` has only letters of the Latin script, with or without marks.
-pub fn is_latin(name: &str) -> bool {
+fn is_latin(name: &str) -> bool {
     // The first range ends with the combining marks, and the second is Latin Extended Additional.
     name.nfkc()
         .all(|c| !c.is_alphabetic() || matches!(c, 'A'..='\u{36F}' | '\u{1E00}'..='\u{1EFF}'))
+}
+
+/// Whether `c` is an accent or an Arabic sign that people leave out, unlike a vowel of Devanagari.
+fn is_optional_mark(c: char) -> bool {
+    matches!(c, '\u{300}'..='\u{36F}' | '\u{64B}'..='\u{65F}')
+}
+
+/// The words of `name` in its own script, without such marks.
+fn unmarked(name: &str) -> Vec<String> {
+    words(&String::from_iter(name.nfd().filter(|&c| !is_optional_mark(c))))
+}
+
+/// Whether two names that are alike in Latin letters may be one. Within a script, marks may be left
+/// out but not changed: `Hung` may be `Hùng`, but `Hưng` is not, and nor is `章伟` `张伟`.
+pub fn may_be_respelt(one: &str, other: &str) -> bool {
+    let marked = |name: &str| {
+        let is_marked = |c: &char| match is_latin(&c.to_string()) {
+            true => !c.is_ascii() && c.is_alphabetic(),
+            false => c.nfd().any(is_optional_mark),
+        };
+        BTreeSet::from_iter(fold_case(name).chars().filter(is_marked))
+    };
+    let has_same_letters = || {
+        let keys = rotations(&unmarked(one));
+        is_latin(one) || rotations(&unmarked(other)).iter().any(|key| keys.contains(key))
+    };
+    let (own, others) = (marked(one), marked(other));
+    is_latin(one) != is_latin(other)
+        || ((own.is_subset(&others) || others.is_subset(&own)) && has_same_letters())
 }
 
 /// The words of `name` in ASCII: with its marks dropped, and with [`DIGRAPHS`].
@@ -213,6 +247,11 @@ pub fn common_prefix<'a>(names: impl Iterator<Item = &'a str> + Clone, separator
         names.clone().all(|name| name.len() > prefix.len() && name.starts_with(prefix))
     };
     prefixes.find(is_shared).unwrap_or_default()
+}
+
+/// Whether `name` is like `late`, which says when work came and not from which section.
+pub fn is_for_late_work(name: &str) -> bool {
+    is_called_section(name) && section_key(name) == key(name)
 }
 
 /// Whether `name` is like `late work` or `Section 2`, and not like `late-ada`.

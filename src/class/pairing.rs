@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::directory::{Directory, Rows};
 use super::finding::{Finding, shares_handle};
 use super::groups::Groups;
+use super::lms::Lms;
 use super::names::{Spelling, fold_case, is_short_number, without_domain, words};
 use super::people::PeopleTable;
 use super::shared::SharedParts;
@@ -45,6 +46,9 @@ pub fn find_owners(
             numbered.push(Numbered { index, alone: alone.clone(), members });
         }
         findings.push(match (alone, &named[..]) {
+            (Finding::Unknown(rows), []) if rows.is_empty() => {
+                by_group_and_member(submission, directory, groups).unwrap_or(Finding::Unknown(rows))
+            }
             (alone @ Finding::Settled(_), _) | (alone, []) => alone,
             (Finding::Person(row), [members]) if !members.contains(&row) && is_own_id(row) => {
                 Finding::Person(row)
@@ -72,6 +76,19 @@ pub fn find_owners(
     dispute_other_handles(&mut findings, submissions, directory);
     doubt_look_alikes(&mut findings, submissions, directory, shared);
     findings
+}
+
+/// Brightspace names a group's work for the member who uploaded it. Elsewhere each has their own copy.
+fn by_group_and_member(
+    submission: &Identity,
+    directory: &Directory,
+    groups: &Groups,
+) -> Option<Finding> {
+    let (members, row) = groups.with_member(submission.names.first()?, directory)?;
+    match submission.has_id_from(Lms::Brightspace.name()) {
+        true => Some(Finding::Group(directory.in_section(&directory.rows[row], &members))),
+        false => (!submission.conflicts_with(&directory.rows[row])).then_some(Finding::Person(row)),
+    }
 }
 
 /// A submission that is called by a short number, which may be a student's or a group's.

@@ -18,6 +18,7 @@ const MAX_UNTITLED_COLUMNS: usize = 8;
 /// What may follow one of those in the title of a column of groups.
 const GROUP_ENDINGS: [&str; 11] =
     ["", "s", "n", "name", "number", "no", "nr", "id", "号", "名", "别"];
+const PARTNER_WORDS: [&str; 2] = ["partner", "teammate"];
 const SECTION_TITLES: [&str; 3] = ["section", "sections", "班级"];
 /// The kind of handle that an LMS calls a username.
 pub const LOGIN: &str = "login";
@@ -55,8 +56,14 @@ pub fn role(key: &str) -> Option<Role> {
         | "integrationid" | "学号" | "matrikelnummer" => Role::Number,
         "email" | "emailaddress" | "mail" | "邮箱" | "emailadresse" => Role::Email,
         "alias" | "aliases" => Role::Alias,
+        _ if has_digit(key) && ["member", "student"].contains(&without_count(key)) => Role::Name,
         _ => return None,
     })
+}
+
+/// The `member` of the title key `member2`.
+pub fn without_count(key: &str) -> &str {
+    key.trim_end_matches(|c: char| c.is_ascii_digit())
 }
 
 /// Whether a column with this `title_key` says which group someone is in.
@@ -129,6 +136,17 @@ impl PeopleTable {
         if is_worksheet && sheet.header.is_none() {
             sheet.header = sheet.rows.drain(..first).next_back();
         }
+        // In any language, the row above a column that counts the students is the header.
+        let counts =
+            |(row, count): (&Row, usize)| row.cells.len() > 1 && row.id(0).parse() == Ok(count);
+        let is_untitled = sheet.header.is_none();
+        let is_numbered = is_untitled
+            && sheet.rows.len() > 2
+            && !has_digit(sheet.rows[0].get(0))
+            && sheet.rows[1..].iter().zip(1..).all(counts);
+        if is_numbered {
+            sheet.header = Some(sheet.rows.remove(0));
+        }
         let keys: Vec<_> = sheet.titles().iter().map(|title| title_key(title)).collect();
         let has = |part: &str| keys.iter().any(|key| key.contains(part));
         // A roster may have an ID and a section too, and then the ID is not Canvas's.
@@ -161,9 +179,10 @@ impl PeopleTable {
                 && keys.get(1).is_none_or(|key| role(key).is_none());
             columns.push((Role::Number, 0));
             columns.extend(has_names.then_some((Role::Name, 1)));
-        } else if sheet.header.is_none() {
+        } else if is_untitled {
             let width = sheet.rows.iter().map(|row| row.cells.len()).max().unwrap_or_default();
-            columns.extend((0..width.min(MAX_UNTITLED_COLUMNS)).map(|column| (Role::Name, column)));
+            let role = |column| if is_numbered && column == 0 { Role::Number } else { Role::Name };
+            columns.extend((0..width.min(MAX_UNTITLED_COLUMNS)).map(|it| (role(it), it)));
         }
         columns.sort();
         columns.dedup();
@@ -179,6 +198,13 @@ impl PeopleTable {
     pub fn titled_group_columns(&self) -> Vec<usize> {
         let titles = self.sheet.titles();
         (0..titles.len()).filter(|&it| is_group_title(&title_key(&titles[it]))).collect()
+    }
+
+    /// The columns that name someone with whom a row's person works.
+    pub fn partner_columns(&self) -> Vec<usize> {
+        let titles = self.sheet.titles();
+        let is_partner = |key: String| PARTNER_WORDS.iter().any(|word| key.contains(word));
+        (0..titles.len()).filter(|&it| is_partner(title_key(&titles[it]))).collect()
     }
 
     /// The columns that may name a row's group. In a worksheet whose language is unknown, that is
@@ -269,7 +295,7 @@ impl PeopleTable {
             identity.handles.push(row.get(0).into());
         }
         if identity != Identity::default() {
-            let section = self.section_column.map(|column| row.get(column));
+            let section = self.section_column.map(|column| row.get(column)).or(row.tab.as_deref());
             identity.sections.extend(section.filter(|it| !it.is_empty()).map(Into::into));
         }
         identity

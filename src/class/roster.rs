@@ -59,14 +59,22 @@ impl Roster {
             }
             facts.add(&export, &exported);
         }
-        let Facts { identities, statuses, groups } = facts;
+        let Facts { identities, statuses, mut groups } = facts;
         let directory = Directory::new(identities);
+        groups.add_partners(&table, &people, &directory);
         let aliases = Aliases::of(&table, &people, &directory);
         Ok(Self { table, table_rows, listed, aliases, directory, groups, statuses, warnings })
     }
 
     pub(super) fn label(&self) -> &str {
         &self.table.sheet.label
+    }
+
+    /// Whether `students` are listed on several sheets of a workbook.
+    pub(super) fn spans_sheets(&self, students: &Rows) -> bool {
+        let rows = students.iter().map(|&it| &self.table.sheet.rows[self.table_rows[it]]);
+        let mut tabs = rows.filter_map(|row| row.tab.as_ref());
+        tabs.next().is_some_and(|first| tabs.any(|it| it != first))
     }
 
     /// The rows that have exactly this alias.

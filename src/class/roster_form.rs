@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::names::GROUP_WORDS;
-use super::people::{PeopleTable, Role};
+use super::people::{PeopleTable, Role, without_count};
 use super::sheet::{Row, title_key};
 use crate::error::{Error, Result};
 use crate::text;
@@ -22,10 +22,18 @@ fn check_one_block(table: &PeopleTable) -> Result<()> {
     // One person may well have two addresses.
     let columns = table.columns.iter().filter(|(role, _)| *role != Role::Email);
     let mut titles = columns.filter_map(|&(_, column)| table.sheet.titles().get(column));
-    let Some(title) = titles.find(|title| !seen.insert(title_key(title))) else { return Ok(()) };
-    Err(Error::new(format!("{} has two columns called `{title}`", table.sheet.label))
-        .cause("a row may hold two students")
-        .hint("give each student a row of their own, or rename one of the columns"))
+    let Some(title) =
+        titles.find(|title| !seen.insert(without_count(&title_key(title)).to_owned()))
+    else {
+        return Ok(());
+    };
+    Err(Error::new(format!(
+        "{} has two columns called `{}`",
+        table.sheet.label,
+        without_count(title).trim_end()
+    ))
+    .cause("a row may hold two students")
+    .hint("give each student a row of their own, or rename one of the columns"))
 }
 
 /// A roster may be several lists, each below the same header. If the first has a title of one cell
@@ -74,7 +82,7 @@ fn group_warning(table: &PeopleTable) -> Option<String> {
     let (label, titles) = (&sheet.label, sheet.titles());
     let Some(&column) = table.titled_group_columns().first() else {
         let has_word = |title: &&String| GROUP_WORDS.iter().any(|it| title_key(title).contains(it));
-        let title = titles.iter().find(has_word)?;
+        let title = titles.iter().find(has_word).filter(|_| table.partner_columns().is_empty())?;
         return Some(format!(
             "the column `{title}` of {label} is not read: if it says who works together, call it \
              `group`"

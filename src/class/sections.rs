@@ -3,9 +3,9 @@
 //! A folder or an archive is opened as a section only on good evidence. One that stays closed and
 //! yet seems to hold other people's work is a `Crowd`, which the instructor is told about.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 
-use super::by_problem::{file_under, holds_answers, is_problem_folder, problem_folders};
+use super::by_problem::{self, file_under, holds_answers, is_problem_folder, problem_folders};
 use super::contents::{Level, levels};
 use super::directory::Rows;
 use super::entry::{ClassEntry, Intake};
@@ -56,8 +56,41 @@ pub fn flatten(
     unpacker: &mut Unpacker,
     warnings: &mut Vec<String>,
 ) {
-    let lookup = roster.map(|roster| Lookup::new(roster, intake).among(layout.names()));
     let problem_folders = problem_folders(layout, intake);
+    open_all(layout, &problem_folders, intake, roster, unpacker, warnings);
+}
+
+/// The first of `levels` that holds the answers to the `problem`, once its own sections are opened.
+/// The folder of a problem is read as a class for that one problem would be.
+fn find_answers(
+    levels: &mut [Level],
+    problem: &str,
+    intake: &Intake,
+    roster: Option<&Roster>,
+    unpacker: &mut Unpacker,
+) -> Option<usize> {
+    levels.iter_mut().position(|level| {
+        let (mut inner, mut notes) = (level.layout.clone(), Vec::new());
+        let alone = Intake { problems: &[problem], wanted: &[], course: &[problem], ..*intake };
+        open_all(&mut inner, &[], &alone, roster, unpacker, &mut notes);
+        let is_found = holds_answers(&inner, intake);
+        if is_found {
+            level.layout = inner;
+            level.notes.append(&mut notes);
+        }
+        is_found
+    })
+}
+
+fn open_all(
+    layout: &mut Layout,
+    problem_folders: &[String],
+    intake: &Intake,
+    roster: Option<&Roster>,
+    unpacker: &mut Unpacker,
+    warnings: &mut Vec<String>,
+) {
+    let lookup = roster.map(|roster| Lookup::new(roster, intake).among(layout.names()));
     let open = |entries: &Vec<ClassEntry>| {
         let is_problems = problem_folders.contains(&entries[0].file_name);
         let top = may_be_section(entries, is_problems, intake, lookup.as_ref());
@@ -85,16 +118,16 @@ pub fn flatten(
     };
     let (all_folders, all) = (are_all(|it| it.is_folder), are_all(ClassEntry::is_container));
     let is_loose = roster.is_none() && is_mostly_loose(layout, &contents, intake);
-    let (mut moved, mut by_problem) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+    let (mut moved, mut by_problem) = (Vec::new(), Vec::new());
     let students = std::mem::take(&mut layout.students).into_iter();
-    for ((mut entries, levels), candidate) in students.zip(contents).zip(candidates) {
+    for ((mut entries, mut levels), candidate) in students.zip(contents).zip(candidates) {
         entries[0].is_unclear = candidate.as_ref().is_some_and(|it| it.is_unclear);
         let candidate = candidate.filter(|it| !it.is_unclear);
         let ClassEntry { file_name, is_folder, parsed, .. } = &entries[0];
         let is_nobodys = || lookup.as_ref().is_none_or(|it| it.find(parsed).rows().is_empty());
         let answers = (problem_folders.contains(file_name) && is_nobodys())
-            .then(|| levels.iter().position(|it| holds_answers(&it.layout, intake)))
-            .flatten();
+            .then(|| by_problem::problem_of(file_name, intake))
+            .and_then(|problem| find_answers(&mut levels, problem?, intake, roster, unpacker));
         let section = candidate.filter(|it| it.is_declared || all || (all_folders && *is_folder));
         let Some(depth) = answers.or(section.map(|it| it.depth)) else {
             entries[0].is_among_loose_files = is_loose;
@@ -121,12 +154,9 @@ pub fn flatten(
             moved.extend(students.into_iter().map(|student| (section.to_owned(), student)));
             continue;
         }
-        for mut entry in students.into_iter().flatten() {
-            file_under(section, &mut entry);
-            by_problem.entry(entry.parsed.name.clone()).or_default().push(entry);
-        }
+        by_problem.extend(students.into_iter().map(|student| (section.to_owned(), student)));
     }
-    layout.students.extend(by_problem.into_values());
+    layout.students.extend(by_problem::join(by_problem));
     let counts = name_counts(moved.iter().map(|(_, entries)| entries).chain(&layout.students));
     for (section, mut entries) in moved {
         let parsed = &mut entries[0].parsed;

@@ -37,6 +37,8 @@ pub struct Row {
     pub line: usize,
     /// The values, without quotes and outer spaces.
     pub cells: Vec<String>,
+    /// The name of its sheet, where a workbook has several with different people.
+    pub tab: Option<String>,
     /// Where each cell lies in the text.
     spans: Vec<Range<usize>>,
 }
@@ -203,7 +205,7 @@ struct RowParser<'a> {
 
 impl RowParser<'_> {
     fn row(&mut self) -> Result<Row, String> {
-        let mut row = Row { line: self.line, cells: Vec::new(), spans: Vec::new() };
+        let mut row = Row { line: self.line, cells: Vec::new(), tab: None, spans: Vec::new() };
         while row.cells.len() < MAX_COLUMNS {
             let start = self.offset;
             row.cells.push(self.cell().ok_or("a quote is never closed")?);

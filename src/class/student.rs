@@ -40,7 +40,7 @@ pub struct Student {
 impl Student {
     /// Reads the student whose files are `gathered`. Their id is not yet unique in the class.
     pub(super) fn read(gathered: Gathered, intake: &Intake) -> Self {
-        let Gathered { entry, mut files, superseded, late, mut notes, unreadable } =
+        let Gathered { entry, mut files, superseded, late, mut notes, unreadable, typed } =
             gathered.clone();
         let (id, mut identity) = identify(&entry.parsed);
         if entry.parsed.lms.is_none() && entry.is_folder && entry.file_name != entry.parsed.name {
@@ -64,6 +64,7 @@ impl Student {
         }
         for (others, problem) in alternatives.iter_mut().zip(intake.problems) {
             others.untried.extend(unreadable.iter().filter_map(|it| untried(it, problem, intake)));
+            others.untried.extend_from_slice(&typed);
         }
         for (program, problem) in programs.iter_mut().zip(intake.problems) {
             let cause = unreadable.iter().find(|item| affects(item, program, problem, intake));
@@ -87,6 +88,7 @@ impl Student {
     /// Whether they have a program for the problem with this index, or one that may be for it.
     pub(super) fn may_answer(&self, problem: usize, intake: &Intake) -> bool {
         self.programs[problem] != Match::Missing
+            || self.alternatives.get(problem).is_some_and(|all| !all.untried.is_empty())
             || self.unmatched_files.iter().any(|file| may_be_program(&file.path, intake.languages))
     }
 
@@ -228,11 +230,10 @@ fn affects(unreadable: &Unreadable, program: &Match, problem: &str, intake: &Int
 /// What cannot be read may hold a better program for `problem`, unless it is named for another.
 fn untried(unreadable: &Unreadable, problem: &str, intake: &Intake) -> Option<Untried> {
     let named_for = problem_for(&unreadable.name, intake.course).map(|index| intake.course[index]);
-    let is_program = unreadable.hides_program
-        || archive::stem(&unreadable.name.to_string_lossy()).is_some()
+    let is_program = archive::stem(&unreadable.name.to_string_lossy()).is_some()
         || (unreadable.placeholder.is_some() && intake.languages.of(&unreadable.name).is_some());
     (is_program && named_for.is_none_or(|id| id == problem))
-        .then(|| Untried { reason: unreadable.message.clone(), is_named: named_for.is_some() })
+        .then(|| Untried::new(unreadable.message.clone(), named_for.is_some()))
 }
 
 /// Gives each student an id and a feedback file that no other has, and sorts them by id.

@@ -35,21 +35,28 @@ impl Sheet {
         let best = (0..tabs.len()).rev().max_by_key(titles);
         let (name, mut chosen) =
             tabs.remove(best.ok_or_else(|| refuse("it names no student".into()))?);
-        let mut unread = Vec::new();
+        let (mut unread, own_rows) = (Vec::new(), chosen.rows.len());
         for (name, mut other) in tabs {
             let keys =
                 |sheet: &Self| sheet.titles().iter().map(|it| title_key(it)).collect::<Vec<_>>();
             if other.header.is_some() && keys(&other) == keys(&chosen) {
+                let count = other.rows.len();
                 if !drop_repeated_people(&chosen, &mut other, is_title) {
                     let message = format!("{label} lists the same people twice, with differences");
                     return Err(Error::new(message)
                         .cause(format!("the sheet `{name}` repeats the people of another"))
                         .hint("hide or remove the sheets that are not for this assignment"));
                 }
+                if other.rows.len() == count {
+                    other.rows.iter_mut().for_each(|row| row.tab = Some(name.clone()));
+                }
                 chosen.rows.append(&mut other.rows);
             } else if other.header.is_some() || chosen.header.is_none() {
                 unread.push(format!("`{name}`"));
             }
+        }
+        if chosen.rows[own_rows..].iter().any(|row| row.tab.is_some()) {
+            chosen.rows[..own_rows].iter_mut().for_each(|row| row.tab = Some(name.clone()));
         }
         if !unread.is_empty() {
             let unread = text::list(unread);

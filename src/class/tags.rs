@@ -3,7 +3,7 @@
 use super::directory::{Directory, Rows};
 use super::finding::Finding;
 use super::names::{
-    is_called_section, is_short_number, is_work_word, key, may_be_person, phrases, section_key,
+    is_for_late_work, is_short_number, is_work_word, key, may_be_person, phrases, section_key,
     words,
 };
 use crate::results::Identity;
@@ -48,7 +48,6 @@ pub fn dispute(
                 (spans_sections && may_be_person(tag)) || excludes_a_member(tag, members, directory)
             }
         };
-        let is_for_late_work = |it: &str| is_called_section(it) && section_key(it) == key(it);
         if [start, end]
             .into_iter()
             .any(|it| has_other_tag(it) || may_be_section(it, is_everyones(it)))

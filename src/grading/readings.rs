@@ -96,6 +96,10 @@ impl<'a> Rounds<'a> {
                 Way::Makefile => !has_driver && !candidate.is_library,
                 Way::OtherSources => !built_as_named,
                 Way::ForDriver => has_driver,
+                // A program that is too slow has found its files, and would take as long again.
+                Way::LostFolders => {
+                    !matches!(&first.conclusion, Conclusion::Scored(it) if it.verdict == Verdict::Tle)
+                }
                 Way::Part => has_driver || is_script,
                 Way::OtherProblems => {
                     first.merit() == Some(Merit::NOTHING)

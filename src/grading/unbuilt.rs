@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use super::entry::{Entry, withhold_score};
 use super::libraries::Libraries;
 use crate::engine::Engine;
-use crate::language::Language;
+use crate::language::{Failure, Language};
 use crate::results::ProgramResult;
 use crate::submission::SourceFile;
 use crate::text;
-use crate::units::MIB;
+use crate::units::{MIB, Points};
+use crate::verdict::Verdict;
 
 /// Withholds the score of each program that lacks a header of the problem's, or a newer toolchain.
 pub fn excuse(
@@ -45,7 +46,9 @@ pub fn excuse(
             );
             withhold_score(class[index].1, cause);
             class[index].1.missing_library = Some(header);
-        } else if let Some(cause) = newer_toolchain(engine, language, entry, result) {
+        } else if let Some(cause) = newer_toolchain(engine, language, entry, result)
+            .or_else(|| newer_feature(engine, language, entry, result))
+        {
             withhold_score(class[index].1, cause);
             class[index].1.review = true;
         }
@@ -89,6 +92,35 @@ fn newer_toolchain(
     Some(format!(
         "the program {fault} with {name} {installed}, which is installed here, and its {file} asks \
          for {name} {wanted}; install that and judge again. {detail}"
+    ))
+}
+
+/// What to tell the instructor, if the program fails by something that a later release accepts.
+fn newer_feature(
+    engine: &Engine,
+    language: &Language,
+    entry: &Entry<'_>,
+    result: &ProgramResult,
+) -> Option<String> {
+    let check = language.quirks().newer_feature?;
+    let message = result.is_unbuilt().then(|| result.trimmed_message());
+    // A driver has the `main` that is started, so the student's says nothing of a crash.
+    let never_starts = result.score == Some(Points::ZERO)
+        && result.verdict == Verdict::Re
+        && result.cases.iter().all(|it| it.verdict != Verdict::Ac)
+        && entry.problem.include(Some(&language.id)).is_none();
+    let files = result.judged.as_ref().filter(|_| message.is_some() || never_starts)?.files();
+    let sources = files.iter().filter(|it| language.is_source(&it.name));
+    let sources = Vec::from_iter(sources.filter_map(|it| text::read(&it.path, MIB).ok()));
+    let toolchain = engine.builder.toolchain(language).ok()?;
+    let (version, flags) = (toolchain.version.as_deref()?, &language.flags);
+    let [wanted, installed] = check(&Failure { version, flags, sources: &sources, message })?;
+    let (name, fault) = (&language.name, message.map_or("does not start", |_| "does not compile"));
+    let detail = message.map(|it| format!(". The compiler says:\n{it}")).unwrap_or_default();
+    Some(format!(
+        "the program {fault} with {name} {installed}, which is installed here, and may need {name} \
+         {wanted} or later; install that and judge again. If the program had to do without it, it \
+         earns 0{detail}"
     ))
 }
 

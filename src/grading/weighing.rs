@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::language::{Language, Languages};
 use crate::layout::DRIVEN_STEM;
 use crate::model::{Case, Problem};
-use crate::submission::{Candidate, Program, Reading, Rule, Untried, Way};
+use crate::submission::{Candidate, Program, Reading, Rule, SourceFile, Untried, Way};
 use crate::text;
 use crate::units::Points;
 use crate::verdict::Verdict;
@@ -73,9 +73,13 @@ impl Tried<'_> {
     /// Whether the program got as far as giving an answer, which tells the student more.
     fn progress(&self) -> u8 {
         match &self.outcome.conclusion {
-            Conclusion::Scored(score) => 1 + u8::from(score.verdict != Verdict::Re),
+            Conclusion::Scored(_) => 1 + u8::from(self.answers()),
             _ => 0,
         }
+    }
+
+    fn answers(&self) -> bool {
+        matches!(&self.outcome.conclusion, Conclusion::Scored(it) if it.verdict != Verdict::Re)
     }
 
     fn earns(&self, verb: &str) -> String {
@@ -145,9 +149,15 @@ impl<'a> Weighing<'a> {
         if tried.merit().is_none() && !(is_named && reading.way == Way::Plain) {
             let cause = tried.outcome.conclusion.cause();
             let reason = format!("{} could not be tried: {cause}", reading.description);
-            let is_guess = matches!(reading.way, Way::Part | Way::Misnamed | Way::OtherProblems);
-            return self.untried.extend((!is_guess).then_some(Untried { reason, is_named: false }));
+            let is_guess = matches!(
+                reading.way,
+                Way::Part | Way::Misnamed | Way::OtherProblems | Way::LostFolders
+            );
+            return self.untried.extend((!is_guess).then_some(Untried::new(reason, false)));
         }
+        // A text that runs to an answer is a program, whose score says all.
+        let is_its = |it: &SourceFile| tried.trial.candidate.path.starts_with(&it.path);
+        self.untried.retain(|it| !(tried.answers() && it.document.as_ref().is_some_and(is_its)));
         let is_same =
             |known: &&mut Tried<'a>| is_same_program(known, &tried, self.entry, languages);
         match self.programs.iter_mut().find(is_same) {
@@ -331,7 +341,7 @@ fn is_same_program(
         Way::Plain => true,
         // Where the compiler is not given each source, this reading may hold a file and not use it.
         Way::ForDriver => is_own || language.is_some_and(Language::lists_sources),
-        Way::Whole => is_own,
+        Way::Whole | Way::LostFolders => is_own,
         Way::Part if !is_own || entry.problem.include(program.language()).is_none() => is_own,
         // A helper is no answer to a driver, unless the names say that the rest only tests it.
         Way::Part => {

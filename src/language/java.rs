@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::flags::take_options;
-use super::quirks::{Classes, Commands, Quirks};
+use super::quirks::{Classes, Commands, Failure, Quirks};
 use super::scan::{Import, before, tokens};
 use super::trace::{Location, PathStyle, Trace};
 
@@ -25,6 +25,7 @@ pub fn java() -> Quirks {
         parse_imports: Some(|_, text| text.lines().filter_map(import).collect()),
         package_root: Some(package_root),
         classes: Some(classes),
+        newer_feature: Some(newer_feature),
         namespace_declaration: Some(package_declaration),
         ..Quirks::default()
     }
@@ -52,6 +53,64 @@ fn follow_flags(flags: &[String], Commands { run, .. }: Commands<'_>) {
     added.extend(module_path.map(|(_, paths)| format!("--module-path={}", in_build(paths))));
     added.extend(options(&MODULE_OPTIONS).iter().map(|(name, value)| format!("{name}={value}")));
     run.splice(at..at, added);
+}
+
+/// From this release on, `main` needs no class around it, no `public static` and no parameter.
+const FIRST_WITH_ANY_MAIN: u32 = 25;
+/// What the compiler says of the syntax and the library of each later release.
+const CURED_BY: [(u32, &str); 4] = [
+    (17, r"method (toList|formatted|stripIndent)\(|class HexFormat"),
+    (
+        21,
+        r"method (get|add|remove)(First|Last)\(.*\s+location: .*\b(\w*List|Vector|Stack|(Tree|Sorted|Navigable|LinkedHash)Set)\b|method reversed\(\)|method (clamp|ceilDiv|ceilMod|ofVirtual)\(|method (first|last)Entry\(.*\s+location: .*LinkedHashMap|method repeat\(.*\s+location: .*StringBu|class Sequenced(Collection|Set|Map)|\b(case|instanceof) [A-Z]\w*\(",
+    ),
+    (22, r"'_' is a keyword"),
+    (25, r"variable IO\b|import module |call to (super|this) must be first"),
+];
+/// The launcher of earlier releases takes only this `main`.
+static CLASSIC_MAIN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(public (\w+ )*static|static (\w+ )*public) (\w+ )*void main \( (final )?(java\.lang\.)?String")
+        .expect("a valid pattern")
+});
+
+/// The release that may cure the `failure`, and the installed one, unless the course has chosen one.
+fn newer_feature(failure: &Failure<'_>) -> Option<[String; 2]> {
+    let Failure { version, flags, sources, message } = *failure;
+    let mut numbers = version.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse::<u32>);
+    let installed = numbers.find(|&it| it > 1)?;
+    let is_chosen = |flag: &String| {
+        ["release", "source"]
+            .iter()
+            .any(|it| flag.trim_start_matches('-').split('=').next() == Some(it))
+    };
+    let code = |source: &String| {
+        let tokens = TOKEN.find_iter(source).map(|token| token.as_str());
+        Vec::from_iter(tokens.filter(|token| !token.starts_with(['/', '"', '\'']))).join(" ")
+    };
+    let mut starts = sources.iter().filter(|it| code(it).contains("void main ("));
+    let wanted = match message {
+        Some(_) if starts.any(|it| outline(it).main.is_none() && is_balanced(&code(it))) => {
+            FIRST_WITH_ANY_MAIN
+        }
+        Some(message) => {
+            let is_cured = |pattern| Regex::new(pattern).is_ok_and(|it| it.is_match(message));
+            let cures = CURED_BY.iter().filter(|(_, pattern)| is_cured(pattern)).map(|it| it.0);
+            cures.chain(message.contains("preview feature").then_some(installed + 1)).max()?
+        }
+        None => {
+            let starts = Vec::from_iter(starts);
+            let is_new =
+                !starts.is_empty() && starts.iter().all(|it| !CLASSIC_MAIN.is_match(&code(it)));
+            is_new.then_some(FIRST_WITH_ANY_MAIN)?
+        }
+    };
+    (wanted > installed && !flags.iter().any(is_chosen))
+        .then(|| [wanted, installed].map(|it| it.to_string()))
+}
+
+/// A stray brace may leave `main` outside its class too.
+fn is_balanced(code: &str) -> bool {
+    code.matches('{').count() == code.matches('}').count()
 }
 
 /// Comments and literals come first, so that nothing inside them counts as a token.
@@ -159,6 +218,46 @@ mod tests {
         let (build, fallback, run) = (&mut vec![], &mut vec![], &mut words("java -cp {dir} A"));
         follow_flags(&flags, Commands { build, fallback, run });
         assert_eq!(run.join(" "), "java --enable-preview -cp {dir}:/a.jar:{dir}/b.jar A");
+    }
+
+    #[test]
+    fn only_what_a_later_release_accepts_asks_for_it() {
+        let classic = "class A { static public void main(final String... a) {} }";
+        let lacks = |method: &str, owner: &str| {
+            format!(
+                "error: cannot find symbol\n  symbol:   method {method}()\n  location: variable l of type {owner}<Long>"
+            )
+        };
+        let wanted = |version: &str, flags: &[String], source: &str, message: Option<&str>| {
+            let failure = Failure { version, flags, sources: &[source.into()], message };
+            newer_feature(&failure).map(|[wanted, _]| wanted)
+        };
+        let first = lacks("getFirst", "List");
+        for (source, message, expected) in [
+            (classic, Some(&*first), Some("21")),
+            (classic, Some(&lacks("getFirst", "Pair")), None),
+            (classic, Some(&lacks("lenght", "List")), None),
+            (classic, None, None),
+            ("class A { static void main() {} }", None, Some("25")),
+            ("class A { static void main() { f() } }", Some("';' expected"), None),
+            ("void main() {}", Some("class, interface, enum, or record expected"), Some("25")),
+            (
+                "class A { } void main() {} }",
+                Some("class, interface, enum, or record expected"),
+                None,
+            ),
+        ] {
+            assert_eq!(
+                wanted("javac 17.0.15", &[], source, message).as_deref(),
+                expected,
+                "{source}"
+            );
+        }
+        assert_eq!(wanted("javac 21.0.2", &[], classic, Some(&first)), None);
+        assert_eq!(
+            wanted("javac 17", &["--release".into(), "17".into()], classic, Some(&first)),
+            None
+        );
     }
 
     #[test]

@@ -37,7 +37,7 @@ pub use go_source::{GoDeclaration, GoSource};
 pub use java::JAVA_EXTENSION;
 pub use languages::Languages;
 pub use library::{LibrarySystem, unlinked_library};
-pub use quirks::{Classes, Nesting, Quirks, RootPaths};
+pub use quirks::{Classes, Failure, Nesting, Quirks, RootPaths};
 pub use rust::flags_for_cargo;
 pub use slips::is_standard_header;
 pub use template::{Values, placeholders, unknown_placeholder};

@@ -32,6 +32,8 @@ pub struct Quirks {
     pub may_need_newer: Option<VersionCheck>,
     /// The same for a newer toolchain that might give another meaning to a source.
     pub may_run_otherwise: Option<VersionCheck>,
+    /// The same where no file asks for a version, so that only the program's failure tells.
+    pub newer_feature: Option<fn(&Failure<'_>) -> Option<[String; 2]>>,
     /// The function of an autograder's setup script that installs the toolchain without a package.
     pub installer: Option<&'static str>,
     /// Changes the commands where putting the course's flags in place of `{flags}` is not enough.
@@ -65,6 +67,15 @@ pub struct Quirks {
 
 /// Gives the version of a toolchain that a program asks for, and the one that is installed.
 pub type VersionCheck = fn(text: &str, version: &str, evidence: &str) -> Option<[String; 2]>;
+
+/// A program that earned nothing, and the toolchain that it was given.
+pub struct Failure<'a> {
+    pub version: &'a str,
+    pub flags: &'a [String],
+    pub sources: &'a [String],
+    /// What the compiler says. Without this, the program was built and crashed.
+    pub message: Option<&'a str>,
+}
 
 /// The two ways to read a path that starts at the top of a program with a driver.
 #[derive(Clone, Copy)]

@@ -51,6 +51,8 @@ pub enum Way {
     Plain,
     /// It has the submission as it was on its author's machine: with any data files, and plain names.
     Whole,
+    /// It has its data files in each folder that its strings could name.
+    LostFolders,
     /// It has files that only the problem's driver may import, or that the driver would replace.
     ForDriver,
     /// It is built with another choice of the sources that it does not name.
@@ -136,13 +138,25 @@ impl Start<'_> {
 
     /// What `read` gives once the files that the program misses lie where it looks for them.
     fn restored(self, shown: &str, read: &Reader<'_>) -> Vec<Reading> {
-        let restored = self.binary.is_none().then(|| Restored::find(self.imports)).flatten();
-        let Some(restored) = restored else { return Vec::new() };
-        let tree = SourceTree::of(&restored.files, self.imports.tree.languages);
-        let imports = Imports { tree: &tree, main: &restored.main, ..self.imports };
-        let shown = format!("{shown} (with {})", restored.describe());
-        let readings = read(Start { imports, binary: None }, &shown).into_iter();
-        readings.map(|reading| reading.rearranged(restored.is_doubtful)).collect()
+        if self.binary.is_some() {
+            return Vec::new();
+        }
+        let read = |restored: &Restored| {
+            let tree = SourceTree::of(&restored.files, self.imports.tree.languages);
+            let imports = Imports { tree: &tree, main: &restored.main, ..self.imports };
+            let shown = format!("{shown} (with {})", restored.describe());
+            read(Start { imports, binary: None }, &shown).into_iter()
+        };
+        let Some(named) = Restored::find(self.imports) else { return Vec::new() };
+        let changed = named.has_changes().then(|| read(&named)).into_iter().flatten();
+        let mut readings = Vec::from_iter(changed.map(|it| it.rearranged(named.is_doubtful)));
+        for guessed in named.with_lost_folders(self.imports) {
+            let home = Some(Workdir { folder: folder_of(&guessed.main).into(), as_module: false });
+            let at_home =
+                read(&guessed).find(|it| it.way == Way::Whole && it.program.workdir == home);
+            readings.extend(at_home.map(|it| Reading { way: Way::LostFolders, ..it }));
+        }
+        readings
     }
 
     /// What `read` gives for the files as they were before the owner's name was put on every file.
@@ -385,13 +399,13 @@ impl Candidate {
             let fallbacks = (0..program.fallbacks.len()).map(Some);
             fallbacks.chain([None]).any(|index| has_one(program.settled(index)))
         };
-        let mark = |reading: &Reading| Reading {
-            program: reading.program.clone(),
-            way: Way::EarlierUpload,
-            description: match stem(&self.name) == "typed-text" {
-                true => "the text that was typed into the LMS".into(),
-                false => format!("{}, using an earlier upload", reading.description),
-            },
+        let mark = |Reading { program, description, .. }: &Reading| {
+            // Typed text came with the upload, so it is not known to be the older of the two.
+            let (way, description) = match stem(&self.name) == "typed-text" {
+                true => (Way::OtherVersion, "the text that was typed into the LMS".into()),
+                false => (Way::EarlierUpload, format!("{description}, using an earlier upload")),
+            };
+            Reading { program: program.clone(), way, description }
         };
         let readings: Vec<_> = self.readings.iter().filter(needs_one).map(mark).collect();
         (!readings.is_empty()).then(|| Self { readings, ..self.clone() })
@@ -408,6 +422,17 @@ impl Candidate {
             },
         };
         Self { readings: self.readings.iter().map(mark).collect(), ..self.clone() }
+    }
+
+    /// The candidate as someone else's, which only a person may count for this student.
+    pub fn as_anothers(&self, whose: &str) -> Self {
+        let mark = |Reading { program, description, .. }: &Reading| Reading {
+            program: program.clone(),
+            way: Way::OtherVersion,
+            description: format!("{description} {whose}"),
+        };
+        let own = self.readings.iter().filter(|it| matches!(it.way, Way::Plain | Way::Whole));
+        Self { readings: own.map(mark).collect(), ..self.clone() }
     }
 
     /// Every file that it may need to run by itself.

@@ -1,4 +1,4 @@
-//! The text of a word processor's file, into which a program may have been pasted.
+//! The text of a document, into which a program may have been pasted.
 
 use std::fs::File;
 use std::io::Read;
@@ -6,13 +6,19 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use regex_lite::{Captures, Regex};
+use serde_json::Value;
 
 use super::names::extension;
+use super::web_page::without_markup;
 use crate::disk;
 use crate::language::Languages;
 use crate::units::{KIB, MIB};
 
-pub const FORMATS: [&str; 5] = ["rtf", "doc", "docx", "odt", "pdf"];
+pub const FORMATS: [&str; 6] = ["rtf", "doc", "docx", "odt", "pdf", "pages"];
+/// How the files of word processors begin.
+const SIGNATURES: [&[u8]; 4] = [b"PK\x03\x04", b"{\\rtf", b"\xD0\xCF\x11\xE0", b"%PDF-"];
+/// A longer text is data, and a program in a shorter one shows within this much.
+const MAX_TEXT_BYTES: u64 = 64 * KIB;
 /// This much of a file tells source from data.
 const MAX_DATA_BYTES: u64 = 8 * KIB;
 /// How many lines of a document are sought in the sources.
@@ -24,6 +30,8 @@ const BODIES: [&str; 2] = ["word/document.xml", "content.xml"];
 const MAX_BODY_BYTES: u64 = 4 * MIB;
 /// A script has no entry point, but it reads and it prints.
 const MIN_CALLS: usize = 2;
+/// On a single line it takes more, as `sqrt(n) * log(n)` is none.
+const MIN_CALLS_ON_ONE_LINE: usize = 3;
 
 static LINE_END: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"</(w|text):p>|<(w:br|text:line-break)\b[^>]*>").expect("a valid pattern")
@@ -32,6 +40,9 @@ static TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"<[^>]*>").expect("a 
 /// A line that ends in a call. A name of one letter is more likely that of `O(n)`.
 static CALL: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?m)\w\w\(.*\)[;: \r]*$").expect("a valid pattern"));
+
+static CALL_START: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\w\w\(").expect("a valid pattern"));
 
 /// The end of a line in RTF, a character that it escapes, or other markup.
 static RTF: LazyLock<Regex> = LazyLock::new(|| {
@@ -42,7 +53,10 @@ static RTF: LazyLock<Regex> = LazyLock::new(|| {
 /// Whether `text` seems to be source, or to hold some.
 pub fn reads_as_source(text: &str, languages: &Languages) -> bool {
     languages.iter().any(|language| language.has_entry(text))
-        || CALL.find_iter(text).nth(MIN_CALLS - 1).is_some()
+        || CALL.find_iter(text).enumerate().any(|(index, line)| {
+            index + 1 >= MIN_CALLS
+                || CALL_START.find_iter(line.as_str()).count() >= MIN_CALLS_ON_ONE_LINE
+        })
 }
 
 /// Whether `path` is an ordinary file that is neither a document nor source under another name.
@@ -54,17 +68,32 @@ pub fn is_plain_data(path: &Path, languages: &Languages) -> bool {
         && !disk::read_prefix(path, MAX_DATA_BYTES).is_ok_and(is_source)
 }
 
+/// Whether a word processor wrote the file at `path`, whatever it is called.
+pub fn is_formatted(path: &Path) -> bool {
+    disk::read_prefix(path, 8).is_ok_and(|start| SIGNATURES.iter().any(|it| start.starts_with(it)))
+}
+
 /// Whether the document at `path` seems to hold source that it does not just quote from `sources`.
 pub fn holds_source(path: &Path, sources: impl FnOnce() -> String, languages: &Languages) -> bool {
-    let Some(text) = text(path).filter(|it| reads_as_source(it, languages)) else { return false };
+    text(path).is_some_and(|it| has_other_code(&it, sources, languages))
+}
+
+/// The same for a `text`.
+pub fn has_other_code(text: &str, sources: impl FnOnce() -> String, languages: &Languages) -> bool {
+    if !reads_as_source(text, languages) {
+        return false;
+    }
     // A word processor changes the spaces and the quotes.
     let bare = |text: &str| text.replace(|c: char| !c.is_ascii_graphic() || "\"'".contains(c), "");
     let known = bare(&sources());
-    let mut calls = CALL.find_iter(&text).take(MAX_CALLS);
+    let mut calls = CALL.find_iter(text).take(MAX_CALLS);
     known.is_empty() || calls.any(|call| !known.contains(&bare(call.as_str())))
 }
 
 fn text(path: &Path) -> Option<String> {
+    if !is_formatted(path) {
+        return plain_text(path);
+    }
     let bytes = disk::read_prefix(path, MAX_BODY_BYTES).ok()?;
     if bytes.starts_with(b"PK") {
         return zipped_text(path);
@@ -80,6 +109,27 @@ fn text(path: &Path) -> Option<String> {
     let is_binary = |c: char| c == char::REPLACEMENT_CHARACTER || (c.is_control() && c != '\t');
     let lines = text.split(['\r', '\n']).filter_map(|line| line.rsplit(is_binary).next());
     Some(Vec::from_iter(lines.filter(|it| it.len() >= MIN_LINE_BYTES)).join("\n"))
+}
+
+fn plain_text(path: &Path) -> Option<String> {
+    let read =
+        |limit| Some(crate::text::decode(&disk::read_prefix(path, limit).ok()?).into_owned());
+    match &*extension(path) {
+        "ipynb" => {
+            let notebook: Value = serde_json::from_str(&read(MAX_BODY_BYTES)?).ok()?;
+            let cells = notebook["cells"].as_array()?.iter().filter(|it| it["cell_type"] == "code");
+            let lines = cells.flat_map(|cell| match &cell["source"] {
+                Value::Array(lines) => &lines[..],
+                whole => std::slice::from_ref(whole),
+            });
+            Some(Vec::from_iter(lines.filter_map(Value::as_str)).join("\n"))
+        }
+        // Javadoc and Doxygen list the functions of a library too.
+        "html" | "htm" => read(MAX_TEXT_BYTES)
+            .filter(|it| !it.contains("<!-- Generated by"))
+            .map(|it| without_markup(&it)),
+        _ => read(MAX_TEXT_BYTES),
+    }
 }
 
 fn zipped_text(path: &Path) -> Option<String> {

@@ -10,6 +10,7 @@ mod file_type;
 mod forms;
 mod imports;
 mod listing;
+mod lost_folders;
 mod matching;
 mod names;
 mod open;
@@ -26,9 +27,10 @@ mod surroundings;
 mod tests;
 mod unbuildable;
 mod wanted;
+mod web_page;
 
 pub use candidate::{CMAKE_LISTS, Candidate, Reading, Way};
-pub use document::{is_plain_data, reads_as_source};
+pub use document::{has_other_code, is_plain_data, reads_as_source};
 pub use file_type::{
     Executable, is_executable, is_makefile, may_be_program, without_build_products,
 };
@@ -44,3 +46,4 @@ pub use program::{Program, ProgramKind, SourceFile, Workdir};
 pub use rules::Rule;
 pub use unbuildable::Untried;
 pub use wanted::Wanted;
+pub use web_page::{has_link, without_markup};

@@ -6,6 +6,7 @@ use std::fs::DirEntry;
 use std::path::{Component, Path, PathBuf};
 
 use super::imports::Imports;
+use super::lost_folders::{self, LENGTHS, LEVELS};
 use super::names::{extension, folder_of, is_auxiliary, spelling, stem, without_copy_mark};
 use super::program::SourceFile;
 use super::source_tree::{Names, SourceTree, join};
@@ -27,6 +28,7 @@ const LOST_FOLDER: &str = "src";
 const FOLDER_MARK: (&str, &str) = (".keep", "/dev/null");
 
 /// A submission's files, with those that one program misses at the paths that it has for them.
+#[derive(Clone)]
 pub struct Restored {
     pub files: Vec<SourceFile>,
     pub main: PathBuf,
@@ -44,15 +46,10 @@ struct Move<'a> {
 }
 
 impl Restored {
-    /// Gives nothing if the program misses no file that the submission could supply.
+    /// Gives nothing for a file that was typed, which has no submission around it.
     pub fn find(original: Imports<'_>) -> Option<Self> {
-        let Imports { tree, main, language } = original;
-        if !tree.is_listed() {
-            return None;
-        }
-        let files = tree.files(Path::new(""), &tree.names().map(Into::into).collect());
-        let mut restored =
-            Self { files, main: main.into(), is_doubtful: false, changes: BTreeMap::new() };
+        let Imports { tree, language, .. } = original;
+        let mut restored = tree.is_listed().then(|| Self::unchanged(original))?;
         restored.add_empty_folders(original);
         let handed_in = HandedIn::new(original);
         for _ in (0..MAX_ROUNDS).take_while(|_| !handed_in.by_name.is_empty()) {
@@ -67,7 +64,39 @@ impl Restored {
                 moves.into_iter().for_each(|it| restored.apply(it, original));
             }
         }
-        (!restored.changes.is_empty()).then_some(restored)
+        Some(restored)
+    }
+
+    fn unchanged(Imports { tree, main, .. }: Imports<'_>) -> Self {
+        let files = tree.files(Path::new(""), &tree.names().map(Into::into).collect());
+        Self { files, main: main.into(), is_doubtful: false, changes: BTreeMap::new() }
+    }
+
+    pub fn has_changes(&self) -> bool {
+        !self.changes.is_empty()
+    }
+
+    /// The same, with the data files also in each folder that the program's strings could name.
+    /// Changes that are in doubt are undone, so that what this earns is in none.
+    pub fn with_lost_folders(mut self, original: Imports<'_>) -> Vec<Self> {
+        let (languages, data) = (original.tree.languages, lost_folders::data_files(original));
+        if data.is_empty() {
+            return Vec::new();
+        } else if self.is_doubtful {
+            self = Self::unchanged(original);
+        }
+        (folder_of(&self.main).iter().count()..LEVELS).for_each(|_| self.move_down());
+        let tree = SourceTree::of(&self.files, languages);
+        let now = Imports { tree: &tree, main: &self.main, ..original };
+        let texts = Vec::from_iter(sources(now).iter().map(|name| tree.text(name).to_string()));
+        let with_copies = |lengths| {
+            let mut copies = lost_folders::copies(now, &texts, original, &data, lengths);
+            let (first, mut all) = (copies.first()?.name.clone(), self.clone());
+            all.changes.insert(first, "its data in each folder that it may name".into());
+            all.files.append(&mut copies);
+            Some(all)
+        };
+        LENGTHS.into_iter().filter_map(with_copies).collect()
     }
 
     /// Such as "`grid.h` as `../include/grid.h`".
@@ -259,24 +288,10 @@ impl<'a> HandedIn<'a> {
         let is_data = |name: &&Path| !tree.languages.iter().any(|it| it.is_code(name));
         let mut moves = Vec::new();
         for path in quoted_paths(&tree.text(source)) {
-            let (own, folder) = (last_part(&path), folder_of(main));
             if let Some(real) = self.called(&path).filter(is_data) {
-                let is_missed = is_data(&&*path) && !is_near(now, source, &path);
+                let (is_missed, folder) =
+                    (is_data(&&*path) && !is_near(now, source, &path), folder_of(main));
                 moves.extend(is_missed.then(|| Move { folder: folder.into(), path, real }));
-            } else if own.is_empty() || own.contains(['{', '%']) {
-                // The name is put together while the program runs, so any file may be meant.
-                let home = if own.is_empty() { &*path } else { folder_of(&path) };
-                let is_plain = |c: char| c.is_alphanumeric() || "_-./".contains(c);
-                let has_files = |above: &Path| {
-                    join(above, home)
-                        .is_some_and(|it| tree.names().any(|name| name.starts_with(&it)))
-                };
-                if home.to_string_lossy().chars().all(is_plain)
-                    && !folder.ancestors().any(has_files)
-                {
-                    let files = self.beside_main().filter(is_data);
-                    moves.extend(files.map(|real| Move::below(folder, home, real)));
-                }
             }
         }
         moves
@@ -333,38 +348,16 @@ fn is_near(Imports { tree, main, .. }: Imports<'_>, source: &Path, path: &Path) 
     folders.any(|it| tree.resolve(it, path).or_else(|| tree.resolve_loosely(it, path)).is_some())
 }
 
-/// The strings of `text` that may be paths, alone and joined with those before them on their line,
-/// or with the folder in a variable there.
+/// The strings of `text` that may be paths, alone and joined with those before them on their line.
 fn quoted_paths(text: &str) -> Vec<PathBuf> {
     let is_folder = |piece: &&Path| {
         piece.to_string_lossy().chars().all(|c| c.is_alphanumeric() || "_-/".contains(c))
             || *piece == Path::new("..")
     };
-    let (mut paths, mut variables) = (Vec::new(), HashMap::<&str, Vec<&Path>>::new());
+    let mut paths = Vec::new();
     for line in text.lines().filter(|line| !line.trim_start().starts_with("#include")) {
-        let (target, value) =
-            match line.split_once('=').filter(|it| !it.0.contains(['(', '"', '\''])) {
-                Some((target, value)) => (identifiers(target).last(), value),
-                None => (line.strip_prefix("#define").and_then(|it| identifiers(it).next()), line),
-            };
-        // The variable comes before the first string, or begins it as in `f"{DATA}/k.txt"`.
-        let (code, string) = value.split_once(['"', '\'', '`']).unwrap_or((value, ""));
-        let inner =
-            string.trim_start_matches('$').strip_prefix('{').and_then(|it| it.split_once("}/"));
-        let mut names = inner.map(|it| it.0).into_iter().chain(identifiers(code));
-        let mut pieces = names.find_map(|it| variables.get(it)).cloned().unwrap_or_default();
-        let known = pieces.len();
-        pieces.extend(quoted_names(line).map(|name| {
-            let rest = name.to_str().and_then(|it| it.split_once("}/")).filter(|_| known > 0);
-            rest.map_or(name, |(_, rest)| Path::new(rest))
-        }));
-        if let Some(target) = target.filter(|_| !pieces.is_empty() && pieces.iter().all(is_folder))
-        {
-            variables.insert(target, pieces[pieces.len().saturating_sub(MAX_PIECES)..].into());
-        }
-        for (end, last) in
-            pieces.iter().enumerate().skip(known).take(MAX_PATHS - paths.len().min(MAX_PATHS))
-        {
+        let pieces = Vec::from_iter(quoted_names(line));
+        for (end, last) in pieces.iter().enumerate().take(MAX_PATHS.saturating_sub(paths.len())) {
             let mut path = PathBuf::from(last.to_string_lossy().replace("\\\\", "\\"));
             paths.push(path.clone());
             let before = pieces[..end].iter().rev().take(MAX_PIECES - 1).copied();

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use super::candidate::Candidate;
 use super::document;
-use super::file_type::{CONTAINERS, OTHER_LANGUAGES, is_data, is_executable};
+use super::file_type::{CONTAINERS, OTHER_LANGUAGES, is_data, is_executable, is_makefile};
 use super::listing::is_backup;
 use super::names::{Fit, extension, stem};
+use super::program::SourceFile;
 use super::rules::NamedFile;
 use super::source_tree::SourceTree;
 use crate::language::Language;
@@ -21,18 +22,14 @@ const MAX_MISNAMED: usize = 3;
 /// A source that was pasted into a word processor or backed up keeps its name in front of one of these.
 const DOCUMENTS: [&str; 8] = ["txt", "rtf", "doc", "docx", "odt", "pdf", "bak", "orig"];
 /// A document with one of these in its name tells of a program, and is none.
-const PROSE: [&str; 10] = [
-    "assignment",
-    "description",
-    "handout",
-    "instruction",
-    "problem",
-    "readme",
-    "report",
-    "spec",
-    "statement",
-    "task",
-];
+const PROSE: [&str; 7] =
+    ["description", "handout", "instruction", "readme", "report", "spec", "statement"];
+/// With one of these, it takes code in the document to tell an answer from the question.
+const QUESTIONS: [&str; 3] = ["assignment", "problem", "task"];
+/// The documents whose text is read, besides text files.
+const WRITTEN: [&str; 5] = ["docx", "odt", "doc", "rtf", "ipynb"];
+/// These too are read, where there is no program. Beside one, they are its project's manual.
+const PAGES: [&str; 3] = ["md", "html", "htm"];
 
 /// Something that might have earned points, and was not tried.
 #[derive(Debug, Clone)]
@@ -40,13 +37,19 @@ pub struct Untried {
     pub reason: String,
     /// If it is named for the problem, no score but full marks stands. Otherwise only a zero falls.
     pub is_named: bool,
+    /// The text that it is about. The doubt ends if that runs as a program, or was handed out.
+    pub document: Option<SourceFile>,
 }
 
 impl Untried {
+    pub fn new(reason: String, is_named: bool) -> Self {
+        Self { reason, is_named, document: None }
+    }
+
     pub(super) fn beyond_limit(count: usize, limit: usize) -> Option<Self> {
         let more = text::count(count, "more program");
         let reason = format!("only {limit} programs are tried, and the submission holds {more}");
-        (count > 0).then_some(Self { reason, is_named: false })
+        (count > 0).then_some(Self::new(reason, false))
     }
 }
 
@@ -81,6 +84,7 @@ impl<'a> Search<'a> {
                 || is_lone_header
                 || self.looks_like_source(file)
                 || self.wraps_source(file)
+                || self.is_lone_document(file)
         };
         self.named()
             .find(is_work)
@@ -101,6 +105,7 @@ impl<'a> Search<'a> {
             may_add && !file.is_auxiliary
         };
         let untried = move |file: &NamedFile| Untried {
+            document: None,
             reason: match self.is_library(file) {
                 true => format!(
                     "the program uses {}, but a student's own library is not used here",
@@ -110,7 +115,43 @@ impl<'a> Search<'a> {
             },
             is_named: file.names_problem_itself() && extension(&file.name) != "ipynb",
         };
-        self.named().chain(self.unnamed()).filter(counts).map(untried)
+        self.named()
+            .chain(self.unnamed())
+            .filter(counts)
+            .map(untried)
+            .chain(self.unread(lacks_program))
+    }
+
+    /// The documents with code that the sources lack, and the sources that are really documents.
+    fn unread(self, lacks_program: bool) -> impl Iterator<Item = Untried> + 'a {
+        let has_code = move |file: &&NamedFile| {
+            let extension = extension(&file.name);
+            let is_read = WRITTEN.contains(&&*extension)
+                || (lacks_program && PAGES.contains(&&*extension))
+                || (self.is_text(file) && !is_makefile(&file.name));
+            is_read && !file.is_auxiliary && !has_word(file, &PROSE) && self.has_other_code(file)
+        };
+        let with_code = move |NamedFile { name, .. }: &NamedFile| Untried {
+            reason: format!(
+                "{} may be the program, as it has code that no source has",
+                name.display()
+            ),
+            is_named: false,
+            document: Some(SourceFile { name: name.clone(), path: self.tree.path(name) }),
+        };
+        let is_source = move |file: &&NamedFile| {
+            (file.problems.is_empty() || file.problems.contains(&self.problem))
+                && self.tree.languages.of(&file.name).is_some()
+        };
+        let formatted = self.files.iter().filter(is_source).take(MAX_READ);
+        let formatted =
+            formatted.filter(move |it| document::is_formatted(&self.tree.path(&it.name)));
+        let as_document = |NamedFile { name, .. }: &NamedFile| {
+            let why = "may be the program, but it was saved as a document and not as plain text";
+            Untried::new(format!("{} {why}", name.display()), false)
+        };
+        let documents = self.named().chain(self.unnamed()).filter(has_code);
+        documents.map(with_code).chain(formatted.map(as_document))
     }
 
     /// Only running `maze.txt` tells whether it is a program. It is tried in each language whose
@@ -157,22 +198,29 @@ impl<'a> Search<'a> {
     }
 
     /// Whether it is a document, and all that the problem's folder holds, as `maze/ada.pdf` may be.
+    /// One from Pages, whose text cannot be read, also counts where there is no source at all.
     fn is_lone_document(self, file: &NamedFile) -> bool {
-        let (own, extension) = (stem(&file.name).to_lowercase(), extension(&file.name));
-        file.fit >= Fit::Within
-            && document::FORMATS.contains(&&*extension)
-            && !PROSE.iter().any(|word| own.contains(word))
-            && self.named().count() == 1
+        let extension = extension(&file.name);
+        let is_alone = match file.fit >= Fit::Within {
+            true => self.named().count() == 1,
+            false => extension == "pages" && self.sources().next().is_none(),
+        };
+        document::FORMATS.contains(&&*extension)
+            && !has_word(file, &PROSE)
+            && !has_word(file, &QUESTIONS)
+            && is_alone
+    }
+
+    fn has_other_code(self, file: &NamedFile) -> bool {
+        let texts = self.sources().take(MAX_READ).map(|it| self.tree.text(it).to_string());
+        document::holds_source(&self.tree.path(&file.name), || texts.collect(), self.tree.languages)
     }
 
     /// Whether it is a document or a backup with source in it, which does not just repeat the sources.
     fn wraps_source(self, file: &NamedFile) -> bool {
         let (name, languages) = (&file.name, self.tree.languages);
         match &*extension(name) {
-            "docx" | "odt" | "doc" | "rtf" => {
-                let texts = self.sources().take(MAX_READ).map(|it| self.tree.text(it).to_string());
-                document::holds_source(&self.tree.path(name), || texts.collect(), languages)
-            }
+            "docx" | "odt" | "doc" | "rtf" => self.has_other_code(file),
             _ if is_backup(name) && self.sources().next().is_none() => {
                 languages.of(name.to_string_lossy().trim_end_matches('~').as_ref()).is_some()
                     || languages.iter().any(|it| it.has_entry(&self.tree.text(name)))
@@ -228,6 +276,11 @@ impl<'a> Search<'a> {
         };
         self.classes().any(|source| identifiers(&self.tree.text(source)).any(is_wanted))
     }
+}
+
+fn has_word(file: &NamedFile, words: &[&str]) -> bool {
+    let own = stem(&file.name).to_lowercase();
+    words.iter().any(|word| own.contains(word))
 }
 
 fn is_container(file: &NamedFile) -> bool {

@@ -58,7 +58,7 @@ fn a_groups_folder_that_holds_its_members_is_a_section() {
 fn the_whole_class_tells_whether_numbers_are_students_or_groups() {
     let roster = "name,id,group\nAda,1,1\nBob,2,1\nCy,3,2\nDi,4,2\n";
     let files = [("1/sum.sh", RIGHT), ("3/sum.sh", HALF), ("4/sum.sh", RIGHT)];
-    assert_eq!(graded(&files, roster), "1,100,100 2,, 3,50,50 4,100,100");
+    assert_eq!(graded(&files, roster), "1,100,100 2,, 3,, 4,100,100");
     assert_eq!(graded(&files[..1], roster), "1,100,100 Ada,, Bob,, Cy,0,0 Di,0,0");
     let roster = "name,group\nAda,1\nBob,1\n";
     assert_eq!(graded(&files[..1], roster), "Ada,100,100 Bob,100,100");
@@ -314,12 +314,49 @@ fn a_link_or_code_among_sentences_holds_back_the_zero_of_an_upload() {
         ("Ada_11", &*format!("<p>Sorry, wrong file. Here is my code:</p>{code}")),
         ("Bob_12", "<p>https://example.org/bob/hw1</p>"),
         ("Cy_13", "<p>I could not finish it.</p>"),
-        ("Di_14", code),
+        ("Di_14", "<p>one() (echo 2)</p><p>two() (one)</p><p>two</p>"),
+        ("Ed_15", code),
     ] {
         course.write(format!("submissions/{name}_assignsubmission_file/sum.sh"), WRONG);
         course
             .write(format!("submissions/{name}_assignsubmission_onlinetext/onlinetext.html"), text);
     }
     course.grade("").exits(2);
-    assert_eq!(course.scores(), ["Ada,,", "Bob,,", "Cy,0,0", "Di,0,0"]);
+    assert_eq!(course.scores(), ["Ada,,", "Bob,,", "Cy,0,0", "Di,0,0", "Ed,,"]);
+}
+
+#[test]
+fn the_folder_of_a_problem_has_sections_as_a_class_has() {
+    for [one, other] in [["Section 1", "Section 2"], ["monday", "friday"]] {
+        let course = class(&[], "login\nada\nbob\ncyt\ndee\n").with_problem("twice");
+        for (section, name, source) in
+            [(one, "ada", RIGHT), (one, "bob", WRONG), (other, "cyt", HALF), (other, "dee", RIGHT)]
+        {
+            course.write(format!("submissions/sum/{section}/{name}/main.sh"), source);
+            let section = if name == "dee" && one != "monday" { "late" } else { section };
+            course.write(format!("submissions/twice/{section}/{name}/main.sh"), RIGHT);
+        }
+        for flags in ["", "--roster table.csv"] {
+            course.grade(flags).exits(0);
+            let expected = "ada,100,100,200 bob,0,100,100 cyt,50,100,150 dee,100,100,200";
+            assert_eq!(course.scores().join(" "), expected, "{one} {flags}");
+        }
+    }
+}
+
+#[test]
+fn a_problems_folder_that_stays_closed_holds_back_the_zeros_for_it() {
+    let files = [
+        ("sum/ada.sh", RIGHT),
+        ("sum/bob.sh", HALF),
+        ("twice/Ada_1_assignsubmission_file/main.sh", RIGHT),
+        ("twice/Bob_2_assignsubmission_file/main.sh", RIGHT),
+    ];
+    let course = class(&files, "").with_problem("twice");
+    course.grade("").exits(2);
+    assert_eq!(course.scores(), ["ada,100,,", "bob,50,,", "twice,,,"]);
+    let files = [files[0], files[1], ("twice/ada.sh", RIGHT), ("twice/friday/bob/main.sh", RIGHT)];
+    let course = class(&files, "").with_problem("twice");
+    course.grade("").exits(2).says("`friday` may hold their program");
+    assert_eq!(course.scores()[..2], ["ada,100,100,200", "bob,50,,"]);
 }

@@ -146,3 +146,45 @@ fn an_empty_repository_does_not_show_that_a_folder_of_its_name_is_anothers() {
     assert_eq!(graded(&files, roster), "JE JE");
     // Here nothing shows that `Team 3` is two groups, and not one with a member in each section.
 }
+
+#[test]
+fn a_members_better_upload_may_be_the_whole_groups() {
+    for other in ["bob", "bob_late"] {
+        let files = [("Team 1/sum.sh".into(), HALF), (format!("{other}/sum.sh"), RIGHT)];
+        assert!(graded(&files, TEAMS).starts_with("JE JE"), "{other}");
+    }
+    let files = [("ada/sum.sh", WRONG), ("bob/sum.sh", HALF), ("cyt/sum.sh", RIGHT)];
+    assert_eq!(graded(&files, TEAMS), "JE 50 100");
+    let names = ["ada", "bob", "cyt", "dee", "eve", "fay"];
+    let roster = format!("login,group\n{}", names.map(|it| format!("{it},T1\n")).concat());
+    let files = names.map(|it| (format!("{it}/sum.sh"), if it == "ada" { RIGHT } else { HALF }));
+    assert_eq!(graded(&files, &roster), "100 50 50 50 50 50");
+}
+
+#[test]
+fn a_group_is_known_with_a_padded_number_or_beside_a_member() {
+    assert_eq!(halves(&["Team 01"], TEAMS), "50 50 0");
+    assert_eq!(halves(&["7-5 - Team 1 - bob - Oct 1, 2025 900 AM"], TEAMS), "50 50 0");
+    assert_eq!(halves(&["Team 1-bob_7_assignsubmission_file"], TEAMS), "JE 50 0");
+    assert_eq!(halves(&["Team 1-cyt_7_assignsubmission_file"], TEAMS), "JE JE JE");
+    let files =
+        ["ada", "Team 2"].map(|it| (format!("Lab_{it}_attempt_2025-10-10-09-05-00_sum.sh"), HALF));
+    assert_eq!(graded(&files, "username\nada\nbob\n"), "50 JE");
+}
+
+#[test]
+fn accents_may_be_left_out_but_not_changed() {
+    let roster = "name\nVăn Hưng\nThị Thủy\nΝίκος Δείγμα\n";
+    assert_eq!(halves(&["Văn Hùng", "Thị Thúy", "ΔΕΙΓΜΑ ΝΙΚΟΣ"], roster), "JE JE 50");
+    assert_eq!(halves(&["Van Hưng", "Thi Thuy"], roster), "50 50 0");
+}
+
+#[test]
+fn a_roster_may_name_partners_or_count_its_rows() {
+    assert_eq!(halves(&["ada"], "login,partner\nada,bob\nbob,\ncyt,\n"), "50 JE 0");
+    let course = packed(&[("Иван Пример/sum.sh", HALF)], "№,ФИО\n1,Иван Пример\n2,Анна Пример\n");
+    course.grade("--roster table.csv").exits(0);
+    assert_eq!(course.scores(), ["Анна Пример,0,0", "Иван Пример,50,50"]);
+    course.write("table.csv", "Team,Member 1,Member 2\nred,Ada,Bob\n");
+    course.grade("--roster table.csv").exits(2).says("a row may hold two students");
+}

@@ -3,6 +3,7 @@
 mod handouts;
 mod lost_files;
 mod own_builds;
+mod unread;
 
 use serde_json::Value;
 

@@ -162,3 +162,17 @@ fn sheets_of_the_same_people_are_one_list_only_if_they_agree() {
     let refused = course.write("r.xlsx", workbook(&versions, "")).grade("--roster r.xlsx").exits(2);
     refused.says("the same people twice").says("`S1`");
 }
+
+#[test]
+fn each_sheet_has_its_own_groups() {
+    let tables = ["name,team Ada,red Bob,red", "name,team Eve,red Fay,red"].map(sheet);
+    for (folder, expected) in [
+        ("S0/red", "Ada,100,100 Bob,100,100 Eve,, Fay,,"),
+        ("red", "Ada,, Bob,, Eve,, Fay,, red,100,100"),
+    ] {
+        let course = Course::class();
+        course.write(format!("submissions/{folder}/sum.sh"), RIGHT);
+        course.write("r.xlsx", workbook(&tables, "")).grade("--roster r.xlsx").exits(2);
+        assert_eq!(course.scores().join(" "), expected);
+    }
+}

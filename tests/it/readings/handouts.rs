@@ -77,3 +77,19 @@ fn white_space_does_not_make_a_handout_the_students_own() {
     course.write("submissions/a/sum.sh", RIGHT).grade("--problem sum").exits(0);
     assert_eq!(course.scores(), ["a,100,100", "b,0,0", "c,0,0", "d,0,0", "e,0,0"]);
 }
+
+#[test]
+fn white_space_that_changes_a_program_makes_it_the_students_own() {
+    if !crate::support::have("python3") {
+        return;
+    }
+    let course = Course::sum("");
+    let given = "import sys\nfor line in sys.stdin:\n  t = 0\n  for x in line.split():\n    t += int(x)\n    print(t)\n";
+    for student in ["a", "b", "c"] {
+        course.write(format!("submissions/{student}/starter/sum.py"), given);
+    }
+    course.write("submissions/d/starter/sum.py", given.replace("    print", "  print"));
+    course.write("submissions/e/starter/sum.py", given.replace("  ", "\t"));
+    course.write("submissions/a/sum.c", SUM_C).grade("").exits(0).says("was handed out");
+    assert_eq!(course.scores(), ["a,100,100", "b,0,0", "c,0,0", "d,100,100", "e,0,0"]);
+}

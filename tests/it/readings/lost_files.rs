@@ -15,7 +15,7 @@ fn opening(path: &str, mode: &str) -> String {
     SUM_C.replace("{ long", &format!("{{ if (!fopen(\"{path}\", \"{mode}\")) return 1; long"))
 }
 
-fn docx(text: &str) -> Vec<u8> {
+pub fn docx(text: &str) -> Vec<u8> {
     let lines = text.lines().map(|it| format!("<w:p><w:t>{}</w:t></w:p>", it.replace('<', "&lt;")));
     zip(&[("[Content_Types].xml", String::new()), ("word/document.xml", lines.collect())])
 }
@@ -90,6 +90,7 @@ fn a_python_module_is_found_without_its_folder() {
     let found = |changes: &str| format!("AC 100: judged `sum.py` (with {changes})");
     let opens = |path: &str| format!("import os\nname = 'k'\nopen({path})\n{SUM_PY}");
     let data = format!("{}, {BESIDE}", found("`k.txt` as `data/k.txt`"));
+    let guessed = format!("{}, {BESIDE}", found("its data in each folder that it may name"));
     assert_graded(
         &Course::sum(""),
         &[
@@ -115,7 +116,7 @@ fn a_python_module_is_found_without_its_folder() {
                 &found("`__init__.py` as `utils/__init__.py`, `calc.py` as `utils/calc.py`"),
             ),
             (&[("sum.py", &opens("os.path.join('data', 'k.txt')")), ("k.txt", "")], &data),
-            (&[("sum.py", &opens("f'data/{name}.txt'")), ("k.txt", "")], &data),
+            (&[("sum.py", &opens("f'data/{name}.txt'")), ("k.txt", "")], &guessed),
         ],
     );
 }
@@ -288,4 +289,33 @@ fn a_lost_folder_is_found_in_a_variable_or_by_its_package_file() {
     }
     course.grade("").exits(0);
     assert_eq!(course.scores(), ["a", "b", "c", "d", "e"].map(|it| format!("{it},100,100")));
+}
+
+#[test]
+fn a_data_file_is_found_however_its_path_is_put_together() {
+    if !have("python3") {
+        return;
+    }
+    let course = Course::sum("");
+    let starts = [
+        ("a", "import os\nopen('maps/' + os.listdir('maps')[0])", "k.txt"),
+        ("b", "import os\nos.chdir('data')\nopen('k.txt')", "k.txt"),
+        (
+            "c",
+            "import pathlib\nD = pathlib.Path(__file__).resolve().parent.parent / 'data'\nopen(D / 'k.txt')",
+            "k.txt",
+        ),
+        ("d", "D = ['src', 'main', 'resources']\nopen('/'.join(D + ['k.txt']))", "k.txt"),
+        ("e", "D = '..\\\\data\\\\'\nopen(D + 'k.txt')", "../data/k.txt"),
+        ("f", "D = 'data'\nopen(D + '/k.txt')", "other.txt"),
+    ];
+    for (student, start, data) in starts {
+        course.write(format!("submissions/{student}/hw/sum.py"), format!("{start}\n{SUM_PY}"));
+        course.write(format!("submissions/{student}/hw/{data}"), "");
+    }
+    course.grade("").exits(0);
+    assert_eq!(
+        course.scores().join(" "),
+        "a,100,100 b,100,100 c,100,100 d,100,100 e,100,100 f,0,0"
+    );
 }

@@ -1,0 +1,98 @@
+//! Sets what a member hands in under their own name beside the work that counts for their teammates,
+//! since it may be the group's later version.
+
+use std::sync::Arc;
+
+use super::directory::Rows;
+use super::entry::Intake;
+use super::finding::Finding;
+use super::names::{is_called_section, phrases};
+use super::roster::Roster;
+use super::student::Student;
+use crate::submission::Untried;
+
+/// A few pairs may each upload twice, but more students than this were asked for work of their own.
+const MAX_DOUBLE_UPLOADERS: usize = 5;
+
+/// The members of a class's groups, with the submissions that count for each.
+pub struct Teammates<'a> {
+    roster: &'a Roster,
+    submissions: &'a [Student],
+    findings: &'a [Finding],
+    sources: &'a [Vec<usize>],
+    intake: &'a Intake<'a>,
+    /// For each problem, whether the members answer it one by one.
+    is_individual: Vec<bool>,
+}
+
+impl<'a> Teammates<'a> {
+    /// `sources` has the indices of the `submissions` that count for each row.
+    pub fn of(
+        roster: &'a Roster,
+        submissions: &'a [Student],
+        findings: &'a [Finding],
+        sources: &'a [Vec<usize>],
+        intake: &'a Intake<'a>,
+    ) -> Self {
+        let mut all =
+            Self { roster, submissions, findings, sources, intake, is_individual: Vec::new() };
+        let members = (0..sources.len()).map(|row| (row, all.others(row)));
+        let members = Vec::from_iter(members.filter(|(_, others)| !others.is_empty()));
+        let is_individual = |problem: usize| {
+            let has_own = |&row: &usize| all.own_work(row, problem).next().is_some();
+            let both =
+                members.iter().filter(|(row, others)| has_own(row) && others.iter().any(has_own));
+            let count = both.count();
+            count > MAX_DOUBLE_UPLOADERS && 2 * count > members.len()
+        };
+        all.is_individual = (0..intake.problems.len()).map(is_individual).collect();
+        all
+    }
+
+    /// Has each teammate's own program tried for the `student` in `row`, so that a better one gives
+    /// them a review.
+    pub fn add_rivals(&self, row: usize, student: &mut Student) {
+        let (others, own) = (self.others(row), &self.sources[row]);
+        let is_shared = own.iter().any(|&it| self.findings[it].owners().len() > 1);
+        // In `T1/ada/` beside `T1/bob/`, the group's folder shows that each has work of their own.
+        let is_in_folder = |index: usize| {
+            let sections = |index: usize| &self.submissions[index].info.identity.sections;
+            let is_group = |name: &String| {
+                !is_called_section(name)
+                    && phrases(name).iter().any(|it| self.roster.groups.is_named(it))
+            };
+            sections(index).iter().any(is_group)
+                && own.iter().any(|&it| sections(it) == sections(index))
+        };
+        for (problem, all) in student.alternatives.iter_mut().enumerate() {
+            let rivals = others.iter().flat_map(|&it| self.own_work(it, problem));
+            let counts =
+                |&it: &usize| is_shared || !(self.is_individual[problem] || is_in_folder(it));
+            for Student { info, alternatives, .. } in
+                rivals.filter(counts).map(|it| &self.submissions[it])
+            {
+                let (all, named) = (Arc::make_mut(all), &alternatives[problem].named);
+                let whose = format!("of their teammate `{}`", info.id);
+                all.doubtful.extend(named.iter().map(|it| it.as_anothers(&whose)));
+                let reason = format!("the work {whose} may be the group's");
+                all.untried.extend(named.is_empty().then(|| Untried::new(reason, false)));
+            }
+        }
+    }
+
+    /// The teammates of `row`, without those of another section that has a group of the same name.
+    fn others(&self, row: usize) -> Rows {
+        let Roster { directory, groups, .. } = self.roster;
+        let shared = self.sources[row].iter().flat_map(|&it| self.findings[it].owners());
+        let listed = directory.in_section(&directory.rows[row], &groups.teammates(row));
+        listed.into_iter().chain(shared).filter(|&it| it != row).collect()
+    }
+
+    /// The submissions that count for `row` alone, and may answer `problem`.
+    fn own_work(&self, row: usize, problem: usize) -> impl Iterator<Item = usize> {
+        self.sources[row].iter().copied().filter(move |&it| {
+            self.findings[it].owners().len() == 1
+                && self.submissions[it].may_answer(problem, self.intake)
+        })
+    }
+}

@@ -1,0 +1,121 @@
+//! Puts a program's data files wherever it may look for them.
+//!
+//! A path that is put together while the program runs cannot be read from its source. But the name of
+//! each folder in it stands in some string, so the files are copied to every folder that those make.
+
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use super::document;
+use super::file_type::{CONTAINERS, is_makefile};
+use super::imports::Imports;
+use super::names::{extension, folder_of, stem};
+use super::program::SourceFile;
+use super::source_tree::join;
+use super::surroundings::may_be_given;
+use crate::language::scan::quoted_names;
+use crate::units::MIB;
+
+/// How many folders above its own a program may look.
+pub const LEVELS: usize = 2;
+/// How many strings in a row are read as one folder, as in `Paths.get("src", "main", "resources")`.
+const MAX_PIECES: usize = 3;
+/// Single strings are tried apart from rows of them, whose folders would show in a listing of theirs.
+pub const LENGTHS: [RangeInclusive<usize>; 2] = [1..=1, 2..=MAX_PIECES];
+const MAX_STRINGS: usize = 200;
+/// The copies are made for every case, and stay within what a program may have around it.
+const MAX_COPIES: usize = 400;
+const MAX_BYTES: u64 = 24 * MIB;
+/// A longer word is a message or a table, and no file system takes just any length.
+const MAX_NAME_BYTES: usize = 40;
+
+/// The files of a submission that a program may have been written to read.
+pub fn data_files(Imports { tree, .. }: Imports<'_>) -> Vec<PathBuf> {
+    let mut files = tree.all(|name| {
+        let extension = extension(name);
+        !tree.languages.iter().any(|it| it.is_code(name))
+            && !document::FORMATS
+                .iter()
+                .chain(&CONTAINERS)
+                .chain(&["md"])
+                .any(|it| extension == *it)
+            && !is_makefile(name)
+            && !stem(name).eq_ignore_ascii_case("readme")
+    });
+    files.truncate(MAX_COPIES);
+    files.retain(|name| may_be_given(tree, name));
+    files
+}
+
+/// The copies of `data` that a program with these `texts` may miss as it lies `now`, the likeliest
+/// first. `original` is the program as it was handed in. A folder is made of `lengths` strings.
+pub fn copies(
+    now: Imports<'_>,
+    texts: &[String],
+    original: Imports<'_>,
+    data: &[PathBuf],
+    lengths: RangeInclusive<usize>,
+) -> Vec<SourceFile> {
+    let lines = texts.iter().flat_map(|text| text.lines());
+    let strings =
+        lines.filter(|it| !it.trim_start().starts_with("#include")).flat_map(quoted_names);
+    let strings = strings.map(|it| it.to_string_lossy().replace("\\\\", "\\"));
+    let strings = strings.filter(|it| folder_in(it) != Path::new("")).take(MAX_STRINGS);
+    let (strings, home) = (Vec::from_iter(strings), folder_of(now.main));
+    let within = |folder: PathBuf| data.iter().filter(move |it| folder_of(it) == folder);
+    let beside = || within(folder_of(original.main).into());
+    let mut places = Vec::new();
+    // Here a backslash parts no folders, so a path from Windows is the name of one file.
+    for string in strings.iter().filter(|it| it.contains('\\') && !it.contains('/')) {
+        let (start, folder) = (string.trim_end_matches('\\'), folder_in(string));
+        let kept = folder_of(original.main).ancestors().filter_map(|it| join(it, &folder));
+        let files = kept.flat_map(within).chain(beside()).take(MAX_COPIES);
+        let named = |real: &Path| home.join(format!("{start}\\{}", own_name(real).display()));
+        let is_folder = start.len() <= MAX_NAME_BYTES && start.split('\\').all(is_folder_name);
+        places.extend(files.filter(|_| is_folder).map(|real| (named(real), real)));
+    }
+    // A string with a slash is surely a path, and any other may be a word of the output.
+    let paths = strings.iter().filter(|it| it.contains('/')).map(|it| folder_in(it));
+    let runs = lengths.flat_map(|length| strings.windows(length));
+    let runs = runs.map(|run| PathBuf::from_iter(run.iter().map(|it| folder_in(it))));
+    let folders = paths.chain(runs).flat_map(|it| [join(home, &it), join(folder_of(home), &it)]);
+    let taken = HashSet::<_>::from_iter(now.tree.names().flat_map(Path::ancestors));
+    let is_file = |name: &Path| {
+        now.tree.resolve(Path::new(""), name).is_some()
+            || beside().any(|it| own_name(it) == own_name(name))
+    };
+    let mut seen = HashSet::new();
+    let is_lost = |it: &PathBuf| {
+        !taken.contains(&**it) && seen.insert(it.clone()) && !it.ancestors().any(is_file)
+    };
+    let lost = folders.flatten().filter(is_lost);
+    let lost =
+        lost.flat_map(|folder| beside().map(move |real| (folder.join(own_name(real)), real)));
+    let (mut names, mut bytes) = (HashSet::new(), 0);
+    let all = places
+        .into_iter()
+        .chain(lost)
+        .filter(|(it, _)| !taken.contains(&**it) && names.insert(it.clone()));
+    let fits = |file: &SourceFile| {
+        bytes += file.path.metadata().map_or(0, |it| it.len());
+        bytes <= MAX_BYTES
+    };
+    let all = all.map(|(name, real)| SourceFile { name, path: original.tree.path(real) });
+    all.take(MAX_COPIES).take_while(fits).collect()
+}
+
+/// The parts of `string` that could name folders: `data/maps` in `{}/data/maps/%d.txt`.
+fn folder_in(string: &str) -> PathBuf {
+    let parts = string.split(['/', '\\']).filter(|it| is_folder_name(it) && *it != ".");
+    parts.take(2 * MAX_PIECES).filter(|_| !string.contains([':', ' '])).collect()
+}
+
+fn is_folder_name(part: &str) -> bool {
+    let is_plain = part.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+    [".", ".."].contains(&part) || (is_plain && (1..=MAX_NAME_BYTES).contains(&part.len()))
+}
+
+fn own_name(name: &Path) -> &Path {
+    name.file_name().unwrap_or_default().as_ref()
+}

@@ -1,0 +1,122 @@
+//! Code that was handed in and never ran holds back a zero.
+
+use super::SUM_PY;
+use super::lost_files::docx;
+use crate::support::{Course, have};
+
+const STARTER: &str = "import sys\nfor line in sys.stdin: print(0)\n";
+
+/// The score of each student, where a review is `JE`.
+fn totals(course: &Course) -> String {
+    course.grade("");
+    let rows = course.gradebook();
+    Vec::from_iter(rows.iter().map(|row| if row[1].is_empty() { "JE" } else { &row[1] })).join(" ")
+}
+
+#[test]
+fn a_document_with_code_that_no_source_has_is_for_review() {
+    if !have("python3") {
+        return;
+    }
+    let course = Course::sum("");
+    let notebook = serde_json::json!({"cells": [{"cell_type": "code", "source": [SUM_PY]}]});
+    for (name, content, has_starter) in [
+        ("a/hw1.txt", format!("Ada Example\n{SUM_PY}").into(), false),
+        ("b/hw1.md", format!("```python\n{SUM_PY}```").into(), false),
+        ("c/hw1.pages", Vec::new(), false),
+        ("d/sum.py", docx(SUM_PY), false),
+        ("e/sum.docx", docx(SUM_PY), true),
+        ("f/sum.ipynb", notebook.to_string().into(), true),
+        ("g/my answer.txt", SUM_PY.into(), true),
+        ("h/notes.docx", docx(&format!("{STARTER}{STARTER}")), true),
+        ("i/README.md", SUM_PY.into(), true),
+        ("j/sum.txt", SUM_PY.replace("sum(", "min(").into(), false),
+    ] {
+        course.write(format!("submissions/{name}"), content);
+        if has_starter {
+            course.write(format!("submissions/{}/sum.py", &name[..1]), STARTER);
+        }
+    }
+    assert_eq!(totals(&course), "JE JE JE JE JE JE JE 0 0 0");
+}
+
+#[test]
+fn a_document_that_was_handed_out_holds_back_no_zero() {
+    if !have("python3") {
+        return;
+    }
+    let course = Course::sum("");
+    for (student, source) in [("a", SUM_PY), ("b", STARTER), ("c", STARTER)] {
+        course.write(format!("submissions/{student}/sum.py"), source);
+        course.write(format!("submissions/{student}/hw1.docx"), docx("x = int(input())\nprint(x)"));
+    }
+    assert_eq!(totals(&course), "100 0 0");
+}
+
+#[test]
+fn code_or_a_link_that_was_typed_into_any_lms_is_for_review() {
+    if !have("python3") {
+        return;
+    }
+    let (course, link) = (Course::sum(""), "It is at https://example.org/sum");
+    for (student, comment, file) in [
+        ("a", SUM_PY, "report.pdf"),
+        ("b", SUM_PY, "sum.py"),
+        ("c", link, "report.pdf"),
+        ("d", "Thanks", "sum.py"),
+    ] {
+        let start = format!("submissions/Lab_{student}_attempt_2025-10-10-09-05-00");
+        course.write(
+            format!("{start}.txt"),
+            format!("Name: X ({student})\n\nComments:\n{comment}\n"),
+        );
+        course.write(format!("{start}_{file}"), "");
+    }
+    assert_eq!(totals(&course), "JE JE JE 0");
+
+    let (course, half) = (Course::sum(""), "print(sum(map(int, input().split())))\n");
+    for (student, text, source) in [
+        ("A_1", format!("Use this:\n{SUM_PY}"), half),
+        ("B_2", SUM_PY.into(), half),
+        ("C_3", half.into(), half),
+    ] {
+        course.write(format!("submissions/{student}_assignsubmission_file/sum.py"), source);
+        course.write(
+            format!("submissions/{student}_assignsubmission_onlinetext/onlinetext.html"),
+            text,
+        );
+    }
+    assert_eq!(totals(&course), "JE JE 50");
+
+    let course = Course::sum("");
+    let rows = [("Example, Ada", SUM_PY), ("Sample, Bob", "Thanks"), ("Tester, Cy", link)].map(
+        |(name, text)| {
+            format!("<tr><td><b>{name}</b></td></tr><tr><td><b>Comments:</b><br>{text}</td></tr>")
+        },
+    );
+    course.write("submissions/index.html", rows.concat());
+    for name in ["1-5 - Ada Example", "2-5 - Bob Sample"] {
+        course.write(format!("submissions/{name} - Oct 1, 2025 900 AM/sum.py"), STARTER);
+    }
+    assert_eq!(totals(&course), "JE 0 JE");
+}
+
+#[test]
+fn a_program_for_a_later_java_is_never_a_zero() {
+    if !have("javac") {
+        return;
+    }
+    let course = Course::sum("[limits]\ntime = '20s'");
+    let body = "var in = new java.util.Scanner(System.in);\n\
+        while (in.hasNextLong()) System.out.println(in.nextLong() + in.nextLong());";
+    course.write(
+        "submissions/a/Sum.java",
+        format!("class Sum {{ static void main() {{ {body} }} }}"),
+    );
+    course.write(
+        "submissions/b/Sum.java",
+        format!("class Sum {{ static void main() {{ {body} f() }} }}"),
+    );
+    let totals = totals(&course);
+    assert!(["JE 0", "100 0"].contains(&&*totals), "{totals}");
+}
