@@ -33,7 +33,7 @@ pub struct Quirks {
     /// The same for a newer toolchain that might give another meaning to a source.
     pub may_run_otherwise: Option<VersionCheck>,
     /// The same where no file asks for a version, so that only the program's failure tells.
-    pub newer_feature: Option<fn(&Failure<'_>) -> Option<[String; 2]>>,
+    pub newer_feature: Option<FeatureCheck>,
     /// The function of an autograder's setup script that installs the toolchain without a package.
     pub installer: Option<&'static str>,
     /// Changes the commands where putting the course's flags in place of `{flags}` is not enough.
@@ -67,6 +67,9 @@ pub struct Quirks {
 
 /// Gives the version of a toolchain that a program asks for, and the one that is installed.
 pub type VersionCheck = fn(text: &str, version: &str, evidence: &str) -> Option<[String; 2]>;
+
+/// Gives the version that a failed program may need, and the one that is installed.
+pub type FeatureCheck = fn(&Failure<'_>) -> Option<[String; 2]>;
 
 /// A program that earned nothing, and the toolchain that it was given.
 pub struct Failure<'a> {
