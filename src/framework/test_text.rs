@@ -39,7 +39,10 @@ pub fn block_at(text: &str, line: u32) -> RangeInclusive<u32> {
     let lines = Vec::from_iter(text.lines());
     let Some(own) = lines.get((line as usize).wrapping_sub(1)) else { return line..=line };
     let indent = |line: &str| line.len() - line.trim_start().len();
-    let is_attribute = |line: &str| ["@", "#["].iter().any(|it| line.trim_start().starts_with(it));
+    let is_attribute = |line: &str| {
+        let is_definition = [" void ", " fn "].iter().any(|it| line.contains(it));
+        ["@", "#["].iter().any(|it| line.trim_start().starts_with(it)) && !is_definition
+    };
     let above = lines[..line as usize - 1].iter().rev().take_while(|it| is_attribute(it)).count();
     let (mut last, mut has_head) = (line, !is_attribute(own));
     for (number, text) in (line + 1..).zip(&lines[line as usize..]) {
@@ -114,6 +117,7 @@ mod tests {
         assert_eq!(line_of(Syntax::Rust, text, "a::one"), Some(3));
         assert_eq!(line_of(Syntax::Rust, text, "b::one"), Some(7));
         assert_eq!((block_at(text, 7), block_at(text, 6)), (6..=10, 6..=10));
+        assert_eq!(block_at("@Test void a() {}\n@Test void b() {}\nvoid c() {}", 2), 2..=2);
         assert_eq!(line_of(Syntax::C, "TEST(A, X) {}\nTEST(B, X) {}", "B.X"), Some(2));
     }
 }
