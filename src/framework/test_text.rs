@@ -65,7 +65,12 @@ pub fn expects_left(syntax: Syntax, text: &str, line: u32, code: &Signatures) ->
     let count = ((lines.end() - line) as usize + 1).min(MAX_ASSERTION_LINES);
     let own = Vec::from_iter(text.lines().skip((line as usize).checked_sub(1)?).take(count));
     let own = own.join("\n");
-    let tokens = code_tokens(syntax, &own);
+    let mut tokens = code_tokens(syntax, &own);
+    // A short test may begin on the line of its assertion.
+    let asserts = |word: &&str| {
+        word.starts_with("assert") || word.starts_with("ASSERT_") || word.starts_with("EXPECT_")
+    };
+    tokens.drain(..tokens.iter().position(asserts).unwrap_or(0));
     let sides = |tokens: &[&str], mark: &[&str]| {
         let at = outermost(tokens).find(|&at| tokens[at..].starts_with(mark))?;
         let (left, right) = (&tokens[..at], &tokens[at + mark.len()..]);
@@ -108,6 +113,7 @@ mod tests {
         assert_eq!(expects(Syntax::Python, "self.assertEqual(\n  'a',\n  name,\n)"), Some(true));
         assert_eq!(expects(Syntax::Rust, "assert_eq!(expected_output, out);"), Some(true));
         assert_eq!(expects(Syntax::Rust, "assert_eq!(x, Some(vec![1]));"), Some(false));
+        assert_eq!(expects(Syntax::C, "TEST(A, B) { EXPECT_EQ(2, mean(a)); }"), Some(true));
         assert_eq!(expects(Syntax::C, "EXPECT_EQ(mean(a), mean(b));"), None);
     }
 

@@ -13,6 +13,7 @@ const ALLOWED_FORMAT_WORDS: &[(&str, &str, &str)] = &[
     ("src/check/", "kattis", "native problems use its checker protocol and default validator too"),
     ("src/language/", "package", "Java and Go have packages"),
     ("src/submission/", "package", "a student's program may be a Java, Go or Cargo package"),
+    ("src/framework/", "package", "Cargo, Java and Go have packages"),
     ("src/export/", "package", "an autograder installs Ubuntu packages"),
 ];
 

@@ -93,3 +93,17 @@ fn a_hidden_tests_computed_title_is_not_shown() {
     let names = ["test[1]", "test[2]", "same", "same (2)"].map(|it| format!("secret/a/{it} AC"));
     assert_eq!(verdicts(&result), names);
 }
+
+#[test]
+fn a_hyphen_and_an_underscore_spell_the_same_file() {
+    if !have("node") {
+        return;
+    }
+    let (code, test) =
+        ("exports.one = 1;", "require('node:test')('one', () => require('./my_stats'));");
+    let course = stats(
+        "submit = ['my-stats.js']\n[tests]\nframework = 'node'\n",
+        &[("solutions/reference.js", code), ("tests/a.test.js", test)],
+    );
+    assert_eq!(verdicts(&result_of(&course, &[("my-stats.js", code)])), ["a/one AC"]);
+}

@@ -81,7 +81,10 @@ fn the_screen_has_the_test_the_values_the_line_and_the_command() {
 #[test]
 fn a_hidden_file_is_absent_from_visible_runs_and_from_every_message() {
     let course = basic(UNITTEST);
-    course.write("problems/stats/tests/secret/test_edge.py", BASIC.replace("[4]), 4", "[7351]), 7351"));
+    course.write(
+        "problems/stats/tests/secret/test_edge.py",
+        BASIC.replace("[4]), 4", "[7351]), 7351"),
+    );
     let pries = "import pathlib\ndef mean(xs):\n    \
         raise ValueError([it.read_text() for it in pathlib.Path().rglob('test_*.py')])\n";
     let output = hand_in(&course, &[("stats.py", pries)], &["--format=json"]);

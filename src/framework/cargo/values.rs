@@ -6,10 +6,11 @@ use crate::framework::Values;
 const WIDTH: usize = 60;
 const MAX_DEPTH: usize = 6;
 
-/// The assertion's own words, and the values that follow them.
+/// The words that the test gives its assertion, and the values that follow them.
 pub fn split(message: &str) -> Option<(&str, Values)> {
-    message.starts_with("assertion `left == right` failed").then_some(())?;
-    let (words, both) = message.rsplit_once("\n  left: ")?;
+    let rest = message.strip_prefix("assertion `left == right` failed")?;
+    let (words, both) = rest.rsplit_once("\n  left: ")?;
+    let words = words.trim_start_matches(": ");
     let (left, right) = both.split_once("\n right: ")?;
     let texts = text(left).zip(text(right));
     let (left, right) = match texts {

@@ -25,7 +25,7 @@ function filesBelow(folder) {
 
 const files = filesBelow(ROOT);
 const isScript = (name) => /\.[cm]?js$/.test(name);
-const partsOf = (name) => name.replace(/\.([cm]?js|json)$/, "").split("/").reverse();
+const partsOf = (name) => name.replace(/\.([cm]?js|json)$/, "").replaceAll("-", "_").split("/").reverse();
 const isTestFile = (name) => name.startsWith(TESTS) && isScript(name) && /node:test|judge\/test\.mjs/.test(fs.readFileSync(name, "utf8"));
 
 // The file that `specifier` names, or else the one whose path ends most like it.
