@@ -230,8 +230,9 @@ fn affects(unreadable: &Unreadable, program: &Match, problem: &str, intake: &Int
 /// What cannot be read may hold a better program for `problem`, unless it is named for another.
 fn untried(unreadable: &Unreadable, problem: &str, intake: &Intake) -> Option<Untried> {
     let named_for = problem_for(&unreadable.name, intake.course).map(|index| intake.course[index]);
+    let is_meant = unreadable.placeholder.is_some() || named_for.is_some();
     let is_program = archive::stem(&unreadable.name.to_string_lossy()).is_some()
-        || (unreadable.placeholder.is_some() && intake.languages.of(&unreadable.name).is_some());
+        || (is_meant && intake.languages.of(&unreadable.name).is_some());
     (is_program && named_for.is_none_or(|id| id == problem))
         .then(|| Untried::new(unreadable.message.clone(), named_for.is_some()))
 }

@@ -7,6 +7,8 @@ use super::{parts, spec};
 use crate::error::Result;
 use crate::language::Languages;
 use crate::model::Problem;
+use crate::submission::SourceFile;
+use crate::units::MIB;
 use crate::{disk, layout, text};
 
 /// A file or a folder with one of these in its name was probably not meant for students.
@@ -62,6 +64,36 @@ pub fn secret_looking<'a>(
             text::list(suspects)
         )
     }))
+}
+
+/// A warning for the visible files of `tests/` that a hidden file names, and no other visible one.
+pub fn only_for_hidden_tests(problem: &Problem) -> Option<String> {
+    let files = &problem.tests.as_ref()?.files;
+    let read = |(file, hidden): &(SourceFile, bool)| {
+        let is_code = problem.known_languages.iter().any(|it| it.is_code(&file.name));
+        Some((file.name.clone(), *hidden, text::read(&file.path, MIB).ok().filter(|_| is_code)?))
+    };
+    let sources = Vec::from_iter(files.iter().filter_map(read));
+    let is_named = |name: &Path, by_hidden: bool| {
+        let stem = name.file_stem().unwrap_or_default().to_string_lossy();
+        let mut others =
+            sources.iter().filter(|(own, hidden, _)| own != name && *hidden == by_hidden);
+        let is_source = sources.iter().any(|(own, ..)| own == name);
+        let wanted = if is_source { stem.into_owned() } else { disk::name_of(name).to_string() };
+        others.any(|(.., text)| text.contains(&wanted))
+    };
+    let is_test = |name: &Path| {
+        problem.cases.iter().any(|it| it.test.unit().is_some_and(|it| it.file.name == name))
+    };
+    let visible = files.iter().filter(|(_, hidden)| !hidden).map(|(file, _)| &*file.name);
+    let suspects = visible.filter(|it| !is_test(it) && is_named(it, true) && !is_named(it, false));
+    let suspects = text::list(suspects.map(Path::display));
+    (!suspects.is_empty()).then(|| {
+        format!(
+            "{} hands out what only hidden tests name: {suspects}; to hide it, move it beside them",
+            problem.id
+        )
+    })
 }
 
 fn looks_secret(path: &Path, languages: &Languages) -> bool {

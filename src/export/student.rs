@@ -157,6 +157,7 @@ impl<'a> Handout<'a> {
             self.warnings.push(warning);
             self.looks_secret = true;
         }
+        self.warnings.extend(listing::only_for_hidden_tests(whole));
         Ok(Exported::of(whole, &part, self.add_starter(whole)?))
     }
 

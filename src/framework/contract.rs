@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::record::{ListedTest, Record};
+use super::signatures::Signatures;
 use crate::error::Result;
 use crate::language::Language;
 use crate::sandbox::{Content, Exit, Job, Limits};
@@ -120,6 +121,8 @@ pub struct Suite<'a> {
     pub text: &'a str,
     /// All of `tests/` that it may see. For a visible file, that is nothing hidden.
     pub beside: &'a Files,
+    /// How the reference declares the names that it uses. This is empty while the tests are listed.
+    pub signatures: &'a Signatures,
 }
 
 /// What one job is to do.

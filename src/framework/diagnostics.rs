@@ -23,12 +23,20 @@ pub struct Diagnostic {
     pub text: String,
     /// The line of `text` that says what is wrong.
     pub headline: String,
-    /// The first line of the test file that it names, and the column there.
-    pub place: Option<(u32, Option<u32>)>,
+    /// The first line of the test file that it names, or else the first of a helper.
+    pub place: Option<Place>,
 }
 
-/// The errors in `message`, which is about the test file `file`.
-pub fn diagnostics(message: &str, file: &Path) -> Vec<Diagnostic> {
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Place {
+    /// The index of its file.
+    pub file: usize,
+    pub line: u32,
+    pub column: Option<u32>,
+}
+
+/// The errors in `message`, which is about `files`: a test file, and then its helpers.
+pub fn diagnostics(message: &str, files: &[&Path]) -> Vec<Diagnostic> {
     let mut found: Vec<Diagnostic> = Vec::new();
     for line in message.lines() {
         let is_headline = HEADLINE.is_match(line);
@@ -43,7 +51,8 @@ pub fn diagnostics(message: &str, file: &Path) -> Vec<Diagnostic> {
         }
         // The line that includes a faulty header is not at fault itself.
         if !line.trim_start().trim_start_matches("In file included ").starts_with("from ") {
-            last.place = last.place.or_else(|| place(line, file));
+            let both = last.place.into_iter().chain(place(line, files));
+            last.place = both.min_by_key(|it| it.file > 0);
         }
     }
     let is_warning = |it: &str| it.starts_with("warning") || it.contains(": warning: ");
@@ -51,10 +60,15 @@ pub fn diagnostics(message: &str, file: &Path) -> Vec<Diagnostic> {
     found
 }
 
-fn place(line: &str, file: &Path) -> Option<(u32, Option<u32>)> {
-    let mut named = PLACE.captures_iter(line);
-    let found = named.find(|it| Path::new(&it[1]).file_name() == file.file_name())?;
-    Some((found[2].parse().ok()?, found.get(3).and_then(|it| it.as_str().parse().ok())))
+fn place(line: &str, files: &[&Path]) -> Option<Place> {
+    PLACE.captures_iter(line).find_map(|found| {
+        // A framework may build a file in another folder, but a module's name is that of its folder.
+        let named = Path::new(&found[1]);
+        let parts = if named.ends_with("mod.rs") { 2 } else { 1 };
+        let is_it = |own: &&Path| own.iter().rev().take(parts).eq(named.iter().rev().take(parts));
+        let column = found.get(3).and_then(|it| it.as_str().parse().ok());
+        Some(Place { file: files.iter().position(is_it)?, line: found[2].parse().ok()?, column })
+    })
 }
 
 impl Diagnostic {
@@ -78,8 +92,10 @@ mod tests {
             tests/t.cpp:12:7: error: 'm' was not declared\ntests/t.cpp:2:1: note: see here\n\
             /usr/bin/ld: t.o: in function `h':\n/w/tests/t.cpp:15: undefined reference to `k()'\n\
             collect2: error: ld returned 1 exit status";
-        let found = diagnostics(gcc, Path::new("tests/t.cpp"));
-        let found = Vec::from_iter(found.iter().map(|it| (it.place, it.reason())));
+        let found = diagnostics(gcc, &["tests/t.cpp", "tests/s.h"].map(Path::new));
+        let found = Vec::from_iter(
+            found.iter().map(|it| (it.place.map(|it| (it.line, it.column)), it.reason())),
+        );
         let wanted = [
             (Some((9, Some(4))), "no match"),
             (Some((12, Some(7))), "'m' was not declared"),

@@ -20,9 +20,9 @@ pub mod test_text;
 use std::sync::Arc;
 
 pub use contract::{About, Built, Code, Ended, Files, Framework, Run, Suite, Workshop};
-pub use diagnostics::Diagnostic;
+pub use diagnostics::{Diagnostic, Place};
 pub use own::{OwnFramework, ReportFormat};
-pub use prune::Pruned;
+pub use prune::{Pruned, Shape};
 pub use record::{Frame, ListedTest, Record, Status, Values};
 
 /// The built-in frameworks.

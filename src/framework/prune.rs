@@ -4,15 +4,19 @@
 //! all that a removed fixture would have served. Lines keep their numbers.
 
 use std::ops::{Range, RangeInclusive};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::diagnostics::{Diagnostic, diagnostics};
-use crate::language::scan::{Item, Kind, Syntax, identifiers, offset, outline};
+use super::beside::helpers;
+use super::contract::{Files, Suite};
+use super::diagnostics::{Diagnostic, Place, diagnostics};
+use crate::language::scan::{Item, Kind, Syntax, identifiers, offset, outermost, outline};
 
-/// A test file, and what has been taken out of it.
+/// A test file and its helpers, and what has been taken out of them.
 #[derive(Debug, Clone, Default)]
 pub struct Pruned {
     pub text: String,
+    /// All of `tests/` that it may see, once a helper has lost a part.
+    pub beside: Option<Files>,
     /// The lines of each part that is gone, with the error that it went for.
     removed: Vec<(RangeInclusive<u32>, Diagnostic)>,
     /// The errors of imports that name nothing, from which later errors may follow.
@@ -21,29 +25,72 @@ pub struct Pruned {
     pub first_message: Option<String>,
 }
 
+/// What must be known of a test file to cut it.
+#[derive(Clone, Copy)]
+pub struct Shape<'a> {
+    pub syntax: Syntax,
+    /// The names of its tests.
+    pub tests: &'a [String],
+    pub is_source: &'a dyn Fn(&Path) -> bool,
+    pub has_tests: &'a dyn Fn(&Path, &str) -> bool,
+}
+
 impl Pruned {
     pub fn whole(text: String) -> Self {
         Self { text, ..Self::default() }
     }
 
-    /// Removes what the compiler's `message` blames. Returns whether what is left is worth a build.
-    pub fn cut(&mut self, syntax: Syntax, file: &Path, message: &str) -> bool {
+    /// What is left of `suite` without all that the compiler's `message` blames, and whether that is
+    /// worth a build.
+    pub fn without(&self, suite: Suite<'_>, shape: Shape<'_>, message: &str) -> (Self, bool) {
+        let others = helpers(suite, shape.has_tests).into_iter();
+        let others = others.filter_map(|(name, it)| Some((&**name, str::from_utf8(it).ok()?)));
+        let others =
+            others.filter(|(name, it)| (shape.is_source)(name) && !(shape.has_tests)(name, it));
+        let files = Vec::from_iter([(suite.file, suite.text)].into_iter().chain(others));
+        let mut pruned = self.clone();
+        let left = pruned.cut(&files, shape, message);
+        let changed = files.iter().zip(&left).filter(|((_, before), after)| before != after);
+        let mut has_changed = false;
+        for ((name, _), text) in changed {
+            has_changed = true;
+            if *name == suite.file {
+                pruned.text.clone_from(text);
+            } else {
+                let beside = pruned.beside.get_or_insert_with(|| suite.beside.clone());
+                beside.insert(PathBuf::from(name), text.clone().into());
+            }
+        }
+        let has_tests = outline(shape.syntax, &pruned.text).iter().any(is_test);
+        (pruned, has_changed && has_tests)
+    }
+
+    /// The texts of `files` after the cut. They are read as one, so a name is followed through all.
+    fn cut(&mut self, files: &[(&Path, &str)], shape: Shape<'_>, message: &str) -> Vec<String> {
         self.first_message.get_or_insert_with(|| message.to_owned());
-        let before = self.text.clone();
-        let items = outline(syntax, &before);
-        let mut cutter = Cutter { syntax, text: &before, items: &items, cuts: Vec::new() };
-        for error in diagnostics(message, file) {
-            if cutter.blame(&error) == Some(Kind::Import) && syntax != Syntax::Go {
+        let (mut whole, mut parts) = (String::new(), Vec::new());
+        for (_, text) in files {
+            parts.push(whole.len()..whole.len() + text.len());
+            whole.extend([text, "\n"]);
+        }
+        let Shape { syntax, tests, .. } = shape;
+        let items = with_rows(&whole, outline(syntax, &whole), tests);
+        let mut cutter = Cutter { syntax, text: &whole, items: &items, cuts: Vec::new() };
+        for error in diagnostics(message, &Vec::from_iter(files.iter().map(|it| it.0))) {
+            let at = error.place.and_then(|it| Some((it, parts.get(it.file)?.start)));
+            let blamed = at.and_then(|(place, start)| cutter.blame(place, start, &error));
+            if blamed == Some(Kind::Import) && syntax != Syntax::Go {
                 self.roots.push(error);
             }
         }
-        let line = |at: usize| before[..at].matches('\n').count() as u32 + 1;
+        let line = |at: usize| whole[..at].matches('\n').count() as u32 + 1;
+        let mut left = whole.clone();
         for (span, error) in cutter.cuts {
-            let blank = before[span.clone()].bytes().map(|it| if it == b'\n' { '\n' } else { ' ' });
-            self.text.replace_range(span.clone(), &String::from_iter(blank));
-            self.removed.push((line(span.start)..=line(span.end), error));
+            let blank = whole[span.clone()].bytes().map(|it| if it == b'\n' { '\n' } else { ' ' });
+            left.replace_range(span.clone(), &String::from_iter(blank));
+            self.removed.push((line(span.start)..=line(span.end - 1), error));
         }
-        self.text != before && outline(syntax, &self.text).iter().any(is_test)
+        parts.into_iter().map(|part| left[part].to_owned()).collect()
     }
 
     /// The errors for which the test at `line` is gone, the likeliest cause first.
@@ -53,6 +100,30 @@ impl Pruned {
         let own = own.filter(|own| self.roots.iter().all(|root| root.text != own.text));
         self.roots.iter().chain(own).collect()
     }
+}
+
+/// `items`, with an item for each row in the call of a macro that begins with a test's name.
+fn with_rows<'a>(text: &str, mut items: Vec<Item<'a>>, tests: &[String]) -> Vec<Item<'a>> {
+    for index in 0..items.len() {
+        let tokens = items[index].tokens.clone();
+        let [_, "!", _, inner @ ..] = &tokens[..] else { continue };
+        let inner = &inner
+            [..outermost(inner).find(|&at| [")", "]", "}"].contains(&inner[at])).unwrap_or(0)];
+        let begins = |&at: &usize| {
+            tests.iter().any(|it| it == inner[at])
+                && (at == 0 || [",", ";", "}"].contains(&inner[at - 1]))
+        };
+        let starts = Vec::from_iter(outermost(inner).filter(begins));
+        let [first, _, ..] = starts[..] else { continue };
+        items[index].tokens.truncate(3 + first);
+        for (&start, end) in starts.iter().zip(starts[1..].iter().copied().chain([inner.len()])) {
+            let span = offset(text, inner[start])..offset(text, tokens[3 + end]);
+            let (attributes, head, tokens) = (Vec::new(), Vec::new(), inner[start..end].to_vec());
+            let (kind, parent) = (Kind::Other, Some(index));
+            items.push(Item { kind, name: "", span, attributes, head, tokens, parent });
+        }
+    }
+    items
 }
 
 /// One round of removal.
@@ -65,9 +136,10 @@ struct Cutter<'a> {
 
 impl Cutter<'_> {
     /// Removes what `error` points to. Returns `Import` for an import that brought unknown names.
-    fn blame(&mut self, error: &Diagnostic) -> Option<Kind> {
-        let (line, column) = error.place?;
-        let line = self.text.split_inclusive('\n').nth((line as usize).checked_sub(1)?)?;
+    fn blame(&mut self, place: Place, file_start: usize, error: &Diagnostic) -> Option<Kind> {
+        let Place { line, column, .. } = place;
+        let line =
+            self.text[file_start..].split_inclusive('\n').nth((line as usize).checked_sub(1)?)?;
         let skipped = column.and_then(|it| line.char_indices().nth(it.saturating_sub(1) as usize));
         let start = offset(self.text, line);
         let at = start + skipped.map_or(line.len() - line.trim_start().len(), |(at, _)| at);
@@ -169,6 +241,7 @@ impl Cutter<'_> {
                     || [owner.name, ""].contains(&item.name)
                     || !item.attributes.is_empty() && item.kind != Kind::Type
                     || self.syntax != Syntax::Java
+                    || item.kind == Kind::Member
             }
             None => ["TestMain", "init", "main"].contains(&item.name),
         };
@@ -194,11 +267,21 @@ mod tests {
 
     /// The words that are left of `text` after an error at `place`, or `None` if no test is.
     fn left(syntax: Syntax, text: &str, place: &str) -> Option<String> {
-        let mut pruned = Pruned::whole(text.into());
         let message = format!("t.x:{place}: error: unresolved imports `s::median`, `s::mode`");
-        let goes_on = pruned.cut(syntax, Path::new("tests/t.x"), &message);
-        assert_eq!(pruned.text.lines().count(), text.lines().count());
-        goes_on.then(|| Vec::from_iter(pruned.text.split_whitespace()).join(" "))
+        let tests = &["one".into(), "two".into()];
+        let shape = Shape { syntax, tests, is_source: &|_| true, has_tests: &|_, _| false };
+        let left =
+            Pruned::default().cut(&[(Path::new("tests/t.x"), text)], shape, &message).remove(0);
+        assert_eq!(left.lines().count(), text.lines().count());
+        let has_tests = outline(syntax, &left).iter().any(is_test);
+        has_tests.then(|| Vec::from_iter(left.split_whitespace()).join(" "))
+    }
+
+    #[test]
+    fn a_macros_row_goes_alone_only_if_it_is_a_test() {
+        let rows = "cases! {\none: f(), \"a\";\ntwo: g(), \"b\";\n}";
+        assert_eq!(left(Syntax::Rust, rows, "2:6").unwrap(), "cases! { two: g(), \"b\"; }");
+        assert_eq!(left(Syntax::Rust, "checks! {\na: f(),\nb: g(),\n}", "2:4"), None);
     }
 
     #[test]

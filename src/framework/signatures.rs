@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::language::scan::{Item, Kind, Syntax, identifiers, offset, outline};
+use crate::language::scan::{Item, Kind, Syntax, code_tokens, offset, outline};
 use crate::text::shorten;
 
 const MAX_SIGNATURE_CHARS: usize = 200;
@@ -34,30 +34,55 @@ impl fmt::Display for Signature {
 }
 
 /// How `sources` declare the names that occur in `test`. A handout carries the reference's, so what
-/// is marked as private is left out.
+/// is private is left out.
 pub fn signatures<'a>(
     syntax: Syntax,
     sources: impl IntoIterator<Item = &'a str>,
     test: &str,
 ) -> Signatures {
-    let (used, mut found) = (HashSet::<_>::from_iter(identifiers(test)), Signatures::new());
+    let tokens = code_tokens(syntax, test);
+    let used = HashSet::<_>::from_iter(tokens.iter().copied());
+    let is_qualified = |pair: &[&str]| [".", ":", ">"].contains(&pair[0]);
+    let calls = tokens.windows(2).filter(|pair| ["(", "!", "<", ":"].contains(&pair[1]));
+    let members = tokens.windows(2).filter(|pair| is_qualified(pair)).map(|pair| pair[1]);
+    let imports = outline(syntax, test).into_iter().filter(|item| item.kind == Kind::Import);
+    let reached = calls.map(|pair| pair[0]).chain(members).chain(imports.flat_map(|it| it.tokens));
+    // A test's own variable may well have the name of a function that it knows nothing of.
+    let (reached, mut found) = (HashSet::<_>::from_iter(reached), Signatures::new());
     for source in sources {
         let items = outline(syntax, source);
-        for item in items.iter().filter(|item| used.contains(item.name)) {
-            let parent = item.parent.map(|at| &items[at]);
-            if item.head.contains(&"private") || item.head[0] == "impl" {
+        for item in &items {
+            let (parent, is_function) =
+                (item.parent.map(|at| &items[at]), item.kind == Kind::Function);
+            let is_used = if is_function { &reached } else { &used }.contains(item.name);
+            if !is_used || !is_offered(syntax, item, parent) {
                 continue;
             }
-            let owner = parent.filter(|it| it.kind == Kind::Type).map_or("", |it| it.name).into();
-            let is_function = item.kind == Kind::Function;
+            let qualifier = item.head.windows(4).find(|it| it[1..] == [":", ":", item.name]);
+            let owner = parent.filter(|it| it.kind == Kind::Type).map(|it| it.name);
+            let owner = owner.or(qualifier.map(|it| it[0])).unwrap_or_default().into();
             let signature = Signature { text: head_text(source, item), owner, is_function };
             let known = found.entry(item.name.into()).or_default();
-            if !known.contains(&signature) {
-                known.push(signature);
-            }
+            // C++ declares a method in its class, and once more where it defines it.
+            let plain = |it: &Signature| it.text.replace(&format!("{}::", it.owner), "");
+            known.retain(|it| (plain(it), &it.owner) != (plain(&signature), &signature.owner));
+            known.push(Signature { text: plain(&signature), ..signature });
         }
     }
     found
+}
+
+/// Whether code outside its file may use the item.
+fn is_offered(syntax: Syntax, item: &Item<'_>, parent: Option<&Item<'_>>) -> bool {
+    let has = |item: &Item<'_>, words: &[&str]| words.iter().any(|it| item.head.contains(it));
+    match syntax {
+        Syntax::Rust => {
+            has(item, &["pub", "macro_rules"])
+                || parent.is_some_and(|it| has(it, &["trait", "enum", "for"]))
+        }
+        Syntax::C => parent.is_some() || !has(item, &["static"]),
+        _ => !has(item, &["private"]),
+    }
 }
 
 /// The item's head on one line, without its comments.
@@ -86,8 +111,10 @@ mod tests {
     #[test]
     fn a_signature_has_no_body_value_or_comment() {
         let source = "pub const ANSWER: u8 = 42;\nfn unused() {}\npub struct Set<T>(T);\n\
+            fn default(trick: u8) {}\npub fn local() {}\npub struct Table { secret: u8 }\n\
             impl<T> Set<T> {\n  pub fn add<'a>(\n    &'a self, // by hash\n    x: T,\n  ) -> bool { true }\n}";
-        let found = signatures(Syntax::Rust, [source], "Set::default().add(ANSWER)");
+        let found =
+            signatures(Syntax::Rust, [source], "let local: u8 = Set::default().add(ANSWER).secret");
         let shown = Vec::from_iter(found.values().flatten().map(ToString::to_string));
         let add = "`pub fn add<'a>(&'a self, x: T) -> bool` in `Set`";
         assert_eq!(shown, ["`pub const ANSWER: u8`", "`pub struct Set<T>(T)`", add]);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::case::{Case, Start};
 use super::problem::Problem;
-use super::unit::{TestList, TestListing, UnitTest, case_names};
+use super::unit::{Names, TestList, TestListing, UnitTest, case_names};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -30,6 +30,8 @@ impl Problem {
             let Some(file) = list.get(&unit.file.name) else { continue };
             let (prefix, _) = whole.name.rsplit_once('/').unwrap_or_default();
             let signatures = Arc::new(file.signatures.clone());
+            let words = file.tests.iter().filter_map(|it| it.name.rsplit(':').next());
+            let neighbours = Arc::new(Names(words.map(Into::into).collect()));
             for (test, name) in file.tests.iter().zip(case_names(&file.tests, whole.hidden)) {
                 let mut case = Case { name: format!("{prefix}/{name}"), ..whole.clone() };
                 let written = tests.weight_of(&case.name, test);
@@ -45,6 +47,7 @@ impl Problem {
                     name: test.name.clone(),
                     line: test.line,
                     signatures: Arc::clone(&signatures),
+                    neighbours: Arc::clone(&neighbours),
                     ..unit.clone()
                 }));
                 cases.push(case);

@@ -64,6 +64,18 @@ pub struct UnitTest {
     pub name: String,
     pub line: Option<u32>,
     pub signatures: Arc<Signatures>,
+    /// The last word of the name of each test in its file.
+    pub neighbours: Arc<Names>,
+}
+
+/// They follow from the files, so no key of the cache needs to spell them out.
+#[derive(Default, PartialEq, Eq, Hash)]
+pub struct Names(pub Vec<String>);
+
+impl fmt::Debug for Names {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.len().fmt(f)
+    }
 }
 
 /// The files of `tests/` that a test may see, as they were when the problem was loaded.

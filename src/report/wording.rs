@@ -184,6 +184,10 @@ pub fn hidden_advice(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Tle => "Time your program on the largest input that the statement allows.",
         Verdict::Mle => "Try your program on the largest input that the statement allows.",
+        Verdict::Ce => {
+            "A hidden test does not compile with your code. Check that you define all that the \
+             statement names, with the types that it gives."
+        }
         Verdict::Ole => "Look for a loop that prints and may never end, or for debugging output.",
         Verdict::Re => {
             "Try the largest and the smallest inputs that the statement allows: look for an index \

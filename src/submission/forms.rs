@@ -1,13 +1,14 @@
 //! Finds code for unit tests where the problem names no files, so that several forms will do: a
 //! module or a package, a crate or a single file.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::candidate::Way;
+use super::candidate::{Candidate, Reading, Way};
 use super::imports::Imports;
 use super::matching::{Alternatives, Match};
-use super::names::{common_folder, folder_of};
-use super::program::SourceFile;
+use super::names::{common_folder, folder_of, stem};
+use super::program::{ProgramKind, SourceFile, Workdir};
 use super::selection::Selection;
 use super::source_tree::{Names, SourceTree};
 use crate::language::Languages;
@@ -43,13 +44,82 @@ pub fn best(mut found: Vec<(Match, Alternatives)>, listed: &[SourceFile]) -> (Ma
                 false => all.doubtful.push(rival),
             }
         }
-        if all.named.is_empty() {
-            let is_new = |it: &_| !all.doubtful.iter().any(|known| same(known, it));
-            let more: Vec<_> = other.doubtful.into_iter().filter(is_new).collect();
-            all.doubtful.extend(more);
-        }
+        other.doubtful.into_iter().for_each(|it| doubt(&mut all, it));
     }
     (chosen, all)
+}
+
+/// Adds all that would be tried if the problem had cases, with each main file under the one of `names`
+/// that has its ending. `guess` is what was found in that way.
+pub fn with_guesses(
+    (chosen, mut all): (Match, Alternatives),
+    guess: &Alternatives,
+    names: &[&Path],
+) -> (Match, Alternatives) {
+    let Some(mut own) = all.named.pop() else { return (chosen, all) };
+    let guesses = guess.named.iter().chain(&*guess.unused).chain(&guess.doubtful);
+    for (index, found) in guesses.enumerate() {
+        let is_test =
+            stem(&found.name).to_lowercase().contains("test") && index >= guess.named.len();
+        let readings = found.readings.iter().filter_map(|it| renamed(it, names));
+        let (has_entry, is_library, readings) = (true, false, readings.collect());
+        let mut found = Candidate { has_entry, is_library, readings, ..found.clone() };
+        if is_test || found.readings.is_empty() {
+            continue;
+        }
+        let is_first = index == 0 && guess.named.len() == 1 && !guess.is_last_resort;
+        let is_part = own.program().files().iter().any(|it| it.path == found.path);
+        if found.path == own.path || (is_first && is_part) {
+            found.readings.retain(|it| own.readings.iter().all(|own| !is_same(own, it)));
+            let plain = found.readings.iter_mut().filter(|it| it.way == Way::Plain);
+            plain.for_each(|it| it.way = Way::Whole);
+            own.readings.append(&mut found.readings);
+        } else if is_first && names.iter().any(|it| found.name.ends_with(it)) {
+            // Those rules know a student's file from a starter that lies in the problem's folder.
+            all.doubtful.retain(|it| it.path != found.path);
+            doubt(&mut all, std::mem::replace(&mut own, found));
+        } else {
+            doubt(&mut all, found);
+        }
+    }
+    let chosen = Match::Found(own.program().clone());
+    let untried = [&all.untried[..], &guess.untried].concat();
+    (chosen, Alternatives { named: vec![own], untried, ..all })
+}
+
+/// `reading` with its main file under a name that tests can import, if it is one to test.
+fn renamed(reading: &Reading, names: &[&Path]) -> Option<Reading> {
+    let mut reading = reading.clone();
+    let ProgramKind::Sources { main, files, .. } = &mut reading.program.kind else { return None };
+    let name = names.iter().find(|it| it.extension() == main.extension())?;
+    let name = match (&reading.program.workdir, main.parent()) {
+        // A module that imports its neighbours with a dot works only as the top of its package.
+        (Some(Workdir { as_module: true, .. }), Some(own)) => {
+            let (own, folder) = (own.to_owned(), name.with_extension(""));
+            for name in files.iter_mut().map(|it| &mut it.name).chain([&mut *main]) {
+                *name = name.strip_prefix(&own).map_or(name.clone(), |below| folder.join(below));
+            }
+            folder.join("__init__").with_extension(name.extension()?)
+        }
+        _ => main.with_file_name(name.file_name()?),
+    };
+    if name != *main {
+        files.retain(|file| file.name != name);
+        files.iter_mut().filter(|it| it.name == *main).for_each(|it| it.name.clone_from(&name));
+        *main = name;
+    }
+    reading.program.fallbacks.clear();
+    let is_for_program = [Way::Part, Way::ForDriver, Way::OtherSources, Way::OtherProblems];
+    (!is_for_program.contains(&reading.way)).then_some(reading)
+}
+
+/// Adds `rival` as a program that only a person may take.
+fn doubt(all: &mut Alternatives, mut rival: Candidate) {
+    let known = Vec::from_iter(all.named.iter().chain(&all.doubtful).flat_map(|it| &it.readings));
+    rival.readings.retain(|it| known.iter().all(|known| !is_same(known, it)));
+    let plain = rival.readings.iter_mut().filter(|it| matches!(it.way, Way::Plain | Way::Whole));
+    plain.for_each(|it| it.way = Way::OtherVersion);
+    all.doubtful.extend((!rival.readings.is_empty()).then_some(rival));
 }
 
 /// `files` without those in a folder of tests, where one is often named after the code that it tests.
@@ -62,8 +132,9 @@ pub fn without_tests(files: &[SourceFile]) -> Vec<SourceFile> {
     if others.is_empty() { tests } else { others }.into_iter().cloned().collect()
 }
 
-fn same(a: &super::Candidate, b: &super::Candidate) -> bool {
-    a.readings.first().map(|it| &it.program.kind) == b.readings.first().map(|it| &it.program.kind)
+fn is_same(a: &Reading, b: &Reading) -> bool {
+    let [a, b] = [a, b].map(|it| BTreeSet::from_iter(it.program.files().into_owned()));
+    a == b
 }
 
 /// `selection`, with what its sources import from among `files`.

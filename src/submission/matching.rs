@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::candidate::{Candidate, Start, Way};
 use super::cargo::{self, Binary};
 use super::file_type::{EXECUTABLES, is_executable};
+use super::flattened::with_crate_folders;
 use super::imports::Imports;
 use super::names::{ProblemIds, extension, folder_of};
 use super::program::{Program, ProgramKind, SourceFile};
@@ -82,6 +83,7 @@ pub fn match_programs(
     others: &[&str],
     languages: &Languages,
 ) -> Matches {
+    let files = &*with_crate_folders(files, true);
     let others = others.iter().filter(|id| !problems.contains(id));
     let all: Vec<_> = problems.iter().chain(others).copied().collect();
     let (ids, tree) = (ProblemIds::new(all.iter().copied()), SourceTree::of(files, languages));

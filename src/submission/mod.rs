@@ -7,6 +7,7 @@ mod candidate;
 mod cargo;
 mod document;
 mod file_type;
+mod flattened;
 mod forms;
 mod imports;
 mod listing;

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::candidate::{Candidate, MAKEFILES, Reading, Way};
 use super::file_type::is_makefile;
+use super::flattened::with_crate_folders;
 use super::forms;
 use super::listing::list_files;
 use super::matching::{Alternatives, Match};
@@ -54,13 +55,15 @@ impl Wanted {
         if self.forms.len() < 2 {
             return self.find_in_form(files, course, guessed);
         }
-        let files = &forms::without_tests(files);
+        let files = &with_crate_folders(&forms::without_tests(files), false);
+        let guess = guessed.1.clone();
         let guesses = [guessed]
             .into_iter()
             .chain(std::iter::repeat_with(|| (Match::Missing, Default::default())));
         let each = self.each_form().zip(guesses);
         let found = each.map(|(form, guessed)| form.find_in_form(files, course, guessed));
-        forms::best(found.collect(), files)
+        let names = Vec::from_iter(self.forms.iter().filter_map(|form| form.first()?.literal()));
+        forms::with_guesses(forms::best(found.collect(), files), &guess, &names)
     }
 
     fn each_form(&self) -> impl Iterator<Item = Self> {
@@ -309,7 +312,10 @@ impl Wanted {
             (Match::Found(program), _) => Ok(program),
             (_, Alternatives { why_missing, .. }) => Err(Error::about(path, "lacks a file")
                 .cause(why_missing.unwrap_or_default())
-                .hint("make it a folder with the files that students hand in")),
+                .hint(match path.is_dir() {
+                    true => "give it the files that students hand in, and name those in `submit`",
+                    false => "make it a folder with the files that students hand in",
+                })),
         }
     }
 

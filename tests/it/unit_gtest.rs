@@ -47,7 +47,7 @@ int main(int argc, char** argv) {
 }
 "#;
 
-fn have_gtest() -> bool {
+pub fn have_gtest() -> bool {
     let has_it = |prefix: &str| Path::new(prefix).join("include/gtest/gtest.h").exists();
     have("c++") && (has_it("/usr") || has_it("/usr/local") || skip("GoogleTest is not installed"))
 }

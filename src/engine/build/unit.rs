@@ -14,7 +14,7 @@ use super::toolchain::Toolchain;
 use super::{cargo, compile};
 use crate::engine::{Key, OnceMap};
 use crate::error::{At, Error, Result};
-use crate::framework::{Built, Code, Pruned, Suite, Workshop};
+use crate::framework::{Built, Code, Pruned, Shape, Suite, Workshop};
 use crate::language::scan::Syntax;
 use crate::language::{Language, Values, source_as_utf8, stamp};
 use crate::layout;
@@ -161,6 +161,18 @@ impl<'a> UnitShop<'a> {
         self.tested.suites.get(key, || self.build_suite(test).map(Arc::new))
     }
 
+    /// What is left of the file of `test`, with the code that it tests.
+    pub fn with_code(
+        self,
+        test: &'a UnitTest,
+        left: &'a Pruned,
+        built_code: &'a Path,
+    ) -> Suite<'a> {
+        let beside = left.beside.as_ref().unwrap_or(&test.beside.files);
+        let (file, text, signatures) = (&*test.file.name, &*left.text, &*test.signatures);
+        Suite { code: self.code(), built_code, file, text, beside, signatures }
+    }
+
     fn build_suite(self, test: &UnitTest) -> Result<BuiltSuite> {
         let mut file = Pruned::whole(test.text());
         let built_code = match self.build_code()? {
@@ -170,14 +182,22 @@ impl<'a> UnitShop<'a> {
                 return Ok(BuiltSuite { file, folders: None });
             }
         };
-        let (code, name, beside) = (self.code(), &*test.file.name, &test.beside.files);
+        let framework = &self.tested.framework;
+        let shape = Shape {
+            syntax: Syntax::of(self.language),
+            tests: &test.neighbours.0,
+            is_source: &|name| self.language.is_code(name),
+            has_tests: &|name, text| framework.has_tests(name, text),
+        };
         for _ in 0..MAX_BUILDS {
-            let suite =
-                Suite { code, built_code: &built_code, file: name, text: &file.text, beside };
-            match self.tested.framework.build_tests(&self, suite)? {
+            let suite = self.with_code(test, &file, &built_code);
+            let (left, goes_on) = match framework.build_tests(&self, suite)? {
                 Ok(built) => return Ok(BuiltSuite { file, folders: Some([built_code, built]) }),
-                Err(message) if file.cut(Syntax::of(self.language), name, &message) => {}
-                Err(_) => break,
+                Err(message) => file.without(suite, shape, &message),
+            };
+            file = left;
+            if !goes_on {
+                break;
             }
         }
         Ok(BuiltSuite { file, folders: None })

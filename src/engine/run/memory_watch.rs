@@ -11,7 +11,7 @@ use crate::language::Tool;
 use crate::language::memory_report::{sanitizer_fault, valgrind_command, valgrind_fault};
 use crate::language::trace::Trace;
 use crate::model::{MemoryChecker, ProblemLimits};
-use crate::sandbox::{Content, Finished, Job};
+use crate::sandbox::{Content, Execution, Exit, Finished, Job};
 use crate::text::shorten;
 use crate::units::{GIB, MIB};
 
@@ -73,6 +73,17 @@ impl MemoryWatch {
             memory: usual.memory.saturating_mul(3).saturating_add(GIB),
             ..usual
         }
+    }
+
+    /// The words that go before a unit test, which may fork a child only to see it die.
+    pub fn wrapper_of_test(&self) -> Vec<OsString> {
+        let silence = self.checker.program().map(|_| "--child-silent-after-fork=yes".into());
+        self.wrapper.iter().cloned().chain(silence).collect()
+    }
+
+    /// Whether a report may be of the test's own process. A sanitizer fails a process that it reports on.
+    pub fn may_blame(&self, test: &Execution) -> bool {
+        self.checker != MemoryChecker::Sanitizer || test.exit != Exit::Code(0)
     }
 
     pub fn equip(&self, job: &mut Job<'_>) {

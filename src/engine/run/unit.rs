@@ -63,8 +63,7 @@ impl<'a> SuiteRunner<'a> {
     ) -> Result<Option<UnitRun>> {
         let Self { shop, unit, built, .. } = self;
         let Some([built_code, built_tests]) = &built.folders else { return Ok(None) };
-        let (file, beside) = (&*unit.file.name, &unit.beside.files);
-        let suite = Suite { code: shop.code(), built_code, file, text: &built.file.text, beside };
+        let (suite, file) = (shop.with_code(unit, &built.file, built_code), &unit.file.name);
         // A report under a name that is known beforehand could be written by any program.
         let report = format!("{OWN_FOLDER}/{:016x}", RandomState::new().hash_one(file));
         let run = Run { test: id, built: built_tests, report: &report, limits };
@@ -75,7 +74,7 @@ impl<'a> SuiteRunner<'a> {
         (job.files, job.limits) = (files.into_iter().collect(), limits);
         job.readable.extend([built_code.clone(), built_tests.clone()]);
         if let Some(watch) = watch {
-            job.argv.splice(..0, watch.wrapper.clone());
+            job.argv.splice(..0, watch.wrapper_of_test());
             watch.equip(&mut job);
         }
         let host = shop.builder.host();
@@ -84,6 +83,7 @@ impl<'a> SuiteRunner<'a> {
         if let Some(file) = finished.open(Path::new(&report))? {
             file.take(MAX_REPORT_BYTES).read_to_end(&mut written).map_err(unreadable_output)?;
         }
+        let watch = watch.filter(|it| it.may_blame(&finished.execution));
         let fault = watch.map(|it| it.fault(host, &finished, built_tests)).transpose()?;
         let mut execution = finished.execution.clone();
         execution.stderr = trace::without_thread_ids(execution.stderr);

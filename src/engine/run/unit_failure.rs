@@ -5,11 +5,13 @@ use std::path::Path;
 
 use crate::check::{Comparison, Mode};
 use crate::engine::build::{Tested, shorten_message};
-use crate::framework::{Diagnostic, Frame, Pruned, Record, Status, Values, signatures, test_text};
-use crate::language::scan::{Syntax, identifiers};
+use crate::framework::{
+    Diagnostic, Frame, Place, Pruned, Record, Status, Values, signatures, test_text,
+};
+use crate::language::scan::{Syntax, identifiers, outline};
 use crate::model::UnitTest;
 use crate::results::{Exhibit, Mismatch, SourceLine};
-use crate::text::{Excerpt, list, shorten};
+use crate::text::{Excerpt, list, nearest, shorten};
 
 const MAX_MESSAGE_LINES: usize = 30;
 /// How many lines of a test are shown. A longer one loses its start.
@@ -80,7 +82,8 @@ impl<'a> Evidence<'a> {
         let message = if errors.is_empty() { whole } else { &own };
         let file = self.unit.file.name.display().to_string();
         let frame = |error: &&Diagnostic| {
-            error.place.map(|(line, column)| Frame { file: file.clone(), line, column })
+            let Place { line, column, .. } = error.place.filter(|it| it.file == 0)?;
+            Some(Frame { file: file.clone(), line, column })
         };
         let frames = Vec::from_iter(errors.iter().rev().filter_map(frame).take(1));
         // A compiler quotes whole lines, which also name what is not at fault.
@@ -132,8 +135,9 @@ impl<'a> Evidence<'a> {
         let block = self.line.map(|line| test_text::block_at(&self.text, line));
         let own = Vec::from_iter(frames.iter().filter(|frame| is_in(frame, name)));
         let inside = own.iter().find(|it| block.as_ref().is_some_and(|all| all.contains(&it.line)));
-        let failing = inside.or(own.last()).map(|frame| frame.line);
-        let Some(marked) = failing.or(self.line) else { return Vec::new() };
+        // A test that a macro makes, or whose fixture fails, has no call on a line of its own.
+        let marked = inside.map(|it| it.line).or(self.line).or(own.last().map(|it| it.line));
+        let Some(marked) = marked else { return Vec::new() };
         let statement = test_text::block_at(&self.text, marked);
         let first = block.filter(|it| it.contains(&marked)).map_or(marked, |it| *it.start());
         let first = first.max(marked.saturating_sub(MAX_TEST_LINES / 2));
@@ -190,10 +194,16 @@ impl<'a> Evidence<'a> {
         let wanted = self.unit.signatures.iter().filter(|(name, _)| named.contains(name.as_str()));
         let lacked = wanted.flat_map(|(name, all)| {
             let own = own.get(name).map_or(&[][..], Vec::as_slice);
-            all.iter().filter(move |it| own.iter().all(|own| own.owner != it.owner))
+            all.iter()
+                .filter(move |it| own.iter().all(|own| own.owner != it.owner))
+                .map(move |it| (name, it))
         });
         let lacked = Vec::from_iter(lacked.take(MAX_SIGNATURES));
-        (!lacked.is_empty()).then(|| format!("your code lacks {}", list(lacked)))
+        let items = self.tested.sources.iter().flat_map(|it| outline(self.syntax, &it.text));
+        let spare = items.map(|it| it.name).filter(|it| !self.unit.signatures.contains_key(*it));
+        let near = nearest(lacked.first()?.0, spare).map(|it| format!(", but has `{it}`"));
+        let lacked = list(lacked.iter().map(|(_, signature)| signature));
+        Some(format!("your code lacks {lacked}{}", near.unwrap_or_default()))
     }
 
     /// A note for each function in `message` that the student declares otherwise than the reference.

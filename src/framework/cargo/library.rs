@@ -30,7 +30,14 @@ const EDITIONS: [&str; 2] = ["2021", "2024"];
 /// The errors that the want of a crate brings about.
 const UNRESOLVED: [&str; 3] = ["[E0432]", "[E0433]", "[E0463]"];
 /// Each job has another working folder, which no message or backtrace is to name.
-const RUSTC: &str = r#"exec rustc --remap-path-prefix="$PWD"= "$@""#;
+const RUSTC: &str = r#"mkdir -p .judge/out; rustc --remap-path-prefix="$PWD"= "$@" 2>.judge/out/said
+code=$?; cat .judge/out/said >&2; exit $code"#;
+const SAID: &str = ".judge/out/said";
+
+static BINDING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"warning: variable `(\w+)` should have a snake case name\n(.*)")
+        .expect("a valid pattern")
+});
 
 static BINARY: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?:CARGO_BIN_EXE_|cargo_bin\w*!?\(")([\w-]+)"#).expect("a valid pattern")
@@ -163,6 +170,7 @@ impl<'a> Library<'a> {
             "--test".into(),
             "--crate-name=tests".into(),
             "--cap-lints=allow".into(),
+            "--force-warn=non_snake_case".into(),
             format!("--extern={HARNESS}={}/lib{HARNESS}.rlib", harness.display()),
             self.as_extern(&self.name, suite.built_code),
         ];
@@ -188,6 +196,7 @@ impl<'a> Library<'a> {
         if named.is_none() && built.as_ref().is_err_and(|it| it.contains("Rust 2024")) {
             built = build(EDITIONS[1])?;
         }
+        let built = built.and_then(|folder| lost_names(suite, &folder).map_or(Ok(folder), Err));
         Ok(built.map_err(|message| unbuilt + &message + &self.advice(suite)))
     }
 
@@ -274,6 +283,16 @@ impl<'a> Library<'a> {
         job.readable.extend(self.crates.folder.clone());
         Ok(Job { files: sources.contents(), ..job })
     }
+}
+
+/// In a pattern, a constant or a variant that the code lacks is a new variable, and matches anything.
+/// This gives an error for each such place in the tests that were built in `folder`.
+fn lost_names(suite: Suite<'_>, folder: &Path) -> Option<String> {
+    let said = std::fs::read_to_string(folder.join(SAID)).ok()?;
+    let lost = BINDING.captures_iter(&said).filter(|it| suite.signatures.contains_key(&it[1]));
+    let errors =
+        lost.map(|it| format!("error: cannot find `{}` in this scope\n{}\n", &it[1], &it[2]));
+    Some(errors.collect::<String>()).filter(|it| !it.is_empty())
 }
 
 /// The source in which the library starts. That of a binary will do.

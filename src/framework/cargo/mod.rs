@@ -53,7 +53,10 @@ impl Framework for Cargo {
     fn forms(&self, problem: &str) -> Vec<Vec<String>> {
         // In braces the manifest's name is a glob, which may match nothing.
         let from = |root: &str| vec![root.into(), format!("{{{MANIFEST}}}"), "src/".into()];
-        vec![vec![format!("{}.rs", problem.replace('-', "_"))], from(LIBRARY), from(MAIN)]
+        // The work may be in the binary, beside a library that is as `cargo new` made it.
+        let binary = from(MAIN)[..2].to_vec();
+        let file = vec![format!("{}.rs", problem.replace('-', "_"))];
+        vec![file, from(LIBRARY), from(MAIN), binary]
     }
 
     fn build_code(&self, shop: &dyn Workshop, code: Code<'_>) -> Result<Built> {

@@ -11,7 +11,7 @@ use regex_lite::Regex;
 
 use crate::framework::beside::helpers;
 use crate::framework::contract::{Files, Suite};
-use crate::language::scan::identifiers;
+use crate::language::scan::{identifiers, offset};
 use crate::language::{GoDeclaration, GoSource};
 
 const HARNESS: &str = include_str!("harness.go");
@@ -76,6 +76,7 @@ pub fn placed(suite: Suite<'_>, module: &str) -> (PathBuf, Files) {
     sources.retain(|(_, it)| clause_of(it).trim_end_matches(EXTERNAL) == target.wanted);
 
     let (kept, mut files) = (used_declarations(&sources), Files::new());
+    let clashes = target.clashes(suite, &sources, &kept);
     for (index, (name, source)) in sources.iter().enumerate() {
         let is_kept = |it: &GoDeclaration| kept.contains(&(index, it.range.start));
         let (used, unused): (Vec<_>, Vec<_>) =
@@ -86,6 +87,8 @@ pub fn placed(suite: Suite<'_>, module: &str) -> (PathBuf, Files) {
             .map(|it| &source.code[it.range.clone()]);
         let mut changes = target.changes(source, &code.collect::<String>());
         changes.extend(unused.iter().map(|it| source.without(it)));
+        let bodies = used.iter().filter(|it| !["package", "import"].contains(&it.keyword));
+        changes.extend(bodies.flat_map(|it| renamed(source, it, &clashes)));
         let tests = used.iter().filter(|it| index == 0 && is_test(source, it));
         changes.extend(tests.flat_map(|it| watched(source, it)));
         // The compiler and the stack traces then name the file as it lies in `tests/`.
@@ -137,6 +140,23 @@ fn used_declarations(sources: &[(&Path, GoSource<'_>)]) -> HashSet<(usize, usize
     }
 }
 
+/// The changes that give each of `names` another ending, where it is no member.
+fn renamed(source: &GoSource<'_>, within: &GoDeclaration, names: &HashSet<String>) -> Vec<Change> {
+    let code = &source.code[within.range.clone()];
+    let is_method = |at: usize| {
+        within.receiver.is_some()
+            && !code[..at].contains('{')
+            && code[..at].trim_end().ends_with(')')
+    };
+    let change = |word: &str| {
+        let at = offset(code, word);
+        let end = within.range.start + at + word.len();
+        let is_member = code[..at].ends_with('.') && !code[..at].ends_with("...");
+        (names.contains(word) && !is_member && !is_method(at)).then(|| (end..end, "_".into()))
+    };
+    identifiers(code).filter_map(change).collect()
+}
+
 /// The changes by which a test reports to the harness.
 fn watched(source: &GoSource<'_>, test: &GoDeclaration) -> Vec<Change> {
     let start = test.range.start;
@@ -165,6 +185,42 @@ impl<'a> Target<'a> {
         });
         let (folder, own) = best.unwrap_or((Path::new(""), wanted.to_owned()));
         Self { wanted, own, folder, module }
+    }
+
+    /// The names that both the student's package and the `kept` parts of the tests in it declare.
+    fn clashes(
+        &self,
+        suite: Suite<'_>,
+        tests: &[(&Path, GoSource<'_>)],
+        kept: &HashSet<(usize, usize)>,
+    ) -> HashSet<String> {
+        let names = |it: &GoDeclaration| match it.keyword {
+            "package" | "import" => Vec::new(),
+            _ if it.receiver.is_some() => Vec::new(),
+            _ => it
+                .names
+                .iter()
+                .filter(|it| !["_", "init"].contains(&it.as_str()))
+                .cloned()
+                .collect(),
+        };
+        let mut own = HashSet::new();
+        for (name, content) in suite.code.files {
+            if is_source(name) && name.parent() == Some(self.folder) {
+                own.extend(
+                    GoSource::read(&String::from_utf8_lossy(content))
+                        .declarations
+                        .iter()
+                        .flat_map(names),
+                );
+            }
+        }
+        let inside = tests.iter().enumerate().filter(|(_, (_, it))| clause_of(it) == self.wanted);
+        let declared = inside.flat_map(|(index, (_, source))| {
+            let helpers = source.declarations.iter().filter(|it| !is_test(source, it));
+            helpers.filter(move |it| kept.contains(&(index, it.range.start))).flat_map(names)
+        });
+        declared.filter(|name| own.contains(name)).collect()
     }
 
     fn clause_for(&self, written: &str) -> String {

@@ -2,7 +2,7 @@
 const assert = require("assert");
 const fs = require("fs");
 const path = require("path");
-const { describeFailure } = require("./failure.cjs");
+const { describeFailure, frames } = require("./failure.cjs");
 const { load, missingIn } = require("./modules.cjs");
 const { createRegistry } = require("./registry.cjs");
 
@@ -15,6 +15,7 @@ const whole = (_key, value) => (typeof value === "string" ? value.replace(/\p{Su
 const write = (value) => writeFileSync(reportFile, stringify(value, whole));
 // How long a file that keeps the process alive may go on adding tests after it has loaded.
 const LISTING_MS = 1000;
+const NOT_CALLABLE = /([\w$]+) is not a (?:function|constructor)/;
 
 const registry = createRegistry(testFile, id);
 const run = { errors: [], passed: false, skipped: false, ended: false };
@@ -33,17 +34,39 @@ async function* report(events) {
 function record() {
   const body = String(registry.chosen?.body ?? "");
   const failure = run.errors.length > 0 && describeFailure(run.errors);
-  // Calling what is absent throws too, which must not pass for the error that the test expects.
-  const missing = failure ? missingIn(`${body}\n${failure.message}`) : /\b(throws|rejects)\b/.test(body) && missingIn(body, "(");
+  // What is absent is `undefined`, which may equal another, or throw the error that the test expects.
+  const missing = missingIn(`${body}\n${failure ? failure.message : ""}`);
   if (missing && (failure || run.passed)) return { status: "unbuilt", message: `your code does not export \`${missing}\`` };
+  const uncallable = NOT_CALLABLE.exec(run.excused ?? "") ?? (failure.frames?.[0]?.file.startsWith("tests/") && NOT_CALLABLE.exec(failure.message));
+  if (uncallable) return { ...failure, status: "unbuilt", message: `your code has no function \`${uncallable[1]}\`` };
   if (failure) return failure;
   if (run.skipped) return { status: "skipped" };
   if (run.passed && run.ended && registry.chosen.started) return { status: "passed" };
   return { status: run.loaded && !registry.chosen ? "absent" : "unfinished" };
 }
 
+// Notes when the error that a test expects is only that of its own call of something absent.
+function watchExpectedErrors(api) {
+  const note = (error) => {
+    if (error instanceof TypeError && frames(error)[0]?.file.startsWith("tests/")) run.excused ??= error.message;
+    throw error;
+  };
+  const { throws, rejects } = api;
+  const watched = (body) => () => {
+    try {
+      return body();
+    } catch (error) {
+      return note(error);
+    }
+  };
+  const settled = (result) => (result instanceof Promise ? result.catch(note) : result);
+  api.throws = (body, ...rest) => throws(typeof body === "function" ? watched(body) : body, ...rest);
+  api.rejects = (body, ...rest) => rejects(typeof body === "function" ? () => settled(watched(body)()) : settled(body), ...rest);
+}
+
 async function main() {
   globalThis[Symbol.for("judge")] = { report, api: registry.api };
+  [assert, assert.strict].forEach(watchExpectedErrors);
   // The student's code shares this module with the tests.
   [assert, assert.strict].forEach(Object.freeze);
   const { user, system } = process.cpuUsage();

@@ -117,15 +117,16 @@ async function load(testFile) {
   await noteImports(testFile);
 }
 
-// The first name that the test file takes from the student's code in vain, and that `text` has
-// with `after` behind it.
-function missingIn(text, after = "") {
+// The first name that the test file takes from the student's code in vain, and that `text` has.
+function missingIn(text) {
   const bindings = [...testText.matchAll(STATIC_IMPORT), ...testText.matchAll(REQUIRE)];
-  const spelt = (name) => new RegExp(`(?<![\\w$.])${name.replace(/[$.]/g, "\\$&")}(?![\\w$])\\s*${after && `\\${after}`}`);
+  const spelt = (name) => new RegExp(`(?<![\\w$.])${name.replace(/[$.]/g, "\\$&")}(?![\\w$])`);
   const code = text.replace(/(["'])(?:\\.|(?!\1).)*\1/g, "");
   for (const [whole, clause, , specifier] of bindings.filter((it) => loaded.has(it[3]))) {
     const exported = Object(loaded.get(specifier));
-    const lacks = (name) => !(name in exported) && !(name in Object(exported[Symbol.for("default")]));
+    // Only a namespace has no members from the default export.
+    const fallback = clause.startsWith("*") ? {} : Object(exported[Symbol.for("default")]);
+    const lacks = (name) => !(name in exported) && !(name in fallback);
     const space = /^(?:\*\s*as\s+)?([\w$]+)/.exec(clause)?.[1];
     const members = space ? [...code.matchAll(/([\w$]+)\.([\w$]+)/g)].filter((it) => it[1] === space) : [];
     const isDefault = whole.startsWith("import") && /^[\w$]/.test(clause);

@@ -39,6 +39,8 @@ pub enum Kind {
     /// A type, or a block of its methods.
     Type,
     Module,
+    /// A field or a variant in a list of those.
+    Member,
     Other,
 }
 
@@ -72,7 +74,13 @@ impl<'a> Reader<'a> {
     fn item(&mut self, all: &[&'a str], skipped: usize, parent: Option<usize>, depth: usize) {
         let (attributes, own) = all.split_at(skipped);
         let opener = if self.syntax == Syntax::Python { ":" } else { "{" };
-        let is_value = |at: usize| own[at] == "=" && !own[..at].contains(&"operator");
+        let is_value = |at: usize| {
+            let count =
+                |marks: &[&str]| own[..at].windows(marks.len()).filter(|it| it == &marks).count();
+            own[at] == "="
+                && !own[..at].contains(&"operator")
+                && count(&["<"]) + count(&["-", ">"]) <= count(&[">"])
+        };
         let ends_head = |&at: &usize| [opener, ";"].contains(&own[at]) || is_value(at);
         let head = &own[..outermost(own).find(ends_head).unwrap_or(own.len())];
         let (kind, name) = self.declared(head);
@@ -94,7 +102,35 @@ impl<'a> Reader<'a> {
         let tokens = if members.is_empty() { all } else { &all[..skipped + head.len()] }.to_vec();
         let (span, attributes) = (offset(self.text, all[0])..end, attributes.to_vec());
         self.items.push(Item { kind, name, span, attributes, head: head.to_vec(), tokens, parent });
-        self.block(members, Some(self.items.len() - 1), depth + 1);
+        let parent = Some(self.items.len() - 1);
+        let is_list =
+            head.contains(&"enum") || (self.syntax == Syntax::Rust && head.contains(&"struct"));
+        let end = outermost(members).find(|&at| members[at] == ";").unwrap_or(members.len());
+        let (listed, rest) = members.split_at(if is_list { end } else { 0 });
+        self.list(listed, parent);
+        self.block(rest.strip_prefix(&[";"]).unwrap_or(rest), parent, depth + 1);
+    }
+
+    /// Reads the fields of a Rust struct, or the variants of an enum. Only their names are kept.
+    fn list(&mut self, mut tokens: &[&'a str], parent: Option<usize>) {
+        while !tokens.is_empty() {
+            let mut depth = 0;
+            let ends = |&at: &usize| {
+                depth += i32::from(tokens[at] == "<") - i32::from(tokens[at] == ">");
+                tokens[at] == "," && depth <= 0
+            };
+            let length = outermost(tokens).find(ends).map_or(tokens.len(), |at| at + 1);
+            let (all, rest) = tokens.split_at(length);
+            let (attributes, own) = all.split_at(self.attributes_length(all));
+            tokens = rest;
+            let Some(at) = outermost(own).find(|&at| is_word(own[at]) && own[at] != "pub") else {
+                continue;
+            };
+            let span = offset(self.text, all[0])..offset(self.text, own[at]) + own[at].len();
+            let (attributes, head, tokens) = (attributes.into(), own[..=at].into(), all.into());
+            let (kind, name) = (Kind::Member, own[at]);
+            self.items.push(Item { kind, name, span, attributes, head, tokens, parent });
+        }
     }
 
     /// How many tokens at the start are `#[...]` or `@a.B(...)`.
@@ -220,8 +256,10 @@ mod tests {
             pub const fn from(f: fn(u8)) -> impl Fn() { \"}\" }\n\
             impl<F: Fn() -> u8> From<F> for Set<F> where F: Copy { fn from(f: F) -> Self {} }\n\
             macro_rules! m { () => {} }\nm!(a);\nmod t { #[test]\n#[ignore] fn one() {} }\n\
-            pub(crate) struct Id(u8);";
-        let found = ":O :I P:O from:F Set:T Set.from:F m:O :O t:M t.one:F Id:T";
+            pub(crate) struct Id(u8);\n\
+            impl<T: Add<Output = T>> S<T> { fn add() {} }\nstruct S { pub a: M<u8, u8>, b: u8 }";
+        let found =
+            ":O :I P:O from:F Set:T Set.from:F m:O :O t:M t.one:F Id:T S:T S.add:F S:T S.a:M S.b:M";
         assert_eq!(names(Syntax::Rust, rust), found);
         let java = "import static a.B.c;\n@RunWith(X.class) public class Ta extends U {\n\
             static final int[] N = {1, 2};\nstatic { x(); }\nTa() {}\n\

@@ -182,7 +182,8 @@ fn place_cases(specs: &[GroupSpec], file: &mut TomlFile, groups: &[Declared], ca
         // Less than 0.005 rounds to no points at all.
         let all_withheld = written.withheld.is_some() && group.points < 0.005;
         if !used && !all_withheld && !written.is_manual() && written.rerun.is_none() {
-            let hint = format!("put them in cases/{}/, or remove the group", group.name);
+            let hint =
+                format!("put them in cases/{0}/ or tests/{0}/, or remove the group", group.name);
             file.fault(&written.name, &format!("the group `{}` has no cases", group.name), &hint);
         }
     }

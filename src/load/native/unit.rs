@@ -20,7 +20,7 @@ use crate::load::toml_file::suggest;
 use crate::model::{
     Case, GroupId, Problem, Start, Test, TestFiles, TestList, TestListing, UnitTest, UnitTests,
 };
-use crate::submission::{Pattern, SourceFile, list_given};
+use crate::submission::{Pattern, SourceFile, is_backup, list_given};
 use crate::units::{MIB, show_size};
 use crate::{disk, layout, text};
 
@@ -130,8 +130,8 @@ impl Loader<'_> {
         let [visible, all] = [visible, all].map(|files| Arc::new(TestFiles::new(files)));
         let case = |(name, file, hidden): (String, SourceFile, bool)| {
             let beside = Arc::clone(if hidden { &all } else { &visible });
-            let (id, test_name, line, signatures) = Default::default();
-            let unit = UnitTest { file, beside, id, name: test_name, line, signatures };
+            let (id, test_name, line, signatures, neighbours) = Default::default();
+            let unit = UnitTest { file, beside, id, name: test_name, line, signatures, neighbours };
             let mut test = Test::default();
             test.run.start = Start::Unit(Arc::new(unit));
             test.run.files.clone_from(&template.run.files);
@@ -155,7 +155,7 @@ impl Loader<'_> {
         let is_wanted = |name: &Path| {
             let is_leftover = name.iter().any(|part| LEFTOVERS.iter().any(|it| part == *it));
             let own = disk::name_of(name);
-            !is_leftover && !own.starts_with("._") && !own.ends_with(".swp") && !own.ends_with('~')
+            !is_leftover && !own.starts_with("._") && !own.ends_with(".swp") && !is_backup(name)
         };
         let files =
             Base { problem: self.dir, folder: self.dir }.below(&folder, self.dir, is_wanted);

@@ -86,7 +86,8 @@ fn side_by_side(page: &mut Page, diff: &Diff, layout: LineLayout, titles: [&str;
 fn unified(page: &mut Page, diff: &Diff, layout: LineLayout, titles: [&str; 2]) {
     let mut line = |line: Styled| page.line(Styled::from(INDENT).join(&line));
     let [old, new] = titles.map(|title| title.to_lowercase().replace("your output", "yours"));
-    let title = Styled::new("Output  ", BOLD);
+    let is_value = ["Yours", "Right", "Returned"].contains(&titles[1]);
+    let title = Styled::new(if is_value { "Value  " } else { "Output  " }, BOLD);
     line(title.and(format!("- {old}  "), GOOD).and(format!("+ {new}"), BAD));
     let first_change = diff.rows.iter().position(|row| row.changed);
     for (index, row) in diff.rows.iter().enumerate() {

@@ -103,8 +103,8 @@ def words(error: BaseException) -> str:
 
 
 def crash(error: BaseException) -> str:
-    codes = [frame.f_code for frame, _ in places.own_calls(error)]
-    loading = [it for it in codes if it.co_name == "<module>" and places.is_students(it.co_filename)]
+    imported = [it.f_code for it, _ in places.own_calls(error) if it.f_globals.get("__name__") != "__main__"]
+    loading = [it for it in imported if it.co_name == "<module>" and places.is_students(it.co_filename)]
     who = "your code" if places.is_from_student(error) else "the test"
     if isinstance(error, SystemExit):
         deed = f"called exit({'' if error.code is None else repr(error.code)})"

@@ -38,12 +38,21 @@ def allow_scripts() -> None:
             os.chmod(entry, 0o755)
 
 
+class ShouldStop(Exception):
+    """unittest takes this for a test's good end, so nothing else may raise it."""
+
+    def __init__(self) -> None:
+        if sys._getframe(1).f_globals is not vars(unittest.case):
+            raise unittest.SkipTest("the test was stopped")
+
+
 def tame_unittest() -> None:
     # A file may end in a bare call of this.
     setattr(unittest, "main", lambda *_, **__: None)
     # unittest's diff of two long values can take minutes, and judge shows its own.
     setattr(unittest.case, "difflib", SimpleNamespace(ndiff=lambda *_: []))
     gaps.watch(getattr(unittest.case, "_AssertRaisesContext"))
+    setattr(unittest.case, "_ShouldStop", ShouldStop)
 
 
 def run(framework: str, built: str, file: str, report_name: str, test: str, *given: str) -> None:
