@@ -80,7 +80,9 @@ pub fn only_for_hidden_tests(problem: &Problem) -> Option<String> {
             sources.iter().filter(|(own, hidden, _)| own != name && *hidden == by_hidden);
         let is_source = sources.iter().any(|(own, ..)| own == name);
         let wanted = if is_source { stem.into_owned() } else { disk::name_of(name).to_string() };
-        others.any(|(.., text)| text.contains(&wanted))
+        others.any(|(.., text)| {
+            text.match_indices(&wanted).any(|(at, _)| !text[..at].ends_with(char::is_alphanumeric))
+        })
     };
     let is_test = |name: &Path| {
         problem.cases.iter().any(|it| it.test.unit().is_some_and(|it| it.file.name == name))

@@ -42,13 +42,16 @@ pub fn signatures<'a>(
 ) -> Signatures {
     let tokens = code_tokens(syntax, test);
     let used = HashSet::<_>::from_iter(tokens.iter().copied());
-    let is_qualified = |pair: &[&str]| [".", ":", ">"].contains(&pair[0]);
-    let calls = tokens.windows(2).filter(|pair| ["(", "!", "<", ":"].contains(&pair[1]));
-    let members = tokens.windows(2).filter(|pair| is_qualified(pair)).map(|pair| pair[1]);
-    let imports = outline(syntax, test).into_iter().filter(|item| item.kind == Kind::Import);
-    let reached = calls.map(|pair| pair[0]).chain(members).chain(imports.flat_map(|it| it.tokens));
+    let own = outline(syntax, test).into_iter().filter(|item| item.kind == Kind::Function);
+    let is_bound =
+        |it: &&[&str]| ["for", "let", "as"].contains(&it[0]) || (it[2] == "=" && it[3] != "=");
+    let bound =
+        tokens.windows(4).filter(is_bound).map(|it| it[1]).chain(own.flat_map(|it| it.head));
+    let calls = tokens.windows(3).filter(|it| it[2] == "(" || [".", ":"].contains(&it[0]));
     // A test's own variable may well have the name of a function that it knows nothing of.
-    let (reached, mut found) = (HashSet::<_>::from_iter(reached), Signatures::new());
+    let mut reached = &used - &HashSet::from_iter(bound);
+    reached.extend(calls.map(|it| it[1]));
+    let mut found = Signatures::new();
     for source in sources {
         let items = outline(syntax, source);
         for item in &items {

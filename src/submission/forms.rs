@@ -29,6 +29,8 @@ pub fn best(mut found: Vec<(Match, Alternatives)>, listed: &[SourceFile]) -> (Ma
     found.sort_by_key(|it| depth(it).unwrap_or(usize::MAX));
     let (chosen, mut all) = found.remove(0);
     for (_, other) in found {
+        // A form that lacks a file has only parts of what another form has found.
+        let is_rival = !other.named.is_empty() || all.named.is_empty();
         for mut rival in other.named {
             let Some(own) = all.named.first_mut() else { continue };
             let (ours, theirs) = (own.program().files(), rival.program().files());
@@ -44,27 +46,27 @@ pub fn best(mut found: Vec<(Match, Alternatives)>, listed: &[SourceFile]) -> (Ma
                 false => all.doubtful.push(rival),
             }
         }
-        other.doubtful.into_iter().for_each(|it| doubt(&mut all, it));
+        other.doubtful.into_iter().filter(|_| is_rival).for_each(|it| doubt(&mut all, it));
     }
     (chosen, all)
 }
 
 /// Adds all that would be tried if the problem had cases, with each main file under the one of `names`
-/// that has its ending. `guess` is what was found in that way.
+/// that has its ending. `guess` is what was found in that way, and `files` are those that are no tests.
 pub fn with_guesses(
     (chosen, mut all): (Match, Alternatives),
     guess: &Alternatives,
     names: &[&Path],
+    files: &[SourceFile],
 ) -> (Match, Alternatives) {
     let Some(mut own) = all.named.pop() else { return (chosen, all) };
     let guesses = guess.named.iter().chain(&*guess.unused).chain(&guess.doubtful);
     for (index, found) in guesses.enumerate() {
         let is_test =
             stem(&found.name).to_lowercase().contains("test") && index >= guess.named.len();
-        let readings = found.readings.iter().filter_map(|it| renamed(it, names));
-        let (has_entry, is_library, readings) = (true, false, readings.collect());
-        let mut found = Candidate { has_entry, is_library, readings, ..found.clone() };
-        if is_test || found.readings.is_empty() {
+        let mut found = for_tests(found, names);
+        let is_left_out = files.iter().all(|it| it.path != found.path);
+        if is_test || is_left_out || found.readings.is_empty() {
             continue;
         }
         let is_first = index == 0 && guess.named.len() == 1 && !guess.is_last_resort;
@@ -82,9 +84,17 @@ pub fn with_guesses(
             doubt(&mut all, found);
         }
     }
+    let others = guess.chosen.iter().map(|(id, it)| (id.clone(), for_tests(it, names)));
+    all.chosen = others.filter(|(_, it)| !it.readings.is_empty()).collect();
     let chosen = Match::Found(own.program().clone());
     let untried = [&all.untried[..], &guess.untried].concat();
     (chosen, Alternatives { named: vec![own], untried, ..all })
+}
+
+/// Tests need no entry point.
+fn for_tests(found: &Candidate, names: &[&Path]) -> Candidate {
+    let readings = found.readings.iter().filter_map(|it| renamed(it, names)).collect();
+    Candidate { has_entry: true, is_library: false, readings, ..found.clone() }
 }
 
 /// `reading` with its main file under a name that tests can import, if it is one to test.
@@ -109,7 +119,7 @@ fn renamed(reading: &Reading, names: &[&Path]) -> Option<Reading> {
         *main = name;
     }
     reading.program.fallbacks.clear();
-    let is_for_program = [Way::Part, Way::ForDriver, Way::OtherSources, Way::OtherProblems];
+    let is_for_program = [Way::Part, Way::ForDriver, Way::OtherSources];
     (!is_for_program.contains(&reading.way)).then_some(reading)
 }
 

@@ -63,7 +63,7 @@ impl Wanted {
         let each = self.each_form().zip(guesses);
         let found = each.map(|(form, guessed)| form.find_in_form(files, course, guessed));
         let names = Vec::from_iter(self.forms.iter().filter_map(|form| form.first()?.literal()));
-        forms::with_guesses(forms::best(found.collect(), files), &guess, &names)
+        forms::with_guesses(forms::best(found.collect(), files), &guess, &names, files)
     }
 
     fn each_form(&self) -> impl Iterator<Item = Self> {

@@ -99,8 +99,10 @@ fn a_hyphen_and_an_underscore_spell_the_same_file() {
     if !have("node") {
         return;
     }
-    let (code, test) =
-        ("exports.one = 1;", "require('node:test')('one', () => require('./my_stats'));");
+    let (code, test) = (
+        "exports.one = 1;",
+        "const test = require('node:test');\ntest('one', () => require('./my_stats'));",
+    );
     let course = stats(
         "submit = ['my-stats.js']\n[tests]\nframework = 'node'\n",
         &[("solutions/reference.js", code), ("tests/a.test.js", test)],

@@ -101,3 +101,17 @@ fn a_handout_warns_of_data_that_only_hidden_tests_name() {
     course.judge(&["export", "student", "--out", "out"]).says("tests/edges.json");
     assert!(!course.path("out/problems/stats/tests/test_edges.py.orig").exists());
 }
+
+#[test]
+fn two_files_whose_names_are_swapped_are_reviewed() {
+    let course = python();
+    let other = |text: &str| text.replace("stats", "words").replace("one", "two");
+    for name in ["problem.toml", "solutions/reference.py", "tests/test_one.py"] {
+        let text = other(&course.read(format!("problems/stats/{name}")));
+        course.write(format!("problems/words/{name}"), text);
+    }
+    assert_eq!(
+        class(&course, &[&[("stats.py", &other(RIGHT)), ("words.py", RIGHT)]]),
+        ["JE", "JE"]
+    );
+}

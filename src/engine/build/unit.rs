@@ -145,6 +145,16 @@ impl Builder {
     }
 }
 
+impl Tested {
+    /// The text of the file of `test`, and then that of each source beside it that has no tests.
+    pub fn with_helpers(&self, test: &UnitTest) -> String {
+        let sources = test.beside.files.keys().filter(|name| self.language.is_code(name));
+        let texts = sources.map(|name| (name, test.beside.text(name)));
+        let helpers = texts.filter(|(name, text)| !self.framework.has_tests(name, text));
+        helpers.fold(test.text(), |all, (_, text)| all + "\n" + &text)
+    }
+}
+
 impl<'a> UnitShop<'a> {
     pub fn code(self) -> Code<'a> {
         let Tested { problem, staged, .. } = self.tested;

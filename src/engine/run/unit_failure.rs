@@ -185,7 +185,7 @@ impl<'a> Evidence<'a> {
     /// The student's own declarations of the names that the test uses.
     fn declared(&self) -> signatures::Signatures {
         let sources = self.tested.sources.iter().map(|it| it.text.as_str());
-        signatures::signatures(self.syntax, sources, &self.text)
+        signatures::signatures(self.syntax, sources, &self.tested.with_helpers(self.unit))
     }
 
     /// A summary, if `message` names what the reference declares and the student's code does not.
@@ -200,8 +200,13 @@ impl<'a> Evidence<'a> {
         });
         let lacked = Vec::from_iter(lacked.take(MAX_SIGNATURES));
         let items = self.tested.sources.iter().flat_map(|it| outline(self.syntax, &it.text));
-        let spare = items.map(|it| it.name).filter(|it| !self.unit.signatures.contains_key(*it));
-        let near = nearest(lacked.first()?.0, spare).map(|it| format!(", but has `{it}`"));
+        let (name, spare) = (lacked.first()?.0, Vec::from_iter(items.map(|it| it.name)));
+        let is_private = spare.contains(&&**name) && !own.contains_key(name);
+        let spare = spare.into_iter().filter(|it| !self.unit.signatures.contains_key(*it));
+        let near = match is_private {
+            true => Some(format!(": your `{name}` is private")),
+            false => nearest(name, spare).map(|it| format!(", but has `{it}`")),
+        };
         let lacked = list(lacked.iter().map(|(_, signature)| signature));
         Some(format!("your code lacks {lacked}{}", near.unwrap_or_default()))
     }

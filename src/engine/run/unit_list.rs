@@ -93,6 +93,7 @@ fn list_file(
         None => shop.tested.framework.read_list(run.ended()),
     };
     let sources = shop.tested.sources.iter().map(|it| it.text.as_str());
-    let signatures = signatures(Syntax::of(shop.language), sources, &unit.text());
+    let signatures =
+        signatures(Syntax::of(shop.language), sources, &shop.tested.with_helpers(unit));
     Ok(tests.map(|tests| ListedFile { tests, signatures }).map_err(|why| ("cannot be loaded", why)))
 }

@@ -152,9 +152,29 @@ fn renamed(source: &GoSource<'_>, within: &GoDeclaration, names: &HashSet<String
         let at = offset(code, word);
         let end = within.range.start + at + word.len();
         let is_member = code[..at].ends_with('.') && !code[..at].ends_with("...");
-        (names.contains(word) && !is_member && !is_method(at)).then(|| (end..end, "_".into()))
+        (names.contains(word) && !is_member && !is_method(at) && !is_field(code, at, word))
+            .then(|| (end..end, "_".into()))
     };
     identifiers(code).filter_map(change).collect()
+}
+
+/// Whether `word`, at `at`, declares a member of a struct or an interface, or is a literal's key.
+fn is_field(code: &str, at: usize, word: &str) -> bool {
+    let (before, after) = (&code[..at], code[at + word.len()..].trim_start_matches([' ', '\t']));
+    let mut depth = 0;
+    let opener = before.rfind(|c| {
+        depth += i32::from(")]}".contains(c)) - i32::from("([{".contains(c));
+        depth < 0
+    });
+    let Some(head) =
+        opener.filter(|&at| code[at..].starts_with('{')).map(|at| code[..at].trim_end())
+    else {
+        return false;
+    };
+    let is_first = before.trim_end_matches([' ', '\t']).ends_with(['{', ',', ';', '\n']);
+    let is_declared = ["struct", "interface"].iter().any(|it| head.ends_with(it))
+        && !after.starts_with(['\n', '\r', '}']);
+    is_first && (is_declared || (after.starts_with(':') && !after.starts_with(":=")))
 }
 
 /// The changes by which a test reports to the harness.

@@ -15,7 +15,9 @@ const whole = (_key, value) => (typeof value === "string" ? value.replace(/\p{Su
 const write = (value) => writeFileSync(reportFile, stringify(value, whole));
 // How long a file that keeps the process alive may go on adding tests after it has loaded.
 const LISTING_MS = 1000;
-const NOT_CALLABLE = /([\w$]+) is not a (?:function|constructor)/;
+const NOT_CALLABLE = /([\w$]+) is not a (?:function|constructor)|of undefined \(reading '([\w$]+)'\)/;
+// A test may well expect that there is no function of another name.
+const declared = new Set(process.env.JUDGE_DECLARED.split(" "));
 
 const registry = createRegistry(testFile, id);
 const run = { errors: [], passed: false, skipped: false, ended: false };
@@ -37,8 +39,9 @@ function record() {
   // What is absent is `undefined`, which may equal another, or throw the error that the test expects.
   const missing = missingIn(`${body}\n${failure ? failure.message : ""}`);
   if (missing && (failure || run.passed)) return { status: "unbuilt", message: `your code does not export \`${missing}\`` };
-  const uncallable = NOT_CALLABLE.exec(run.excused ?? "") ?? (failure.frames?.[0]?.file.startsWith("tests/") && NOT_CALLABLE.exec(failure.message));
-  if (uncallable) return { ...failure, status: "unbuilt", message: `your code has no function \`${uncallable[1]}\`` };
+  const said = [run.excused, failure.frames?.[0]?.file.startsWith("tests/") && failure.message];
+  const absent = said.map((text) => NOT_CALLABLE.exec(text || "")?.slice(1).find(Boolean)).find((name) => declared.has(name));
+  if (absent) return { ...failure, status: "unbuilt", message: `your code has no function \`${absent}\`` };
   if (failure) return failure;
   if (run.skipped) return { status: "skipped" };
   if (run.passed && run.ended && registry.chosen.started) return { status: "passed" };
