@@ -5,7 +5,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use super::entry::{ClassEntry, Intake};
 use super::layout::Layout;
 use super::lms::Content;
-use super::names::{is_called_section, is_for_late_work, is_short_number, section_key};
+use super::names::{
+    has_digit, is_called_section, is_for_late_work, is_short_number, section_key, words,
+};
+use super::shared::MAX_AFFIXES;
 use crate::archive;
 use crate::submission::without_problem;
 
@@ -55,10 +58,60 @@ pub fn file_under(folder: &str, entry: &mut ClassEntry) {
     });
 }
 
+fn own(entry: &ClassEntry) -> String {
+    entry.parsed.name.rsplit('/').next().unwrap_or_default().to_owned()
+}
+
+/// Takes from the names in each folder a start and an end that stand for its problem, as the `hw1-` of
+/// `hw1-ada` and the `_q1` of `ada_q1` do. Most names in the folder have it, and none in another.
+fn drop_labels(answers: &mut [(String, Vec<ClassEntry>)], intake: &Intake) {
+    if answers.iter().all(|(folder, _)| *folder == answers[0].0) {
+        return;
+    }
+    for is_start in [true, false] {
+        let cuts = |name: &str| {
+            let cut = |(at, _): (usize, &str)| match is_start {
+                true => (name[..=at].to_owned(), name[at + 1..].to_owned()),
+                false => (name[at..].to_owned(), name[..at].to_owned()),
+            };
+            Vec::from_iter(name.match_indices(['-', '_', ' ']).take(MAX_AFFIXES).map(cut))
+        };
+        let mut sizes = HashMap::<String, usize>::new();
+        let mut holders = HashMap::<String, Vec<String>>::new();
+        for (folder, entries) in &*answers {
+            *sizes.entry(folder.clone()).or_default() += 1;
+            for (label, _) in cuts(&own(&entries[0])) {
+                holders.entry(label).or_default().push(folder.clone());
+            }
+        }
+        for (folder, entries) in &mut *answers {
+            let is_label = |(label, rest): &(String, String)| {
+                let (holders, words) = (&holders[label], words(label));
+                let inner = if is_start { words.last() } else { words.first() };
+                let is_numbered = has_digit(label) && label.contains(char::is_alphabetic);
+                (is_numbered || without_problem(label, intake.course).is_some())
+                    && 2 * holders.len() > sizes[folder]
+                    && holders.iter().all(|it| it == folder)
+                    && (!intake.is_personal(label)
+                        || (holders.len() > 1 && inner.is_some_and(|it| !intake.is_personal(it))))
+                    && (intake.is_personal(rest) || is_short_number(rest))
+            };
+            let name = own(&entries[0]);
+            let rests = cuts(&name).into_iter().filter(is_label).map(|(_, rest)| rest);
+            if let Some(rest) = rests.min_by_key(String::len) {
+                entries[0].parsed.name = rest;
+            }
+        }
+    }
+}
+
 /// Makes one student of the `answers` under one name, each of which comes with its problem's folder.
 /// A name that one folder has twice, or that two sections have, keeps its section in front.
-pub fn join(answers: Vec<(String, Vec<ClassEntry>)>) -> impl Iterator<Item = Vec<ClassEntry>> {
-    let own = |it: &ClassEntry| it.parsed.name.rsplit('/').next().unwrap_or_default().to_owned();
+pub fn join(
+    mut answers: Vec<(String, Vec<ClassEntry>)>,
+    intake: &Intake,
+) -> impl Iterator<Item = Vec<ClassEntry>> + use<> {
+    drop_labels(&mut answers, intake);
     let (mut seen, mut repeated) = (HashSet::new(), HashSet::new());
     let mut sections = HashMap::<_, BTreeSet<_>>::new();
     for (folder, entries) in &answers {

@@ -14,9 +14,16 @@ use crate::{disk, text};
 /// Two students may have one file because they worked together.
 const MIN_HOLDERS: usize = 3;
 
-/// A file's name without its folders, and a digest of its content without the white space that git
-/// and editors change unasked.
-type Identity = (OsString, blake3::Hash);
+/// What tells two copies of a file apart.
+#[derive(PartialEq, Eq, Hash)]
+struct Identity {
+    /// Its name without its folders.
+    name: OsString,
+    /// A digest of its content without any white space.
+    words: blake3::Hash,
+    /// The same with the white space that changes what it does, unlike that of git and editors.
+    meaning: blake3::Hash,
+}
 
 /// Keeps a program that was handed out from earning points. It is no candidate if its path marks
 /// it as a test or an example, and otherwise only a person may take it for the student's.
@@ -26,7 +33,10 @@ pub fn set_aside(students: &mut [Student], intake: &Intake) {
         return;
     }
     let was_given =
-        |file: &SourceFile| identity(file, intake).is_some_and(|it| handouts.contains(&it));
+        |file: &SourceFile| identity(file, intake).is_some_and(|it| handouts.contains_key(&it));
+    let may_be_mended = |file: &SourceFile| {
+        identity(file, intake).is_some_and(|it| handouts.get(&it) == Some(&true))
+    };
     let are_handouts = |files: &[SourceFile]| {
         let mut code = files.iter().filter(|it| is_code(it, intake)).peekable();
         code.peek().is_some() && code.all(was_given)
@@ -54,9 +64,11 @@ pub fn set_aside(students: &mut [Student], intake: &Intake) {
             for candidate in chosen.iter().chain(&unused) {
                 let name = candidate.name.display();
                 let note = format!("{name} is the same in most submissions, so it was handed out");
-                if !is_auxiliary(&candidate.name) {
+                let is_marked = is_auxiliary(&candidate.name);
+                if !is_marked || candidate.files().iter().any(may_be_mended) {
                     all.doubtful.push(candidate.as_handout());
-                } else if *program == Match::Missing && !info.notes.contains(&note) {
+                }
+                if is_marked && *program == Match::Missing && !info.notes.contains(&note) {
                     info.notes.push(note);
                 }
             }
@@ -77,7 +89,9 @@ fn review_without(
 }
 
 /// The sources and documents that most submissions have alike, and that someone has beside all their answers.
-fn find(students: &[Student], intake: &Intake) -> HashSet<Identity> {
+/// Each comes with whether someone has it laid out otherwise, since theirs may then be what was handed
+/// out, and this the repair that most have made.
+fn find(students: &[Student], intake: &Intake) -> HashMap<Identity, bool> {
     let mut holders = HashMap::<Identity, usize>::new();
     let has_all = |it: &&Student| it.programs.iter().all(|it| matches!(it, Match::Found(_)));
     for Student { alternatives, .. } in students.iter().filter(has_all) {
@@ -93,50 +107,72 @@ fn find(students: &[Student], intake: &Intake) -> HashSet<Identity> {
             alternatives.iter().flat_map(|all| &all.untried).flat_map(|it| &it.document);
         holders.extend(documents.filter_map(|it| Some((identity(it, intake)?, 0))));
     }
-    let names = HashSet::<_>::from_iter(holders.keys().map(|(name, _)| name.clone()));
+    let names = HashSet::<_>::from_iter(holders.keys().map(|it| it.name.clone()));
+    let mut layouts = HashMap::<_, HashSet<_>>::new();
     let submissions = Vec::from_iter(students.iter().filter_map(|it| it.gathered.as_ref()));
     for submission in &submissions {
         let has_name = |it: &&SourceFile| it.name.file_name().is_some_and(|it| names.contains(it));
         let files = submission.files.iter().filter(has_name);
         for file in HashSet::<_>::from_iter(files.filter_map(|it| identity(it, intake))) {
+            layouts.entry(file.words).or_default().insert(file.meaning);
             holders.entry(file).and_modify(|count| *count += 1);
         }
     }
     holders.retain(|_, count| *count >= MIN_HOLDERS && 2 * *count > submissions.len());
-    holders.into_keys().collect()
+    let with_doubt = |file: Identity| {
+        let has_variants = layouts.get(&file.words).is_some_and(|it| it.len() > 1);
+        (file, has_variants)
+    };
+    holders.into_keys().map(with_doubt).collect()
 }
 
 fn identity(file: &SourceFile, intake: &Intake) -> Option<Identity> {
     let language = intake.languages.of(&file.name);
     let has_blocks = language.is_some_and(|it| it.quirks().has_significant_indentation);
-    let digest = match text::read(&file.path, MIB) {
-        Ok(text) => blake3::hash(without_layout(&text, has_blocks).as_bytes()),
-        Err(_) => disk::digest(&file.path).ok()?,
+    let [words, meaning] = match text::read(&file.path, MIB) {
+        Ok(text) => [text.split_whitespace().collect(), without_layout(&text, has_blocks)]
+            .map(|it| blake3::hash(it.as_bytes())),
+        Err(_) => [disk::digest(&file.path).ok()?; 2],
     };
-    Some((file.name.file_name()?.to_owned(), digest))
+    Some(Identity { name: file.name.file_name()?.to_owned(), words, meaning })
 }
 
 /// `text` with only the white space that changes what it does: that within quotes, and the depth of
-/// each line where indentation makes the blocks.
+/// each statement where indentation makes the blocks.
 fn without_layout(text: &str, has_blocks: bool) -> String {
-    let lines = || text.split(['\r', '\n']).filter(|line| !line.trim().is_empty());
-    let width = |line: &str| line.chars().take_while(|c| c.is_whitespace()).count();
-    let widths = Vec::from_iter(BTreeSet::from_iter(lines().map(width)));
-    let mut bare = String::new();
-    for line in lines() {
-        if has_blocks {
-            bare += &format!("\n{} ", widths.partition_point(|&it| it < width(line)));
-        }
-        let mut quote = None;
+    let (mut lines, mut brackets) = (Vec::new(), 0_usize);
+    let (mut is_continued, mut in_long_string) = (false, false);
+    for line in text.split(['\r', '\n']).filter(|line| !line.trim().is_empty()) {
+        let is_comment = !in_long_string && line.trim_start().starts_with('#');
+        let has_depth = has_blocks && brackets == 0 && !is_continued && !is_comment;
+        let width = has_depth.then(|| line.chars().take_while(|c| c.is_whitespace()).count());
+        let (mut bare, mut quote, mut is_code) = (String::new(), None, true);
         for c in line.trim().chars() {
+            let is_escaped = bare.chars().rev().take_while(|&it| it == '\\').count() % 2 == 1;
             bare.extend((quote.is_some() || !c.is_whitespace()).then_some(c));
-            quote = match quote {
-                None => ['"', '\''].contains(&c).then_some(c),
-                open => open.filter(|&it| it != c),
-            };
+            if is_code && ["\"\"\"", "'''"].iter().any(|it| bare.ends_with(it)) {
+                (in_long_string, quote) = (!in_long_string, None);
+                continue;
+            }
+            match (quote, c) {
+                (None, '"' | '\'') => quote = Some(c),
+                (Some(open), _) if open == c && !is_escaped => quote = None,
+                _ if quote.is_some() || in_long_string || !is_code => {}
+                (_, '#') => is_code = false,
+                (_, '(' | '[' | '{') => brackets += 1,
+                (_, ')' | ']' | '}') => brackets = brackets.saturating_sub(1),
+                _ => {}
+            }
         }
+        is_continued = is_code && bare.ends_with('\\');
+        lines.push((width, bare));
     }
-    bare
+    let widths = Vec::from_iter(BTreeSet::from_iter(lines.iter().filter_map(|it| it.0)));
+    let with_depth = |(width, bare): (Option<usize>, String)| match width {
+        Some(width) => format!("\n{} {bare}", widths.partition_point(|&it| it < width)),
+        None => bare,
+    };
+    lines.into_iter().map(with_depth).collect()
 }
 
 fn is_code(file: &SourceFile, intake: &Intake) -> bool {

@@ -162,12 +162,21 @@ fn sortable_date(date: &str) -> Option<String> {
     let words = date.split(|c: char| !c.is_alphabetic()).filter(|it| !FILLERS.contains(it));
     let mut words = Vec::from_iter(words);
     let month = month(words.remove(words.iter().position(|it| month(it).is_some())?))?;
-    let numbers: Vec<u32> = numbers(&date).flat_map(str::parse::<u16>).map(u32::from).collect();
-    let (day, year, hour, minute) = match numbers[..] {
-        [day, year, time] => (day, year, time / 100, time % 100),
-        [day, year, hour, minute] => (day, year, hour, minute),
+    let (digits, has_hour_mark) = (Vec::from_iter(numbers(&date)), date.ends_with('h'));
+    // Any other number, such as the `(1)` of a second attempt in one minute, is no part of a time.
+    let parts = match digits[..] {
+        [day, year, hour] if hour.len() <= 2 && has_hour_mark => [day, year, hour, "0"],
+        [day, year, time] if matches!(time.len(), 3 | 4) => {
+            let (hour, minute) = time.split_at(time.len() - 2);
+            [day, year, hour, minute]
+        }
+        [day, year, hour, minute] if hour.len() <= 2 && minute.len() == 2 => {
+            [day, year, hour, minute]
+        }
         _ => return None,
     };
+    let [day, year, hour, minute] = parts.map(|it| it.parse::<u16>().ok());
+    let (day, year, hour, minute) = (day?, year?, hour?, minute?);
     let hour = match &*words.concat() {
         "am" => hour % 12,
         "pm" => hour % 12 + 12,
@@ -207,6 +216,9 @@ mod tests {
             ("10 oct 2025 200 p. m.", Some("2025-10-10-14-00")),
             ("10 de octubre de 2025 1200 a.\u{A0}m.", Some("2025-10-10-00-00")),
             ("1 juil. 2025 09 h 05", Some("2025-07-01-09-05")),
+            ("10 oct. 2025 10 h", Some("2025-10-10-10-00")),
+            ("Oct 10, 2025 1022 AM (1)", None),
+            ("Oct 10, 2025 1022 AM 2", None),
             ("10 Oct 2025 下午 200", None),
             ("10 marraskuuta 2025 1400", None),
             ("mar 10 oct 2025 1400", None),

@@ -188,23 +188,42 @@ fn unmarked(name: &str) -> Vec<String> {
     words(&String::from_iter(name.nfd().filter(|&c| !is_optional_mark(c))))
 }
 
-/// Whether two names that are alike in Latin letters may be one. Within a script, marks may be left
-/// out but not changed: `Hung` may be `Hùng`, but `Hưng` is not, and nor is `章伟` `张伟`.
-pub fn may_be_respelt(one: &str, other: &str) -> bool {
-    let marked = |name: &str| {
-        let is_marked = |c: &char| match is_latin(&c.to_string()) {
-            true => !c.is_ascii() && c.is_alphabetic(),
-            false => c.nfd().any(is_optional_mark),
+/// The marks in `text`, wherever they stand. Those that keyboards put for each other are one.
+fn marks(text: &str) -> BTreeSet<char> {
+    let mark = |c: char| match c {
+        '\u{326}' => Some('\u{327}'),
+        '\u{30B}' | 'ø' => Some('\u{308}'),
+        _ if is_optional_mark(c) => Some(c),
+        _ => (!c.is_ascii() && c.is_alphabetic() && is_latin(&c.to_string())).then_some(c),
+    };
+    fold_case(text).nfd().filter_map(mark).collect()
+}
+
+fn is_vietnamese(name: &str) -> bool {
+    fold_case(name).contains(|c| matches!(c, 'ă' | 'ĩ' | 'ũ' | 'ơ' | 'ư' | '\u{1EA0}'..='\u{1EF9}'))
+}
+
+/// Whether `name` may be the `listed` one, which is alike in Latin letters. Within a script, a word's
+/// marks may be left out but not changed: `Hung` may be `Hùng`, but `Hưng` is not, and nor is `章伟`
+/// `张伟`. In Vietnamese a word without marks is a name too, so a listed name that has any has them all.
+pub fn may_be_respelt(name: &str, listed: &str) -> bool {
+    let is_complete = !listed.is_ascii() && (is_vietnamese(name) || is_vietnamese(listed));
+    let listed_words = words(listed);
+    let agrees = |word: &String| {
+        let own = marks(word);
+        let fits = |other: &str| {
+            let others = marks(other);
+            own.is_subset(&others) || (!is_complete && others.is_subset(&own))
         };
-        BTreeSet::from_iter(fold_case(name).chars().filter(is_marked))
+        let mut alike =
+            listed_words.iter().filter(|it| deunicode(it) == deunicode(word)).peekable();
+        if alike.peek().is_some() { alike.any(|it| fits(it)) } else { fits(listed) }
     };
     let has_same_letters = || {
-        let keys = rotations(&unmarked(one));
-        is_latin(one) || rotations(&unmarked(other)).iter().any(|key| keys.contains(key))
+        let keys = rotations(&unmarked(name));
+        is_latin(name) || rotations(&unmarked(listed)).iter().any(|key| keys.contains(key))
     };
-    let (own, others) = (marked(one), marked(other));
-    is_latin(one) != is_latin(other)
-        || ((own.is_subset(&others) || others.is_subset(&own)) && has_same_letters())
+    is_latin(name) != is_latin(listed) || (words(name).iter().all(agrees) && has_same_letters())
 }
 
 /// The words of `name` in ASCII: with its marks dropped, and with [`DIGRAPHS`].

@@ -156,7 +156,7 @@ fn open_all(
         }
         by_problem.extend(students.into_iter().map(|student| (section.to_owned(), student)));
     }
-    layout.students.extend(by_problem::join(by_problem));
+    layout.students.extend(by_problem::join(by_problem, intake));
     let counts = name_counts(moved.iter().map(|(_, entries)| entries).chain(&layout.students));
     for (section, mut entries) in moved {
         let parsed = &mut entries[0].parsed;

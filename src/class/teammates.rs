@@ -1,6 +1,7 @@
 //! Sets what a member hands in under their own name beside the work that counts for their teammates,
 //! since it may be the group's later version.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::directory::Rows;
@@ -9,6 +10,7 @@ use super::finding::Finding;
 use super::names::{is_called_section, phrases};
 use super::roster::Roster;
 use super::student::Student;
+use crate::disk;
 use crate::submission::Untried;
 
 /// A few pairs may each upload twice, but more students than this were asked for work of their own.
@@ -39,9 +41,17 @@ impl<'a> Teammates<'a> {
         let members = (0..sources.len()).map(|row| (row, all.others(row)));
         let members = Vec::from_iter(members.filter(|(_, others)| !others.is_empty()));
         let is_individual = |problem: usize| {
-            let has_own = |&row: &usize| all.own_work(row, problem).next().is_some();
+            let work = Vec::from_iter((0..sources.len()).map(|row| {
+                let is_member = members.binary_search_by_key(&row, |it| it.0).is_ok();
+                is_member.then(|| all.own_digests(row, problem)).flatten()
+            }));
+            // Members who each upload the same files have worked together.
+            let differ = |one: usize, other: usize| match (&work[one], &work[other]) {
+                (Some(one), Some(other)) => one.is_empty() || one != other,
+                _ => false,
+            };
             let both =
-                members.iter().filter(|(row, others)| has_own(row) && others.iter().any(has_own));
+                members.iter().filter(|(row, others)| others.iter().any(|&it| differ(*row, it)));
             let count = both.count();
             count > MAX_DOUBLE_UPLOADERS && 2 * count > members.len()
         };
@@ -86,6 +96,14 @@ impl<'a> Teammates<'a> {
         let shared = self.sources[row].iter().flat_map(|&it| self.findings[it].owners());
         let listed = directory.in_section(&directory.rows[row], &groups.teammates(row));
         listed.into_iter().chain(shared).filter(|&it| it != row).collect()
+    }
+
+    /// The digests of the programs in [`Self::own_work`], if there is any such work.
+    fn own_digests(&self, row: usize, problem: usize) -> Option<HashSet<blake3::Hash>> {
+        self.own_work(row, problem).next()?;
+        let all = self.own_work(row, problem).map(|it| &self.submissions[it].alternatives[problem]);
+        let files = all.flat_map(|it| &it.named).flat_map(|it| it.program().files().into_owned());
+        Some(files.filter_map(|it| disk::digest(&it.path).ok()).collect())
     }
 
     /// The submissions that count for `row` alone, and may answer `problem`.

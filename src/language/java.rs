@@ -62,9 +62,9 @@ const CURED_BY: [(u32, &str); 4] = [
     (17, r"method (toList|formatted|stripIndent)\(|class HexFormat"),
     (
         21,
-        r"method (get|add|remove)(First|Last)\(.*\s+location: .*\b(\w*List|Vector|Stack|(Tree|Sorted|Navigable|LinkedHash)Set)\b|method reversed\(\)|method (clamp|ceilDiv|ceilMod|ofVirtual)\(|method (first|last)Entry\(.*\s+location: .*LinkedHashMap|method repeat\(.*\s+location: .*StringBu|class Sequenced(Collection|Set|Map)|\b(case|instanceof) [A-Z]\w*\(",
+        r"method (get|add|remove)(First|Last)\(.*\s+location: .*\b(\w*List|Vector|Stack|(Tree|Sorted|Navigable|LinkedHash)Set)\b|method reversed\(\)|method of\(.*\s+location: class Locale\b|method (clamp|ceilDiv|ceilMod|ofVirtual)\(|method (first|last)Entry\(.*\s+location: .*LinkedHashMap|method repeat\(.*\s+location: .*StringBu|class Sequenced(Collection|Set|Map)|\b(case|instanceof) [A-Z]\w*\(",
     ),
-    (22, r"'_' is a keyword"),
+    (22, r"'_' (is a keyword|used as an identifier)"),
     (25, r"variable IO\b|import module |call to (super|this) must be first"),
 ];
 /// The launcher of earlier releases takes only this `main`.
@@ -237,6 +237,8 @@ mod tests {
             (classic, Some(&*first), Some("21")),
             (classic, Some(&lacks("getFirst", "Pair")), None),
             (classic, Some(&lacks("lenght", "List")), None),
+            (classic, Some("error: '_' used as an identifier"), Some("22")),
+            (classic, Some("symbol: method of(String)\n  location: class Locale"), Some("21")),
             (classic, None, None),
             ("class A { static void main() {} }", None, Some("25")),
             ("class A { static void main() { f() } }", Some("';' expected"), None),

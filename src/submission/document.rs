@@ -22,7 +22,7 @@ const MAX_TEXT_BYTES: u64 = 64 * KIB;
 /// This much of a file tells source from data.
 const MAX_DATA_BYTES: u64 = 8 * KIB;
 /// How many lines of a document are sought in the sources.
-const MAX_CALLS: usize = 200;
+const MAX_STATEMENTS: usize = 200;
 /// Binary data has shorter runs of text by chance.
 const MIN_LINE_BYTES: usize = 8;
 /// Where Word and LibreOffice keep the text, within their zip.
@@ -43,6 +43,18 @@ static CALL: LazyLock<Regex> =
 
 static CALL_START: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\w\w\(").expect("a valid pattern"));
+
+/// A line that begins a function, a loop or a branch.
+static BLOCK: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern =
+        r"(?m)^[ \t]*(def|for|while|if|elif) .*[(=<>\[].*:[ \r]*$|^.*\w ?\(.*\) ?\{[ \r]*$";
+    Regex::new(pattern).expect("a valid pattern")
+});
+/// A line that returns, counts or assigns. With only a number, as in `sum = 5`, it may be output.
+static STEP: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?m)^[ \t]*(return (\S+[ \r]*|.*[-+*/%<>=(\[].*)|\w+(\+\+|--);?[ \r]*|([\w<>*]+,? ){0,2}[\w.\[\]]+ ?([-+*/%]=|= ?[^=\n]*[a-zA-Z]).*)$";
+    Regex::new(pattern).expect("a valid pattern")
+});
 
 /// The end of a line in RTF, a character that it escapes, or other markup.
 static RTF: LazyLock<Regex> = LazyLock::new(|| {
@@ -80,14 +92,21 @@ pub fn holds_source(path: &Path, sources: impl FnOnce() -> String, languages: &L
 
 /// The same for a `text`.
 pub fn has_other_code(text: &str, sources: impl FnOnce() -> String, languages: &Languages) -> bool {
-    if !reads_as_source(text, languages) {
+    // Settings are assignments too, so those count only beside other code.
+    let is_code = reads_as_source(text, languages) || (BLOCK.is_match(text) && STEP.is_match(text));
+    if !is_code {
         return false;
     }
-    // A word processor changes the spaces and the quotes.
-    let bare = |text: &str| text.replace(|c: char| !c.is_ascii_graphic() || "\"'".contains(c), "");
+    // A word processor changes the spaces, the quotes, the dashes and the first letter of a line.
+    let bare = |text: &str| {
+        let text = text.to_ascii_lowercase().replace(['–', '—'], "-");
+        text.replace(|c: char| !c.is_ascii_graphic() || "\"'".contains(c), "")
+    };
     let known = bare(&sources());
-    let mut calls = CALL.find_iter(text).take(MAX_CALLS);
-    known.is_empty() || calls.any(|call| !known.contains(&bare(call.as_str())))
+    let is_new = |kind: &Regex| {
+        kind.find_iter(text).take(MAX_STATEMENTS).any(|it| !known.contains(&bare(it.as_str())))
+    };
+    known.is_empty() || [&*CALL, &*BLOCK, &*STEP].into_iter().any(is_new)
 }
 
 fn text(path: &Path) -> Option<String> {

@@ -29,6 +29,14 @@ const MAX_COPIES: usize = 400;
 const MAX_BYTES: u64 = 24 * MIB;
 /// A longer word is a message or a table, and no file system takes just any length.
 const MAX_NAME_BYTES: usize = 40;
+const MAX_NAME_WORDS: usize = 3;
+/// The endings of the files in which a program may keep its paths.
+const SETTINGS: [&str; 5] = ["json", "toml", "yaml", "yml", "xml"];
+
+/// Whether the strings in the data file `name` count as the program's own.
+pub fn holds_settings(name: &Path) -> bool {
+    SETTINGS.contains(&&*extension(name))
+}
 
 /// The files of a submission that a program may have been written to read.
 pub fn data_files(Imports { tree, .. }: Imports<'_>) -> Vec<PathBuf> {
@@ -108,11 +116,16 @@ pub fn copies(
 /// The parts of `string` that could name folders: `data/maps` in `{}/data/maps/%d.txt`.
 fn folder_in(string: &str) -> PathBuf {
     let parts = string.split(['/', '\\']).filter(|it| is_folder_name(it) && *it != ".");
-    parts.take(2 * MAX_PIECES).filter(|_| !string.contains([':', ' '])).collect()
+    parts.take(2 * MAX_PIECES).filter(|_| !string.contains(':')).collect()
 }
 
 fn is_folder_name(part: &str) -> bool {
-    let is_plain = part.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+    // `data.v2` may be a folder, but `out.txt` is a file that the program may have to write.
+    let is_file = part.rsplit_once('.').is_some_and(|(_, end)| !end.contains(char::is_numeric));
+    let is_plain = part.chars().all(|c| c.is_alphanumeric() || "_-. ".contains(c))
+        && part.trim() == part
+        && part.split(' ').count() <= MAX_NAME_WORDS
+        && !is_file;
     [".", ".."].contains(&part) || (is_plain && (1..=MAX_NAME_BYTES).contains(&part.len()))
 }
 

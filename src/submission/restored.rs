@@ -88,7 +88,9 @@ impl Restored {
         (folder_of(&self.main).iter().count()..LEVELS).for_each(|_| self.move_down());
         let tree = SourceTree::of(&self.files, languages);
         let now = Imports { tree: &tree, main: &self.main, ..original };
-        let texts = Vec::from_iter(sources(now).iter().map(|name| tree.text(name).to_string()));
+        let mut texts = Vec::from_iter(sources(now).iter().map(|name| tree.text(name).to_string()));
+        let settings = data.iter().filter(|name| lost_folders::holds_settings(name));
+        texts.extend(settings.map(|name| original.tree.text(name).to_string()));
         let with_copies = |lengths| {
             let mut copies = lost_folders::copies(now, &texts, original, &data, lengths);
             let (first, mut all) = (copies.first()?.name.clone(), self.clone());

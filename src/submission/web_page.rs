@@ -13,9 +13,16 @@ static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
 static LINK: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"https?://|\w\.(com|org|io|edu)/\w").expect("a valid pattern"));
 
+/// A link to a site that students cite, and where none keeps their work.
+static CITATION: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"(https?://)?([\w.]+\.)?\b((stackoverflow|stackexchange|cppreference|w3schools|docs\.oracle)\.com|(wikipedia|geeksforgeeks|docs\.python)\.org)/[^\s"<]*"#;
+    Regex::new(pattern).expect("a valid pattern")
+});
+
 /// Whether `html` leads to something elsewhere, such as a repository.
 pub fn has_link(html: &str) -> bool {
-    LINK.is_match(&without_markup(html)) || html.contains("<a href=\"http")
+    let html = CITATION.replace_all(html, "");
+    LINK.is_match(&without_markup(&html)) || html.contains("<a href=\"http")
 }
 
 pub fn without_markup(html: &str) -> String {

@@ -360,3 +360,35 @@ fn a_problems_folder_that_stays_closed_holds_back_the_zeros_for_it() {
     course.grade("").exits(2).says("`friday` may hold their program");
     assert_eq!(course.scores()[..2], ["ada,100,100,200", "bob,50,,"]);
 }
+
+#[test]
+fn a_label_that_stands_for_a_folders_problem_is_no_part_of_a_name() {
+    for names in
+        [["sum-@/main.sh", "twice-@/main.sh"], ["hw1-@.sh", "hw2-@.sh"], ["@_q1.sh", "@_q2.sh"]]
+    {
+        let course = class(&[], "login\nada\nbob\n").with_problem("twice");
+        for (student, source) in [("ada", RIGHT), ("bob", HALF)] {
+            for (problem, name) in ["sum", "twice"].into_iter().zip(names) {
+                course
+                    .write(format!("submissions/{problem}/{}", name.replace('@', student)), source);
+            }
+        }
+        for flags in ["", "--roster table.csv"] {
+            course.grade(flags).exits(0);
+            assert_eq!(course.scores(), ["ada,100,100,200", "bob,50,50,100"], "{names:?} {flags}");
+        }
+    }
+}
+
+#[test]
+fn teams_whose_members_upload_the_same_files_work_together() {
+    let names = ["ada", "bob", "cyt", "dee", "eve", "fay", "gus", "hal"];
+    let rows = names.iter().enumerate().map(|(row, name)| format!("{name},Team {}\n", row / 2 + 1));
+    let course = class(&[], &format!("login,group\n{}", String::from_iter(rows)));
+    for name in names {
+        course
+            .write(format!("submissions/{name}/sum.sh"), if name == "bob" { HALF } else { RIGHT });
+    }
+    course.grade("--roster table.csv").exits(2);
+    assert_eq!(course.scores()[..3], ["ada,100,100", "bob,,", "cyt,100,100"]);
+}

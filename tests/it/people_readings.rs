@@ -177,6 +177,9 @@ fn accents_may_be_left_out_but_not_changed() {
     let roster = "name\nVăn Hưng\nThị Thủy\nΝίκος Δείγμα\n";
     assert_eq!(halves(&["Văn Hùng", "Thị Thúy", "ΔΕΙΓΜΑ ΝΙΚΟΣ"], roster), "JE JE 50");
     assert_eq!(halves(&["Van Hưng", "Thi Thuy"], roster), "50 50 0");
+    let roster = "name\nThị Hòa\nȘtefan Test\nGergő Test\nJosé Munoz\nVăn Dung\n";
+    let names = ["Thị Hoà", "Ştefan Test", "Gergö Test", "Jose Muñoz", "Văn Dũng"];
+    assert_eq!(halves(&names, roster), "50 50 50 50 JE");
 }
 
 #[test]

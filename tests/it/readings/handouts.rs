@@ -93,3 +93,22 @@ fn white_space_that_changes_a_program_makes_it_the_students_own() {
     course.write("submissions/a/sum.c", SUM_C).grade("").exits(0).says("was handed out");
     assert_eq!(course.scores(), ["a,100,100", "b,0,0", "c,0,0", "d,100,100", "e,0,0"]);
 }
+
+#[test]
+fn a_repair_that_most_have_made_is_for_review_and_a_continued_line_is_none() {
+    if !crate::support::have("python3") {
+        return;
+    }
+    let mended = "import sys\nfor line in sys.stdin:\n  t = 0\n  for x in map(int,\n      line.split()):\n    t += x\n  print(t)\n";
+    for (other, expected) in [
+        (mended.replace("  print", "    print"), "a,100,100 b,, c,, d,0,0"),
+        (mended.replace("      line", " line"), "a,100,100 b,0,0 c,0,0 d,0,0"),
+    ] {
+        let course = Course::sum("");
+        for (student, source) in [("a", mended), ("b", mended), ("c", mended), ("d", &other)] {
+            course.write(format!("submissions/{student}/starter/sum.py"), source);
+        }
+        course.write("submissions/a/sum.c", SUM_C).grade("");
+        assert_eq!(course.scores().join(" "), expected);
+    }
+}

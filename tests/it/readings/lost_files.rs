@@ -308,7 +308,11 @@ fn a_data_file_is_found_however_its_path_is_put_together() {
         ("d", "D = ['src', 'main', 'resources']\nopen('/'.join(D + ['k.txt']))", "k.txt"),
         ("e", "D = '..\\\\data\\\\'\nopen(D + 'k.txt')", "../data/k.txt"),
         ("f", "D = 'data'\nopen(D + '/k.txt')", "other.txt"),
+        ("g", "D = 'Input Files'\nopen(D + '/k.txt')", "k.txt"),
+        ("h", "D = 'data.v2'\nopen(D + '/k.txt')", "k.txt"),
+        ("i", "import json\nopen(json.load(open('config.json'))['path'])", "k.txt"),
     ];
+    course.write("submissions/i/hw/config.json", r#"{"path": "data/k.txt"}"#);
     for (student, start, data) in starts {
         course.write(format!("submissions/{student}/hw/sum.py"), format!("{start}\n{SUM_PY}"));
         course.write(format!("submissions/{student}/hw/{data}"), "");
@@ -316,6 +320,6 @@ fn a_data_file_is_found_however_its_path_is_put_together() {
     course.grade("").exits(0);
     assert_eq!(
         course.scores().join(" "),
-        "a,100,100 b,100,100 c,100,100 d,100,100 e,100,100 f,0,0"
+        "a,100,100 b,100,100 c,100,100 d,100,100 e,100,100 f,0,0 g,100,100 h,100,100 i,100,100"
     );
 }

@@ -31,13 +31,15 @@ fn a_document_with_code_that_no_source_has_is_for_review() {
         ("h/notes.docx", docx(&format!("{STARTER}{STARTER}")), true),
         ("i/README.md", SUM_PY.into(), true),
         ("j/sum.txt", SUM_PY.replace("sum(", "min(").into(), false),
+        ("k/hw1.docx", docx("def add(a, b):\n  t = a + b\n  return t"), true),
+        ("l/settings.txt", "mode = fast\nsize = large\n".into(), true),
     ] {
         course.write(format!("submissions/{name}"), content);
         if has_starter {
             course.write(format!("submissions/{}/sum.py", &name[..1]), STARTER);
         }
     }
-    assert_eq!(totals(&course), "JE JE JE JE JE JE JE 0 0 0");
+    assert_eq!(totals(&course), "JE JE JE JE JE JE JE 0 0 0 JE 0");
 }
 
 #[test]
@@ -63,7 +65,7 @@ fn code_or_a_link_that_was_typed_into_any_lms_is_for_review() {
         ("a", SUM_PY, "report.pdf"),
         ("b", SUM_PY, "sum.py"),
         ("c", link, "report.pdf"),
-        ("d", "Thanks", "sum.py"),
+        ("d", "Thanks to https://stackoverflow.com/q/1", "sum.py"),
     ] {
         let start = format!("submissions/Lab_{student}_attempt_2025-10-10-09-05-00");
         course.write(
