@@ -48,7 +48,8 @@ impl Typed {
         let has_link = has_link(&html) || (is_tried && html.contains("<a href="));
         let name = if entry.comment.is_some() { "index.html" } else { &entry.file_name };
         let doubt = (has_code || has_link).then(|| Untried {
-            document: (!has_link).then(|| SourceFile { name: name.into(), path: folder.clone() }),
+            document: (!has_link && !only_defines(&source))
+                .then(|| SourceFile { name: name.into(), path: folder.clone() }),
             ..Untried::new(
                 format!("{name} has code or a link that was typed into the LMS"),
                 has_code,
@@ -56,6 +57,14 @@ impl Typed {
         });
         Some(Self { sources, doubt })
     }
+}
+
+/// Whether `source` is only functions, such as the one that a starter leaves open. They run without
+/// an error and print nothing, which does not show that they are wrong.
+fn only_defines(source: &str) -> bool {
+    const STARTS: [&str; 8] = ["def ", "class ", "function ", "import ", "from ", "#", "//", "}"];
+    let mut outer = source.lines().filter(|it| it.starts_with(|c: char| !c.is_whitespace()));
+    outer.all(|line| STARTS.iter().any(|start| line.starts_with(start)))
 }
 
 fn page(entry: &ClassEntry) -> Option<String> {

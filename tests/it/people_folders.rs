@@ -375,7 +375,7 @@ fn a_label_that_stands_for_a_folders_problem_is_no_part_of_a_name() {
         }
         for flags in ["", "--roster table.csv"] {
             course.grade(flags).exits(0);
-            assert_eq!(course.scores(), ["ada,100,100,200", "bob,50,50,100"], "{names:?} {flags}");
+            assert_eq!(course.scores(), ["ada,100,100,200", "bob,50,100,150"], "{names:?} {flags}");
         }
     }
 }

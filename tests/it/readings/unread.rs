@@ -81,6 +81,7 @@ fn code_or_a_link_that_was_typed_into_any_lms_is_for_review() {
         ("A_1", format!("Use this:\n{SUM_PY}"), half),
         ("B_2", SUM_PY.into(), half),
         ("C_3", half.into(), half),
+        ("D_4", "def add(a, b):\n  return a + b\n".into(), STARTER),
     ] {
         course.write(format!("submissions/{student}_assignsubmission_file/sum.py"), source);
         course.write(
@@ -88,7 +89,7 @@ fn code_or_a_link_that_was_typed_into_any_lms_is_for_review() {
             text,
         );
     }
-    assert_eq!(totals(&course), "JE JE 50");
+    assert_eq!(totals(&course), "JE JE 50 JE");
 
     let course = Course::sum("");
     let rows = [("Example, Ada", SUM_PY), ("Sample, Bob", "Thanks"), ("Tester, Cy", link)].map(
