@@ -103,9 +103,12 @@ pub fn has_other_code(text: &str, sources: impl FnOnce() -> String, languages: &
         text.replace(|c: char| !c.is_ascii_graphic() || "\"'".contains(c), "")
     };
     let known = bare(&sources());
-    let is_new = |kind: &Regex| {
-        kind.find_iter(text).take(MAX_STATEMENTS).any(|it| !known.contains(&bare(it.as_str())))
+    let is_known = |line: &str| {
+        // A listing may number its lines.
+        known.contains(bare(line).trim_start_matches(|c: char| c.is_ascii_digit()))
     };
+    let is_new =
+        |kind: &Regex| kind.find_iter(text).take(MAX_STATEMENTS).any(|it| !is_known(it.as_str()));
     known.is_empty() || [&*CALL, &*BLOCK, &*STEP].into_iter().any(is_new)
 }
 
