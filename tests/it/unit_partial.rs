@@ -42,7 +42,7 @@ fn node_passes_no_test_on_what_is_undefined() {
         return;
     }
     let whole = "exports.NONE = -1; exports.find = () => -1;\n\
-        class Sum {\n  add() { throw new TypeError('no number'); }\n}\nexports.Sum = Sum;";
+        class Sum { constructor() {} add() { throw new TypeError('no number'); }\n}\nexports.Sum = Sum;";
     let tests = "const test = require('node:test'), assert = require('node:assert');\n\
         const { NONE, find, Sum } = require('./stats');\n\
         test('none', () => assert.strictEqual(find(), NONE));\n\

@@ -1,5 +1,6 @@
 //! `go test`.
 
+mod renaming;
 mod report;
 mod sources;
 

@@ -9,9 +9,10 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use super::renaming::Renaming;
 use crate::framework::beside::helpers;
 use crate::framework::contract::{Files, Suite};
-use crate::language::scan::{identifiers, offset};
+use crate::language::scan::identifiers;
 use crate::language::{GoDeclaration, GoSource};
 
 const HARNESS: &str = include_str!("harness.go");
@@ -76,7 +77,8 @@ pub fn placed(suite: Suite<'_>, module: &str) -> (PathBuf, Files) {
     sources.retain(|(_, it)| clause_of(it).trim_end_matches(EXTERNAL) == target.wanted);
 
     let (kept, mut files) = (used_declarations(&sources), Files::new());
-    let clashes = target.clashes(suite, &sources, &kept);
+    let code = sources.iter().map(|(_, it)| it.code.as_str());
+    let renaming = Renaming::new(target.clashes(suite, &sources, &kept), code);
     for (index, (name, source)) in sources.iter().enumerate() {
         let is_kept = |it: &GoDeclaration| kept.contains(&(index, it.range.start));
         let (used, unused): (Vec<_>, Vec<_>) =
@@ -88,7 +90,7 @@ pub fn placed(suite: Suite<'_>, module: &str) -> (PathBuf, Files) {
         let mut changes = target.changes(source, &code.collect::<String>());
         changes.extend(unused.iter().map(|it| source.without(it)));
         let bodies = used.iter().filter(|it| !["package", "import"].contains(&it.keyword));
-        changes.extend(bodies.flat_map(|it| renamed(source, it, &clashes)));
+        changes.extend(bodies.flat_map(|it| renaming.changes(source, it)));
         let tests = used.iter().filter(|it| index == 0 && is_test(source, it));
         changes.extend(tests.flat_map(|it| watched(source, it)));
         // The compiler and the stack traces then name the file as it lies in `tests/`.
@@ -138,43 +140,6 @@ fn used_declarations(sources: &[(&Path, GoSource<'_>)]) -> HashSet<(usize, usize
             return kept;
         }
     }
-}
-
-/// The changes that give each of `names` another ending, where it is no member.
-fn renamed(source: &GoSource<'_>, within: &GoDeclaration, names: &HashSet<String>) -> Vec<Change> {
-    let code = &source.code[within.range.clone()];
-    let is_method = |at: usize| {
-        within.receiver.is_some()
-            && !code[..at].contains('{')
-            && code[..at].trim_end().ends_with(')')
-    };
-    let change = |word: &str| {
-        let at = offset(code, word);
-        let end = within.range.start + at + word.len();
-        let is_member = code[..at].ends_with('.') && !code[..at].ends_with("...");
-        (names.contains(word) && !is_member && !is_method(at) && !is_field(code, at, word))
-            .then(|| (end..end, "_".into()))
-    };
-    identifiers(code).filter_map(change).collect()
-}
-
-/// Whether `word`, at `at`, declares a member of a struct or an interface, or is a literal's key.
-fn is_field(code: &str, at: usize, word: &str) -> bool {
-    let (before, after) = (&code[..at], code[at + word.len()..].trim_start_matches([' ', '\t']));
-    let mut depth = 0;
-    let opener = before.rfind(|c| {
-        depth += i32::from(")]}".contains(c)) - i32::from("([{".contains(c));
-        depth < 0
-    });
-    let Some(head) =
-        opener.filter(|&at| code[at..].starts_with('{')).map(|at| code[..at].trim_end())
-    else {
-        return false;
-    };
-    let is_first = before.trim_end_matches([' ', '\t']).ends_with(['{', ',', ';', '\n']);
-    let is_declared = ["struct", "interface"].iter().any(|it| head.ends_with(it))
-        && !after.starts_with(['\n', '\r', '}']);
-    is_first && (is_declared || (after.starts_with(':') && !after.starts_with(":=")))
 }
 
 /// The changes by which a test reports to the harness.

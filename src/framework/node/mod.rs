@@ -94,8 +94,7 @@ impl Framework for NodeTest {
         let mut job = shop.job(values.many("main", main).command(&language.run))?;
         job.files
             .extend(HARNESS.map(|(name, text)| (name.into(), Content::Bytes(text.as_bytes()))));
-        let functions = suite.signatures.iter().filter(|(_, all)| all[0].is_function);
-        let declared = Vec::from_iter(functions.map(|(name, _)| name.as_str())).join(" ");
+        let declared = Vec::from_iter(suite.signatures.keys().map(String::as_str)).join(" ");
         job.env.push(("JUDGE_DECLARED".into(), declared.into()));
         if !suite.code.given.contains(Path::new(MANIFEST)) {
             let own = suite.code.files.iter().map(|(name, it)| (name.as_path(), &it[..]));

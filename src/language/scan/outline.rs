@@ -161,6 +161,10 @@ impl<'a> Reader<'a> {
                 Syntax::Python => self.indent(token).is_some_and(|own| own <= indent),
                 Syntax::Rust if *first == "#" => before == "]",
                 Syntax::C if *first == "#" => self.indent(token).is_some() && before != "\\",
+                Syntax::JavaScript if before == ";" => true,
+                Syntax::JavaScript if before == "}" && is_word(token) && !goes_on => {
+                    token != "from"
+                }
                 Syntax::Go | Syntax::JavaScript => {
                     self.indent(token).is_some_and(|own| own <= indent) && !goes_on
                 }
