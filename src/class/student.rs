@@ -230,11 +230,13 @@ fn affects(unreadable: &Unreadable, program: &Match, problem: &str, intake: &Int
 /// What cannot be read may hold a better program for `problem`, unless it is named for another.
 fn untried(unreadable: &Unreadable, problem: &str, intake: &Intake) -> Option<Untried> {
     let named_for = problem_for(&unreadable.name, intake.course).map(|index| intake.course[index]);
-    let is_meant = unreadable.placeholder.is_some() || named_for.is_some();
+    let is_source = intake.languages.of(&unreadable.name).is_some();
     let is_program = archive::stem(&unreadable.name.to_string_lossy()).is_some()
-        || (is_meant && intake.languages.of(&unreadable.name).is_some());
-    (is_program && named_for.is_none_or(|id| id == problem))
-        .then(|| Untried::new(unreadable.message.clone(), named_for.is_some()))
+        || (unreadable.placeholder.is_some() && is_source);
+    // A source among the problems may be the course's own solution, so it holds back only a zero.
+    let is_misplaced = is_source && named_for.is_some();
+    ((is_program || is_misplaced) && named_for.is_none_or(|id| id == problem))
+        .then(|| Untried::new(unreadable.message.clone(), is_program && named_for.is_some()))
 }
 
 /// Gives each student an id and a feedback file that no other has, and sorts them by id.
