@@ -103,7 +103,7 @@ public class FourTest {
     @GradedTest(max_score = 4) @Test public void ruled() { assertEquals(name.getMethodName().length(), Stats.half(10)); }
     @Ignore("later") @Test public void ignored() { assertEquals(2, Stats.half(4)); }
     @Test(expected = IllegalArgumentException.class) public void throwing() { Stats.half(-1); }
-    @Test(timeout = 1) public void timed() { Stats.half(6); }
+    @Test(timeout = 1000) public void timed() { Stats.half(6); }
     @RunWith(Parameterized.class) public static class Table {
         @Parameterized.Parameters(name = "of {0}") public static Object[] data() { return new Object[] {2, 8}; }
         @Parameterized.Parameter public int n;
