@@ -21,6 +21,7 @@ use std::sync::Arc;
 
 pub use contract::{About, Built, Code, Ended, Files, Framework, Run, Suite, Workshop};
 pub use diagnostics::{Diagnostic, Place};
+pub use junit::class_name;
 pub use own::{OwnFramework, ReportFormat};
 pub use prune::{Pruned, Shape};
 pub use record::{Frame, ListedTest, Record, Status, Values};

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::engine::Options;
 use crate::error::{Error, Result};
-use crate::framework::Framework;
+use crate::framework::{Framework, class_name};
 use crate::grading::{Entry, Grader, list_tests};
 use crate::load::{Course, Settings};
 use crate::submission::Match;
@@ -26,11 +26,7 @@ pub fn files(framework: &dyn Framework, id: &str) -> Result<Vec<(PathBuf, String
     if !is_name {
         return Err(unfit(id, name).cause("it must be a letter, and then letters, digits, - or _"));
     }
-    let capitalised = |word: &str| {
-        let (first, rest) = word.split_at(word.len().min(1));
-        first.to_uppercase() + rest
-    };
-    let pascal = String::from_iter(id.split(['-', '_']).map(capitalised));
+    let pascal = class_name(id);
     // Where code is imported by its path, its file's name may keep the id's dashes.
     let plainest = framework.forms(id).concat().into_iter().next().unwrap_or_default();
     let keeps_dashes = Path::new(&plainest).file_stem() == Some(id.as_ref());

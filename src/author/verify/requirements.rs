@@ -19,9 +19,7 @@ pub fn first_breach(
         let breach = match requirement {
             Requirement::Verdict(verdict) => return run.wrong_verdict(*verdict, solution, name),
             Requirement::RootVerdict(allowed) => run.root_breach(allowed)?,
-            _ if result.verdict == Verdict::Ce && result.cases.is_empty() => {
-                "does not compile".into()
-            }
+            _ if result.is_unbuilt() => "does not compile".into(),
             Requirement::PartialScore => run.partial_breach()?,
             Requirement::Cases(cases) => {
                 run.case_breach(cases).or_else(|| run.score_breach(cases))?

@@ -42,6 +42,15 @@ const OTHER_JARS: [&str; 4] = ["junit4", "hamcrest", "apiguardian-api", "univoci
 const RESOURCE_FOLDERS: [&str; 5] =
     ["src/main/resources", "src/main/java", "resources", "src", "."];
 
+/// The class that is named after `problem`: `WordCount` for `word-count`.
+pub fn class_name(problem: &str) -> String {
+    let capitalised = |word: &str| {
+        let mut letters = word.chars();
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>()
+    };
+    problem.split(['-', '_', ' ', '.']).map(capitalised).collect()
+}
+
 #[derive(Debug)]
 pub struct Junit;
 
@@ -70,16 +79,7 @@ impl Framework for Junit {
     }
 
     fn forms(&self, problem: &str) -> Vec<Vec<String>> {
-        let capitalised = |word: &str| {
-            let mut letters = word.chars();
-            letters
-                .next()
-                .into_iter()
-                .flat_map(char::to_uppercase)
-                .chain(letters)
-                .collect::<String>()
-        };
-        let class: String = problem.split(['-', '_', ' ', '.']).map(capitalised).collect();
+        let class = class_name(problem);
         vec![vec![format!("{class}.java")], vec!["src/**/*.java".into(), "src/".into()]]
     }
 
