@@ -10,7 +10,8 @@ mod unit;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::engine::{Attempt, Effort, Explain, Findings, OnceMap, Scope, Subject};
+use crate::engine::{Attempt, Effort, Engine, Explain, Findings, Judged, OnceMap, Recipe};
+use crate::engine::{Remarks, Review, Scope, Subject};
 use crate::language::Quirks;
 use crate::model::{Prompts, Test};
 use crate::results::HintKind::{NoOutput, OffByOne, Overflow, Precision, Truncated};
@@ -122,5 +123,17 @@ impl Explain for Explainer {
             Verdict::Ole => limits::output(&run),
             _ => Findings::default(),
         }
+    }
+
+    fn review(&self, _subject: Subject, _cases: Judged) -> Review {
+        Review::default()
+    }
+
+    fn unbuilt(&self, _engine: &Engine, _of: Scope, _recipe: &Recipe, _message: &str) -> Remarks {
+        Remarks::default()
+    }
+
+    fn settings(&self) -> String {
+        format!("{:?}", (self.reveal, self.thorough))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::engine::{Engine, Judgement, Score};
+use crate::engine::{Engine, Judgement, Remarks, Score};
 use crate::error::{Error, Result};
 use crate::model::Problem;
 use crate::results::{AppliedLimits, GroupResult, ProgramResult};
@@ -47,6 +47,7 @@ pub struct Outcome {
     pub note: Option<String>,
     /// The library for want of which another reading could not be tried.
     pub missing_library: Option<String>,
+    pub remarks: Remarks,
 }
 
 impl From<Conclusion> for Outcome {
@@ -59,6 +60,7 @@ impl From<Conclusion> for Outcome {
             rule: None,
             note: None,
             missing_library: None,
+            remarks: Remarks::default(),
         }
     }
 }
@@ -96,20 +98,18 @@ impl Outcome {
     }
 
     pub fn judged(program: &Program, judgement: Result<Judgement>) -> Self {
-        let (conclusion, fingerprint, fallback) = match judgement {
-            Ok(Judgement { score, fingerprint, fallback }) => (
-                score.map_or_else(Conclusion::CompileError, Conclusion::Scored),
-                fingerprint,
-                fallback,
-            ),
-            Err(error) => (Conclusion::Fault(error), None, None),
+        let Judgement { score, fingerprint, fallback, remarks } = match judgement {
+            Ok(judgement) => judgement,
+            Err(error) => {
+                return Self {
+                    program: Some(program.settled(None)),
+                    ..Conclusion::Fault(error).into()
+                };
+            }
         };
-        Self {
-            program: Some(program.settled(fallback)),
-            fallback,
-            fingerprint,
-            ..conclusion.into()
-        }
+        let conclusion = score.map_or_else(Conclusion::CompileError, Conclusion::Scored);
+        let program = Some(program.settled(fallback));
+        Self { program, fallback, fingerprint, remarks, ..conclusion.into() }
     }
 }
 
@@ -142,7 +142,14 @@ impl<'a> Entry<'a> {
 
     pub(super) fn result_of(&self, engine: &Engine, outcome: Outcome) -> ProgramResult {
         let Outcome {
-            conclusion, program: judged, fingerprint, rule, note, missing_library, ..
+            conclusion,
+            program: judged,
+            fingerprint,
+            rule,
+            note,
+            missing_library,
+            remarks,
+            ..
         } = outcome;
         let (host, problem) = (&engine.host, self.problem);
         let review = matches!(conclusion, Conclusion::Review(_));
@@ -179,6 +186,8 @@ impl<'a> Entry<'a> {
             unassessed: Points::round(problem.unassessed),
             manual: Some(Points::round(problem.manual_points())).filter(|it| *it > Points::ZERO),
             message,
+            hint: remarks.hint,
+            warnings: remarks.warnings,
             review,
             missing_library,
             limits: Some(AppliedLimits {

@@ -202,6 +202,23 @@ pub enum HintKind {
     Crash,
     ExitCode,
     Idle,
+    Wording,
+    NoReturn,
+    UnreadInput,
+    Uninitialised,
+    EndlessLoop,
+    TooSlow,
+    Portability,
+}
+
+// A place in the student's code that is likely to be a bug, whether or not a case fails by it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Warning {
+    pub text: String,
+    pub source: Option<SourceLine>,
+    /// The program passes a case only by chance, which a second build has shown.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub passes_by_luck: bool,
 }
 
 /// The first and the last lines, in the order in which they arrived.

@@ -12,7 +12,7 @@ pub mod verification;
 
 pub use case::{
     CaseResult, Detail, Dialogue, DialogueLine, Exhibit, Hint, HintKind, Mismatch, SourceLine,
-    Speaker,
+    Speaker, Warning,
 };
 pub use class::{Adjustment, Identity, Shard, SourceText, StudentInfo};
 pub use redact::Redacted;

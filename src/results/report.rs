@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Adjustment, CaseResult, Shard, SourceText, StudentInfo};
+use super::{Adjustment, CaseResult, Hint, Shard, SourceText, StudentInfo, Warning};
 use crate::submission::{Program, Rule};
 use crate::units::Points;
 use crate::verdict::Verdict;
@@ -65,6 +65,12 @@ pub struct ProgramResult {
     pub manual: Option<Points>,
     /// The compiler's words, or the cause of a `JE`. It never quotes a hidden case.
     pub message: Option<String>,
+    /// Advice on the program as a whole, such as on why it does not compile.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hint: Option<Hint>,
+    /// Likely bugs in the code. They change no score.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<Warning>,
     /// The `JE` awaits a person's decision, and is no fault of the judge or the problem.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub review: bool,

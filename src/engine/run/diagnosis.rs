@@ -6,10 +6,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use serde::{Deserialize, Serialize};
 
 use super::attempt::Attempt;
+use super::case_loader::CaseLoader;
 use crate::engine::{Engine, Recipe, Runnable};
 use crate::language::Language;
 use crate::model::{Problem, Test};
-use crate::results::{CaseResult, Hint, SourceLine};
+use crate::results::{CaseResult, Hint, SourceLine, Warning};
 use crate::verdict::Verdict;
 
 /// A built program, and the problem that it is judged on.
@@ -39,6 +40,53 @@ pub trait Explain: Sync {
     fn effort(&self, of: Scope, case: usize, verdict: Verdict, is_first: bool) -> Option<Effort>;
 
     fn explain(&self, subject: Subject, test: &Test, run: &Attempt, effort: Effort) -> Findings;
+
+    /// Looks at a program as a whole, once it has a result for every case.
+    fn review(&self, subject: Subject, cases: Judged) -> Review;
+
+    /// Says why the program of `recipe` does not compile.
+    fn unbuilt(&self, engine: &Engine, of: Scope, recipe: &Recipe, message: &str) -> Remarks;
+
+    /// All of its settings that a review depends on, for the key under which that is stored.
+    fn settings(&self) -> String;
+}
+
+/// A program's results, with the findings on each failure added, in the order of the cases.
+#[derive(Clone, Copy)]
+pub struct Judged<'a> {
+    pub results: &'a [CaseResult],
+    pub(super) loader: &'a CaseLoader<'a>,
+}
+
+impl<'a> Judged<'a> {
+    /// The test of the case at `index`, unless it cannot be read.
+    pub fn test(self, index: usize) -> Option<&'a Test> {
+        self.loader.get(index).ok().map(|(test, _)| test)
+    }
+}
+
+/// What is said of a program as a whole. It never quotes a hidden case.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Remarks {
+    pub hint: Option<Hint>,
+    pub warnings: Vec<Warning>,
+}
+
+/// What a look at all of a program's results has found.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Review {
+    pub remarks: Remarks,
+    /// Further findings on the cases with these indices. Each replaces its case's hint.
+    pub cases: Vec<(usize, Findings)>,
+}
+
+impl Review {
+    pub(super) fn add_to(self, results: &mut [CaseResult]) -> Remarks {
+        for (index, findings) in self.cases {
+            results.get_mut(index).into_iter().for_each(|result| findings.clone().add_to(result));
+        }
+        self.remarks
+    }
 }
 
 /// All that a diagnosis can add to a result: neither a verdict nor a score.
@@ -98,7 +146,6 @@ impl Scope<'_> {
 }
 
 impl Subject<'_> {
-    /// Not even a panic in a diagnosis may cost a student a result.
     pub fn diagnose(
         self,
         by: &dyn Explain,
@@ -106,6 +153,11 @@ impl Subject<'_> {
         run: &Attempt,
         effort: Effort,
     ) -> Findings {
-        catch_unwind(AssertUnwindSafe(|| by.explain(self, test, run, effort))).unwrap_or_default()
+        guarded(|| by.explain(self, test, run, effort))
     }
+}
+
+/// Not even a panic in a diagnosis may cost a student a result.
+pub(super) fn guarded<T: Default>(diagnose: impl FnOnce() -> T) -> T {
+    catch_unwind(AssertUnwindSafe(diagnose)).unwrap_or_default()
 }

@@ -89,6 +89,10 @@ impl ResultStore {
         Ok(Self { key, earlier, fresh: HashMap::new() })
     }
 
+    pub fn key(&self) -> Option<&str> {
+        self.key.as_deref()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.earlier.is_empty()
     }

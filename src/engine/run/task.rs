@@ -6,8 +6,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::attempt::Attempt;
 use super::budget::{self, Budget, Timeouts};
 use super::case_loader::CaseLoader;
-use super::diagnosis::{Effort, Explain, Findings, Scope, Subject};
+use super::diagnosis::{Effort, Explain, Findings, Remarks, Scope, Subject};
 use super::result_store::ResultStore;
+use super::review::{self, Reviewer};
 use super::watched_file::WatchedFile;
 use crate::engine::once::lock;
 use crate::engine::score::{Scorer, without_run};
@@ -39,6 +40,7 @@ pub struct Judgement {
     pub fingerprint: Option<String>,
     /// Which of the program's fallbacks was judged, if one was.
     pub fallback: Option<usize>,
+    pub remarks: Remarks,
 }
 
 /// A task once its program has been read.
@@ -96,12 +98,16 @@ pub fn prepare<'a>(
     // A checker's failure to build is reported later, so that it does not hide a compile error.
     let store = ResultStore::open(engine, problem, &recipe, language);
     let stored = store.as_ref().ok().filter(|store| !store.is_empty());
-    if let Some(score) = stored.and_then(|store| recall(scorer(), scope, cases, store)) {
-        return Ok(Prepared::Done(judgement(Ok(score), &recipe, problem)));
+    if let Some((score, remarks)) = stored.and_then(|it| recall(engine, scorer(), scope, cases, it))
+    {
+        return Ok(Prepared::Done(judgement(Ok(score), remarks, &recipe, problem)));
     }
     let program = match engine.builder.build_for_cases(&recipe)? {
         Ok(program) => program,
-        Err(message) => return Ok(Prepared::Done(judgement(Err(message), &recipe, problem))),
+        Err(message) => {
+            let remarks = review::of_compile_error(engine, scope, &recipe, &message);
+            return Ok(Prepared::Done(judgement(Err(message), remarks, &recipe, problem)));
+        }
     };
     let (timeouts, earliest) = Default::default();
     let state = RunState { scorer: Some(scorer()), store: store?, timeouts, earliest };
@@ -121,11 +127,12 @@ pub fn prepare<'a>(
 /// The score, if every case that is not skipped has a stored result with the findings that are
 /// wanted. No build is then needed, which matters where a class's builds outgrow the cache.
 fn recall(
+    engine: &Engine,
     mut scorer: Scorer<'_>,
     scope: Scope<'_>,
     cases: &CaseLoader<'_>,
     store: &ResultStore,
-) -> Option<Score> {
+) -> Option<(Score, Remarks)> {
     let key = |index| cases.get(index).ok().map(|(_, key)| key);
     while let Some(index) = scorer.next_case() {
         scorer.record(index, labelled(store.cached(key(index)?)?, &scope.problem.cases[index]));
@@ -135,7 +142,9 @@ fn recall(
         let result = &mut score.cases[index];
         store.findings(key(index)?, result.verdict)?.get(&effort)?.clone().add_to(result);
     }
-    Some(score)
+    let review = Reviewer::new(engine, scope, store, cases, &score.cases).stored()?;
+    let remarks = review.add_to(&mut score.cases);
+    Some((score, remarks))
 }
 
 /// Names `result` after `case`. A stored result may have been another case's with equal content.
@@ -149,7 +158,12 @@ fn labelled(mut result: CaseResult, case: &Case) -> CaseResult {
     result
 }
 
-fn judgement(mut score: Result<Score, String>, recipe: &Recipe, problem: &Problem) -> Judgement {
+fn judgement(
+    mut score: Result<Score, String>,
+    remarks: Remarks,
+    recipe: &Recipe,
+    problem: &Problem,
+) -> Judgement {
     // A linter and a memory checker find other faults than the cases do, so each has room of its own.
     let (mut detailed, mut failed) = (HashMap::new(), HashSet::new());
     for (result, case) in score.iter_mut().flat_map(|score| &mut score.cases).zip(&problem.cases) {
@@ -165,7 +179,7 @@ fn judgement(mut score: Result<Score, String>, recipe: &Recipe, problem: &Proble
         let is_few = case.hidden || own_group.is_some();
         result.detail.take_if(|_| *count > if is_few { DETAILED_OTHERS } else { DETAILED_VISIBLE });
     }
-    Judgement { score, fingerprint: recipe.fingerprint.clone(), fallback: recipe.fallback }
+    Judgement { score, fingerprint: recipe.fingerprint.clone(), fallback: recipe.fallback, remarks }
 }
 
 impl TaskRun<'_> {
@@ -294,8 +308,11 @@ impl TaskRun<'_> {
                 findings.add_to(&mut score.cases[index]);
             }
         }
-        std::mem::take(&mut lock(&self.state).store).save(&self.engine.host.cache);
-        judgement(Ok(score), &self.recipe, self.scope.problem)
+        let store = std::mem::take(&mut lock(&self.state).store);
+        let reviewer = Reviewer::new(self.engine, self.scope, &store, self.cases, &score.cases);
+        store.save(&self.engine.host.cache);
+        let remarks = reviewer.review(self.subject()).add_to(&mut score.cases);
+        judgement(Ok(score), remarks, &self.recipe, self.scope.problem)
     }
 
     /// `result`, with the findings that every failure gets.
