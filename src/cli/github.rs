@@ -17,7 +17,7 @@ use crate::text;
 
 /// GitHub drops a larger summary altogether.
 const MAX_SUMMARY_BYTES: usize = 1 << 20;
-/// What GitHub keeps of a step's errors, and of each one's message.
+/// What GitHub keeps of a step's errors, of its warnings, and of each one's message.
 const MAX_ANNOTATIONS: usize = 10;
 const MAX_MESSAGE_CHARS: usize = 4000;
 
@@ -33,14 +33,18 @@ pub fn log(
         log += "::endgroup::\n";
     }
     log += &suspended(&screen.scores(report));
-    let mut commands = Vec::new();
-    for result in report.programs() {
-        let found = annotation::of(&result).into_iter().take(MAX_ANNOTATIONS);
-        commands.extend(found.map(|it| command(&it, &result)).enumerate());
+    for is_warning in [false, true] {
+        let mut commands = Vec::new();
+        for result in report.programs() {
+            let found =
+                annotation::of(&result).into_iter().filter(|it| it.is_warning == is_warning);
+            commands
+                .extend(found.take(MAX_ANNOTATIONS).map(|it| command(&it, &result)).enumerate());
+        }
+        // Every program gets its first annotation before any gets a second.
+        commands.sort_by_key(|(rank, _)| *rank);
+        log.extend(commands.into_iter().take(MAX_ANNOTATIONS).map(|(_, command)| command));
     }
-    // Every program gets its first annotation before any gets a second.
-    commands.sort_by_key(|(rank, _)| *rank);
-    log.extend(commands.into_iter().take(MAX_ANNOTATIONS).map(|(_, command)| command));
     log
 }
 
@@ -59,7 +63,8 @@ fn command(annotation: &Annotation, result: &ProgramResult) -> String {
         properties.extend(location.column.map(|column| format!(",col={column}")));
     }
     let message: String = annotation.message.chars().take(MAX_MESSAGE_CHARS).collect();
-    format!("::error {properties}::{}\n", escape_data(&message))
+    let level = if annotation.is_warning { "warning" } else { "error" };
+    format!("::{level} {properties}::{}\n", escape_data(&message))
 }
 
 /// The path, from the repository's top, of the file that a build of the program knew as `name`.

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::language::cargo;
 use crate::load::Course;
 use crate::model::Problem;
+use crate::report::wording;
 use crate::results::{ProgramResult, Shard, SourceText, StudentInfo};
 use crate::sandbox::Level;
 use crate::submission::{Program, ProgramKind, SourceFile};
@@ -125,8 +126,8 @@ impl<'a> ClassRun<'a> {
                 for text in [&mut result.message, &mut result.program].into_iter().flatten() {
                     *text = self.class.unpacker.relabel(text);
                 }
-                info.notes
-                    .extend(result.note.iter().map(|note| format!("{}: {note}", result.problem)));
+                let notes = result.note.clone().into_iter().chain(wording::luck(result));
+                info.notes.extend(notes.map(|note| format!("{}: {note}", result.problem)));
                 let Some(program) = result.judged.take() else { continue };
                 result.sources = source_texts(&program);
                 let files = program.files();

@@ -15,6 +15,8 @@ pub struct Annotation {
     pub message: String,
     /// Its file is as the compiler or the stack trace names it.
     pub location: Option<SourceLine>,
+    /// Whether it is about a likely bug, and not about a failure.
+    pub is_warning: bool,
 }
 
 /// How compilers begin an error, each tried only if those before it found none.
@@ -29,10 +31,35 @@ static ERROR_PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
     .map(|pattern| Regex::new(pattern).expect("the patterns are valid"))
 });
 
-/// The annotations for a result, the most important first. An accepted program has none.
+/// The annotations for a result, the most important first. An accepted program has only warnings.
 pub fn of(result: &Redacted<ProgramResult>) -> Vec<Annotation> {
-    let annotate =
-        |message, location| Annotation { title: wording::headline(result), message, location };
+    let warn = |message: &String, location| Annotation {
+        title: format!("{}: a likely bug", result.problem),
+        message: message.clone(),
+        location,
+        is_warning: true,
+    };
+    let mut annotations = errors(result);
+    if let Some(hint) = result.hint.as_ref().filter(|_| result.verdict != Verdict::Je) {
+        match annotations.first_mut() {
+            Some(first) if first.message.contains(&hint.text) => {}
+            // It comes first, since a host cuts a long message.
+            Some(first) => first.message = format!("Hint: {}\n{}", hint.text, first.message),
+            None => annotations.push(warn(&hint.text, None)),
+        }
+    }
+    annotations.extend(result.warnings.iter().map(|it| warn(&it.text, it.source.clone())));
+    annotations
+}
+
+fn errors(result: &Redacted<ProgramResult>) -> Vec<Annotation> {
+    let title = wording::headline(result);
+    let annotate = |message, location| Annotation {
+        title: title.clone(),
+        message,
+        location,
+        is_warning: false,
+    };
     let message = result.message.as_deref().unwrap_or_default();
     let mut annotations: Vec<_> = match result.verdict {
         Verdict::Ac => return Vec::new(),
@@ -52,7 +79,9 @@ pub fn of(result: &Redacted<ProgramResult>) -> Vec<Annotation> {
     annotations.dedup_by(|a, b| a.location == b.location);
     if annotations.is_empty() {
         let message = result.shown_failure().or(result.failures().next()).map(describe);
-        annotations.push(annotate(message.unwrap_or_else(|| plain::program(result)), None));
+        let unbuilt = result.is_unbuilt().then(|| result.trimmed_message().to_owned());
+        let message = message.or(unbuilt).unwrap_or_else(|| plain::program(result));
+        annotations.push(annotate(message, None));
     }
     annotations
 }

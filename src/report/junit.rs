@@ -31,6 +31,8 @@ struct TestCase {
     /// Jenkins shows the message first; GitLab shows the text alone.
     message: String,
     text: String,
+    /// What is said of the whole program, which one of its tests carries.
+    remarks: String,
 }
 
 pub fn write(to: &mut dyn Write, report: &Redacted<Report>) -> io::Result<()> {
@@ -78,6 +80,12 @@ impl TestSuite {
         ];
         let properties = properties.into_iter().filter_map(|(key, value)| Some((key, value?)));
         let mut tests: Vec<_> = result.cases.iter().map(TestCase::of_case).collect();
+        let shown = result.shown_failure().or(result.failures().next()).or(result.cases.first());
+        if let Some(test) =
+            tests.iter_mut().find(|it| shown.is_some_and(|case| case.name == it.name))
+        {
+            test.remarks = plain::remarks(result);
+        }
         // No tests would read as no failures.
         if tests.is_empty() {
             tests.push(TestCase::of_program(result));
@@ -102,7 +110,14 @@ impl TestCase {
         let is_explained = case.verdict.is_failure() && case.summary.is_some();
         let text = if is_explained { plain::case(case) } else { message.clone() };
         let seconds = case.cpu_ms.map(|ms| ms / 1000.0);
-        Self { name: case.name.clone(), seconds, verdict: case.verdict, message, text }
+        Self {
+            name: case.name.clone(),
+            seconds,
+            verdict: case.verdict,
+            message,
+            text,
+            remarks: String::new(),
+        }
     }
 
     fn of_program(result: &Redacted<ProgramResult>) -> Self {
@@ -112,6 +127,7 @@ impl TestCase {
             verdict: result.verdict,
             message: wording::outcome(result),
             text: plain::program(result),
+            remarks: String::new(),
         }
     }
 
@@ -124,7 +140,14 @@ impl TestCase {
         };
         let declared = solution.declared.as_deref().unwrap_or("nothing");
         let message = format!("declared {declared}, got {}", solution.result.verdict);
-        Self { name: solution.name.clone(), seconds: None, verdict, text: message.clone(), message }
+        Self {
+            name: solution.name.clone(),
+            seconds: None,
+            verdict,
+            text: message.clone(),
+            message,
+            remarks: String::new(),
+        }
     }
 
     fn of_findings(verification: &Verification, reveal: bool) -> Self {
@@ -137,7 +160,14 @@ impl TestCase {
         let errors: Vec<_> = errors.map(|finding| finding.message.as_str()).collect();
         let message = format!("{}; `judge verify` prints them", count(errors.len(), "error"));
         let text = if reveal { errors.join("\n") } else { message.clone() };
-        Self { name: "all checks".into(), seconds: None, verdict, message, text }
+        Self {
+            name: "all checks".into(),
+            seconds: None,
+            verdict,
+            message,
+            text,
+            remarks: String::new(),
+        }
     }
 
     /// The XML element that marks a test which did not pass.

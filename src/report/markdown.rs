@@ -40,7 +40,8 @@ fn run_blocks(report: &Redacted<Report>) -> Vec<String> {
         ])
     }));
     blocks.extend(total.caveats().map(|note| format!("\n{note}\n")));
-    for result in report.programs().filter(|result| result.verdict != Verdict::Ac) {
+    let is_plain = |it: &_| plain::remarks(it).is_empty();
+    for result in report.programs().filter(|it| it.verdict != Verdict::Ac || !is_plain(it)) {
         let heading = inline(&wording::headline(&result));
         blocks.push(format!("\n### {heading}\n\n{}", fenced(&plain::program(&result))));
     }
@@ -71,7 +72,7 @@ fn class_blocks(report: &Report) -> Vec<String> {
 
 fn cell(result: &ProgramResult) -> String {
     let score = result.score.map(|score| format!("{score} ")).unwrap_or_default();
-    let mark = if result.adjustment.is_some() { ", adjusted" } else { "" };
+    let mark = wording::mark(result).map(|mark| format!(", {mark}")).unwrap_or_default();
     format!("{score}{}{mark}", result.verdict)
 }
 

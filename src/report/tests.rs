@@ -63,6 +63,8 @@ fn result(student: &str, shape: &Shape, shown: &str, (secret, number): (&str, u3
     json!({
         "student": student, "problem": "p", "program": shown, "language": shown, "message": shown,
         "verdict": failed.unwrap_or("AC"), "score": score, "max_score": 100, "fingerprint": "same",
+        "hint": {"kind": "portability", "text": shown},
+        "warnings": [{"text": shown, "source": {"file": shown, "line": 1, "context": [[1, shown]]}}],
         "sources": [{"name": shown, "text": shown, "cut": false}],
         "groups": [{"name": "g", "score": score, "max_score": 100}],
         "cases": shape.iter().enumerate().map(case).collect::<Value>(),
@@ -210,6 +212,43 @@ fn a_page_shows_the_hint_the_dialogue_and_the_line_of_a_crash() {
     for part in ["Hint:</b> it", "Note:</b> it", "\"you\">it", "it:7:7", "aria-current=\"true\">it"]
     {
         assert!(page.contains(part), "no {part} in {page}");
+    }
+}
+
+/// All that a student may read of `result`, with the name of each writer.
+fn sent_of(result: Value) -> Vec<(&'static str, String)> {
+    let results = [result];
+    let mut texts = all_reports(report("T", json!([]), &results), false);
+    texts.extend(feedback(&report("T", json!([{"id": "ada"}]), &results), false));
+    let names = "json junit html csv markdown gradescope classroom50 annotations text page";
+    names.split(' ').zip(texts).filter(|(name, _)| !["json", "csv"].contains(name)).collect()
+}
+
+#[test]
+fn every_writer_gives_a_programs_hint_and_warnings_once() {
+    for verdict in ["AC", "WA", "CE"] {
+        let mut result = result("ada", &vec![(verdict, false)], "shown", ("", 2));
+        if verdict == "CE" {
+            (result["verdict"], result["cases"]) = ("CE".into(), json!([]));
+        }
+        result["hint"]["text"] = "Advice".into();
+        let source = json!({"file": "lucky.c", "line": 2, "context": [[2, "total++"]]});
+        result["warnings"] = json!([{"text": "Unset", "source": source}]);
+        for (writer, text) in sent_of(result) {
+            for part in ["Advice", "Unset", "lucky.c", "total++"] {
+                assert_eq!(text.matches(part).count(), 1, "{part} in {writer}: {text}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_hint_that_the_shown_case_gives_is_not_repeated() {
+    let mut result = result("ada", &vec![("WA", false)], "shown", ("", 2));
+    result["hint"]["text"] = "Advice".into();
+    result["cases"][0]["hint"] = result["hint"].clone();
+    for (writer, text) in sent_of(result) {
+        assert_eq!(text.matches("Advice").count(), 1, "{writer}: {text}");
     }
 }
 

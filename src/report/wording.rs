@@ -12,6 +12,7 @@ use crate::verdict::Verdict;
 pub const NOT_A_ZERO: &str = "The judge could not finish, so there is no score yet. This is not a \
     zero: show this to your instructor.";
 pub const HIDDEN_CASE: &str = "A hidden case shows its name and its verdict, and nothing else.";
+pub const WARNINGS: &str = "Warnings, which change no score";
 
 /// The points of several results together.
 #[derive(Debug, Clone, Copy)]
@@ -124,6 +125,19 @@ pub fn adjusted(result: &ProgramResult) -> Option<String> {
     Some(format!("The instructor set this score to {score}{instead}."))
 }
 
+/// A word for a table's cell whose score is not simply what the program earned.
+pub fn mark(result: &ProgramResult) -> Option<&'static str> {
+    let adjusted = result.adjustment.as_ref().map(|_| "adjusted");
+    adjusted.or(result.luck().map(|_| "by luck"))
+}
+
+/// What the instructor is told of a program that passes by luck.
+pub fn luck(result: &ProgramResult) -> Option<String> {
+    let place = result.luck()?.source.as_ref().map(|it| format!(" ({})", location(it)));
+    let place = place.unwrap_or_default();
+    Some(format!("passes by luck, as it reads an unset variable{place}; the score stands"))
+}
+
 /// What the instructor is told about a student's submission as a whole.
 pub fn student_notes(student: &StudentInfo) -> Vec<String> {
     let StudentInfo { notes, unmatched, .. } = student;
@@ -160,6 +174,13 @@ pub fn input_title(detail: &Detail) -> &'static str {
 pub fn location(source: &SourceLine) -> String {
     let column = source.column.map(|column| format!(":{column}")).unwrap_or_default();
     format!("{}:{}{column}", source.file, source.line)
+}
+
+/// The line that is meant, without its neighbours.
+pub fn line_alone(source: &SourceLine) -> SourceLine {
+    let mut alone = source.clone();
+    alone.context.retain(|(number, _)| *number == source.line);
+    alone
 }
 
 pub fn time(ms: f64) -> String {

@@ -60,6 +60,11 @@ impl Redacted<ProgramResult> {
             }
             _ => result.message.iter_mut().for_each(hide_home),
         }
+        result.hint.iter_mut().for_each(|hint| hide_home(&mut hint.text));
+        for warning in &mut result.warnings {
+            hide_home(&mut warning.text);
+            warning.source.iter_mut().for_each(|source| hide_home(&mut source.file));
+        }
         result.adjustment.iter_mut().for_each(|adjustment| adjustment.note.clear());
         result.program = result.program.map(|label| own_part(&label, result.student.as_deref()));
         for case in &mut result.cases {
@@ -72,6 +77,7 @@ impl Redacted<ProgramResult> {
             }
             (case.cached, case.judge_message) = (None, None);
             case.summary.iter_mut().for_each(hide_home);
+            case.hint.iter_mut().for_each(|hint| hide_home(&mut hint.text));
             if let Some(detail) = &mut case.detail {
                 detail.input_path = None;
                 let stderr = detail.stderr.iter_mut().flat_map(|stderr| &mut stderr.lines);

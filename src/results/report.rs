@@ -165,6 +165,17 @@ impl ProgramResult {
         self.failures().find(|case| case.detail.is_some())
     }
 
+    /// The hint on the whole program, unless the shown failure gives it, or there is no verdict yet.
+    pub fn own_hint(&self) -> Option<&Hint> {
+        let given = self.shown_failure().and_then(|case| case.hint.as_ref());
+        self.hint.as_ref().filter(|&hint| self.verdict != Verdict::Je && given != Some(hint))
+    }
+
+    /// The warning about an unset variable on which a passed case rests, if there is one.
+    pub fn luck(&self) -> Option<&Warning> {
+        self.warnings.iter().find(|warning| warning.passes_by_luck)
+    }
+
     /// The verdict of the first failure, if every failure is hidden and nothing may be said of any.
     pub fn only_hidden_failure(&self) -> Option<Verdict> {
         let first = self.failures().next().filter(|_| self.verdict != Verdict::Je)?;

@@ -28,14 +28,17 @@ impl<'a> ProgramView<'a> {
         Self { result, name: problem.map_or(&result.problem, |problem| &problem.name) }
     }
 
+    /// The failures that have details, beginning with the one that every writer shows.
     fn detailed_failures(&self) -> impl Iterator<Item = (&CaseResult, &Detail)> {
-        self.result.failures().filter_map(|case| Some((case, case.detail.as_deref()?)))
+        let shown = self.result.shown_failure();
+        let others = self.result.failures().filter(move |&case| Some(case) != shown);
+        shown.into_iter().chain(others).filter_map(|case| Some((case, case.detail.as_deref()?)))
     }
 
     /// Each case with its hint, unless a hint of that kind is already on the page.
     fn cases(&self) -> impl Iterator<Item = (&CaseResult, Option<&Hint>)> {
         let given = self.detailed_failures().filter_map(|(case, _)| case.hint.as_ref());
-        let mut kinds: HashSet<_> = given.map(|hint| hint.kind).collect();
+        let mut kinds: HashSet<_> = given.chain(&self.result.hint).map(|hint| hint.kind).collect();
         let cases = self.result.cases.iter();
         cases.map(move |case| (case, case.hint.as_ref().filter(|hint| kinds.insert(hint.kind))))
     }

@@ -30,7 +30,7 @@ pub fn of(result: &Redacted<ProgramResult>) -> Vec<ScoredTest> {
         score: score.get(),
         max_score: max_score.get(),
         passed: cases.iter().all(|case| case.verdict == Verdict::Ac),
-        output: describe(cases),
+        output: describe(cases, result.shown_failure()),
     };
     let cases_of = |group: Option<&GroupResult>| -> Vec<_> {
         result.cases.iter().filter(|case| result.group_of(case) == group).collect()
@@ -65,10 +65,20 @@ pub fn of(result: &Redacted<ProgramResult>) -> Vec<ScoredTest> {
     };
     let is_sum =
         adds_up_to(score, |test| test.score) && adds_up_to(result.max_score, |test| test.max_score);
-    if is_sum { tests } else { whole() }
+    if !is_sum {
+        return whole();
+    }
+    let remarks = plain::remarks(result);
+    // A student opens the first test that failed.
+    if let Some(test) = tests.iter_mut().min_by_key(|it| it.passed).filter(|_| !remarks.is_empty())
+    {
+        test.output += &format!("\n{remarks}");
+    }
+    tests
 }
 
-fn describe(cases: &[&CaseResult]) -> String {
+/// One failure is shown in full: `preferred`, if it is among the `cases`.
+fn describe(cases: &[&CaseResult], preferred: Option<&CaseResult>) -> String {
     let failed: Vec<_> = cases.iter().filter(|case| case.verdict != Verdict::Ac).collect();
     let mut output = wording::passed(cases.iter().copied()) + "\n";
     for case in failed.iter().take(MAX_LISTED_CASES) {
@@ -77,7 +87,8 @@ fn describe(cases: &[&CaseResult]) -> String {
     if failed.len() > MAX_LISTED_CASES {
         output += &format!("and {} more\n", failed.len() - MAX_LISTED_CASES);
     }
-    if let Some(case) = failed.iter().find(|case| case.detail.is_some()) {
+    let detailed = cases.iter().filter(|case| case.verdict != Verdict::Ac && case.detail.is_some());
+    if let Some(case) = detailed.min_by_key(|&&case| Some(case) != preferred) {
         output += &format!("\n{}", plain::case(case));
     }
     output

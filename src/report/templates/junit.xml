@@ -10,8 +10,13 @@
     {%- for test in suite.tests %}
     <testcase classname="{{ suite.name }}" name="{{ test.name }}"
       {%- if let Some(seconds) = test.seconds %} time="{{ "{:.3}"|format(seconds) }}"{% endif %}
-      {%- if let Some(element) = test.element() %}>
+      {%- if test.element().is_some() || !test.remarks.is_empty() %}>
+      {%- if let Some(element) = test.element() %}
       <{{ element }} type="{{ test.verdict }}" message="{{ test.message }}">{{ test.text }}</{{ element }}>
+      {%- endif %}
+      {%- if !test.remarks.is_empty() %}
+      <system-out>{{ test.remarks }}</system-out>
+      {%- endif %}
     </testcase>
       {%- else %}/>{% endif %}
     {%- endfor %}

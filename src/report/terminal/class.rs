@@ -118,7 +118,7 @@ fn score_column(problem: &str, results: &[Option<&ProgramResult>]) -> GradeColum
     let points = |result: &ProgramResult| wording::score_or_blank(result.score);
     let digits = results.iter().flatten().map(|result| points(result).len()).max().unwrap_or(0);
     let cell = |result: &ProgramResult| {
-        let mark = if result.adjustment.is_some() { " adjusted" } else { "" };
+        let mark = wording::mark(result).map(|mark| format!(" {mark}")).unwrap_or_default();
         let text = format!("{:>digits$} {}{mark}", points(result), result.verdict);
         Styled::new(text, style::verdict(result.verdict))
     };

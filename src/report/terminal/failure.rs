@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use anstyle::Style;
+
 use super::page::expand_tabs;
 use super::style::{self, ACCENT, BAD, BOLD, DIM, PLAIN};
 use super::{Page, Styled, diff};
@@ -156,19 +158,24 @@ fn write_dialogue(page: &mut Page, dialogue: &Dialogue) {
 
 fn write_source(page: &mut Page, title: &str, source: &SourceLine) {
     write_title(page, title, &wording::location(source));
+    write_lines(page, source, BAD);
+}
+
+/// Writes lines of code, and points in `colour` at the one that is meant.
+pub(super) fn write_lines(page: &mut Page, source: &SourceLine, colour: Style) {
     let digits = source.context.last().map_or(0, |(number, _)| number.to_string().len());
     for (number, code) in &source.context {
-        let is_crash_line = *number == source.line;
-        let (sign, style) = if is_crash_line { (">", BAD.bold()) } else { (" ", DIM) };
+        let is_meant = *number == source.line;
+        let (sign, style) = if is_meant { (">", colour.bold()) } else { (" ", DIM) };
         let margin = Styled::new(format!("  {sign} {number:>digits$}"), style).and(" │ ", DIM);
-        let style = if is_crash_line { BOLD } else { PLAIN };
+        let style = if is_meant { BOLD } else { PLAIN };
         page.line(margin.and(expand_tabs(code), style).cut(page.width()));
-        if let Some(column) = source.column.filter(|_| is_crash_line) {
+        if let Some(column) = source.column.filter(|_| is_meant) {
             let before: String = code.chars().take(column.saturating_sub(1) as usize).collect();
             let margin = Styled::new(format!("    {:digits$} │ ", ""), DIM);
             let caret_offset = margin.width() + Styled::from(expand_tabs(&before)).width();
             if caret_offset < page.width() {
-                page.line(margin.pad(caret_offset).and("^", BAD.bold()));
+                page.line(margin.pad(caret_offset).and("^", colour.bold()));
             }
         }
     }
@@ -210,7 +217,8 @@ fn write_others(page: &mut Page, result: &ProgramResult, shown: Option<&CaseResu
     let names: Vec<_> = listed.iter().map(name).collect();
     let name_width = names.iter().map(Styled::width).max().unwrap_or(0);
     let shown_hint = shown.and_then(|case| case.hint.as_ref());
-    let mut hinted: HashSet<_> = shown_hint.iter().map(|hint| hint.kind).collect();
+    let mut hinted: HashSet<_> =
+        shown_hint.into_iter().chain(&result.hint).map(|hint| hint.kind).collect();
     for (case, name) in listed.iter().zip(names) {
         let label = verdict_label(case).join(&name.pad(name_width + 2));
         let indent = Styled::default().pad(label.width());

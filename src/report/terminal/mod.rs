@@ -7,6 +7,7 @@ pub(super) mod failure;
 mod markdown;
 mod page;
 mod program;
+pub(super) mod remarks;
 pub mod style;
 mod styled;
 #[cfg(test)]

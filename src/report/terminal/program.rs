@@ -4,7 +4,7 @@ use super::cases::{self, badge};
 use super::failure::{self, RerunCommand};
 use super::page::expand_tabs;
 use super::style::{self, BAD, BOLD, DIM, GOOD, PLAIN, WARNING};
-use super::{Align, Page, Screen, Styled, Table};
+use super::{Align, Page, Screen, Styled, Table, remarks};
 use crate::report::wording::{self, Total};
 use crate::results::{CaseResult, ProgramResult, Redacted, Report};
 use crate::text::count;
@@ -59,6 +59,7 @@ impl Screen {
     pub fn failure(&self, result: &Redacted<ProgramResult>, rerun: Option<RerunCommand>) -> String {
         let mut page = self.page();
         failure::write_all(&mut page, result, rerun);
+        remarks::write(&mut page, result);
         page.finish()
     }
 }
@@ -86,6 +87,7 @@ fn write(page: &mut Page, result: &ProgramResult, rerun: Option<RerunCommand>) {
     }
     failure::write_all(page, result, rerun);
     write_message(page, result);
+    remarks::write(page, result);
     write_groups(page, result);
     page.blank_line();
     write_outcome(page, result);
