@@ -1,5 +1,6 @@
 //! Says why a case failed: chooses the diagnosis for each failure, and how much to spend on it.
 
+mod bugs;
 mod crash;
 mod failed_run;
 mod limits;
@@ -125,12 +126,13 @@ impl Explain for Explainer {
         }
     }
 
-    fn review(&self, _subject: Subject, _cases: Judged) -> Review {
-        Review::default()
+    fn review(&self, subject: Subject, cases: Judged) -> Review {
+        bugs::review(subject, cases, self.thorough, self.reveal)
     }
 
-    fn unbuilt(&self, _engine: &Engine, _of: Scope, _recipe: &Recipe, _message: &str) -> Remarks {
-        Remarks::default()
+    fn unbuilt(&self, engine: &Engine, of: Scope, recipe: &Recipe, message: &str) -> Remarks {
+        let hint = bugs::strict_optimiser(engine, of, recipe, message, self.thorough);
+        Remarks { hint, ..Remarks::default() }
     }
 
     fn settings(&self) -> String {

@@ -7,6 +7,7 @@ mod builtin;
 mod c;
 pub mod cargo;
 mod definition;
+pub mod fill;
 mod flags;
 mod go;
 mod go_source;
@@ -26,6 +27,7 @@ mod template;
 mod terminal;
 mod tool;
 pub mod trace;
+pub mod warnings;
 
 pub use builtin::{
     CARGO_LANGUAGE, DEFAULT_STARTER, REFERENCES, dialect, id_for_alias, is_conventional_entry,

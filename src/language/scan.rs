@@ -2,6 +2,7 @@
 
 mod code;
 mod hollow;
+mod locals;
 mod outline;
 mod uses;
 mod variables;
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 pub use code::{Syntax, code_tokens};
 pub use hollow::{Hollow, hollowed};
+pub use locals::{Local, unset_locals};
 pub use outline::{Item, Kind, outermost, outline};
 pub use uses::uses_of;
 

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use super::recipe::Sources;
 use super::runnable::Build;
 use super::stage::{EXE, Staged};
+use super::warnings::run_warned;
 use crate::engine::cache::THIS_JUDGE;
 use crate::engine::host::Host;
 use crate::engine::{Key, describe, transient};
@@ -60,13 +61,18 @@ pub fn compile_sources(
         return write_files(staged, folder).map(Ok);
     }
     let values = staged.values(language, None);
+    // A course's own flags come later, so that its `-Wno-format` holds.
+    let mut warning = language.clone();
+    warning.flags.splice(..0, language.warning_flags().iter().map(|&flag| flag.into()));
     let mut failures = Vec::new();
     for command in [&language.build, &language.fallback].into_iter().filter(|it| !it.is_empty()) {
         let mut job = toolchain.command(language, command, &values, host.options.build_limits());
         job.readable.extend(readable.clone());
         job.files = [&staged.contents(), files].concat();
-        let (stdout, finished) = run_build(host, job)?;
+        let warned = toolchain.command(&warning, command, &values, job.limits).argv;
+        let (stdout, finished, said) = run_warned(host, job, warned)?;
         let Some(message) = compile_error(host, &finished.execution, &stdout, staged)? else {
+            host.cache.log_build(folder, &said);
             return save(language, &finished, folder);
         };
         failures.push(message);

@@ -101,10 +101,13 @@ pub fn build(host: &Host, make: &Make, folder: &Path) -> Result<Build<()>> {
     }
     let mut job =
         Job { files: staged.contents(), ..toolchain.job(argv, host.options.build_limits()) };
-    let run = |job: &Job<'_>, folder: &Path| {
+    let run = |job: &Job<'_>, to: &Path| {
         let (stdout, finished) = run_build(host, job.clone())?;
+        if to == folder {
+            host.cache.log_build(folder, &String::from_utf8_lossy(&finished.execution.stderr));
+        }
         let error = compile_error(host, &finished.execution, &stdout, staged)?;
-        finished.save(Path::new("."), folder).map(|()| error)
+        finished.save(Path::new("."), to).map(|()| error)
     };
     let mut error = run(&job, folder)?;
     if is_cmake {

@@ -22,7 +22,9 @@ mod stage;
 mod toolchain;
 mod trial;
 mod unit;
+mod variant;
 mod warm;
+mod warnings;
 
 pub use blank::StudentFile;
 pub use builder::Builder;

@@ -127,6 +127,9 @@ impl Builder {
             return Ok(Err(message));
         }
         finished.save(Path::new("."), folder)?;
+        // A command may send the compiler's words to either stream.
+        let said = [&finished.execution.stderr[..], &stdout].concat();
+        self.host.cache.log_build(folder, &String::from_utf8_lossy(&said));
         let Some(name) = executable(&build.run).filter(|name| !folder.join(name).is_file()) else {
             return Ok(Ok(()));
         };

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::builder::Builder;
-use super::compile::{build_once, run_build, whole_compile_error, write_file};
+use super::compile::{build_once, whole_compile_error, write_file};
 use super::recipe::{BuiltSuite, Recipe, Steps, Tested};
 use super::runnable::{Build, Runnable, Start};
 use super::stage::{Staged, read_all};
 use super::toolchain::Toolchain;
+use super::warnings::{run_warned, warned_unit};
 use super::{cargo, compile};
 use crate::engine::{Key, OnceMap};
 use crate::error::{At, Error, Result};
@@ -242,8 +243,8 @@ impl Workshop for UnitShop<'_> {
     fn build(&self, job: Job<'_>, kept: &[&str]) -> Result<Built> {
         let host = &*self.builder.host;
         let tools = (host.sandbox.level(), &self.tested.toolchain);
-        let mut key =
-            Key::new("unit build").value((tools, &job.argv, &job.env, &job.readable, kept));
+        let warned = warned_unit(self.language, &job.argv);
+        let mut key = Key::new("unit build").value((tools, &warned, &job.env, &job.readable, kept));
         for (name, content) in &job.files {
             key = match content {
                 Content::Bytes(bytes) => key.value(name).bytes(bytes),
@@ -253,12 +254,13 @@ impl Workshop for UnitShop<'_> {
         }
         let key = key.finish();
         let compile = |folder: &Path| {
-            let (stdout, finished) = run_build(host, job)?;
+            let (stdout, finished, warnings) = run_warned(host, job, warned)?;
             let run = &finished.execution;
             let said = if run.stderr.trim_ascii().is_empty() { &stdout[..] } else { &[] };
             if let Some(message) = whole_compile_error(host, run, said, &self.tested.staged)? {
                 return Ok(Err(message));
             }
+            host.cache.log_build(folder, &warnings);
             kept.iter().try_for_each(|name| keep(&finished, Path::new(name), folder)).map(Ok)
         };
         self.builder.folders.get(key.clone(), || build_once(host, &key, compile))

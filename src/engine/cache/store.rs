@@ -4,7 +4,7 @@
 
 use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::{Duration, SystemTime};
@@ -17,9 +17,14 @@ use super::Key;
 use super::upkeep::{BUILDS, RESULTS, SCRATCH, Upkeep, on_disk};
 use crate::disk;
 use crate::error::{At, Error, Result};
+use crate::text;
 use crate::units::{GIB, parse_size};
 
 const DEFAULT_LIMIT: u64 = 2 * GIB;
+
+/// The file of a build's entry that holds the compiler's words, and how many characters of them.
+const LOG: &str = "log";
+const MAX_LOG_CHARS: usize = 128 * 1024;
 
 /// A use is noted in an entry's time stamp no more often than this.
 const TOUCH_INTERVAL: Duration = Duration::from_secs(3600);
@@ -152,6 +157,22 @@ impl Cache {
             Some(folder) => Ok(folder),
             None => self.store_build(key, |folder| fill(folder).map(Ok))?.map_err(Error::new),
         }
+    }
+
+    /// Keeps the start of what the compiler said beside the `folder` of a build that is being
+    /// stored, where no program gets it. Without it, a build only lacks its warnings.
+    pub fn log_build(&self, folder: &Path, said: &str) {
+        let mut options = File::options();
+        let options = options.write(true).create(true).truncate(true).mode(0o600);
+        if !said.is_empty()
+            && let Ok(mut file) = options.open(folder.with_file_name(LOG))
+        {
+            let _ = self.write_entry(&mut file, &text::shorten(said, MAX_LOG_CHARS));
+        }
+    }
+
+    pub fn log_of_build(&self, folder: &Path) -> Option<String> {
+        read_entry(&folder.with_file_name(LOG))
     }
 
     fn write_entry(&self, file: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {

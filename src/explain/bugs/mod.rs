@@ -1,0 +1,41 @@
+//! Likely bugs in C and C++: what the compiler warns of, and what unset variables decide.
+
+mod compiler;
+mod trial;
+mod unset;
+
+use crate::engine::{Judged, Remarks, Review, Subject};
+use crate::language::warnings::Likelihood;
+use crate::results::Warning;
+use crate::text::shorten;
+pub use compiler::strict_optimiser;
+
+/// A student reads a few warnings, and skips a page of them.
+const MAX_WARNINGS: usize = 3;
+const MAX_QUOTED_CHARS: usize = 200;
+
+/// The warnings on a program, and the hints on the cases that an unset variable fails.
+pub fn review(subject: Subject, cases: Judged, thorough: bool, reveal: bool) -> Review {
+    if !subject.program.language().is_some_and(|it| it.is_c_family()) {
+        return Review::default();
+    }
+    let files = subject.recipe.student_files();
+    let mut found = compiler::warnings(subject, &files);
+    let named: Vec<_> = found.iter().filter_map(|(it, _)| it.unset.as_deref()).collect();
+    let proof = unset::Inquiry { subject, cases, files: &files, named: &named, thorough, reveal };
+    let proof = proof.hold();
+    let fails = cases.results.iter().any(|it| it.verdict.is_failure());
+    found.retain(|(warning, _)| match &warning.unset {
+        Some(name) if proof.warnings.iter().any(|it| it.0 == *name) => false,
+        Some(name) if proof.cleared.contains(name) => warning.likelihood == Likelihood::High,
+        _ => fails || warning.likelihood == Likelihood::High,
+    });
+    let of_compiler = found.into_iter().map(|(it, source)| Warning {
+        text: format!("{} The compiler says: {}", it.meaning, shorten(&it.words, MAX_QUOTED_CHARS)),
+        source: Some(source),
+        passes_by_luck: false,
+    });
+    let proved = proof.warnings.into_iter().map(|it| it.1);
+    let warnings = proved.chain(of_compiler).take(MAX_WARNINGS).collect();
+    Review { remarks: Remarks { hint: None, warnings }, cases: proof.hints }
+}

@@ -1,0 +1,216 @@
+//! Says which cases fail, and which pass by luck, because of a variable that was never set.
+
+use std::time::Duration;
+
+use super::trial::{Finding, Outcome, Trial};
+use crate::engine::{Findings, Judged, StudentFile, Subject};
+use crate::language::fill::{Filling, filled};
+use crate::language::scan::{Local, unset_locals};
+use crate::results::{CaseResult, Hint, HintKind, SourceLine, Warning};
+use crate::verdict::Verdict;
+
+/// No further case is tried for luck once the runs have taken this long: in a class, and for one
+/// student. A proof that has begun may take two time limits more.
+const ALLOWANCES: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(1)];
+/// A trial takes about this many times as long as its case, since its runs are not optimised.
+const COST_OF_A_TRIAL: u32 = 6;
+
+/// A program, and what is known of it before its variables are put on trial.
+pub struct Inquiry<'a> {
+    pub subject: Subject<'a>,
+    pub cases: Judged<'a>,
+    pub files: &'a [StudentFile],
+    /// The variables that the compiler warns of.
+    pub named: &'a [&'a str],
+    /// Whether there is a trial even without a suspicion.
+    pub thorough: bool,
+    pub reveal: bool,
+}
+
+/// What the runs have proved.
+#[derive(Default)]
+pub struct Proof {
+    pub hints: Vec<(usize, Findings)>,
+    /// Each with the name of its variable.
+    pub warnings: Vec<(String, Warning)>,
+    /// The variables whose value changes no answer, if every case was tried.
+    pub cleared: Vec<String>,
+}
+
+struct Variable<'a> {
+    file: &'a StudentFile,
+    local: Local,
+}
+
+impl Inquiry<'_> {
+    pub fn hold(&self) -> Proof {
+        self.try_variables().unwrap_or_default()
+    }
+
+    fn try_variables(&self) -> Option<Proof> {
+        let Subject { engine, problem, recipe, .. } = self.subject;
+        let variables = self.variables();
+        let is_suspect = self.suspects(&variables.first()?.local);
+        // Unit tests are linked anew, which is too slow to do on the off chance.
+        if !is_suspect && !(self.thorough && recipe.tested.is_none()) {
+            return None;
+        }
+        let texts = self.files.iter().filter_map(|file| {
+            let own = variables.iter().enumerate().filter(|(_, it)| std::ptr::eq(it.file, file));
+            let own: Vec<_> = own.map(|(index, it)| (index, &it.local)).collect();
+            (!own.is_empty()).then(|| (file, filled(&file.text, own)))
+        });
+        let recipe = &engine.builder.filled(recipe, &Vec::from_iter(texts))?;
+        let program = &*engine.builder.build_for_cases(recipe).ok()?.ok()?;
+        let allowance = ALLOWANCES[usize::from(self.thorough)];
+        let limit = allowance + 2 * problem.limits.time;
+        let trial = Trial::new(Subject { recipe, program, ..self.subject }, variables.len(), limit);
+        Some(self.try_cases(trial, &variables, allowance, is_suspect))
+    }
+
+    /// The variables that have no value at first, the suspects before the others.
+    fn variables(&self) -> Vec<Variable<'_>> {
+        let (language, recipe) = (self.subject.program.language(), self.subject.recipe);
+        // A change in a header would have all the unit tests compiled again.
+        let is_shared = |file: &StudentFile| {
+            recipe.tested.is_some() && language.is_some_and(|it| it.is_header(&file.built_as))
+        };
+        let mut variables = Vec::new();
+        for file in self.files.iter().filter(|file| !is_shared(file)) {
+            variables
+                .extend(unset_locals(&file.text).into_iter().map(|local| Variable { file, local }));
+        }
+        variables.sort_by_key(|it| !self.suspects(&it.local));
+        variables
+    }
+
+    fn suspects(&self, local: &Local) -> bool {
+        let is_named = |name: &&str| name.split(['.', '[']).next() == Some(&local.name);
+        local.is_read_early || self.named.iter().any(is_named)
+    }
+
+    fn try_cases(
+        &self,
+        mut trial: Trial,
+        variables: &[Variable],
+        allowance: Duration,
+        is_suspect: bool,
+    ) -> Proof {
+        let Self { cases, subject, .. } = *self;
+        let is_shown = |it: &CaseResult| it.verdict.is_failure() && (!it.hidden || self.reveal);
+        let has_run = |&(index, it): &(usize, &CaseResult)| {
+            !matches!(it.verdict, Verdict::Skip | Verdict::Je | Verdict::Ce)
+                && !subject.problem.cases[index].test.is_derived()
+        };
+        let mut order: Vec<_> = cases.results.iter().enumerate().filter(has_run).collect();
+        order.sort_by_key(|(_, it)| (!is_shown(it), it.verdict.is_failure(), it.hidden));
+        let cleared = variables.iter().map(|it| it.local.name.clone()).collect();
+        let (mut proof, mut explains_all) = (Proof { cleared, ..Proof::default() }, true);
+        let (mut luck, mut failure) = (None, None);
+        for (index, result) in order {
+            let may_hint = explains_all && is_shown(result);
+            let has_passed = !result.verdict.is_failure();
+            let cpu = Duration::from_secs_f64(result.cpu_ms.unwrap_or_default() / 1000.0);
+            let cost = cpu * COST_OF_A_TRIAL;
+            let is_news = luck.is_none() && (has_passed || failure.is_none());
+            let is_worth_it = (may_hint && (is_suspect || cost < allowance))
+                || (is_news && trial.spent + cost < allowance);
+            let test = cases.test(index).filter(|_| is_worth_it);
+            let finding = test.map_or(Finding::Unknown, |test| trial.examine(test));
+            proof.cleared.retain(|_| matches!(finding, Finding::Steady));
+            let mut hint = None;
+            if let Finding::Depends { variable, outcomes } = finding {
+                let variable = &variables[variable];
+                (if has_passed { &mut luck } else { &mut failure })
+                    .get_or_insert((variable, result));
+                let is_cause = may_hint && self.is_cause(&mut trial, index, variable, &outcomes);
+                hint = is_cause.then(|| (index, variable.findings()));
+            }
+            explains_all &= hint.is_some() || !is_shown(result);
+            proof.hints.extend(hint);
+        }
+        proof.hints.retain(|_| explains_all);
+        let is_said = |it: &Variable| luck.is_some_and(|(lucky, _)| std::ptr::eq(lucky, it));
+        let failure = failure.filter(|(it, _)| proof.hints.is_empty() && !is_said(it));
+        let warn = |(it, case): (&Variable, _)| (it.local.name.clone(), it.warning(case));
+        proof.warnings = luck.into_iter().chain(failure).map(warn).collect();
+        proof
+    }
+
+    /// Whether a failure that depends on `variable` is also due to it, and not to another mistake.
+    fn is_cause(
+        &self,
+        trial: &mut Trial,
+        index: usize,
+        variable: &Variable,
+        outcomes: &[Outcome; 2],
+    ) -> bool {
+        use HintKind::{NoOutput, OffByOne, Overflow, Truncated};
+        let (Some(test), result) = (self.cases.test(index), &self.cases.results[index]) else {
+            return false;
+        };
+        if outcomes.iter().any(|it| it.verdict == Verdict::Ac) {
+            return true;
+        }
+        let Some(with_zero) = trial.run(test, &Filling::all(0)) else { return false };
+        let [one, other] = outcomes;
+        // Another hint has shown that the values are right, or names the line of a crash.
+        let kind = result.hint.as_ref().map(|hint| hint.kind);
+        let is_open = matches!(kind, None | Some(NoOutput | OffByOne | Overflow | Truncated));
+        let moves_first_mistake = test.expect.check.comparison().is_none()
+            || (one.verdict, &one.summary) != (other.verdict, &other.summary);
+        let began_right = || {
+            variable.local.is_a_total
+                && Outcome::of(self.subject, test).is_none_or(|(real, _)| real == with_zero)
+        };
+        with_zero.verdict == Verdict::Ac
+            || (result.verdict == Verdict::Wa && is_open && moves_first_mistake && !began_right())
+    }
+}
+
+impl Variable<'_> {
+    fn source(&self) -> Option<SourceLine> {
+        SourceLine::at(&self.file.name, &self.file.text, self.local.line, None)
+    }
+
+    /// The name, and what is wrong with it.
+    fn fault(&self) -> String {
+        let Local { name, line, dimensions, .. } = &self.local;
+        let what = if *dimensions > 0 { "a part of " } else { "" };
+        format!("{what}`{name}` (line {line} of {}) is used before it has a value", self.file.name)
+    }
+
+    fn remedy(&self) -> &'static str {
+        match self.local {
+            Local { is_a_total: true, dimensions: 0, .. } => "Start it at 0.",
+            Local { dimensions: 1.., is_a_total: true, .. } => "Start every element at 0.",
+            Local { dimensions: 1.., .. } => {
+                "Use only the elements that you have set, and end a text with '\\0'."
+            }
+            Local { is_lent: true, is_read_early: false, .. } => {
+                "Check that the call that should set it, such as a read, really does."
+            }
+            _ => "Give it a value on every path that leads to its use.",
+        }
+    }
+
+    fn findings(&self) -> Findings {
+        let text = format!("Your answer depends on chance: {}. {}", self.fault(), self.remedy());
+        let hint = Some(Hint { kind: HintKind::Uninitialised, text });
+        Findings { hint, source: self.source(), ..Findings::default() }
+    }
+
+    fn warning(&self, case: &CaseResult) -> Warning {
+        let name = if case.hidden { "a hidden case".into() } else { format!("case {}", case.name) };
+        let (fault, remedy, passes_by_luck) =
+            (self.fault(), self.remedy(), !case.verdict.is_failure());
+        let text = match passes_by_luck {
+            true => format!(
+                "Your program passes {name} only by luck: {fault}, and with another value in it the \
+                 case fails. {remedy}"
+            ),
+            false => format!("On {name}, your answer depends on chance: {fault}. {remedy}"),
+        };
+        Warning { text, source: self.source(), passes_by_luck }
+    }
+}
