@@ -1,5 +1,6 @@
 //! Decides whether an output is right: by comparing it, or from a checker program's reply.
 
+pub mod citation;
 mod comparison;
 mod cursor;
 mod difference;

@@ -12,7 +12,7 @@ use crate::grading::{
 };
 use crate::load::Course;
 use crate::report::overwrite::Inputs;
-use crate::text;
+use crate::{stress, text};
 
 /// Grade a class, and write its gradebook and feedback
 #[derive(Debug, clap::Args)]
@@ -30,6 +30,9 @@ pub struct GradeArgs {
     /// Grade only share K of N, for `judge merge` to join
     #[arg(long, value_name = "K/N")]
     shard: Option<Share>,
+    /// Add a small failing input to the feedback on each program that fails
+    #[arg(long)]
+    shrink: bool,
     #[command(flatten)]
     results: Results,
     #[command(flatten)]
@@ -65,16 +68,33 @@ pub fn grade(args: &GradeArgs, global: &Global) -> Result<Outcome> {
     let grader = run.open_grader()?;
     console::tell(&format!("{}\n", text::safe(&run.describe())));
     let explainer = Explainer::for_class(publishing.reveal);
-    let published = run.grade(&grader, |entries| {
-        let results = progress::judge(&grader, entries, &explainer);
+    let mut published = run.grade(&grader, |entries| {
+        let mut results = progress::judge(&grader, entries, &explainer);
         // A shard's count would be wrong for the class.
         if args.shard.is_none() {
             progress::with_status("trying more lenient comparisons", |_| {
                 grader.advise(entries, &results)
             });
         }
+        if args.shrink {
+            grader.warn(progress::with_bar(0, "programs shrunk", |bar| {
+                let advance = |programs| {
+                    bar.set_length(programs as u64);
+                    bar.inc(1);
+                };
+                let (engine, reveal) = (&grader.engine, publishing.reveal);
+                stress::shrink_failures(engine, entries, &mut results, reveal, &advance)
+            }));
+        }
         results
     })?;
+    if args.shrink {
+        let results = &published.report.results;
+        let failing = results.iter().filter(|it| it.failures().next().is_some()).count();
+        let found = results.iter().filter(|it| it.shrunk.is_some()).count();
+        let failing = text::count(failing, "failing program");
+        published.summary.insert(0, format!("Found a small input for {found} of {failing}."));
+    }
     args.results.print(published, global.format)
 }
 

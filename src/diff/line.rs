@@ -36,10 +36,13 @@ impl Line {
         self.spans.iter().map(|span| span.text.as_str()).collect()
     }
 
-    /// The part around the first difference that fits in `columns`.
+    /// The whole line if it fits in `columns`, or else the part around its first difference.
     ///
-    /// Two lines that agree up to their focus are cut at the same place, so they stay aligned.
+    /// Two long lines that agree up to their focus are cut at the same place, so they stay aligned.
     pub fn fit(&self, columns: usize) -> Self {
+        if self.text().width() <= columns {
+            return self.clone();
+        }
         let cells: Vec<(&str, &Span)> = (self.spans.iter())
             .flat_map(|span| span.text.split_inclusive(|_| true).map(move |cell| (cell, span)))
             .collect();

@@ -20,6 +20,7 @@ pub use once::{OnceMap, lock};
 pub use options::Options;
 pub use parts::Engine;
 pub use run::{Attempt, CheckerCall, Effort, Explain, Findings, Runner, Scope, Subject};
+pub use run::{CaseLoader, ResultStore};
 pub use run::{Judged, Remarks, Review};
 pub use run::{Judgement, Progress, TIMEOUTS_SHARE, Task, judge, list_tests, load_test, tools};
 pub use score::{GroupOutcome, Score, group_outcomes, total};

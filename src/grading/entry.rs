@@ -188,6 +188,7 @@ impl<'a> Entry<'a> {
             message,
             hint: remarks.hint,
             warnings: remarks.warnings,
+            shrunk: None,
             review,
             missing_library,
             limits: Some(AppliedLimits {

@@ -33,7 +33,7 @@ pub struct Grader {
     course: Course,
     /// What judging has shown to be wrong with each problem's reference, by the problem's id.
     warnings: Mutex<BTreeMap<String, String>>,
-    /// The lines of `[check]` that would accept much of the class.
+    /// The lines of `[check]` that would accept much of the class, and what a command adds.
     advice: Mutex<Vec<String>>,
 }
 
@@ -75,6 +75,11 @@ impl Grader {
         *lock(&self.advice) = leniency::advice(&self.engine, &self.course, entries, results);
     }
 
+    /// Adds to the report's warnings, after the advice.
+    pub fn warn(&self, warnings: Vec<String>) {
+        lock(&self.advice).extend(warnings);
+    }
+
     /// Makes the program of `entry` the reading that `judge` would count, for a command that runs
     /// it on other inputs. Where names leave no doubt how to run it, no case is run.
     pub fn settle(&self, entry: &mut Entry<'_>) {
@@ -104,6 +109,7 @@ impl Grader {
             students: Vec::new(),
             shard: None,
             partial: false,
+            failing_alike: None,
             warnings: warnings.chain(found).chain(self.engine.host.cache.warning()).collect(),
             results,
         }

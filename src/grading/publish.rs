@@ -11,7 +11,7 @@ use crate::report::feedback::Feedback;
 use crate::report::folder::Folder;
 use crate::report::overwrite::Inputs;
 use crate::report::{csv, html, json};
-use crate::results::{ProblemInfo, Report, StudentInfo};
+use crate::results::{ProblemInfo, Report, StudentInfo, alike};
 use crate::text;
 use crate::units::Points;
 
@@ -127,6 +127,7 @@ impl<'a> Publisher<'a> {
     pub fn publish(self, mut report: Report) -> Result<ClassResults> {
         self.modifiers.apply(&mut report);
         report.partial = self.is_partial;
+        report.failing_alike = Some(alike::groups(&report.results));
         // A shard's count would be wrong for the class, and `merge` keeps a shard's warnings.
         if report.shard.is_none() {
             report.warnings.extend(libraries::warnings(&report.results));

@@ -44,7 +44,7 @@ fn case(name: String, (verdict, hidden): (&str, bool), text: &str, number: u32) 
         "first_difference": {"line": number, "column": number},
         "hint": {"kind": "crash", "text": text},
         "detail": {
-            "input_path": text, "input": excerpt, "args": [text], "output": excerpt,
+            "input_path": text, "input": excerpt, "args": [text], "output": excerpt, "answer": excerpt,
             "diff": (verdict == "WA").then_some(diff), "stderr": excerpt, "notes": [text],
             "dialogue": {"start": [{"by": "program", "text": text}], "omitted": number},
             "source": {"file": text, "line": number, "column": number, "context": [[number, text]]},
@@ -63,6 +63,10 @@ fn result(student: &str, shape: &Shape, shown: &str, (secret, number): (&str, u3
     json!({
         "student": student, "problem": "p", "program": shown, "language": shown, "message": shown,
         "verdict": failed.unwrap_or("AC"), "score": score, "max_score": 100, "fingerprint": "same",
+        "shrunk": shape.iter().position(|(_, hidden)| *hidden).map(|index| json!({
+            "input": secret, "from_case": format!("g/{index}"), "is_smaller": true,
+            "failure": case((index, &shape[index])),
+        })),
         "hint": {"kind": "portability", "text": shown},
         "warnings": [{"text": shown, "source": {"file": shown, "line": 1, "context": [[1, shown]]}}],
         "sources": [{"name": shown, "text": shown, "cut": false}],

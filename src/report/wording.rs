@@ -12,6 +12,9 @@ use crate::verdict::Verdict;
 pub const NOT_A_ZERO: &str = "The judge could not finish, so there is no score yet. This is not a \
     zero: show this to your instructor.";
 pub const HIDDEN_CASE: &str = "A hidden case shows its name and its verdict, and nothing else.";
+pub const ANSWER: &str = "Reference answer";
+pub const OTHER_ANSWERS: &str = "other answers may be right too";
+pub const NOT_SHRUNK: &str = "No failing input was found that is smaller than the one shown.";
 pub const WARNINGS: &str = "Warnings, which change no score";
 
 /// The points of several results together.

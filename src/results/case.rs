@@ -105,8 +105,11 @@ pub struct Detail {
     pub mismatches: Vec<Mismatch>,
     /// Where the output was compared, and differs.
     pub diff: Option<Diff>,
-    /// The start of the output, where there is no diff.
+    /// Where there is no diff, the start of the output, or the part that a checker's message cites.
     pub output: Option<Excerpt>,
+    /// The matching part of the case's answer, where a checker may accept other outputs too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answer: Option<Excerpt>,
     /// In an interactive problem, in place of the output.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dialogue: Option<Dialogue>,

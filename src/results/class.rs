@@ -1,10 +1,11 @@
 //! What a report holds only when it is of a class.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::{CaseResult, Hint};
 use crate::units::Points;
 
 // Who a student is, and what is known of their submission as a whole.
@@ -120,6 +121,18 @@ pub struct Adjustment {
     pub note: String,
 }
 
+/// A small input on which a program fails, from `grade --shrink`. It counts towards no score.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Shrunk {
+    pub input: String,
+    /// The case that it was made from, or none if it came from the generator.
+    pub from_case: Option<String>,
+    /// Whether anything could be taken out of what it was made from.
+    pub is_smaller: bool,
+    /// The program's run on it, which is hidden if that case is.
+    pub failure: CaseResult,
+}
+
 // One file of a program, kept so that the pages can show it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SourceText {
@@ -127,6 +140,33 @@ pub struct SourceText {
     pub text: String,
     /// The file goes on.
     pub cut: bool,
+}
+
+/// Programs of two or more students that fail in the same way.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FailingAlike {
+    /// What they have in common, worded to follow "31 students".
+    pub summary: String,
+    /// The hint that most of them got, where all got one of its kind.
+    pub hint: Option<Hint>,
+    /// By problem, and then by the cases that they fail.
+    pub programs: Vec<FailingProgram>,
+}
+
+// One of the programs that fail alike.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FailingProgram {
+    pub student: String,
+    pub problem: String,
+    /// The cases that it fails, or none if it does not compile.
+    pub cases: Vec<String>,
+}
+
+impl FailingAlike {
+    /// How many students the programs are from.
+    pub fn students(&self) -> usize {
+        self.programs.iter().map(|it| &it.student).collect::<BTreeSet<_>>().len()
+    }
 }
 
 /// Which share of a class a report holds, and digests of what the whole was graded from.

@@ -4,6 +4,7 @@
 //! later releases, so a new field needs a default. Doc comments on the types here become part of
 //! the JSON schemas, and `//` comments do not.
 
+pub mod alike;
 mod case;
 mod class;
 mod redact;
@@ -14,6 +15,8 @@ pub use case::{
     CaseResult, Detail, Dialogue, DialogueLine, Exhibit, Hint, HintKind, Mismatch, SourceLine,
     Speaker, Warning,
 };
-pub use class::{Adjustment, Identity, Shard, SourceText, StudentInfo};
+pub use class::{
+    Adjustment, FailingAlike, FailingProgram, Identity, Shard, Shrunk, SourceText, StudentInfo,
+};
 pub use redact::Redacted;
 pub use report::{AppliedLimits, GroupResult, ProblemInfo, ProgramResult, Report, SCHEMA};

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::path::{Component, Path};
 
-use super::{CaseResult, ProgramResult, Report};
+use super::{CaseResult, ProgramResult, Report, alike};
 use crate::verdict::Verdict;
 
 const FAULT: &str = "The judge or the problem had a fault. The course staff can see its cause.";
@@ -38,6 +38,7 @@ impl ProgramResult {
             // A Kattis validator writes this for the staff, even on a sample.
             case.judge_message = None;
         }
+        self.shrunk.take_if(|shrunk| shrunk.failure.hidden && !reveal);
         // A hidden case may have chosen this name. Where none did, the message has it.
         self.missing_library.take_if(|_| !reveal);
         Redacted(self)
@@ -67,7 +68,8 @@ impl Redacted<ProgramResult> {
         }
         result.adjustment.iter_mut().for_each(|adjustment| adjustment.note.clear());
         result.program = result.program.map(|label| own_part(&label, result.student.as_deref()));
-        for case in &mut result.cases {
+        let shrunk = result.shrunk.iter_mut().map(|shrunk| &mut shrunk.failure);
+        for case in result.cases.iter_mut().chain(shrunk) {
             if case.verdict == Verdict::Je {
                 let summary = (!case.hidden).then(|| FAULT_ON_CASE.into());
                 *case = CaseResult {
@@ -117,13 +119,15 @@ impl Redacted<Report> {
     /// One student's report as it is sent to them. Its warnings are about the course and the machine.
     pub fn for_student(&self) -> Self {
         let results = self.programs().map(|result| result.for_student().0).collect();
-        Self(Report { results, warnings: Vec::new(), ..self.0.clone() })
+        Self(Report { results, warnings: Vec::new(), failing_alike: None, ..self.0.clone() })
     }
 }
 
 impl Report {
     pub fn redact(mut self, reveal: bool) -> Redacted<Self> {
         self.results = self.results.into_iter().map(|result| result.redact(reveal).0).collect();
+        // The groups quote hidden cases, so they are made anew from what is left.
+        self.failing_alike = self.failing_alike.map(|_| alike::groups(&self.results));
         Redacted(self)
     }
 }

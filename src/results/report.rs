@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Adjustment, CaseResult, Hint, Shard, SourceText, StudentInfo, Warning};
+use super::{Adjustment, CaseResult, FailingAlike, Hint, Shard, Shrunk, SourceText};
+use super::{StudentInfo, Warning};
 use crate::submission::{Program, Rule};
 use crate::units::Points;
 use crate::verdict::Verdict;
@@ -31,6 +32,9 @@ pub struct Report {
     /// In `grade`, whether cases were left out, so that the scores are no grades.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub partial: bool,
+    /// In `grade`, the programs that fail in the same way. The most students come first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failing_alike: Option<Vec<FailingAlike>>,
     /// By student, then by problem.
     pub results: Vec<ProgramResult>,
 }
@@ -71,6 +75,8 @@ pub struct ProgramResult {
     /// Likely bugs in the code. They change no score.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Warning>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shrunk: Option<Box<Shrunk>>,
     /// The `JE` awaits a person's decision, and is no fault of the judge or the problem.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub review: bool,
@@ -169,6 +175,14 @@ impl ProgramResult {
     pub fn own_hint(&self) -> Option<&Hint> {
         let given = self.shown_failure().and_then(|case| case.hint.as_ref());
         self.hint.as_ref().filter(|&hint| self.verdict != Verdict::Je && given != Some(hint))
+    }
+
+    /// The run on the shrunk input, unless that would only repeat the shown failure.
+    pub fn shrunk_failure(&self) -> Option<&CaseResult> {
+        let shown = self.shown_failure().map(|case| &case.name);
+        let is_new =
+            |it: &&Shrunk| it.is_smaller || shown.is_none() || it.from_case.as_ref() != shown;
+        self.shrunk.as_deref().filter(is_new).map(|shrunk| &shrunk.failure)
     }
 
     /// The warning about an unset variable on which a passed case rests, if there is one.

@@ -113,6 +113,11 @@ impl<'a> AdHoc<'a> {
         self.attempt(test)
     }
 
+    /// What the reference prints for `test`, if there is one and it ends well.
+    pub fn answer(&self, test: &Test) -> Option<Vec<u8>> {
+        tools::answer(self.runner(self.reference.as_ref()?), test).ok()?.ok()
+    }
+
     fn runner<'s>(&'s self, program: &'s Runnable) -> Runner<'s> {
         Runner { engine: self.engine, problem: self.problem, program }
     }

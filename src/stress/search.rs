@@ -58,7 +58,10 @@ pub enum Origin {
     Case { case: String },
 }
 
-struct Search<'a> {
+/// Tells whether a failing input may be shown.
+pub(super) type Filter<'a> = &'a dyn Fn(&Trial) -> bool;
+
+pub(super) struct Search<'a> {
     adhoc: &'a AdHoc<'a>,
     options: &'a SearchOptions,
     on_status: &'a dyn Fn(String),
@@ -78,13 +81,12 @@ pub fn stress(
     for tool in problem.validators.iter().chain(&problem.generator) {
         adhoc.engine.builder.tool(tool)?;
     }
-    let mut search =
-        Search { adhoc, options, on_status, report: SearchReport::default(), partial: 0 };
+    let mut search = Search::new(adhoc, options, on_status);
     let mut found = None;
     match &problem.generator {
         Some(_) if problem.cases.iter().all(|case| !case.test.run.is_just_input(&problem.template.run)) => search
             .note("The cases have arguments or files, which a generator cannot give, so it was not used."),
-        Some(generator) => found = search.generated_inputs(generator)?,
+        Some(generator) => found = search.generated_inputs(generator, &|_| true)?,
         None => search.note(
             "This problem has no generator, so only its visible cases could be tried. For new \
              inputs, it needs a generator.* beside its problem.toml.",
@@ -106,7 +108,7 @@ pub fn stress(
     }
     if let Some((trial, origin)) = found {
         let (_, found_bytes) = trial.test.run.input.prefix(0)?;
-        let trial = search.shrunk(trial)?;
+        let trial = search.shrunk(trial, &|_| true)?;
         let (_, shrunk_bytes) = trial.test.run.input.prefix(0)?;
         if problem.validators.is_empty() && shrunk_bytes < found_bytes {
             search.note(
@@ -120,7 +122,15 @@ pub fn stress(
     Ok(search.report)
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    pub fn new(
+        adhoc: &'a AdHoc<'a>,
+        options: &'a SearchOptions,
+        on_status: &'a dyn Fn(String),
+    ) -> Self {
+        Self { adhoc, options, on_status, report: SearchReport::default(), partial: 0 }
+    }
+
     fn note(&mut self, note: impl Into<String>) {
         self.report.notes.push(note.into());
     }
@@ -131,7 +141,11 @@ impl Search<'_> {
         fails
     }
 
-    fn generated_inputs(&mut self, generator: &AuthorProgram) -> Result<Option<(Trial, Origin)>> {
+    pub fn generated_inputs(
+        &mut self,
+        generator: &AuthorProgram,
+        allows: Filter,
+    ) -> Result<Option<(Trial, Origin)>> {
         let (AdHoc { engine, problem, .. }, began) = (self.adhoc, Instant::now());
         let (mut invalid, mut rejection) = (0, None);
         let sizes = sweep(self.options.max_size).into_iter().cycle();
@@ -155,7 +169,7 @@ impl Search<'_> {
             };
             let trial = self.adhoc.against_reference(test)?.map_err(blame)?;
             self.report.generated += 1;
-            if self.fails(&trial) {
+            if self.fails(&trial) && allows(&trial) {
                 return Ok(Some((trial, Origin::Generated { seed, size })));
             }
         }
@@ -198,7 +212,7 @@ impl Search<'_> {
     }
 
     /// The smallest valid input found that fails in the same way.
-    fn shrunk(&mut self, found: Trial) -> Result<Trial> {
+    pub fn shrunk(&mut self, found: Trial, allows: Filter) -> Result<Trial> {
         let (adhoc @ AdHoc { engine, problem, .. }, on_status) = (self.adhoc, self.on_status);
         let (input, size) = found.test.run.input.prefix(MAX_SHRUNK_BYTES)?;
         if found.attempt.verdict() == Verdict::Wa && !adhoc.can_check() {
@@ -224,6 +238,7 @@ impl Search<'_> {
             if let Ok(None) = tools::rejection(engine, problem, &test)
                 && let Ok(trial) = adhoc.against_reference(test)?
                 && failure_signature(&trial, &files) == signature
+                && allows(&trial)
             {
                 on_status(status(candidate));
                 best = trial;

@@ -1,4 +1,6 @@
-//! The beginning or the end of a long text, small enough to keep in a report.
+//! A part of a long text, small enough to keep in a report.
+
+use std::ops::Range;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,14 +18,32 @@ pub struct Excerpt {
     pub cut: bool,
     /// The size of the whole text.
     pub bytes: u64,
+    /// The number of the first line, where that is known to be other than 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_line: Option<usize>,
+    /// The numbers of the lines that a checker's message is about.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cited: Vec<usize>,
 }
 
 impl Excerpt {
     /// The first `max_lines` lines of a text of `bytes` bytes that begins with `start`.
     pub fn head(start: &[u8], bytes: u64, max_lines: usize) -> Self {
-        let mut rest = split_lines(start);
-        let lines = rest.by_ref().take(max_lines).map(shorten_line).collect();
-        Self { lines, cut: rest.next().is_some() || bytes > start.len() as u64, bytes }
+        Self::part(start, bytes, 0..max_lines)
+    }
+
+    /// The same for the lines with these indices.
+    pub fn part(start: &[u8], bytes: u64, indices: Range<usize>) -> Self {
+        let mut rest = split_lines(start).skip(indices.start);
+        let lines = rest.by_ref().take(indices.len()).map(shorten_line).collect();
+        let cut = rest.next().is_some() || bytes > start.len() as u64;
+        let first_line = (indices.start > 0).then_some(indices.start + 1);
+        Self { lines, cut, bytes, first_line, cited: Vec::new() }
+    }
+
+    /// Each line with its number.
+    pub fn numbered(&self) -> impl Iterator<Item = (usize, &String)> {
+        (self.first_line.unwrap_or(1)..).zip(&self.lines)
     }
 
     /// The last `max_lines` lines of `text`.
@@ -31,7 +51,7 @@ impl Excerpt {
         let mut rest = split_lines(text).rev();
         let mut lines: Vec<_> = rest.by_ref().take(max_lines).map(shorten_line).collect();
         lines.reverse();
-        Self { lines, cut: rest.next().is_some(), bytes: text.len() as u64 }
+        Self { lines, cut: rest.next().is_some(), bytes: text.len() as u64, ..Self::default() }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Tests of the `judge` binary, used as its users use it.
 
 mod action;
+mod alike;
 mod authoring;
 mod builds;
 mod cache;
@@ -44,6 +45,7 @@ mod problems;
 mod prompts;
 mod readings;
 mod regrade;
+mod rejected;
 mod reports;
 mod rosters;
 mod run;
@@ -60,6 +62,7 @@ mod sandbox_rig;
 mod schemas;
 mod screen;
 mod shards;
+mod shrink;
 mod spec;
 mod staff_only;
 mod stored;

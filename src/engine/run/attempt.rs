@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use super::rejected;
 use super::unit_failure::Failure;
 use crate::check::{Difference, Recording};
 use crate::engine::decide::Decision;
@@ -102,7 +103,8 @@ impl Attempt {
         self.verdict() == Verdict::Je && !self.decision.output_accepted
     }
 
-    pub(super) fn was_disturbed(&self) -> bool {
+    /// Whether other work on the machine may have decided the run.
+    pub fn was_disturbed(&self) -> bool {
         transient::was_disturbed(self.verdict(), &self.execution, &self.limits)
             || self.unit.as_ref().is_some_and(|failure| failure.is_late)
     }
@@ -162,7 +164,7 @@ impl Attempt {
             && (*bytes > 0
                 || (self.verdict() == Verdict::Wa && test.expect.check.needs_whole_output()));
         let Failure { lines, source, mismatch, notes, .. } = self.unit.clone().unwrap_or_default();
-        Ok(Detail {
+        let mut detail = Detail {
             test: lines,
             source,
             input: test.run.input.excerpt(SHOWN_LINES)?,
@@ -177,7 +179,15 @@ impl Attempt {
             dialogue: self.dialogue.clone(),
             notes: [self.notes.clone(), notes].concat(),
             ..Detail::default()
-        })
+        };
+        if let Some(reply) = &self.decision.reply
+            && shows_output
+            && self.verdict() == Verdict::Wa
+        {
+            let message = reply.message.as_deref().unwrap_or_default();
+            rejected::show(&mut detail, message, &self.output, test.answer())?;
+        }
+        Ok(detail)
     }
 }
 

@@ -126,7 +126,7 @@ const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase
 /** A word matches part of a name, or the whole of a verdict or a mark. */
 function filter() {
   const words = fold(search.value).split(/\s+/).filter(Boolean);
-  const isMark = (word) => /^(ac|wa|tle|mle|ole|re|ce|je|missing|late|adjusted)$/.test(word);
+  const isMark = (word) => /^(ac|wa|tle|mle|ole|re|ce|je|missing|late|adjusted|luck)$/.test(word);
   for (const row of rows) {
     const name = fold(`${row.cells[0].firstChild.textContent} ${row.dataset.aliases}`);
     const marks = [...row.querySelectorAll("a, .badge")].map((mark) => mark.textContent);

@@ -8,7 +8,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use sha2::{Digest, Sha256};
 
-use super::clusters::{self, Cluster, MAX_OPEN_MEMBERS};
+use super::clusters::{self, AlikeGroup, MAX_OPEN_MEMBERS};
 use super::grid::{GridCell, GridRow};
 use super::program::{ProgramView, STYLE, prose, tone};
 use super::statistics::{Distribution, PassRate, pass_rates};
@@ -26,6 +26,7 @@ struct IndexPage<'a> {
     rows: Vec<GridRow<'a>>,
     columns: Vec<ProblemSummary<'a>>,
     totals: Option<Distribution>,
+    alike: Vec<AlikeGroup<'a>>,
     /// The digest by which the content security policy lets our script run, and no other.
     script_digest: String,
 }
@@ -34,8 +35,7 @@ struct ProblemSummary<'a> {
     problem: &'a ProblemInfo,
     distribution: Option<Distribution>,
     rates: Vec<PassRate<'a>>,
-    alike: Vec<Cluster<'a>>,
-    identical: Vec<Cluster<'a>>,
+    identical: Vec<Vec<GridCell<'a>>>,
 }
 
 pub fn write(to: &mut dyn Write, report: &Report) -> io::Result<()> {
@@ -48,14 +48,14 @@ pub fn write(to: &mut dyn Write, report: &Report) -> io::Result<()> {
             problem,
             distribution: Distribution::of(scores, problem.max_score),
             rates: pass_rates(cells.iter().map(|cell| cell.result)),
-            alike: clusters::failing_alike(&cells),
             identical: clusters::identical(&cells),
         });
     }
     let max_score = report.problems.iter().map(|problem| problem.max_score).sum();
     let totals = Distribution::of(rows.iter().map(|row| row.total.score), max_score);
     let script_digest = STANDARD.encode(Sha256::digest(SCRIPT));
-    IndexPage { report, rows, columns, totals, script_digest }.write_into(to)
+    let alike = AlikeGroup::all(report, &rows);
+    IndexPage { report, rows, columns, totals, alike, script_digest }.write_into(to)
 }
 
 impl IndexPage<'_> {
@@ -81,10 +81,6 @@ impl IndexPage<'_> {
 
     fn late_count(&self) -> usize {
         self.rows.iter().filter(|row| row.student.late).count()
-    }
-
-    fn alike_count(&self) -> usize {
-        self.columns.iter().map(|column| column.alike.len()).sum()
     }
 
     fn identical_count(&self) -> usize {

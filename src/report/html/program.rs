@@ -32,7 +32,11 @@ impl<'a> ProgramView<'a> {
     fn detailed_failures(&self) -> impl Iterator<Item = (&CaseResult, &Detail)> {
         let shown = self.result.shown_failure();
         let others = self.result.failures().filter(move |&case| Some(case) != shown);
-        shown.into_iter().chain(others).filter_map(|case| Some((case, case.detail.as_deref()?)))
+        shown
+            .into_iter()
+            .chain(self.result.shrunk_failure())
+            .chain(others)
+            .filter_map(|case| Some((case, case.detail.as_deref()?)))
     }
 
     /// Each case with its hint, unless a hint of that kind is already on the page.

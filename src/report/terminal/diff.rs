@@ -1,4 +1,4 @@
-//! A diff in a terminal: side by side where there is room, and unified where there is not.
+//! A diff in a terminal: side by side where its lines then stay whole, and unified elsewhere.
 
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
@@ -47,9 +47,10 @@ pub fn write(page: &mut Page, diff: &Diff, titles: [&str; 2]) {
     let lines = diff.rows.iter().flat_map(|row| row.expected.iter().chain(&row.output));
     let digits = lines.clone().map(|line| line.number).max().unwrap_or(0).to_string().len();
     let available = page.width() - INDENT.len();
-    if page.width() >= MIN_SIDE_BY_SIDE_WIDTH {
-        let longest = lines.map(|line| line.text().width() + 1).fold(MIN_SIDE_WIDTH, usize::max);
-        let text_width = longest.min((available - GAP) / 2 - MARGIN_WIDTH - digits);
+    // A pointer may stand one column after a line's end.
+    let text_width = lines.map(|line| line.text().width() + 1).fold(MIN_SIDE_WIDTH, usize::max);
+    let needed = 2 * (MARGIN_WIDTH + digits + text_width) + GAP;
+    if page.width() >= MIN_SIDE_BY_SIDE_WIDTH && needed <= available {
         side_by_side(page, diff, LineLayout { digits, text_width }, titles);
     } else {
         let text_width = available - MARGIN_WIDTH - digits;
@@ -144,7 +145,7 @@ impl LineLayout {
         let mut carets: String = line.spans.iter().map(under).collect();
         if !carets.contains('^') {
             let before: String = line.text().chars().take(line.focus).collect();
-            carets = format!("{}^", " ".repeat(before.width()));
+            carets = format!("{}^", " ".repeat(before.width().min(self.text_width - 1)));
         }
         Some(self.empty_margin().and(carets, BAD.bold()))
     }

@@ -12,10 +12,12 @@ use crate::results::{
     CaseResult, Detail, Dialogue, DialogueLine, Exhibit, ProgramResult, SourceLine, Speaker,
 };
 use crate::text::{Excerpt, count, list, shell_words};
-use crate::units::show_size;
+use crate::units::{KIB, show_size};
 
 /// How many further failures get a summary.
 const MAX_SUMMARIES: usize = 5;
+/// The long lines of a text up to this size are wrapped, and those of a larger one are cut.
+const MAX_WRAPPED_BYTES: u64 = KIB;
 
 /// Gives the shell command that repeats a case.
 pub type RerunCommand<'a> = &'a dyn Fn(&CaseResult) -> String;
@@ -68,6 +70,10 @@ fn write_detail(page: &mut Page, case: &CaseResult, detail: &Detail) {
         write_title(page, "Your output", "");
         write_excerpt(page, output);
     }
+    if let Some(answer) = &detail.answer {
+        write_title(page, wording::ANSWER, wording::OTHER_ANSWERS);
+        write_excerpt(page, answer);
+    }
     if let Some(dialogue) = detail.dialogue.as_ref().filter(|it| !it.is_terminal) {
         write_dialogue(page, dialogue);
     }
@@ -114,10 +120,22 @@ fn write_title(page: &mut Page, title: &str, remark: &str) {
 }
 
 fn write_excerpt(page: &mut Page, text: &Excerpt) {
-    let digits = text.lines.len().to_string().len();
-    for (line, number) in text.lines.iter().zip(1..) {
-        let margin = Styled::new(format!("    {number:>digits$} │ "), DIM);
-        page.line(margin.and(line.replace('\t', "→"), PLAIN).cut(page.width()));
+    let digits = text.numbered().last().map_or(1, |(number, _)| number.to_string().len());
+    if text.first_line.is_some() {
+        page.line(Styled::new(format!("    {:>digits$}", "⋮"), DIM));
+    }
+    for (number, line) in text.numbered() {
+        let is_cited = text.cited.contains(&number);
+        let mut margin = match is_cited {
+            true => Styled::new(format!("  > {number:>digits$}"), BAD.bold()),
+            false => Styled::new(format!("    {number:>digits$}"), DIM),
+        };
+        let line = Styled::new(line.replace('\t', "→"), if is_cited { BOLD } else { PLAIN });
+        let width = page.width().saturating_sub(margin.width() + 3);
+        let is_whole = is_cited || text.bytes <= MAX_WRAPPED_BYTES;
+        for row in if is_whole { line.wrap(width) } else { vec![line.cut(width)] } {
+            page.line(std::mem::take(&mut margin).pad(digits + 4).and(" │ ", DIM).join(&row));
+        }
     }
     if text.cut {
         let size = show_size(text.bytes);
@@ -192,6 +210,14 @@ pub fn write_all(page: &mut Page, result: &ProgramResult, rerun: Option<RerunCom
         page.heading(Styled::new("Only hidden cases fail", style::verdict(verdict).bold()));
         page.wrapped("  ", wording::HIDDEN_CASE);
         page.wrapped("  ", wording::hidden_advice(verdict));
+    }
+    match result.shrunk_failure() {
+        Some(case) => write(page, case, None),
+        None if result.shrunk.is_some() => {
+            page.blank_line();
+            page.prose("  ", wording::NOT_SHRUNK, DIM);
+        }
+        None => {}
     }
 }
 

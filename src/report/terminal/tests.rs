@@ -89,6 +89,20 @@ fn long_lines_fit_any_width_and_keep_their_difference() {
 }
 
 #[test]
+fn a_line_that_fits_the_screen_is_shown_whole() {
+    for width in [40, 80, 100, 120, 200] {
+        for length in 1..width - 9 {
+            let line = "x".repeat(length.min(95));
+            let case = wrong("1", &format!("{line}.\n"), &format!("{line}\n"));
+            let screen = run(width, vec![result("", "p", "WA", vec![case])]);
+            assert_fits(&screen, width);
+            assert_shows(&screen, &format!("- 1 │ {line}."));
+            assert_shows(&screen, &format!("+ 1 │ {line}\n"));
+        }
+    }
+}
+
+#[test]
 fn many_passes_fold_but_a_failure_or_a_rerun_keeps_its_line() {
     let mut cases: Vec<_> = (1..=40).map(|n| case(&format!("basic/{n}"), "AC")).collect();
     cases[19] = wrong("basic/20", "1\n", "2\n");
