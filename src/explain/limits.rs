@@ -1,65 +1,81 @@
 //! What a program was doing when a limit stopped it.
 
+use super::busy::{self, Signs};
 use super::failed_run::{FailedRun, quote};
-use crate::engine::{Findings, describe};
+use crate::engine::{Effort, Findings, describe};
 use crate::results::{Hint, HintKind};
 use crate::sandbox::Stop;
 use crate::units::show_time;
+use crate::verdict::Verdict;
 
 /// The most lines that one iteration of a loop is taken to print.
 const MAX_PERIOD_LINES: usize = 8;
-/// The same, in characters, for a loop that prints no line ends.
-const MAX_PERIOD_CHARS: usize = 200;
+/// The same, in bytes, for a loop that prints no line ends.
+const MAX_PERIOD_BYTES: usize = 200;
 /// Fewer repeats than this may be chance.
 const MIN_REPEATS: usize = 16;
 
-pub fn time(run: &FailedRun<'_>) -> Findings {
-    let (execution, mut findings) = (&run.attempt.execution, Findings::default());
-    if describe::is_idle(execution) {
-        // In an interactive run, the engine has seen which side was waiting for the other.
-        let seen = run.attempt.notes.first().filter(|_| run.subject.problem.is_interactive());
-        let usual = "Look for a sleep, a pause, or a wait for a thread that never ends.";
-        let advice = seen.map_or(usual, String::as_str);
-        let (cpu, wall) = (show_time(execution.cpu), show_time(execution.wall));
-        let text = format!(
-            "Your program was not slow but waiting: it worked for only {cpu} of {wall}. {advice}"
-        );
-        findings.hint = Some(Hint { kind: HintKind::Idle, text });
+/// Explains a `TLE` or an `OLE`. `thorough` allows a second run more time than its limit.
+pub fn explain(run: &FailedRun<'_>, thorough: bool) -> Findings {
+    let execution = &run.attempt.execution;
+    if execution.stopped == Some(Stop::Disk) {
+        return Findings::default();
     }
-    if execution.stopped.is_some() && run.printed_the_answer() {
-        let note = "Your program had printed the right answer, but did not end. Does it stop at \
-                    the end of the input?";
-        findings.notes.push(note.into());
-    } else {
-        findings.notes.extend(endless_loop_note(run));
-    }
+    let is_timeout = run.attempt.verdict() == Verdict::Tle;
+    let printed_the_answer = is_timeout && execution.stopped.is_some() && run.printed_the_answer();
+    let flood = flood(run).filter(|_| !printed_the_answer);
+    let signs = Signs { floods: flood.is_some(), printed_the_answer };
+    let mut findings = match run.effort {
+        _ if describe::is_idle(execution) => {
+            Findings { hint: Some(idle(run)), ..Findings::default() }
+        }
+        Effort::Rebuild => busy::explain(run, signs, thorough),
+        _ => Findings::default(),
+    };
+    let unended = "Your program had printed the right answer, but did not end.";
+    findings.notes.extend(printed_the_answer.then(|| unended.into()));
+    findings.notes.extend(flood.map(|it| format!("Your program prints {it} over and over.")));
     findings
 }
 
-pub fn output(run: &FailedRun<'_>) -> Findings {
-    let is_stdout = run.attempt.execution.stopped != Some(Stop::Disk);
-    let notes = endless_loop_note(run).filter(|_| is_stdout).into_iter().collect();
-    Findings { notes, ..Findings::default() }
+fn idle(run: &FailedRun<'_>) -> Hint {
+    let execution = &run.attempt.execution;
+    // In an interactive run, the engine has seen which side was waiting for the other.
+    let seen = run.attempt.notes.first().filter(|_| run.subject.problem.is_interactive());
+    let usual = "Look for a sleep, a pause, or a wait for a thread that never ends.";
+    let advice = seen.map_or(usual, String::as_str);
+    let (cpu, wall) = (show_time(execution.cpu), show_time(execution.wall));
+    let text = format!(
+        "Your program was not slow but waiting: it worked for only {cpu} of {wall}. {advice}"
+    );
+    Hint { kind: HintKind::Idle, text }
 }
 
-/// A right output may repeat itself too, so only one that is too long is blamed on a loop.
-fn endless_loop_note(run: &FailedRun<'_>) -> Option<String> {
+/// What the output repeats. A right output may repeat itself too, so only one that is too long counts.
+fn flood(run: &FailedRun<'_>) -> Option<String> {
     let (_, expected) = run.test.answer().prefix(0).ok()?;
-    let output = Some(&run.attempt.output).filter(|output| output.bytes > 2 * expected)?;
-    let repeated = repetition(&String::from_utf8_lossy(&output.tail))?;
-    Some(format!(
-        "Your program prints {repeated} over and over. Look for a loop that never ends, such as \
-         one that does not stop at the end of the input."
-    ))
+    repetition(&Some(&run.attempt.output).filter(|output| output.bytes > 2 * expected)?.tail)
+}
+
+/// `bytes` as text, with `\xff` for a byte that is no part of UTF-8.
+fn escaped(bytes: &[u8]) -> String {
+    let chunks = bytes.utf8_chunks();
+    chunks.map(|it| format!("{}{}", it.valid(), it.invalid().escape_ascii())).collect()
 }
 
 /// Describes what `tail` repeats. Its first and last lines may be cut off anywhere.
-fn repetition(tail: &str) -> Option<String> {
+fn repetition(bytes: &[u8]) -> Option<String> {
+    let tail = escaped(bytes);
     let lines: Vec<_> = tail.lines().collect();
     let Some(lines @ [_, _, ..]) = lines.get(1..lines.len().saturating_sub(1)) else {
-        let letters: Vec<_> = tail.trim_matches(char::REPLACEMENT_CHARACTER).chars().collect();
-        let length = period(&letters, MAX_PERIOD_CHARS)?;
-        return Some(quote(&String::from_iter(&letters[..length])));
+        let length = period(bytes, MAX_PERIOD_BYTES)?;
+        // The tail may begin in the middle of a character.
+        let unit = bytes.windows(length).take(4).find(|it| str::from_utf8(it).is_ok());
+        return Some(match unit.unwrap_or(&bytes[..length]) {
+            [0xFF] => "the byte 0xFF, which is `EOF` as a character,".into(),
+            [byte] if !byte.is_ascii_graphic() && *byte != b' ' => format!("the byte {byte:#04X}"),
+            unit => quote(&escaped(unit)),
+        });
     };
     let shown = |length| lines[lines.len() - length..].iter().find(|it| !it.trim().is_empty());
     if let Some(length) = period(lines, MAX_PERIOD_LINES) {
@@ -85,6 +101,10 @@ mod tests {
 
     #[test]
     fn what_repeats_is_found_wherever_the_text_was_cut() {
+        assert_eq!(repetition(&b"a\xFF".repeat(99)).unwrap(), "`a\\xff`");
+        assert_eq!(repetition(&[0; 99]).unwrap(), "the byte 0x00");
+        assert_eq!(repetition(&"é".repeat(99).as_bytes()[1..]).unwrap(), "`é`");
+        let repetition = |text: &str| repetition(text.as_bytes());
         let of = |unit: &str| repetition(&format!("x{}y", unit.repeat(100)));
         assert_eq!(of("again\n").unwrap(), "the line `again`");
         assert_eq!(of("a\n\n").unwrap(), "the same 2 lines, among them `a`,");

@@ -1,6 +1,7 @@
 //! Says why a case failed: chooses the diagnosis for each failure, and how much to spend on it.
 
 mod bugs;
+mod busy;
 mod crash;
 mod failed_run;
 mod limits;
@@ -34,6 +35,7 @@ pub struct Explainer {
     /// Whether a wrong answer is worth a build with sanitizers, as a crash always is.
     thorough: bool,
     profiles: OnceMap<PathBuf, Arc<OutputProfile>>,
+    ladders: busy::Ladders,
 }
 
 impl Explainer {
@@ -94,6 +96,10 @@ impl Explain for Explainer {
         let sanitizes = language.is_some_and(|it| !it.sanitize.is_empty());
         let has_checker = problem.check().checker().is_some();
         Some(match verdict {
+            Verdict::Tle | Verdict::Ole if is_first => Effort::Rebuild,
+            Verdict::Re if is_first && language.is_some_and(|it| it.makes_executable()) => {
+                Effort::Rebuild
+            }
             Verdict::Re if is_first && sanitizes => Effort::Rebuild,
             Verdict::Wa if is_first && sanitizes && self.thorough => Effort::Rebuild,
             Verdict::Wa | Verdict::Re if has_checker && (is_first || case < CHECKED_CASES) => {
@@ -106,7 +112,8 @@ impl Explain for Explainer {
     fn explain(&self, subject: Subject, test: &Test, run: &Attempt, effort: Effort) -> Findings {
         let run = FailedRun { subject, test, attempt: run, effort };
         match run.attempt.verdict() {
-            _ if test.unit().is_some() => unit::explain(&run),
+            Verdict::Tle | Verdict::Ole => limits::explain(&run, self.thorough),
+            _ if test.unit().is_some() => busy::refine_crash(&run, unit::explain(&run)),
             Verdict::Wa => {
                 if let Some(findings) = crash::behind_wrong_answer(&run) {
                     return findings;
@@ -119,15 +126,16 @@ impl Explain for Explainer {
                 }
                 findings
             }
-            Verdict::Re => crash::of_memory_checker(&run).unwrap_or_else(|| crash::explain(&run)),
-            Verdict::Tle => limits::time(&run),
-            Verdict::Ole => limits::output(&run),
+            Verdict::Re => crash::of_memory_checker(&run)
+                .unwrap_or_else(|| busy::refine_crash(&run, crash::explain(&run))),
             _ => Findings::default(),
         }
     }
 
     fn review(&self, subject: Subject, cases: Judged) -> Review {
-        bugs::review(subject, cases, self.thorough, self.reveal)
+        let mut review = bugs::review(subject, cases, self.thorough, self.reveal);
+        busy::review(subject, cases, &self.ladders, self.thorough, self.reveal, &mut review);
+        review
     }
 
     fn unbuilt(&self, engine: &Engine, of: Scope, recipe: &Recipe, message: &str) -> Remarks {

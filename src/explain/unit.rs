@@ -1,7 +1,7 @@
 //! Says why a unit test failed, beyond what its framework has recorded.
 
+use super::crash;
 use super::failed_run::FailedRun;
-use super::{crash, limits};
 use crate::engine::Findings;
 use crate::framework::Status;
 use crate::language::trace::Trace;
@@ -32,8 +32,6 @@ pub fn explain(run: &FailedRun<'_>) -> Findings {
             findings.hint = Some(Hint { kind: HintKind::ExitCode, text: text.into() });
         }
         (Verdict::Re, _) => return crash::explain(run),
-        (Verdict::Tle, _) => return limits::time(run),
-        (Verdict::Ole, _) => return limits::output(run),
         _ => {}
     }
     findings

@@ -21,6 +21,7 @@ mod python;
 mod quirks;
 mod rust;
 mod rust_paths;
+pub mod sampler;
 pub mod scan;
 mod slips;
 mod template;

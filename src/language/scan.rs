@@ -3,6 +3,7 @@
 mod code;
 mod hollow;
 mod locals;
+mod loops;
 mod outline;
 mod uses;
 mod variables;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 pub use code::{Syntax, code_tokens};
 pub use hollow::{Hollow, hollowed};
 pub use locals::{Local, unset_locals};
+pub use loops::{Loop, LoopKind, loops};
 pub use outline::{Item, Kind, outermost, outline};
 pub use uses::uses_of;
 

@@ -69,6 +69,7 @@ mod stored;
 mod stress;
 mod support;
 mod syntax;
+mod timeouts;
 mod toolchains;
 mod unit_authoring;
 mod unit_cargo;

@@ -17,6 +17,7 @@ use super::stage::Staged;
 use super::toolchain::Toolchain;
 use crate::engine::Key;
 use crate::error::Result;
+use crate::language::sampler::Sampler;
 use crate::language::{Language, Tool};
 use crate::submission::is_makefile;
 use crate::text;
@@ -42,14 +43,22 @@ pub enum Instrument {
     AddressSanitizer,
     /// It has line numbers and no optimisation, as valgrind wants.
     DebugInfo,
+    /// It has the same code as the first build, and what a sampler needs to name its lines.
+    Lines,
 }
 
 impl Instrument {
+    fn sanitizes(self) -> bool {
+        matches!(self, Self::Sanitizer | Self::AddressSanitizer)
+    }
+
     /// The flags that it adds, or `None` if `language` has no such build.
     fn flags(self, language: &Language) -> Option<Vec<String>> {
         let mut flags = match self {
             Self::Sanitizer | Self::AddressSanitizer => language.sanitize.clone(),
             Self::DebugInfo => language.debug_flags(),
+            Self::Lines if Sampler::of(language) == Some(Sampler::Go) => return Some(Vec::new()),
+            Self::Lines => Sampler::line_flags(language).iter().map(|&it| it.into()).collect(),
         };
         if flags.is_empty() {
             return None;
@@ -71,7 +80,12 @@ impl Instrument {
         let mut language = language.clone();
         language.flags.retain(|flag| !HIDING_FLAGS.contains(&&**flag));
         language.flags.extend_from_slice(flags);
-        if self != Self::DebugInfo {
+        // Cargo has its flags from this variable.
+        if let Some(known) = language.env.get_mut("CARGO_ENCODED_RUSTFLAGS") {
+            let known_flags = known.split_terminator('\x1f').map(String::from);
+            *known = Vec::from_iter(known_flags.chain(flags.iter().cloned())).join("\x1f");
+        }
+        if self.sanitizes() {
             language.env.extend(language.sanitize_env.clone());
         }
         language
@@ -107,7 +121,7 @@ impl Builder {
         how: Instrument,
         flags: &[String],
     ) -> Result<Option<Build>> {
-        let env = language.sanitize_env.iter().filter(|_| how != Instrument::DebugInfo);
+        let env = language.sanitize_env.iter().filter(|_| how.sanitizes());
         let wrapped = |toolchain: &Toolchain, staged: &mut Staged, command: &mut String| {
             let mut toolchain = toolchain.clone();
             self.wrap_compilers(&mut toolchain, &call_by_name(staged, command), flags)?;
@@ -121,6 +135,10 @@ impl Builder {
             Steps::Sources(sources) => {
                 let mut sources = sources.clone();
                 sources.language = how.with_flags(&sources.language, flags);
+                if how == Instrument::Lines && Sampler::of(language) == Some(Sampler::Go) {
+                    let ((name, text), staged) = (Sampler::Go.source(), &mut sources.staged);
+                    staged.add(staged.main.with_file_name(name), text.into());
+                }
                 self.with_sources(*sources)
             }
             Steps::Shell(shell) if language.is_c_family() => {

@@ -16,6 +16,7 @@ mod needs;
 mod port;
 mod recipe;
 mod runnable;
+mod sampler;
 mod scripts;
 mod shell;
 mod stage;

@@ -32,7 +32,9 @@ impl Subject<'_> {
             return self.lint(command);
         }
         let plain = match &program.compile_error {
-            _ if test.unit().is_some() => self.unit_attempt(test, None, problem.limits, None)?,
+            _ if test.unit().is_some() => {
+                self.unit_attempt(test, None, problem.limits, None, None)?
+            }
             Some(message) => Failure::of_program(message)
                 .attempt(engine.host.options.run_limits(problem.limits, program.language())),
             None => Runner { engine, problem, program }.attempt(test)?,
@@ -58,7 +60,7 @@ impl Subject<'_> {
             None => match engine.builder.instrumented(recipe, how)? {
                 Some(Ok(program)) => {
                     let runner = Runner { engine, problem, program: &program };
-                    Some(runner.attempt_watched(limits, test, Some(&watch))?)
+                    Some(runner.attempt_watched(limits, test, Some(&watch), None)?)
                 }
                 Some(Err(message)) => {
                     return Err(watch.breakdown(&format!("its second build fails: {message}")));

@@ -13,6 +13,7 @@ use super::interaction::{Interaction, advice};
 use super::launch::Launch;
 use super::memory_watch::MemoryWatch;
 use super::mismatches::{self, Remains};
+use super::sampling::Sampling;
 use crate::call::{CallEnd, Harness};
 use crate::engine::decide::{Output, RunFacts, decide, failure_under};
 use crate::engine::{Engine, Runnable};
@@ -54,7 +55,7 @@ impl<'a> Runner<'a> {
 
     /// Runs the program on `test`, with `limits` in place of the problem's.
     pub fn attempt_within(self, limits: ProblemLimits, test: &Test) -> Result<Attempt> {
-        self.attempt_watched(limits, test, None)
+        self.attempt_watched(limits, test, None, None)
     }
 
     pub(super) fn attempt_watched(
@@ -62,6 +63,7 @@ impl<'a> Runner<'a> {
         limits: ProblemLimits,
         test: &Test,
         watch: Option<&MemoryWatch>,
+        sampling: Option<&Sampling>,
     ) -> Result<Attempt> {
         let Self { engine, program, .. } = self;
         let limits = engine.host.options.run_limits(limits, program.language());
@@ -69,6 +71,7 @@ impl<'a> Runner<'a> {
         let wrapper = watch.map_or(&[][..], |watch| &watch.wrapper);
         let mut job = self.wrapped_job(test, Limits { cpu, ..limits }, wrapper);
         watch.iter().for_each(|watch| watch.equip(&mut job));
+        sampling.iter().for_each(|sampling| sampling.equip(&mut job));
         let checker =
             test.expect.check.checker().map(|checker| CheckerCall { engine, checker, test });
         let interactor = checker.filter(|call| call.checker.interactive);

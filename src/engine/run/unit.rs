@@ -10,6 +10,7 @@ use super::attempt::Attempt;
 use super::diagnosis::Subject;
 use super::memory_watch::MemoryWatch;
 use super::runner::own_files;
+use super::sampling::Sampling;
 use super::unit_failure::{Evidence, Failure};
 use crate::check::{CheckerReply, Recording};
 use crate::engine::build::{BuiltSuite, Instrument, UnitShop};
@@ -60,6 +61,7 @@ impl<'a> SuiteRunner<'a> {
         id: Option<&str>,
         limits: Limits,
         watch: Option<&MemoryWatch>,
+        sampling: Option<&Sampling>,
     ) -> Result<Option<UnitRun>> {
         let Self { shop, unit, built, .. } = self;
         let Some([built_code, built_tests]) = &built.folders else { return Ok(None) };
@@ -77,6 +79,7 @@ impl<'a> SuiteRunner<'a> {
             job.argv.splice(..0, watch.wrapper_of_test());
             watch.equip(&mut job);
         }
+        sampling.iter().for_each(|sampling| sampling.equip(&mut job));
         let host = shop.builder.host();
         let (stdout, finished) = host.capture(&job)?;
         let mut written = Vec::new();
@@ -141,7 +144,7 @@ impl Subject<'_> {
         watch: Option<&MemoryWatch>,
     ) -> Result<Option<Attempt>> {
         let language = self.recipe.tested.as_ref().and_then(|it| how.applied_to(&it.language));
-        language.map(|it| self.unit_attempt(test, Some(&it), limits, watch)).transpose()
+        language.map(|it| self.unit_attempt(test, Some(&it), limits, watch, None)).transpose()
     }
 
     pub(super) fn unit_attempt(
@@ -150,6 +153,7 @@ impl Subject<'_> {
         language: Option<&Language>,
         limits: ProblemLimits,
         watch: Option<&MemoryWatch>,
+        sampling: Option<&Sampling>,
     ) -> Result<Attempt> {
         let (Some(tested), Some(unit)) = (&self.recipe.tested, test.unit()) else {
             return Err(Error::new("there is no code to test"));
@@ -164,7 +168,7 @@ impl Subject<'_> {
         let (cpu, wall) = (limits.cpu + allowance, limits.wall + 2 * allowance);
         let built = shop.suite(unit)?;
         let runner = SuiteRunner { shop, test, unit, built: &built };
-        let run = runner.run(Some(&unit.id), Limits { cpu, wall, ..limits }, watch)?;
+        let run = runner.run(Some(&unit.id), Limits { cpu, wall, ..limits }, watch, sampling)?;
         let mut record = match &run {
             Some(run) => framework.read_record(run.ended(), &unit.id),
             None => Record::default(),
@@ -178,7 +182,7 @@ impl Subject<'_> {
         let startup =
             record.startup_ms.and_then(|ms| Duration::try_from_secs_f64(ms / 1000.0).ok());
         execution.cpu = execution.cpu.saturating_sub(startup.unwrap_or(allowance).min(allowance));
-        if let Some(stderr) = record.stderr.take() {
+        if let Some(stderr) = record.stderr.take().filter(|_| sampling.is_none()) {
             execution.stderr = stderr.into();
         }
         let printed = record.stdout.take().unwrap_or(stdout);

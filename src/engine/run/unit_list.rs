@@ -86,7 +86,7 @@ fn list_file(
     if let Some(message) = &built.file.first_message {
         return Ok(Err(("does not build", shorten_message(message))));
     }
-    let run = runner.run(None, limits, None)?.expect("the file was built");
+    let run = runner.run(None, limits, None, None)?.expect("the file was built");
     let overrun = run_failure(&run.execution, &limits, false).filter(|it| *it != Verdict::Re);
     let tests = match overrun {
         Some(verdict) => Err(format!("it {}", describe::failure(verdict, &run.execution, &limits))),

@@ -1,0 +1,177 @@
+//! Finds, from a run's samples, the student's line and loops in which it was busy.
+
+use std::cmp::Reverse;
+
+use crate::engine::StudentFile;
+use crate::language::Language;
+use crate::language::sampler::Profile;
+use crate::language::scan::{Loop, LoopKind, Syntax, loops};
+use crate::language::trace::Location;
+use crate::results::SourceLine;
+
+/// A line that one stack holds this often is a recursive call.
+const RECURSIVE_CALLS: usize = 3;
+
+/// A line, by the index of its file.
+type Line = (usize, u32);
+
+/// A student's sources, with their loops.
+pub struct Sources {
+    files: Vec<(StudentFile, Vec<Loop>)>,
+}
+
+/// Where a program was busy.
+pub struct Place {
+    /// The innermost line of the student's that most samples show.
+    pub line: SourceLine,
+    /// The first line and the kind of each loop that it stayed in, the innermost first.
+    pub loops: Vec<(SourceLine, LoopKind)>,
+    /// The line that calls itself, if there is one.
+    pub recursion: Option<SourceLine>,
+}
+
+impl Sources {
+    pub fn new(files: Vec<StudentFile>, language: &Language) -> Self {
+        let with_loops = |file: StudentFile| {
+            let loops = loops(Syntax::of(language), &file.text);
+            (file, loops)
+        };
+        Self { files: files.into_iter().map(with_loops).collect() }
+    }
+
+    /// The place that the later half of the samples shows, unless most lie outside the student's code.
+    pub fn place(&self, profile: &Profile) -> Option<Place> {
+        let own = |stack: &Vec<Location>| {
+            Vec::from_iter(stack.iter().filter_map(|it| self.own_line(profile, it)))
+        };
+        if let Some(line) =
+            profile.repeating_loop.as_ref().and_then(|it| self.own_line(profile, it))
+        {
+            let line = self.source(line)?;
+            return Some(Place {
+                loops: vec![(line.clone(), LoopKind::While)],
+                line,
+                recursion: None,
+            });
+        }
+        let later = &profile.samples[profile.samples.len() / 2..];
+        let stacks = Vec::from_iter(later.iter().map(own).filter(|it| !it.is_empty()));
+        if 2 * stacks.len() < later.len() {
+            return None;
+        }
+        let line = most_common(stacks.iter().map(|stack| stack[0]))?;
+        let stack = stacks.iter().rfind(|stack| stack[0] == line)?;
+        let calls = |line: &Line| stack.iter().filter(|it| *it == line).count();
+        let recursion =
+            most_common(stack.iter().copied()).filter(|it| calls(it) >= RECURSIVE_CALLS);
+
+        // An optimiser gives a few instructions of a loop the number of a line outside it.
+        let mut nests = Vec::from_iter(stacks.iter().map(|it| self.loops_around(it)));
+        nests.retain(|nest| !nest.is_empty());
+        let mut loops =
+            nests.last().filter(|_| 2 * nests.len() > stacks.len()).cloned().unwrap_or_default();
+        loops.retain(|it| nests.iter().all(|nest| nest.contains(it)));
+        let shown = |(line, kind)| Some((self.source(line)?, kind));
+        Some(Place {
+            line: self.source(line)?,
+            loops: loops.into_iter().filter_map(shown).collect(),
+            recursion: recursion.and_then(|it| self.source(it)),
+        })
+    }
+
+    /// The first line of the innermost loop around `line` whose text satisfies `is_wanted`.
+    pub fn loop_around(
+        &self,
+        line: &SourceLine,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Option<SourceLine> {
+        let index = self.files.iter().position(|(file, _)| file.name == line.file)?;
+        let (file, loops) = &self.files[index];
+        let has_it = |it: &Loop| {
+            (1..).zip(file.text.lines()).any(|(at, text)| it.lines.contains(&at) && is_wanted(text))
+        };
+        let found = loops.iter().rfind(|it| it.lines.contains(&line.line) && has_it(it))?;
+        self.source((index, *found.lines.start()))
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|(file, _)| file.text.as_str())
+    }
+
+    fn own_line(&self, profile: &Profile, location: &Location) -> Option<Line> {
+        let in_file = |(index, (file, _)): (usize, &(StudentFile, _))| {
+            let line = u32::try_from(i64::from(location.line) - file.shift).ok()?;
+            let is_own = profile.refers_to(location, &file.built_as)
+                && (1..=file.text.lines().count()).contains(&(line as usize));
+            is_own.then_some((index, line))
+        };
+        let found = self.files.iter().enumerate().filter_map(in_file);
+        found.max_by_key(|(index, _)| self.files[*index].0.built_as.as_os_str().len())
+    }
+
+    /// Each loop that holds a line of `stack`, the innermost first.
+    fn loops_around(&self, stack: &[Line]) -> Vec<(Line, LoopKind)> {
+        let mut found = Vec::new();
+        for &(file, line) in stack {
+            for around in self.files[file].1.iter().rev().filter(|it| it.lines.contains(&line)) {
+                let around = ((file, *around.lines.start()), around.kind);
+                found.extend((!found.contains(&around)).then_some(around));
+            }
+        }
+        found
+    }
+
+    fn source(&self, (file, line): Line) -> Option<SourceLine> {
+        let (file, _) = &self.files[file];
+        SourceLine::at(&file.name, &file.text, line, None)
+    }
+}
+
+/// Of equally common lines, the first is taken.
+fn most_common(lines: impl Iterator<Item = Line> + Clone) -> Option<Line> {
+    lines.clone().min_by_key(|line| Reverse(lines.clone().filter(|it| it == line).count()))
+}
+
+impl Place {
+    /// The loop that is the likeliest not to end, and the next likeliest.
+    fn suspects(&self) -> Option<(&(SourceLine, LoopKind), Option<&SourceLine>)> {
+        Some(match &self.loops[..] {
+            [] => return None,
+            [(inner, LoopKind::For), .., outer @ (_, LoopKind::Forever)] => (outer, Some(inner)),
+            [inner, outer @ ..] => (inner, outer.first().map(|(line, _)| line)),
+        })
+    }
+
+    pub fn suspect_kind(&self) -> Option<LoopKind> {
+        self.suspects().map(|((_, kind), _)| *kind)
+    }
+
+    /// Where a program is that seems stuck, in words, and the line to show.
+    pub fn as_stuck(&self) -> (String, SourceLine) {
+        let Some(((line, _), other)) = self.suspects() else { return self.as_slow() };
+        let other = other
+            .filter(|it| *it != line)
+            .map(|it| format!(" (or the one at {})", beside(it, line)));
+        (format!("in the loop at {}{}", named(line), other.unwrap_or_default()), line.clone())
+    }
+
+    /// The same for one that seems slow.
+    pub fn as_slow(&self) -> (String, SourceLine) {
+        let line = &self.line;
+        let around = match (&self.recursion, self.loops.iter().find(|(it, _)| it != line)) {
+            (Some(_), _) => ", in a recursion".into(),
+            (None, Some((around, _))) => format!(", inside the loop at {}", beside(around, line)),
+            (None, None) => String::new(),
+        };
+        (format!("at {}{around}", named(line)), line.clone())
+    }
+}
+
+pub fn named(line: &SourceLine) -> String {
+    format!("line {} of {}", line.line, line.file)
+}
+
+/// The name of `line` in a sentence that has named `first`.
+fn beside(line: &SourceLine, first: &SourceLine) -> String {
+    if line.file == first.file { format!("line {}", line.line) } else { named(line) }
+}
