@@ -122,6 +122,15 @@ fn one_habit_is_one_group_across_problems() {
 }
 
 #[test]
+fn crashes_are_alike_by_their_error_and_not_by_their_place() {
+    assert_pairs_are_grouped(
+        "python3",
+        "py",
+        &[["print(x)", "print(total)"], ["1 // 0", "2 // 0"]],
+    );
+}
+
+#[test]
 fn programs_that_fail_different_cases_are_apart() {
     let course = Course::class();
     let also_secret = "read a b; [ $a -lt 99 ] && echo $((a + b)); exit 0\n";

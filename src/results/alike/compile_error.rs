@@ -51,11 +51,12 @@ impl<'a> FirstError<'a> {
             && pairs().all(|(a, b)| self.is_own(a) && other.is_own(b))
     }
 
-    /// Whether the first name in `word`, such as `total` in `total.java:`, is in the program.
+    /// Whether the first name in `word`, such as `total` in `total(int)`, is in the program.
     fn is_own(&self, word: &str) -> bool {
-        let Some(name) = names(word).next().filter(|&name| name != "_") else { return false };
-        let mut texts = self.program.sources.iter().flat_map(|file| [&file.name, &file.text]);
-        !word.starts_with('\'') && texts.any(|text| names(text).any(|it| it == name))
+        let is_telling = word.contains(['\'', '*']);
+        let Some(name) = names(word).next().filter(|_| !is_telling) else { return false };
+        let mut texts = self.program.sources.iter().map(|file| &file.text);
+        name == "_" || texts.any(|text| names(text).any(|it| it == name))
     }
 }
 

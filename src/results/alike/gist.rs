@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use regex_lite::{Captures, Regex};
 
-/// A quotation in any compiler's style, a file's name with its line, or a number.
+/// A quotation in any compiler's style, a file's name with any line, or a number.
 static PARTICULAR: LazyLock<Regex> = LazyLock::new(|| {
     let quotation = r#"`[^`]*`|`[^`']*'|‘[^’]*’|\B'[^']*'|"[^"]*""#;
-    let pattern = format!(r"{quotation}|[\w./-]+\.[a-z]+(?::\d+)+|-?\b\d+(?:\.\d+)?\b");
+    let pattern = format!(r"{quotation}|\w[\w/-]*\.[a-z]+\b(?::\d+)*|-?\b\d+(?:\.\d+)?\b");
     Regex::new(&pattern).expect("the pattern is valid")
 });
 

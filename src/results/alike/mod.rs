@@ -131,6 +131,8 @@ fn hint_of(result: &ProgramResult) -> Option<&Hint> {
 /// What a hint says, without the names and values that are the program's or the problem's own.
 fn mistake(result: &ProgramResult) -> Option<(HintKind, String)> {
     let Hint { kind, text } = hint_of(result)?;
+    // What a crash's hint quotes is the error itself.
+    let text = if *kind == HintKind::Crash { &text.replace('`', "") } else { text };
     let first_sentence = gist(text).split(". ").next().map(str::to_owned);
     // These have one remedy, wherever the text was found.
     let is_one = matches!(kind, HintKind::Prompt | HintKind::DebugOutput | HintKind::Wording);
