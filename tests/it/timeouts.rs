@@ -155,7 +155,7 @@ fn a_slow_program_is_shown_its_own_line_even_inside_a_library() {
         first_cases(&Course::single(QUICK, "7 ".repeat(5000), "8\n"), &programs)
     {
         let text = hinted(&case, "too-slow", file, source);
-        assert!(text.contains("unless a loop there never ends"), "nothing has decided it: {text}");
+        assert!(text.contains("may be too slow or never end"), "nothing has decided it: {text}");
     }
 }
 
@@ -202,7 +202,7 @@ fn a_loop_that_reads_on_at_the_end_of_the_input_is_told_so() {
     for (case, file, source) in first_cases(&Course::single(QUICK, "1 2\n", "3\n"), &programs) {
         let text = hinted(&case, "endless-loop", file, source);
         assert!(
-            text.contains("keeps reading after the input has ended") && !text.contains("line end"),
+            text.contains("your program keeps reading") && !text.contains("line end"),
             "{text}"
         );
     }
@@ -242,7 +242,7 @@ fn every_visible_time_out_has_the_hint_at_every_sandbox_level() {
         let result = output.result();
         hinted(&result["cases"][0], "endless-loop", "sum.c", STUCK_C);
         let second = hinted(&result["cases"][1], "endless-loop", "sum.c", STUCK_C);
-        assert!(second.starts_with("Case sample/1 "), "it says which run was watched: {second}");
+        assert!(second.ends_with("on case sample/1.)"), "it says which run was watched: {second}");
         assert_eq!((&result["cases"][2]["hint"], &result["hint"]), (&Value::Null, &Value::Null));
     }
 }

@@ -76,7 +76,7 @@ impl Ladders {
                 measured.growth =
                     exponent(&points, MIN_WORK).and_then(|it| comparison(it, reference));
             }
-            if measured.growth.is_some() || spent > limit * if thorough { 3 } else { 1 } {
+            if measured.growth.is_some() || spent > if thorough { 3 * limit } else { limit } {
                 break;
             }
         }

@@ -43,8 +43,6 @@ const CLOCKS: [&str; 8] = [
     "datetime",
 ];
 
-const STOP_READING: &str = "Make the loop stop when a read finds no more input.";
-
 /// What the run that failed has shown by itself.
 #[derive(Clone, Copy, Default)]
 pub struct Signs {
@@ -62,7 +60,7 @@ pub fn explain(run: &FailedRun<'_>, signs: Signs, thorough: bool) -> Findings {
     let time = match is_timeout {
         false => limit.mul_f64(2.0 * used.min(0.5)),
         true if thorough && !signs.floods => 2 * limit,
-        true if size.bytes >= LARGE_INPUT || size.number >= LARGE_NUMBER => limit,
+        true if size.bytes >= LARGE_INPUT || size.number >= LARGE_NUMBER => limit / 2,
         true => limit / 4,
     };
     let is_mute = (signs.floods || !is_timeout) && !subject.problem.is_interactive();
@@ -86,7 +84,7 @@ pub fn explain(run: &FailedRun<'_>, signs: Signs, thorough: bool) -> Findings {
         );
     }
     if has_ended {
-        let after = "It is slow, not stuck: with more time, it gives the right answer.";
+        let after = "It is slow, not stuck: given more time, it comes to an end.";
         return said(TooSlow, "Your program was busy", after);
     }
     if repeats(&profile, sources.as_ref()) {
@@ -108,11 +106,12 @@ pub fn explain(run: &FailedRun<'_>, signs: Signs, thorough: bool) -> Findings {
             Findings { source: Some(line), notes, ..Findings::default() }
         }
         Some(place) if !signs.printed_the_answer && size.may_be_slow(place) => {
-            let after = "Look for a method that takes fewer steps, unless a loop there never ends.";
+            let after = "It may be too slow or never end: look first for a way with fewer steps.";
             said(TooSlow, "Your program was busy", after)
         }
         Some(_) => {
-            let after = "Check that it can get out of there. If it can, it needs a faster method.";
+            let after =
+                "It may never end or be too slow: check first that it can get out of there.";
             said(EndlessLoop, "Your program was busy", after)
         }
         None => Findings::default(),
@@ -151,12 +150,19 @@ fn misses_end(
     lacks_line_end: bool,
 ) -> Findings {
     let before = match reads_on {
-        true => "Your program keeps reading after the input has ended",
+        true => "After the input has ended, your program keeps reading",
         false => "Your program misses the end of the input",
     };
-    let proof = "This input's last line has no line end, and with one your program passes. ";
-    let after = format!("{}{STOP_READING}", if lacks_line_end { proof } else { "" });
-    hint(EndlessLoop, place, before, &after)
+    let after = match lacks_line_end {
+        true => {
+            "This input's last line has no line end, and with one your program passes. Make the \
+                 loop stop at the end of the input too."
+        }
+        false => {
+            "Check what should end the loop. It must stop at the end of the input at the latest."
+        }
+    };
+    hint(EndlessLoop, place, before, after)
 }
 
 /// Whether the input lacks its last line end, and the program passes at once when that is added.
@@ -164,7 +170,8 @@ fn passes_with_line_end(
     Subject { engine, problem, program, .. }: Subject<'_>,
     test: &Test,
 ) -> bool {
-    let is_open = |it: &String| !it.is_empty() && !it.ends_with('\n') && !problem.is_interactive();
+    let has_answer = test.expect.answer.is_some() && !problem.is_interactive();
+    let is_open = |it: &String| has_answer && !it.is_empty() && !it.ends_with('\n');
     let Some(input) = small_text(&test.run.input).filter(is_open) else { return false };
     let mut test = test.clone();
     test.run.input = CaseFile::Bytes((input + "\n").into());

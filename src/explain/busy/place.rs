@@ -59,7 +59,14 @@ impl Sources {
         if 2 * stacks.len() < later.len() {
             return None;
         }
-        let line = most_common(stacks.iter().map(|stack| stack[0]))?;
+        // The time of returning from a function falls on its closing brace, which says nothing.
+        let innermost = stacks.iter().map(|stack| stack[0]);
+        let has_words = |&(file, line): &Line| {
+            let text = self.files[file].0.text.lines().nth(line as usize - 1);
+            text.is_some_and(|it| it.contains(char::is_alphanumeric))
+        };
+        let telling = Vec::from_iter(innermost.clone().filter(has_words));
+        let line = most_common(telling.into_iter()).or_else(|| most_common(innermost))?;
         let stack = stacks.iter().rfind(|stack| stack[0] == line)?;
         let calls = |line: &Line| stack.iter().filter(|it| *it == line).count();
         let recursion =

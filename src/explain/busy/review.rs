@@ -3,12 +3,11 @@
 use super::crashes::crashes_past_end;
 use super::growth::{Ladders, Measured};
 use super::place::Sources;
-use super::{MAX_WINDOW, Signs, explain, sentence};
+use super::{LARGE_INPUT, MAX_WINDOW, MIN_WINDOW, Signs, explain, sentence};
 use crate::engine::{Effort, Findings, Judged, Probe, Review, Subject, tools};
 use crate::explain::failed_run::FailedRun;
 use crate::results::HintKind::{EndlessLoop, Idle, TooSlow};
 use crate::results::{CaseResult, Hint};
-use crate::text::count;
 use crate::verdict::Verdict;
 
 /// Adds to `review`. `reveal` says whether hidden cases are explained.
@@ -35,7 +34,12 @@ pub fn review(
         let measure = || ladders.measure(subject, cases, thorough)?.growth;
         hint.text.extend((hint.kind == TooSlow).then(measure).flatten().map(|it| format!(" {it}")));
         let source = case.detail.as_ref().and_then(|detail| detail.source.clone());
-        for (index, other) in failed(verdict).filter(|(_, other)| kind(other) != Some(Idle)) {
+        // An unset variable that was shown to be the cause says more than a line does.
+        let taken =
+            Vec::from_iter(review.cases.iter().filter(|it| it.1.hint.is_some()).map(|it| it.0));
+        for (index, _) in
+            failed(verdict).filter(|(at, it)| kind(it) != Some(Idle) && !taken.contains(at))
+        {
             let text = match index == first {
                 true => hint.text.clone(),
                 // One crash says little of another.
@@ -45,12 +49,7 @@ pub fn review(
                 {
                     continue;
                 }
-                false => format!(
-                    "Case {} is {} too. {}",
-                    case.name,
-                    other.verdict,
-                    hint.text.replacen("Your", "There, your", 1)
-                ),
+                false => format!("{} (This was seen on case {}.)", hint.text, case.name),
             };
             let hint = Some(Hint { text, ..hint });
             review
@@ -84,8 +83,11 @@ fn on_generated_input(
         let run = FailedRun { subject, test: &test, attempt: &attempt, effort: Effort::Rebuild };
         explain(&run, Signs::default(), false)
     } else {
-        let probe =
-            Probe { time: problem.limits.time.min(MAX_WINDOW), is_mute: true, wants_lines: true };
+        let probe = Probe {
+            time: (problem.limits.time / 4).clamp(MIN_WINDOW, MAX_WINDOW),
+            is_mute: true,
+            wants_lines: true,
+        };
         let sources = subject.language_of(&test).map(|it| Sources::new(recipe.student_files(), it));
         let place = sources.and_then(|it| it.place(&subject.profile(&test, probe)?.1));
         let after = growth.unwrap_or_else(|| "It used more than half of its time limit.".into());
@@ -94,9 +96,9 @@ fn on_generated_input(
     let (hint, (_, bytes)) = (findings.hint?, test.run.input.prefix(0).ok()?);
     let ending = if is_timeout { ", and timed out" } else { "" };
     let text = format!(
-        "Your program was also run on a generated input of {}{ending}. {}",
-        count(bytes as usize, "byte"),
-        hint.text.replacen("Your program", "There it", 1)
+        "Your program also ran on a {} generated input{ending}. {}",
+        if bytes < LARGE_INPUT { "small" } else { "large" },
+        hint.text
     );
     Some(Hint { text, ..hint })
 }
