@@ -88,5 +88,6 @@ mod upload;
 mod verdicts;
 mod verify;
 mod warm;
+mod warnings;
 mod watch;
 mod workbooks;

@@ -9,7 +9,7 @@ use crate::verdict::Verdict;
 
 /// A minimum or a maximum goes wrong with one of the first two, and a loop up to them still ends.
 /// As a `char`, neither is 0.
-const VALUES: [i32; 3] = [32_587, -32_587, 0];
+pub const VALUES: [i32; 3] = [32_587, -32_587, 0];
 /// A first proof is repeated this often, so that a program that throws dice does not pass for one.
 const REPEATS: usize = 3;
 /// A run costs about this much more than the program's own CPU time.
@@ -79,14 +79,16 @@ impl<'a> Trial<'a> {
         run.map(|(outcome, _)| outcome)
     }
 
-    pub fn examine(&mut self, test: &Test) -> Finding {
-        self.search(test).unwrap_or(Finding::Unknown)
+    /// The program is taken to be steady once it has passed with as many values as `passes`.
+    pub fn examine(&mut self, test: &Test, passes: usize) -> Finding {
+        self.search(test, passes).unwrap_or(Finding::Unknown)
     }
 
-    fn search(&mut self, test: &Test) -> Option<Finding> {
+    fn search(&mut self, test: &Test, passes: usize) -> Option<Finding> {
         let usual = self.known.map_or(VALUES[0], |(_, [usual, _])| usual);
         let first = self.run(test, &Filling::all(usual))?;
-        for other in VALUES.into_iter().filter(|it| *it != usual) {
+        let more = if first.verdict == Verdict::Ac { passes - 1 } else { VALUES.len() };
+        for other in VALUES.into_iter().filter(|it| *it != usual).take(more) {
             let second = self.run(test, &Filling::all(other))?;
             if second == first {
                 continue;

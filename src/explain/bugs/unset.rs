@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use super::trial::{Finding, Outcome, Trial};
+use super::trial::{Finding, Outcome, Trial, VALUES};
+use crate::diff::{Line, Row};
 use crate::engine::{Findings, Judged, StudentFile, Subject};
 use crate::language::fill::{Filling, filled};
-use crate::language::scan::{Local, unset_locals};
+use crate::language::scan::{Local, before, unset_locals};
 use crate::results::{CaseResult, Hint, HintKind, SourceLine, Warning};
 use crate::verdict::Verdict;
 
@@ -50,7 +51,12 @@ impl Inquiry<'_> {
     fn try_variables(&self) -> Option<Proof> {
         let Subject { engine, problem, recipe, .. } = self.subject;
         let variables = self.variables();
-        let is_suspect = self.suspects(&variables.first()?.local);
+        let is_read_early = variables.first()?.local.is_read_early;
+        // The compiler's word is enough. Our own guess is wrong too often for a program that passes.
+        let looks_unset =
+            |it: &CaseResult| self.is_shown(it) && (is_read_early || shows_garbage(it));
+        let is_suspect = variables.iter().any(|it| self.is_named(&it.local))
+            || self.cases.results.iter().any(looks_unset);
         // Unit tests are linked anew, which is too slow to do on the off chance.
         if !is_suspect && !(self.thorough && recipe.tested.is_none()) {
             return None;
@@ -80,13 +86,27 @@ impl Inquiry<'_> {
             variables
                 .extend(unset_locals(&file.text).into_iter().map(|local| Variable { file, local }));
         }
-        variables.sort_by_key(|it| !self.suspects(&it.local));
+        variables.sort_by_key(|it| (!it.local.is_read_early, !self.is_named(&it.local)));
         variables
     }
 
-    fn suspects(&self, local: &Local) -> bool {
-        let is_named = |name: &&str| name.split(['.', '[']).next() == Some(&local.name);
-        local.is_read_early || self.named.iter().any(is_named)
+    fn is_named(&self, local: &Local) -> bool {
+        self.named.iter().any(|name| name.split(['.', '[']).next() == Some(&local.name))
+    }
+
+    /// Whether the case is a failure that gets a hint.
+    fn is_shown(&self, case: &CaseResult) -> bool {
+        case.verdict.is_failure() && (!case.hidden || self.reveal)
+    }
+
+    /// With how many values a case that has passed must pass again. For a class, one is enough
+    /// where the variable is plainly read, and two where it may be a minimum or a maximum.
+    fn passes(&self, variables: &[Variable]) -> usize {
+        let mut named = variables.iter().map(|it| &it.local).filter(|it| self.is_named(it));
+        match self.thorough {
+            true => VALUES.len(),
+            false => 1 + usize::from(named.any(|it| it.is_a_bound || !it.is_read_early)),
+        }
     }
 
     fn try_cases(
@@ -97,7 +117,7 @@ impl Inquiry<'_> {
         is_suspect: bool,
     ) -> Proof {
         let Self { cases, subject, .. } = *self;
-        let is_shown = |it: &CaseResult| it.verdict.is_failure() && (!it.hidden || self.reveal);
+        let is_shown = |it: &CaseResult| self.is_shown(it);
         let has_run = |&(index, it): &(usize, &CaseResult)| {
             !matches!(it.verdict, Verdict::Skip | Verdict::Je | Verdict::Ce)
                 && !subject.problem.cases[index].test.is_derived()
@@ -112,11 +132,14 @@ impl Inquiry<'_> {
             let has_passed = !result.verdict.is_failure();
             let cpu = Duration::from_secs_f64(result.cpu_ms.unwrap_or_default() / 1000.0);
             let cost = cpu * COST_OF_A_TRIAL;
-            let is_news = luck.is_none() && (has_passed || failure.is_none());
+            // For a class, further cases are tried only where something points at a variable.
+            let has_lead = self.thorough || !self.named.is_empty() || failure.is_some();
+            let is_news = has_lead && luck.is_none() && (has_passed || failure.is_none());
             let is_worth_it = (may_hint && (is_suspect || cost < allowance))
                 || (is_news && trial.spent + cost < allowance);
             let test = cases.test(index).filter(|_| is_worth_it);
-            let finding = test.map_or(Finding::Unknown, |test| trial.examine(test));
+            let passes = if has_passed { self.passes(variables) } else { VALUES.len() };
+            let finding = test.map_or(Finding::Unknown, |test| trial.examine(test, passes));
             proof.cleared.retain(|_| matches!(finding, Finding::Steady));
             let mut hint = None;
             if let Finding::Depends { variable, outcomes } = finding {
@@ -153,19 +176,37 @@ impl Inquiry<'_> {
             return true;
         }
         let Some(with_zero) = trial.run(test, &Filling::all(0)) else { return false };
-        let [one, other] = outcomes;
+        if with_zero.verdict == Verdict::Ac {
+            return true;
+        }
         // Another hint has shown that the values are right, or names the line of a crash.
         let kind = result.hint.as_ref().map(|hint| hint.kind);
         let is_open = matches!(kind, None | Some(NoOutput | OffByOne | Overflow | Truncated));
-        let moves_first_mistake = test.expect.check.comparison().is_none()
-            || (one.verdict, &one.summary) != (other.verdict, &other.summary);
-        let began_right = || {
-            variable.local.is_a_total
-                && Outcome::of(self.subject, test).is_none_or(|(real, _)| real == with_zero)
+        let is_open = is_open && result.verdict == Verdict::Wa;
+        let Some(Some((real, _))) = is_open.then(|| Outcome::of(self.subject, test)) else {
+            return false;
         };
-        with_zero.verdict == Verdict::Ac
-            || (result.verdict == Verdict::Wa && is_open && moves_first_mistake && !began_right())
+        let began_right = variable.local.is_a_total && real == with_zero;
+        let moves_first_mistake = test.expect.check.comparison().is_none()
+            || outcomes.iter().any(|it| it.summary != real.summary);
+        moves_first_mistake && !began_right
     }
+}
+
+/// Whether a wrong line has a byte that is no text, or a number that is far too long.
+fn shows_garbage(result: &CaseResult) -> bool {
+    let digits = |line: &Option<Line>| {
+        let text = line.as_ref().map(Line::text).unwrap_or_default();
+        let numbers = text.split(|c: char| !c.is_ascii_digit() && c != '.');
+        numbers.map(|it| before(it, ".").len()).max().unwrap_or_default()
+    };
+    let is_garbage = |row: &Row| {
+        let mut symbols = row.output.iter().flat_map(|it| &it.spans).filter(|it| it.symbol);
+        symbols.any(|it| it.text.contains(['␀', '<']))
+            || digits(&row.output) >= (digits(&row.expected) + 3).max(5)
+    };
+    let diff = result.detail.as_ref().and_then(|detail| detail.diff.as_ref());
+    diff.is_some_and(|diff| diff.rows.iter().filter(|row| row.changed).any(is_garbage))
 }
 
 impl Variable<'_> {
@@ -182,8 +223,8 @@ impl Variable<'_> {
 
     fn remedy(&self) -> &'static str {
         match self.local {
-            Local { is_a_total: true, dimensions: 0, .. } => "Start it at 0.",
-            Local { dimensions: 1.., is_a_total: true, .. } => "Start every element at 0.",
+            Local { is_a_total: true, dimensions: 0, .. } => "Give it a first value, such as 0.",
+            Local { dimensions: 1.., is_a_total: true, .. } => "Give each element a first value.",
             Local { dimensions: 1.., .. } => {
                 "Use only the elements that you have set, and end a text with '\\0'."
             }

@@ -41,6 +41,8 @@ pub struct Local {
     pub is_read_early: bool,
     /// Whether it is added to before it is set, so that it is meant to begin as 0.
     pub is_a_total: bool,
+    /// Whether such a read compares it by `<` or `>`, as with a minimum or a maximum.
+    pub is_a_bound: bool,
     /// Whether it is left to another function to set it, as to `scanf`.
     pub is_lent: bool,
 }
@@ -257,6 +259,7 @@ impl<'a> Reader<'a> {
             dimensions,
             is_read_early: false,
             is_a_total: false,
+            is_a_bound: false,
             is_lent: false,
         });
         self.scope.push((name, Some(index)));
@@ -287,7 +290,8 @@ impl<'a> Reader<'a> {
                 (_, ["=", "=", ..]) | ([.., "&", "&"], [] | [")", ..]) => false,
                 (_, ["=", value @ ..]) => {
                     let value = &value[..length_to(value, &[","])];
-                    let reads_itself = is_whole && value.contains(token);
+                    let target = &tokens[at..tokens.len() - after.len()];
+                    let reads_itself = value.windows(target.len()).any(|it| it == target);
                     local.is_a_total |= reads_itself && value.contains(&"+");
                     !reads_itself
                 }
@@ -308,6 +312,8 @@ impl<'a> Reader<'a> {
                 }
             };
             local.is_read_early |= !is_set;
+            local.is_a_bound |= matches!(before, [.., "<" | ">"] | [.., "<" | ">", "="])
+                || matches!(after, ["<" | ">", ..]);
             if is_set {
                 self.unset &= !bit;
                 self.written |= if is_whole { 0 } else { bit };
@@ -343,6 +349,7 @@ mod tests {
             ("int a; switch (p) { case 'a': a = 1; break; default: break; } return a;", "a!"),
             ("int a; switch (p) { case 1: int b; default: a = 2; } return a;", "a"),
             ("int n[9], m[9]; if (p) m[0] = 1; n[m[0]]++;", "n! m"),
+            ("int n[9]; n[p] = n[p] + 1;", "n!"),
             ("int a; { int a = 1; g = a; }\n#define A a + \\\n a\n a = 1;", "a"),
         ] {
             assert_eq!(found(body), wanted, "{body}");
