@@ -13,3 +13,4 @@ pub use input::{Equivalence, Spacing, Window, is_blank, is_space};
 pub use items::ItemPair;
 pub use line::{Line, Span, count_fitting};
 pub use rows::{Diff, Row};
+pub use visible::with_symbols;

@@ -57,6 +57,21 @@ pub fn render_line(
     line
 }
 
+/// `text` with the symbols of a diff, which are added to `legend`, for a sentence to quote.
+pub fn with_symbols(text: &[u8], show_spaces: bool, legend: &mut Vec<LegendEntry>) -> String {
+    let shown = Segment { start: 0, bytes: text }.characters().into_iter().map(|character| {
+        let entry = symbol_for(character.bytes, false);
+        match entry.filter(|_| show_spaces || character.bytes != b" ") {
+            Some(entry) => {
+                legend.extend((!legend.contains(&entry)).then(|| entry.clone()));
+                entry.symbol
+            }
+            None => String::from_utf8_lossy(character.bytes).into_owned(),
+        }
+    });
+    shown.collect()
+}
+
 /// Whether a changed line must show its spaces: some end it, or one is itself a difference rather
 /// than the gap beside an extra word.
 pub fn must_show_spaces(raw: &RawLine, emphasis: &Emphasis) -> bool {

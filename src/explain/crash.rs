@@ -84,7 +84,7 @@ pub fn stack_overflow(trace: Option<Trace>, source: Option<SourceLine>) -> Findi
     );
     let summary = Some("the program ran out of stack (a stack overflow)".to_owned());
     let hint = Some(Hint { kind: HintKind::StackOverflow, text });
-    Findings { hint, summary, source, notes: Vec::new() }
+    Findings { hint, summary, source, ..Findings::default() }
 }
 
 /// The line at which a memory checker saw the fault, or at which the leaked memory was allocated.
@@ -96,7 +96,12 @@ pub fn of_memory_checker(run: &FailedRun<'_>) -> Option<Findings> {
     let note =
         (!callers.is_empty()).then(|| format!("That line was called from {}.", list(callers)));
     let hint = Some(Hint { kind: HintKind::Crash, text: crash.sentence() });
-    Some(Findings { hint, source: crash.source, notes: Vec::from_iter(note), summary: None })
+    Some(Findings {
+        hint,
+        source: crash.source,
+        notes: Vec::from_iter(note),
+        ..Findings::default()
+    })
 }
 
 /// Where a case speaks of the exit code or of an exception, an uncaught one is a wrong answer.

@@ -1,8 +1,11 @@
 //! A run that is being explained, and the questions that every diagnosis asks of it.
 
-use crate::engine::{Attempt, CheckerCall, Effort, StudentFile, Subject};
+use std::borrow::Cow;
+
+use crate::diff::with_symbols;
+use crate::engine::{Attempt, CheckerCall, Effort, Findings, StudentFile, Subject};
 use crate::model::{CaseFile, Check, Test};
-use crate::results::{Hint, HintKind};
+use crate::results::{Basis, Claim, Hint, HintKind};
 use crate::sandbox::Stdin;
 use crate::text::shorten;
 use crate::units::MIB;
@@ -26,11 +29,11 @@ impl FailedRun<'_> {
         tested.map_or_else(|| self.subject.recipe.student_files(), |it| it.sources.clone())
     }
 
-    /// All that the program printed, if that is a small text.
-    pub fn output(&self) -> Option<&str> {
+    /// All that the program printed, if that is small.
+    pub fn output(&self) -> Option<Cow<'_, str>> {
         let output = &self.attempt.output;
         let is_whole = output.bytes <= MAX_TEXT_BYTES && output.bytes == output.head.len() as u64;
-        std::str::from_utf8(&output.head).ok().filter(|_| is_whole)
+        is_whole.then(|| String::from_utf8_lossy(&output.head))
     }
 
     /// Whether the problem would accept `output`. Where that cannot be learnt, it would not.
@@ -55,35 +58,49 @@ impl FailedRun<'_> {
             _ if self.test.unit().is_some() => false,
             _ if self.attempt.output.head.trim_ascii().is_empty() => false,
             Check::Compare(_) => self.attempt.difference.is_none(),
-            _ => self.output().is_some_and(|output| self.passes(output)),
+            _ => self.output().is_some_and(|output| self.passes(&output)),
         }
     }
 
-    /// The hint for a blank output, where the answer is not blank.
-    pub fn no_output_hint(&self) -> Option<Hint> {
+    /// The findings on a blank output, where the answer is not blank.
+    pub fn no_output(&self) -> Option<Findings> {
         let (expected, _) = self.test.answer().prefix(MAX_TEXT_BYTES).ok()?;
         if expected.trim_ascii().is_empty() {
             return None;
         }
         let stderr = std::str::from_utf8(&self.attempt.execution.stderr).unwrap_or_default();
-        let text = match (&self.test.expect.output_file, &self.test.run.input_file) {
-            (Some(file), _) => format!(
-                "Your program wrote nothing to the file `{file}`. This problem takes its answer \
-                 from that file, and not from standard output."
+        let nothing = if self.attempt.output.bytes == 0 { "nothing" } else { "only white space" };
+        let (claim, text) = match (&self.test.expect.output_file, &self.test.run.input_file) {
+            (Some(file), _) => (
+                Claim::Blank,
+                format!(
+                    "Your program wrote {nothing} to the file `{file}`. This problem takes its \
+                     answer from that file, and not from standard output."
+                ),
             ),
-            _ if !stderr.trim().is_empty() && self.passes(stderr) => {
+            _ if !stderr.trim().is_empty() && self.passes(stderr) => (
+                Claim::Slip,
                 "Your answers are right, but you print them to the error output (stderr). Print \
                  them to standard output."
-                    .to_owned()
-            }
-            (None, input) => format!(
-                "Your program ended without printing anything. Check that it reads {}, reaches \
-                 the line that prints, and flushes any buffer of its own.",
-                input.as_ref().map_or("standard input".into(), |file| format!("the file `{file}`"))
+                    .to_owned(),
+            ),
+            (None, input) => (
+                Claim::Blank,
+                format!(
+                    "Your program printed {nothing} before it ended. Check that it reads {}, \
+                     reaches the line that prints, and flushes any buffer of its own.",
+                    input.as_ref().map_or("standard input".into(), |it| format!("the file `{it}`"))
+                ),
             ),
         };
-        Some(Hint { kind: HintKind::NoOutput, text })
+        Some(claiming(Hint { kind: HintKind::NoOutput, text }, claim))
     }
+}
+
+/// A hint that stands only if the program's other failures bear out `claim`.
+pub fn claiming(hint: Hint, claim: Claim) -> Findings {
+    let basis = Basis { claim: Some(claim), slips: Vec::new() };
+    Findings { hint: Some(hint), basis, ..Findings::default() }
 }
 
 /// The content of `file`, if that is a small text.
@@ -93,6 +110,8 @@ pub fn small_text(file: &CaseFile) -> Option<String> {
     String::from_utf8(content).ok()
 }
 
+/// `text` between backticks, with what cannot be seen shown as a diff shows it.
 pub fn quote(text: &str) -> String {
-    format!("`{}`", shorten(text, MAX_QUOTED_CHARS))
+    let text = shorten(text, MAX_QUOTED_CHARS);
+    format!("`{}`", with_symbols(text.as_bytes(), false, &mut Vec::new()))
 }

@@ -2,9 +2,12 @@
 
 mod bugs;
 mod busy;
+mod consistency;
 mod crash;
 mod failed_run;
+mod input;
 mod limits;
+mod no_return;
 mod output;
 mod output_profile;
 mod unit;
@@ -14,12 +17,13 @@ use std::sync::Arc;
 
 use crate::engine::{Attempt, Effort, Engine, Explain, Findings, Judged, OnceMap, Recipe};
 use crate::engine::{Remarks, Review, Scope, Subject};
-use crate::language::Quirks;
-use crate::model::{Prompts, Test};
+use crate::language::{Quirks, portability};
+use crate::model::{Case, Prompts, Test};
 use crate::results::HintKind::{NoOutput, OffByOne, Overflow, Precision, Truncated};
+use crate::results::{Hint, HintKind};
 use crate::verdict::Verdict;
 pub use crash::crash_signature;
-use failed_run::{FailedRun, small_text};
+use failed_run::{FailedRun, claiming, small_text};
 use output_profile::OutputProfile;
 
 /// The checker is asked about a problem's first few cases, and about a program's first failure.
@@ -49,35 +53,46 @@ impl Explainer {
         Self { reveal, ..Self::default() }
     }
 
-    fn wrong_answer(&self, run: &FailedRun<'_>) -> Findings {
-        let Subject { engine, problem, program, .. } = run.subject;
+    fn wrong_answer(&self, run: &FailedRun<'_>) -> Option<Findings> {
+        let Subject { engine, problem, program, recipe } = run.subject;
+        if let Some(hint) = no_return::hint(run) {
+            return Some(Findings { hint: Some(hint), ..Findings::default() });
+        }
         // A hint on the output says that mending it is enough.
         let is_the_fault = !problem.is_interactive() && run.attempt.lacks_only_output(run.test);
-        let Some(output) = run.output().filter(|_| is_the_fault) else {
-            return Findings::default();
-        };
+        let output = run.output().filter(|_| is_the_fault)?;
         if output.trim().is_empty() {
-            return Findings { hint: run.no_output_hint(), ..Findings::default() };
+            return run.no_output();
         }
-        let Some(expected) = small_text(run.test.answer()) else { return Findings::default() };
         let learn = || Arc::new(OutputProfile::of(engine, problem));
+        let quirks = Quirks::of(program.language_id());
         let texts = output::Texts {
             input: &small_text(&run.test.run.input).unwrap_or_default(),
-            expected: &expected,
-            output,
+            expected: &small_text(run.test.answer())?,
+            output: &output,
+            bytes: &run.attempt.output.head,
+            source: &recipe.texts().concat(),
+            no_value: quirks.no_value,
             profile: &self.profiles.get(problem.dir.clone(), learn),
-            never_wraps: Quirks::of(program.language_id()).has_unbounded_integers,
+            never_wraps: quirks.has_unbounded_integers,
             allows_prompts: run.test.expect.prompts != Prompts::Compare,
             comparison: run.test.expect.check.comparison(),
         };
         let max_suspects = if texts.comparison.is_some() { usize::MAX } else { CHECKER_RUNS };
         let mut suspects = output::suspects(&texts).take(max_suspects);
-        let hint = suspects.find(|it| run.passes(&it.mended)).map(|it| it.hint);
-        let is_about_values =
-            hint.as_ref().is_none_or(|hint| matches!(hint.kind, Precision | Overflow | OffByOne));
+        let proved = suspects.find(|it| run.passes(&it.mended));
+        let mut findings = proved.map(|it| claiming(it.hint, it.claim)).unwrap_or_default();
+        findings.basis.slips = output::slips(&texts);
+        let kind = findings.hint.as_ref().map(|hint| hint.kind);
+        let is_about_values = matches!(kind, None | Some(Precision | Overflow | OffByOne));
         let difference = run.attempt.difference.as_ref().filter(|_| is_about_values);
-        let summary = difference.and_then(|difference| texts.query_summary(difference));
-        Findings { hint, summary, ..Findings::default() }
+        findings.summary = difference.and_then(|difference| texts.query_summary(difference));
+        Some(findings)
+    }
+
+    /// Whether a case has a run of its own that may be spoken of.
+    fn is_open(&self, case: &Case) -> bool {
+        (self.reveal || !case.hidden) && case.test.has_input()
     }
 }
 
@@ -118,7 +133,7 @@ impl Explain for Explainer {
                 if let Some(findings) = crash::behind_wrong_answer(&run) {
                     return findings;
                 }
-                let mut findings = self.wrong_answer(&run);
+                let mut findings = self.wrong_answer(&run).unwrap_or_default();
                 // A hint on the form of an output has shown that its values are right.
                 let kind = findings.hint.as_ref().map(|hint| hint.kind);
                 if matches!(kind, None | Some(NoOutput | OffByOne | Overflow | Truncated)) {
@@ -133,13 +148,30 @@ impl Explain for Explainer {
     }
 
     fn review(&self, subject: Subject, cases: Judged) -> Review {
-        let mut review = bugs::review(subject, cases, self.thorough, self.reveal);
+        let is_open = |index: &usize| self.is_open(&subject.problem.cases[*index]);
+        let open = || cases.results.iter().enumerate().filter(|(index, _)| is_open(index));
+        let mut review = Review::default();
+        // Each step sees the hints that those before it have left.
+        let mut results = cases.results.to_vec();
+        review.extend(consistency::review(&Vec::from_iter(open())), &mut results);
+        let failed = Vec::from_iter(cases.failures().into_iter().filter(is_open));
+        let passed = open().filter(|(_, it)| it.verdict == Verdict::Ac).map(|(index, _)| index);
+        let passed = &Vec::from_iter(passed);
+        let reading =
+            input::Reading { subject, cases: cases.with(&results), failed: &failed, passed };
+        review.extend(reading.review(), &mut results);
+        let of_bugs = bugs::review(subject, cases.with(&results), self.thorough, self.reveal);
+        review.extend(of_bugs.cases, &mut results);
+        review.remarks = of_bugs.remarks;
         busy::review(subject, cases, &self.ladders, self.thorough, self.reveal, &mut review);
         review
     }
 
     fn unbuilt(&self, engine: &Engine, of: Scope, recipe: &Recipe, message: &str) -> Remarks {
-        let hint = bugs::strict_optimiser(engine, of, recipe, message, self.thorough);
+        let habit =
+            portability::advice(message).map(|text| Hint { kind: HintKind::Portability, text });
+        let hint =
+            habit.or_else(|| bugs::strict_optimiser(engine, of, recipe, message, self.thorough));
         Remarks { hint, ..Remarks::default() }
     }
 

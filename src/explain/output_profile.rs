@@ -3,9 +3,10 @@
 //! A line or a word that no right output has may be a prompt or a debug line. One that looks like
 //! an answer is a wrong answer, and no hint may excuse it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::failed_run::small_text;
+use crate::check::Comparison;
 use crate::engine::{Engine, load_test};
 use crate::model::Problem;
 
@@ -19,6 +20,10 @@ pub struct OutputProfile {
     /// The words and signs, in lower case.
     pieces: HashSet<String>,
     shapes: HashSet<String>,
+    /// In how many of the cases' outputs each word stands.
+    counts: HashMap<String, usize>,
+    /// The lines, or the parts of them that are compared, that are answers in words.
+    answers: HashSet<String>,
     /// The [`header_lines`] of each case.
     headers: Vec<Option<usize>>,
 }
@@ -31,11 +36,45 @@ impl OutputProfile {
                 && let Some(input) = small_text(&test.run.input)
                 && let Some(expected) = small_text(test.answer())
             {
-                profile.learn("", &expected);
-                profile.headers.push(header_lines(&input, &expected));
+                profile.add_case(&input, &expected, test.expect.check.comparison());
             }
         }
         profile
+    }
+
+    pub fn add_case(&mut self, input: &str, expected: &str, comparison: Option<&Comparison>) {
+        self.learn("", expected);
+        self.headers.push(header_lines(input, expected));
+        let words = expected.lines().take(MAX_LINES).flat_map(pieces).map(str::to_lowercase);
+        for word in words.collect::<HashSet<_>>() {
+            *self.counts.entry(word).or_default() += 1;
+        }
+        let answers: Vec<_> = match comparison.filter(|it| it.is_partial()) {
+            Some(it) => it.items(expected.as_bytes()).filter_map(|at| expected.get(at)).collect(),
+            None => expected.lines().collect(),
+        };
+        let is_worded = |it: &&str| it.chars().filter(|c| c.is_alphabetic()).nth(1).is_some();
+        let answers = answers.into_iter().take(MAX_LINES).map(str::trim).filter(is_worded);
+        self.answers.extend(answers.map(str::to_owned));
+    }
+
+    pub fn cases(&self) -> usize {
+        self.headers.len()
+    }
+
+    /// Whether every right output has this word, so that it is no part of the answer.
+    pub fn is_fixed(&self, word: &str) -> bool {
+        self.counts.get(&word.to_lowercase()) == Some(&self.cases())
+    }
+
+    /// Whether `text` holds the answer to some case, as `Not Leap YearLeap Year` holds two.
+    pub fn has_answer(&self, text: &str) -> bool {
+        let is_inside = |at: usize, answer: &str| {
+            let (before, after) = (&text[..at], &text[at + answer.len()..]);
+            after.starts_with(char::is_lowercase)
+                || (before.ends_with(char::is_alphabetic) && answer.starts_with(char::is_lowercase))
+        };
+        self.answers.iter().any(|it| text.match_indices(it).any(|(at, _)| !is_inside(at, it)))
     }
 
     /// A wrong answer may well be made of the input's words, so those are familiar too.

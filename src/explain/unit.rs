@@ -1,6 +1,6 @@
 //! Says why a unit test failed, beyond what its framework has recorded.
 
-use super::crash;
+use super::{crash, no_return};
 use super::failed_run::FailedRun;
 use crate::engine::Findings;
 use crate::framework::Status;
@@ -13,7 +13,10 @@ pub fn explain(run: &FailedRun<'_>) -> Findings {
     let (attempt, mut findings) = (run.attempt, Findings::default());
     let Some(failure) = &attempt.unit else { return findings };
     match (attempt.verdict(), failure.status) {
-        (Verdict::Wa, Status::Failed) => crash::add_undefined_behaviour(run, &mut findings),
+        (Verdict::Wa, Status::Failed) => {
+            findings.hint = no_return::hint(run);
+            crash::add_undefined_behaviour(run, &mut findings);
+        }
         (Verdict::Re, _) if attempt.memory_fault.is_some() => {
             return crash::of_memory_checker(run).unwrap_or_default();
         }

@@ -20,6 +20,7 @@ pub fn java() -> Quirks {
         id: "java",
         aliases: &["javaalgs4"],
         flush_call: Some("the writer's `flush()`"),
+        several_readers: Some(several_readers),
         is_named_after_class: true,
         follow_flags: Some(follow_flags),
         parse_imports: Some(|_, text| text.lines().filter_map(import).collect()),
@@ -29,6 +30,21 @@ pub fn java() -> Quirks {
         namespace_declaration: Some(package_declaration),
         ..Quirks::default()
     }
+}
+
+fn several_readers(source: &str) -> Option<&'static str> {
+    let tokens = tokens(source);
+    let reader = tokens.windows(5).find(|it| it[1..] == ["(", "System", ".", "in"])?[0];
+    Some(match reader {
+        "Scanner" => {
+            "Your program makes more than one `Scanner` on `System.in`. The first takes more of \
+             the input than it uses, so the next finds that gone. Use one `Scanner` for all of it."
+        }
+        _ => {
+            "Your program makes more than one reader on `System.in`. The first takes more of the \
+             input than it uses, so the next finds that gone. Use one reader for all of it."
+        }
+    })
 }
 
 const CLASS_PATH: [&str; 3] = ["-cp", "-classpath", "--class-path"];

@@ -17,6 +17,7 @@ mod languages;
 mod library;
 pub mod memory_report;
 pub mod missing;
+pub mod portability;
 mod python;
 mod quirks;
 mod rust;

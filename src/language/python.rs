@@ -14,6 +14,7 @@ pub fn python() -> Quirks {
         id: "python",
         aliases: &["python3", "python3numpy"],
         flush_call: Some("`print(..., flush=True)`"),
+        no_value: Some("None"),
         has_unbounded_integers: true,
         has_significant_indentation: true,
         parse_imports: Some(parse_imports),

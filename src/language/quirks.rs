@@ -15,6 +15,10 @@ pub struct Quirks {
     pub flush_call: Option<&'static str>,
     /// A sentence for a program whose output is right and whose exit code is not 0.
     pub exit_zero_advice: Option<&'static str>,
+    /// What is printed for the result of a function that returns nothing.
+    pub no_value: Option<&'static str>,
+    /// Gives advice to a crashed program that may have lost its input to a reader that it dropped.
+    pub several_readers: Option<fn(source: &str) -> Option<&'static str>>,
     pub has_unbounded_integers: bool,
     pub has_significant_indentation: bool,
     /// Whether a solution in this language is the first choice for a problem's reference.

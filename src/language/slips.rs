@@ -49,6 +49,10 @@ pub fn is_standard_header(name: &str) -> bool {
     name.strip_suffix(".h").is_some_and(|stem| lists(C_HEADERS, stem))
 }
 
+pub(super) fn is_of_other_system(name: &str) -> bool {
+    lists(OTHER_SYSTEMS, name)
+}
+
 impl LibrarySystem {
     /// Whether `name` is the author's slip: misspelt, another system's, or meant for a file of their
     /// own. `printed` is the probe's output, and `source` is the program's text.
@@ -61,7 +65,7 @@ impl LibrarySystem {
             let (right, members) = line.split_once(' ').unwrap_or((line, ""));
             is_near(name, right) && are_among(members)
         };
-        lists(OTHER_SYSTEMS, &lower)
+        is_of_other_system(&lower)
             || lists(OWN_NAMES, stem.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_'))
             || match self {
                 Self::C | Self::Cpp => self.is_wrong_header(name),
@@ -130,7 +134,7 @@ fn is_wrong_java_package(name: &str, source: &str) -> bool {
         || own.any(|own| own == maker(name))
 }
 
-fn lists(list: &str, word: &str) -> bool {
+pub(super) fn lists(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|it| it == word)
 }
 

@@ -162,6 +162,10 @@ impl Test {
         self.run.under.is_some() || matches!(self.run.start, Start::Linter(_))
     }
 
+    pub fn is_call(&self) -> bool {
+        matches!(self.run.start, Start::Call(_))
+    }
+
     pub fn unit(&self) -> Option<&UnitTest> {
         if let Start::Unit(unit) = &self.run.start { Some(unit) } else { None }
     }

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::hint::{Basis, Hint};
 use crate::check::Position;
 use crate::diff::Diff;
 use crate::text::{Excerpt, shorten};
@@ -41,7 +42,10 @@ pub struct CaseResult {
     /// The package that the crashed program reported as absent, which may be untrue.
     #[serde(skip)]
     pub missing_library: Option<String>,
-    /// Kept for a program's first few failures.
+    /// What the hint rests on, to be set against the program's other failures.
+    #[serde(skip)]
+    pub basis: Basis,
+    /// Kept for a few of a program's failures, the smallest first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,
 }
@@ -75,6 +79,7 @@ impl CaseResult {
             judge_message: None,
             rerun: false,
             missing_library: None,
+            basis: Basis::default(),
             detail: None,
         }
     }
@@ -84,6 +89,9 @@ impl CaseResult {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Detail {
+    /// Whether this is the program's smallest failure, which is shown first.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_smallest: bool,
     /// `None` for an input that is in no file.
     pub input_path: Option<String>,
     pub input: Excerpt,
@@ -119,6 +127,15 @@ pub struct Detail {
     pub source: Option<SourceLine>,
     /// Further findings, a sentence each.
     pub notes: Vec<String>,
+}
+
+impl Detail {
+    /// How many bytes a person has to read to know what the program was given.
+    pub fn size(&self) -> u64 {
+        let texts = self.args.iter().chain(&self.call).chain(&self.command);
+        let files = self.files.iter().map(|file| file.text.bytes);
+        self.input.bytes + texts.map(|text| text.len() as u64).chain(files).sum::<u64>()
+    }
 }
 
 // A text that a failure screen shows under a title.
@@ -178,40 +195,6 @@ impl SourceLine {
         let exists = context.iter().any(|(number, _)| *number == line);
         exists.then(|| Self { file: file.to_owned(), line, column: None, context })
     }
-}
-
-// Advice to the student on the likely cause of a failure.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Hint {
-    pub kind: HintKind,
-    pub text: String,
-}
-
-// The mistake that a hint is about, so that a page gives each kind of hint only once.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum HintKind {
-    Prompt,
-    DebugOutput,
-    Whitespace,
-    LetterCase,
-    Order,
-    NoOutput,
-    Truncated,
-    Precision,
-    Overflow,
-    OffByOne,
-    StackOverflow,
-    Crash,
-    ExitCode,
-    Idle,
-    Wording,
-    NoReturn,
-    UnreadInput,
-    Uninitialised,
-    EndlessLoop,
-    TooSlow,
-    Portability,
 }
 
 // A place in the student's code that is likely to be a bug, whether or not a case fails by it.

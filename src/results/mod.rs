@@ -7,16 +7,17 @@
 pub mod alike;
 mod case;
 mod class;
+mod hint;
 mod redact;
 mod report;
 pub mod verification;
 
 pub use case::{
-    CaseResult, Detail, Dialogue, DialogueLine, Exhibit, Hint, HintKind, Mismatch, SourceLine,
-    Speaker, Warning,
+    CaseResult, Detail, Dialogue, DialogueLine, Exhibit, Mismatch, SourceLine, Speaker, Warning,
 };
 pub use class::{
     Adjustment, FailingAlike, FailingProgram, Identity, Shard, Shrunk, SourceText, StudentInfo,
 };
+pub use hint::{Basis, Claim, Hint, HintKind};
 pub use redact::Redacted;
 pub use report::{AppliedLimits, GroupResult, ProblemInfo, ProgramResult, Report, SCHEMA};

@@ -166,9 +166,10 @@ impl ProgramResult {
         self.cases.iter().filter(|case| case.verdict.is_failure())
     }
 
-    /// The failure to show in full: the first whose details may be shown.
+    /// The failure to show in full: the smallest, or else the first whose details may be shown.
     pub fn shown_failure(&self) -> Option<&CaseResult> {
-        self.failures().find(|case| case.detail.is_some())
+        let detailed = self.failures().filter_map(|case| Some((case, case.detail.as_ref()?)));
+        detailed.min_by_key(|(_, detail)| !detail.is_smallest).map(|(case, _)| case)
     }
 
     /// The hint on the whole program, unless the shown failure gives it, or there is no verdict yet.

@@ -19,6 +19,7 @@ mod gradescope;
 mod group_kinds;
 mod help;
 mod hints;
+mod hints_across;
 mod intake;
 mod kattis;
 mod kattis_scores;

@@ -6,7 +6,6 @@ use std::sync::{Arc, LazyLock};
 
 use memchr::memmem;
 use regex::bytes::Regex;
-use walkdir::WalkDir;
 
 use super::builder::Builder;
 use super::compile::write_file;
@@ -219,7 +218,5 @@ fn wrapper(compiler: &Path, flags: &[String]) -> String {
 }
 
 fn has_sanitizer(program: &Runnable) -> bool {
-    let entries = program.folder.iter().flat_map(WalkDir::new).flatten();
-    let mut contents = entries.filter_map(|entry| std::fs::read(entry.path()).ok());
-    contents.any(|content| memmem::find(&content, b"__asan_init\0").is_some())
+    program.files().any(|content| memmem::find(&content, b"__asan_init\0").is_some())
 }

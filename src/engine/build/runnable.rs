@@ -4,6 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use walkdir::WalkDir;
+
 use super::toolchain::Toolchain;
 use crate::language::{Language, Values};
 use crate::sandbox::{Job, Limits};
@@ -52,6 +54,12 @@ pub enum Start {
 }
 
 impl Runnable {
+    /// The content of each file that was built.
+    pub fn files(&self) -> impl Iterator<Item = Vec<u8>> {
+        let entries = self.folder.iter().flat_map(WalkDir::new).flatten();
+        entries.filter_map(|entry| std::fs::read(entry.path()).ok())
+    }
+
     pub(super) fn new(
         key: Option<String>,
         folder: Option<PathBuf>,

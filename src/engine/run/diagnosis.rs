@@ -10,7 +10,7 @@ use super::case_loader::CaseLoader;
 use crate::engine::{Engine, Recipe, Runnable};
 use crate::language::Language;
 use crate::model::{Problem, Test};
-use crate::results::{CaseResult, Hint, SourceLine, Warning};
+use crate::results::{Basis, CaseResult, Hint, SourceLine, Warning};
 use crate::verdict::Verdict;
 
 /// A built program, and the problem that it is judged on.
@@ -36,7 +36,7 @@ pub enum Effort {
 /// Says why a case failed. The engine calls it, and knows nothing of how it works.
 pub trait Explain: Sync {
     /// What to spend on the failure of the case at index `case`, or `None` to leave it alone.
-    /// `is_first` says that no earlier case that is explained has this verdict.
+    /// `is_first` says that no smaller case that is explained has this verdict.
     fn effort(&self, of: Scope, case: usize, verdict: Verdict, is_first: bool) -> Option<Effort>;
 
     fn explain(&self, subject: Subject, test: &Test, run: &Attempt, effort: Effort) -> Findings;
@@ -59,6 +59,18 @@ pub struct Judged<'a> {
 }
 
 impl<'a> Judged<'a> {
+    /// The same cases, with `results` that further findings were added to.
+    pub fn with(self, results: &'a [CaseResult]) -> Self {
+        Self { results, ..self }
+    }
+
+    /// The indices of the failures, the smallest first.
+    pub fn failures(self) -> Vec<usize> {
+        let mut order = smallest_first(self.loader.problem, self.results);
+        order.retain(|&it| self.results[it].verdict.is_failure());
+        order
+    }
+
     /// The test of the case at `index`, unless it cannot be read.
     pub fn test(self, index: usize) -> Option<&'a Test> {
         self.loader.get(index).ok().map(|(test, _)| test)
@@ -81,6 +93,12 @@ pub struct Review {
 }
 
 impl Review {
+    /// Takes in further findings, and adds them to a copy of the `results` that it is about.
+    pub fn extend(&mut self, found: Vec<(usize, Findings)>, results: &mut [CaseResult]) {
+        found.iter().for_each(|(index, findings)| findings.clone().add_to(&mut results[*index]));
+        self.cases.extend(found);
+    }
+
     pub(super) fn add_to(self, results: &mut [CaseResult]) -> Remarks {
         for (index, findings) in self.cases {
             results.get_mut(index).into_iter().for_each(|result| findings.clone().add_to(result));
@@ -93,6 +111,7 @@ impl Review {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Findings {
     pub hint: Option<Hint>,
+    pub basis: Basis,
     /// This replaces the result's own summary.
     pub summary: Option<String>,
     pub source: Option<SourceLine>,
@@ -101,7 +120,7 @@ pub struct Findings {
 
 impl Findings {
     pub fn add_to(self, result: &mut CaseResult) {
-        result.hint = self.hint;
+        (result.hint, result.basis) = (self.hint, self.basis);
         let hinted = result.hint.as_ref().map_or("", |hint| &hint.text);
         let earlier = result.summary.take();
         result.summary = self.summary.or(earlier.clone());
@@ -141,8 +160,23 @@ impl Scope<'_> {
             seen.insert(case.verdict);
             Some((index, effort))
         };
-        cases.iter().enumerate().filter_map(effort).collect()
+        let order = smallest_first(self.problem, cases);
+        order.into_iter().map(|index| (index, &cases[index])).filter_map(effort).collect()
     }
+}
+
+/// Where a failure stands in the order of showing. A small one is the easiest to trace by hand.
+pub(super) type Rank = (bool, bool, u64, usize);
+
+pub(super) fn rank(problem: &Problem, index: usize, result: &CaseResult) -> Rank {
+    let (case, size) = (&problem.cases[index], result.detail.as_ref().map(|it| it.size()));
+    (case.hidden, case.test.is_derived(), size.unwrap_or(u64::MAX), index)
+}
+
+pub(super) fn smallest_first(problem: &Problem, results: &[CaseResult]) -> Vec<usize> {
+    let mut order = Vec::from_iter(0..results.len());
+    order.sort_by_cached_key(|&index| rank(problem, index, &results[index]));
+    order
 }
 
 impl Subject<'_> {

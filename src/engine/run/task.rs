@@ -7,6 +7,7 @@ use super::attempt::Attempt;
 use super::budget::{self, Budget, Timeouts};
 use super::case_loader::CaseLoader;
 use super::diagnosis::{Effort, Explain, Findings, Remarks, Scope, Subject};
+use super::diagnosis::{Rank, rank, smallest_first};
 use super::result_store::ResultStore;
 use super::review::{self, Reviewer};
 use super::watched_file::WatchedFile;
@@ -68,9 +69,9 @@ struct RunState<'a> {
     scorer: Option<Scorer<'a>>,
     store: ResultStore,
     timeouts: Timeouts,
-    /// Which failure comes first is known only at the end. So for each verdict, the earliest run so
-    /// far is kept for a closer look, with the index of its case.
-    earliest: HashMap<Verdict, (usize, Attempt)>,
+    /// Which failure is the smallest is known only at the end. So for each verdict, the smallest run
+    /// so far is kept for a closer look.
+    smallest: HashMap<Verdict, (Rank, Attempt)>,
 }
 
 /// Other work on the machine may have decided a run, so its step must be taken again alone.
@@ -109,8 +110,8 @@ pub fn prepare<'a>(
             return Ok(Prepared::Done(judgement(Err(message), remarks, &recipe, problem)));
         }
     };
-    let (timeouts, earliest) = Default::default();
-    let state = RunState { scorer: Some(scorer()), store: store?, timeouts, earliest };
+    let (timeouts, smallest) = Default::default();
+    let state = RunState { scorer: Some(scorer()), store: store?, timeouts, smallest };
     let state = Mutex::new(state);
     Ok(Prepared::ToRun(Box::new(TaskRun {
         engine,
@@ -164,22 +165,29 @@ fn judgement(
     recipe: &Recipe,
     problem: &Problem,
 ) -> Judgement {
+    score.iter_mut().for_each(|score| keep_few_details(&mut score.cases, problem));
+    Judgement { score, fingerprint: recipe.fingerprint.clone(), fallback: recipe.fallback, remarks }
+}
+
+fn keep_few_details(results: &mut [CaseResult], problem: &Problem) {
+    let failed = results.iter().zip(&problem.cases).filter(|(result, _)| result.detail.is_some());
+    let failed: HashSet<_> = failed.map(|(_, case)| case.name.as_str()).collect();
     // A linter and a memory checker find other faults than the cases do, so each has room of its own.
-    let (mut detailed, mut failed) = (HashMap::new(), HashSet::new());
-    for (result, case) in score.iter_mut().flat_map(|score| &mut score.cases).zip(&problem.cases) {
+    let mut detailed = HashMap::new();
+    for (place, index) in smallest_first(problem, results).into_iter().enumerate() {
+        let (result, case) = (&mut results[index], &problem.cases[index]);
         // A rerun of a case that failed by itself has nothing to add.
         let original = case.name.strip_prefix(&format!("{}/", problem.groups[case.group].name));
         let repeats =
             case.test.run.under.is_some() && original.is_some_and(|it| failed.contains(it));
-        failed.extend(result.detail.is_some().then_some(case.name.as_str()));
         result.detail.take_if(|_| repeats);
         let own_group = case.test.is_derived().then_some(case.group);
         let count = detailed.entry((case.hidden, own_group)).or_insert(0);
         *count += usize::from(result.detail.is_some());
         let is_few = case.hidden || own_group.is_some();
         result.detail.take_if(|_| *count > if is_few { DETAILED_OTHERS } else { DETAILED_VISIBLE });
+        result.detail.iter_mut().for_each(|detail| detail.is_smallest = place == 0);
     }
-    Judgement { score, fingerprint: recipe.fingerprint.clone(), fallback: recipe.fallback, remarks }
 }
 
 impl TaskRun<'_> {
@@ -266,7 +274,7 @@ impl TaskRun<'_> {
             lock(&self.state).store.add(key, &result, is_transient);
         }
         let result = self.explained(index, result, Some(&attempt));
-        self.keep_if_earliest(index, attempt);
+        self.keep_if_smallest(index, &result, attempt);
         Ok(Ok(result))
     }
 
@@ -291,17 +299,17 @@ impl TaskRun<'_> {
     pub fn finish(&self) -> Judgement {
         let mut state = lock(&self.state);
         let mut score = state.scorer.take().expect("a task is finished once").finish();
-        let earliest = std::mem::take(&mut state.earliest);
+        let smallest = std::mem::take(&mut state.smallest);
         drop(state);
         score.message = score
             .message
             .into_iter()
             .chain(budget::notice(&score.cases))
             .reduce(|a, b| a + "\n" + &b);
-        // The first failure with each verdict may be worth more effort than every failure has had.
+        // The smallest failure with each verdict may be worth more effort than every failure has had.
         for (index, effort) in self.scope.efforts(&score.cases) {
             let verdict = score.cases[index].verdict;
-            let kept = earliest.get(&verdict).filter(|(kept, _)| *kept == index);
+            let kept = smallest.get(&verdict).filter(|((.., kept), _)| *kept == index);
             if Some(effort) > self.scope.effort(index, verdict, false)
                 && let Some(findings) = self.findings(index, effort, verdict, kept.map(|it| &it.1))
             {
@@ -325,12 +333,13 @@ impl TaskRun<'_> {
         result
     }
 
-    fn keep_if_earliest(&self, index: usize, attempt: Attempt) {
+    fn keep_if_smallest(&self, index: usize, result: &CaseResult, attempt: Attempt) {
         let verdict = attempt.verdict();
         if self.scope.effort(index, verdict, true) > self.scope.effort(index, verdict, false) {
-            let earliest = &mut lock(&self.state).earliest;
-            if earliest.get(&verdict).is_none_or(|(known, _)| index < *known) {
-                earliest.insert(verdict, (index, attempt));
+            let rank = rank(self.scope.problem, index, result);
+            let smallest = &mut lock(&self.state).smallest;
+            if smallest.get(&verdict).is_none_or(|(known, _)| rank < *known) {
+                smallest.insert(verdict, (rank, attempt));
             }
         }
     }

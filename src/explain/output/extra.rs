@@ -13,6 +13,8 @@ const DENIALS: [&str; 8] = ["not", "no", "non", "never", "cannot", "isn", "doesn
 /// How a line begins that speaks to a person.
 const REQUESTS: [&str; 6] = ["enter", "please", "input", "type", "give", "welcome"];
 
+const ASKING_SIGNS: [char; 3] = [':', '?', '：'];
+
 /// An output without some of its text.
 #[derive(Default)]
 struct Cleaned<'a> {
@@ -23,6 +25,8 @@ struct Cleaned<'a> {
     dropped: Option<(usize, &'a str)>,
     /// Whether any dropped line looks like the program's notes to its author.
     has_debug_line: bool,
+    /// Whether any of the text that was taken is itself an answer.
+    has_answer: bool,
 }
 
 struct Cleaner<'a> {
@@ -56,8 +60,10 @@ pub fn suspects(texts: &Texts<'_>) -> Vec<Suspect> {
         let mended = joined(&cleaned.lines);
         // A prompt often brings an empty line along.
         let compact = joined(nonblank_lines(&mended));
-        suspects.push(Suspect::new(kind, text.clone(), mended));
-        suspects.extend(texts.comparison.map(|_| Suspect::new(kind, text, compact)));
+        let is_enough = texts
+            .comparison
+            .is_some_and(|it| it.accepts_bytes(texts.expected.as_bytes(), compact.as_bytes()));
+        suspects.push(Suspect::new(kind, text, if is_enough { compact } else { mended }));
     }
     suspects
 }
@@ -118,13 +124,24 @@ impl<'a> Cleaner<'a> {
     fn note_label(&self, cleaned: &mut Cleaned<'a>, label: &'a str) {
         if self.texts.counts(label) {
             cleaned.label.get_or_insert(label);
+            cleaned.has_answer |= !asks(label) && self.profile.has_answer(label);
         }
     }
 
     fn drop_line(&self, cleaned: &mut Cleaned<'a>, index: usize, line: &'a str) {
-        if self.texts.counts(line) {
-            cleaned.drop_line(index, line);
+        if !self.texts.counts(line) {
+            return;
         }
+        // In any language, a fixed sentence before the first answer speaks to a person.
+        let is_greeting = cleaned.lines.iter().all(|it| it.trim().is_empty())
+            && line.split_whitespace().nth(2).is_some()
+            && self.texts.source.contains(line.trim());
+        let is_prompt = (asks(line) || is_greeting) && !line.to_lowercase().contains("debug");
+        // A debug line may quote an answer, as `found = yes` does, and has words of its own then.
+        let is_own = self.texts.partial().is_none() && self.profile.has_foreign(line);
+        cleaned.has_answer |= !is_prompt && !is_own && self.profile.has_answer(line);
+        cleaned.has_debug_line |= !is_prompt;
+        cleaned.dropped.get_or_insert((index + 1, line));
     }
 
     /// The text before `answer` in `line`, or else that after it, if it only decorates it.
@@ -140,8 +157,10 @@ impl<'a> Cleaner<'a> {
             || self.profile.has_foreign(after)
             || (self.input.contains(before.trim_end()) && after.trim().is_empty());
         let is_sole = !pieces(after).any(is_number) && !denies(before) && !denies(after);
+        // The 3 of `Enter 3 numbers:` is no answer.
+        let is_in_prompt = after.trim_end().ends_with(ASKING_SIGNS);
         let label = if before.trim().is_empty() { after } else { before };
-        (is_whole && is_label && is_sole).then_some(label)
+        (is_whole && is_label && is_sole && !is_in_prompt).then_some(label)
     }
 
     /// Cleans by the look of the lines alone, for answers that differ from the expected text.
@@ -195,21 +214,21 @@ impl<'a> Cleaner<'a> {
     }
 }
 
-fn denies(text: &str) -> bool {
+pub fn denies(text: &str) -> bool {
     pieces(text).any(|piece| DENIALS.contains(&&*piece.to_lowercase()))
 }
 
-impl<'a> Cleaned<'a> {
-    fn drop_line(&mut self, index: usize, line: &'a str) {
-        let lower = line.trim().to_lowercase();
-        let asks =
-            lower.ends_with([':', '?', '：']) || REQUESTS.iter().any(|it| lower.starts_with(it));
-        self.has_debug_line |= !asks || lower.contains("debug");
-        self.dropped.get_or_insert((index + 1, line));
-    }
+fn asks(text: &str) -> bool {
+    let lower = text.trim().to_lowercase();
+    lower.ends_with(ASKING_SIGNS) || REQUESTS.iter().any(|it| lower.starts_with(it))
+}
 
+impl Cleaned<'_> {
     fn hint(&self, allows_prompts: bool) -> Option<(HintKind, String)> {
         const RIGHT: &str = "Your answers are right, but you also print";
+        if self.has_answer {
+            return None;
+        }
         let debug_line = self.dropped.filter(|_| self.has_debug_line && self.label.is_none());
         if let Some((number, line)) = debug_line {
             let text = format!(

@@ -1,15 +1,24 @@
 //! Right answers in the wrong form: spacing, letter case, order, or not all of them.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::texts::{Suspect, Texts, joined, nonblank_lines};
 use crate::check::Mode;
-use crate::explain::failed_run::quote;
-use crate::results::HintKind;
-use crate::text::count;
+use crate::diff::with_symbols;
+use crate::explain::failed_run::{MAX_QUOTED_CHARS, quote};
+use crate::explain::output_profile::pieces;
+use crate::results::{Claim, HintKind};
+use crate::text::{count, list, shorten};
 
 const ORDER: &str = "You print the right lines in the wrong order";
+const CUT: &str = "Your output is right as far as it goes";
 /// How many characters are quoted before a difference, and before the last one of a long line.
 const CHARS_BEFORE_DIFFERENCE: usize = 20;
 const CHARS_BEFORE_END: usize = 30;
+static COLOUR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("\x1B\\[[0-9;]*m").expect("a valid pattern"));
 
 pub fn whitespace(texts: &Texts<'_>) -> Option<Suspect> {
     let (mut printed, mut wanted) = (gaps(texts.output), gaps(texts.expected));
@@ -72,14 +81,64 @@ fn spacing_fault(texts: &Texts<'_>) -> Option<String> {
         _ if printed.strip_suffix('\r') == Some(wanted) => {
             format!("line {line} ends in a carriage return")
         }
-        _ if printed.trim_end() == wanted => format!("line {line} has a space at its end"),
-        _ => {
-            let same = printed.chars().zip(wanted.chars()).take_while(|(a, b)| a == b).count();
-            let skipped = same.saturating_sub(CHARS_BEFORE_DIFFERENCE);
-            let near = |line: &str| quote(&line.chars().skip(skipped).collect::<String>());
-            format!("in line {line} you print {}, expected {}", near(printed), near(wanted))
+        _ if printed.trim_end() == wanted => {
+            format!("line {line} has {} at its end", names(&printed.as_bytes()[wanted.len()..]))
         }
+        _ if wanted.trim_end() == printed => {
+            format!("line {line} lacks {} at its end", names(&wanted.as_bytes()[printed.len()..]))
+        }
+        _ if is_lenient => side_by_side(line, printed.trim_end(), wanted.trim_end()),
+        _ => side_by_side(line, printed, wanted),
     })
+}
+
+/// What the invisible characters of `text` are called.
+fn names(text: &[u8]) -> String {
+    let mut legend = Vec::new();
+    with_symbols(text, true, &mut legend);
+    list(legend.into_iter().map(|entry| entry.name))
+}
+
+/// Quotes two lines from near their first difference. Spaces that are hard to count become dots.
+fn side_by_side(line: usize, printed: &str, wanted: &str) -> String {
+    let same = printed.chars().zip(wanted.chars()).take_while(|(a, b)| a == b).count();
+    let skipped = same.saturating_sub(CHARS_BEFORE_DIFFERENCE);
+    let is_unclear = |it: &str| it.contains("  ") || it.starts_with(' ') || it.ends_with(' ');
+    let (shows_spaces, mut legend) = (is_unclear(printed) || is_unclear(wanted), Vec::new());
+    let [printed, wanted] = [printed, wanted].map(|text| {
+        let near = shorten(&String::from_iter(text.chars().skip(skipped)), MAX_QUOTED_CHARS);
+        let cut = if skipped > 0 { "…" } else { "" };
+        format!("`{cut}{}`", with_symbols(near.as_bytes(), shows_spaces, &mut legend))
+    });
+    let legend = Vec::from_iter(legend.iter().map(|it| format!("`{}` is {}", it.symbol, it.name)));
+    let legend = if legend.is_empty() { String::new() } else { format!(" ({})", list(legend)) };
+    format!("in line {line} you print {printed}, expected {wanted}{legend}")
+}
+
+/// Right answers among characters that a screen does not show.
+pub fn invisible(texts: &Texts<'_>) -> Option<Suspect> {
+    let is_stray = |c: char| {
+        (c.is_control() && !c.is_ascii_whitespace())
+            || matches!(c, '\u{FEFF}' | '\u{200B}' | char::REPLACEMENT_CHARACTER)
+    };
+    // The text before the first of them is valid, so it is as long as its bytes.
+    let (at, stray) = texts.output.char_indices().find(|(_, c)| is_stray(*c))?;
+    let length = if stray == char::REPLACEMENT_CHARACTER { 1 } else { stray.len_utf8() };
+    let bytes = texts.bytes.get(at..at + length)?;
+    let cause = match bytes {
+        [0xFF] => " That is what `EOF` becomes when it is printed, so test for it first.",
+        [0] => " That is the end of a C string, or a place in an array that was never filled.",
+        [0x1B] => " It begins a code for colour.",
+        _ => "",
+    };
+    let (symbol, name) = (with_symbols(bytes, false, &mut Vec::new()), names(bytes));
+    let line = texts.output[..at].matches('\n').count() + 1;
+    let text = format!(
+        "Your answers are right, but in line {line} you also print `{symbol}`, {name}, which a \
+         screen may not show.{cause}"
+    );
+    let plain = COLOUR.replace_all(texts.output, "").replace(is_stray, "");
+    Some(Suspect::new(HintKind::Whitespace, text, plain))
 }
 
 fn quote_end(line: &str) -> String {
@@ -114,7 +173,18 @@ pub fn order(texts: &Texts<'_>) -> Option<Suspect> {
     let is_word = |line: &&str| matches!(*line, "0" | "1") || line.chars().all(char::is_alphabetic);
     let in_input = |word: &&str| word.len() > 1 && texts.input.contains(word);
     let is_choice = wanted.len() == 2 && wanted.iter().all(is_word) && !wanted.iter().all(in_input);
-    (is_permuted && !is_choice).then(|| Suspect::new(HintKind::Order, text, texts.expected))
+    (is_permuted && !is_choice)
+        .then(|| Suspect::new(HintKind::Order, text, texts.expected).by_pattern(ORDER))
+}
+
+/// Where prompts do not count, an output that ends in one and has nothing that counts is blank.
+pub fn only_prompts(texts: &Texts<'_>) -> Option<Suspect> {
+    let is_blank = texts.output.trim_end().ends_with([':', '?', '>'])
+        && texts.partial()?.mode != Mode::Contains
+        && !texts.counts(texts.output);
+    let text = "Your program asks for its input, and then ends without printing an answer.";
+    let suspect = Suspect::new(HintKind::NoOutput, text.into(), texts.expected);
+    is_blank.then_some(Suspect { claim: Claim::Blank, ..suspect })
 }
 
 pub fn truncated(texts: &Texts<'_>) -> Option<Suspect> {
@@ -146,11 +216,10 @@ pub fn truncated(texts: &Texts<'_>) -> Option<Suspect> {
         false if lines < all => format!("after {} of {all}", count(lines, "line")),
         false => format!("after line {lines}"),
     };
-    let text = format!(
-        "Your output is right as far as it goes, but it stops {stop}: {} should come next.",
-        quote(next)
-    );
-    Some(Suspect::new(HintKind::Truncated, text, [output.trim_end(), rest].concat()))
+    let text = format!("{CUT}, but it stops {stop}: {} should come next.", quote(next));
+    Some(
+        Suspect::new(HintKind::Truncated, text, [output.trim_end(), rest].concat()).by_pattern(CUT),
+    )
 }
 
 /// Guesses at the usual mistakes in an output's order and end, for a checker to confirm.
@@ -160,20 +229,28 @@ pub fn rearranged(texts: &Texts<'_>) -> Vec<Suspect> {
     let (but_first, but_last) = (&lines[1..], &lines[..lines.len() - 1]);
     let order = |mistake: String, lines: &[&[&str]]| {
         Suspect::new(HintKind::Order, format!("{ORDER}: {mistake}."), joined(lines.concat()))
+            .by_pattern(ORDER)
     };
     let reversed: Vec<_> = but_first.iter().copied().rev().collect();
     let rest_reversed =
         format!("after the first they are reversed, and {} should come next", quote(last));
     let right = nonblank_lines(texts.expected).next_back().unwrap_or_default();
-    let early = format!(
-        "Your output is right as far as it goes, but its last line is missing: {} should come next.",
-        quote(right)
-    );
-    vec![
+    let early = format!("{CUT}, but its last line is missing: {} should come next.", quote(right));
+    // A checker that searches the output accepts the right line after a wrong one too.
+    let is_short = nonblank_lines(texts.output).count() != nonblank_lines(texts.expected).count()
+        && !is_variant(last, right);
+    let ended = Suspect::new(HintKind::Truncated, early, joined(lines.iter().chain([&right])));
+    let orders = [
         order("they are reversed".into(), &[&reversed, &[first]]),
         order(rest_reversed, &[&[first], &reversed]),
         order(format!("{} should come last", quote(first)), &[but_first, &[first]]),
         order(format!("{} should come first", quote(last)), &[&[last], but_last]),
-        Suspect::new(HintKind::Truncated, early, joined(lines.iter().chain([&right]))),
-    ]
+    ];
+    orders.into_iter().chain(is_short.then(|| ended.by_pattern(CUT))).collect()
+}
+
+/// Whether two lines are the same sentence with another value: they share a word.
+fn is_variant(line: &str, other: &str) -> bool {
+    let is_word = |piece: &&str| piece.len() > 1 && piece.chars().all(char::is_alphabetic);
+    pieces(line).filter(is_word).any(|word| pieces(other).any(|it| it.eq_ignore_ascii_case(word)))
 }

@@ -3,33 +3,57 @@
 
 mod extra;
 mod form;
+mod no_value;
 mod numbers;
 #[cfg(test)]
 mod tests;
 mod texts;
+mod wording;
 
 use std::collections::HashSet;
 
+use crate::results::HintKind;
+pub use no_value::{PRINTS_INSTEAD, returns_nothing};
 pub use texts::Texts;
 use texts::{Suspect, nonblank_lines};
+pub use wording::slips;
 
 /// The likeliest suspects come first, and each is worked out only when it is asked for.
 pub fn suspects(texts: &Texts<'_>) -> impl Iterator<Item = Suspect> {
     let single = [
         form::whitespace,
+        form::invisible,
         form::letter_case,
+        form::only_prompts,
         form::truncated,
         numbers::overflow,
         numbers::off_by_one,
         numbers::precision,
         form::order,
         extra::counted_prompt,
+        wording::suspect,
     ];
     let mut tried = HashSet::from([texts.output.to_owned()]);
-    (single.into_iter().filter_map(|find| find(texts)))
+    (no_value::suspects(texts).into_iter())
+        .chain(single.into_iter().filter_map(|find| find(texts)))
         .chain([extra::suspects, guesses].into_iter().flat_map(|find| find(texts)))
         .filter(|_| !texts.expected.trim().is_empty())
+        .map(|suspect| with_spacing(texts, suspect))
         .filter(move |suspect| tried.insert(suspect.mended.clone()))
+}
+
+/// One slip of form seldom comes alone, so a suspect that leaves only the spacing wrong takes that in.
+fn with_spacing(texts: &Texts<'_>, mut suspect: Suspect) -> Suspect {
+    let Texts { expected, comparison, .. } = *texts;
+    let is_left = suspect.hint.kind != HintKind::LetterCase
+        && suspect.mended.split_whitespace().eq(expected.split_whitespace())
+        && comparison
+            .is_some_and(|it| !it.accepts_bytes(expected.as_bytes(), suspect.mended.as_bytes()));
+    if is_left {
+        suspect.hint.text += " Then check your spacing, which differs too.";
+        suspect.mended = expected.to_owned();
+    }
+    suspect
 }
 
 /// A checker accepts outputs that cannot be lined up with the expected one, so mistakes have to be

@@ -1,10 +1,11 @@
 //! Numbers that are wrong in a telling way: wrapped, rounded, or off by one.
 
 use super::texts::{Change, Suspect, Texts, joined};
-use crate::explain::output_profile::is_number;
-use crate::results::HintKind;
+use crate::explain::output_profile::{is_number, pieces};
+use crate::results::{Claim, HintKind};
 
 const COUNTING_ADVICE: &str = "Check where your counting starts and ends.";
+const LOST_FRACTION: &str = "You lose the fraction";
 
 pub fn overflow(texts: &Texts<'_>) -> Option<Suspect> {
     let (mended, changes) = texts.mend(|printed, wanted| wrapped(printed, wanted).is_some())?;
@@ -28,7 +29,8 @@ pub fn overflow(texts: &Texts<'_>) -> Option<Suspect> {
     let text = format!(
         "A number overflows: {first}. Yours is that number wrapped to {bits} bits. {remedy}"
     );
-    Some(Suspect::new(HintKind::Overflow, text, mended))
+    let suspect = Suspect::new(HintKind::Overflow, text, mended);
+    Some(if is_common { suspect.by_pattern("wrapped") } else { suspect })
 }
 
 /// The size of the integer type, signed or not, in which `wanted` becomes `printed`.
@@ -58,9 +60,18 @@ pub fn off_by_one(texts: &Texts<'_>) -> Option<Suspect> {
     let is_none = changes.iter().all(|it| it.printed == "-1" || it.expected == "-1");
     let tokens = || [texts.output, texts.expected].into_iter().flat_map(str::split_whitespace);
     let is_choice = tokens().all(|it| it == "0" || it == "1") && tokens().nth(4).is_some();
+    // The largest of 2, 2 and 3 is not missed by counting, but by taking the wrong one.
+    let is_given = |number: &str| pieces(texts.input).any(|it| it == number);
+    let is_pick = || changes.len() == 1 && is_given(first.printed) && is_given(first.expected);
     let subject = if changes.len() == 1 { "Your one wrong number" } else { "Every wrong number" };
     let text = format!("{subject} is {}: {first}. {COUNTING_ADVICE}", amount(by));
-    (is_uniform && !is_none && !is_choice).then(|| Suspect::new(HintKind::OffByOne, text, mended))
+    (is_uniform && !is_none && !is_choice && !is_pick())
+        .then(|| stepped(text, mended, by, changes.len()))
+}
+
+fn stepped(text: String, mended: String, by: i128, numbers: usize) -> Suspect {
+    let claim = Claim::Step { is_up: by > 0, numbers };
+    Suspect { claim, ..Suspect::new(HintKind::OffByOne, text, mended) }
 }
 
 fn amount(by: i128) -> &'static str {
@@ -95,7 +106,7 @@ pub fn shifted(texts: &Texts<'_>) -> Vec<Suspect> {
             false => (*line).to_owned(),
         });
         if printed != wanted {
-            suspects.push(Suspect::new(HintKind::OffByOne, text, joined(mended)));
+            suspects.push(stepped(text, joined(mended), by, part.len()));
         }
     }
     suspects
@@ -105,7 +116,8 @@ pub fn precision(texts: &Texts<'_>) -> Option<Suspect> {
     let (mended, changes) = texts.mend(|printed, wanted| rounding(printed, wanted).is_some())?;
     let first = changes.first()?;
     let (fault, remedy) = rounding(first.printed, first.expected)?;
-    Some(Suspect::new(HintKind::Precision, format!("{fault}: {first}. {remedy}"), mended))
+    let suspect = Suspect::new(HintKind::Precision, format!("{fault}: {first}. {remedy}"), mended);
+    Some(if fault == LOST_FRACTION { suspect.by_pattern(fault) } else { suspect })
 }
 
 /// The mistake in rounding by which `wanted` becomes `printed`, and its remedy.
@@ -114,10 +126,20 @@ fn rounding(printed: &str, wanted: &str) -> Option<(&'static str, &'static str)>
     let is_integer = |token: &str| !token.contains(['.', 'e', 'E']);
     // Rounding moves a number by half a step, and floating point by a little more.
     let within = |exact: f64, unit: f64| (value - exact).abs() <= unit * 0.500_001;
-    if is_integer(printed) && is_integer(wanted) {
-        None
-    } else if is_integer(printed) && value == exact.trunc() && value != exact {
-        Some(("You lose the fraction", "Look for a division of two integers."))
+    let zeros = |token: &str| token.len() - token.trim_start_matches('0').len();
+    if value == 0.0 && printed.strip_prefix('-') == Some(wanted) {
+        Some(("You print a negative zero", "Print 0 for a result that rounds to it."))
+    } else if is_integer(printed) && is_integer(wanted) {
+        let is_same = printed.trim_start_matches('0') == wanted.trim_start_matches('0');
+        is_same.then_some(match zeros(printed) < zeros(wanted) {
+            true => ("You print too few leading zeros", "Pad the number, as `%02d` does."),
+            false => ("You print too many leading zeros", "Leave them out."),
+        })
+    } else if value == exact.trunc()
+        && value != exact
+        && (is_integer(printed) || !within(exact, unit))
+    {
+        Some((LOST_FRACTION, "Look for a division of two integers, or a value kept in an integer."))
     } else if unit > exact_unit && within(exact, unit) {
         Some(("You print too few digits", "Ask for more in the print format."))
     } else if unit < exact_unit && within(exact, exact_unit) {

@@ -23,6 +23,9 @@ fn texts<'a>(input: &'a str, expected: &'a str, output: &'a str) -> Texts<'a> {
         input,
         expected,
         output,
+        bytes: output.as_bytes(),
+        source: output,
+        no_value: Some("None"),
         profile: &PROFILE,
         never_wraps: false,
         allows_prompts: false,
@@ -67,6 +70,22 @@ fn each_mistake_is_named_with_its_evidence() {
         (LINES, "1\n4000000000\n", "1\n-294967296\n", Overflow, "32 bits"),
         (LINES, "51090942171709440000\n", "-4249290049419214848\n", Overflow, "64 bits"),
         (LINES, "-2\n", "4294967294\n", Overflow, "signed"),
+        (LINES, "at (5,7).\n", "at (4,6).\n", OffByOne, "`4`, expected `5`"),
+        (LINES, "3.50\n", "3.00\n", Precision, "lose the fraction"),
+        (LINES, "00:01:00\n", "0:1:0\n", Precision, "too few leading zeros"),
+        (LINES, "0.00\n", "-0.00\n", Precision, "negative zero"),
+        (EXACT, "0.33\n", "0.333333", Precision, "Then check your spacing"),
+        (EXACT, "a\tb\n", "a\tb\t\n", Whitespace, "a tab at its end"),
+        (LINES, "a\tb\n", "a b\n", Whitespace, "expected `a→b` (`→` is a tab)"),
+        (LINES, "ab\n", "ab\0\n", Whitespace, "`␀`, a NUL character"),
+        (LINES, "ok\n", "\x1b[32mok\x1b[0m\n", Whitespace, "colour"),
+        (EXACT, "YES\n", "yes", LetterCase, "and the spacing"),
+        (LINES, "Take 3 boxes.\n", "Take 3 boxes\n", Wording, "expected `3 boxes.`"),
+        (LINES, "3 is odd\n", "3 is odd.\n", Wording, "you print `is odd.`"),
+        (LINES, "Acute Triangle\n", "Acute Traingle\n", Wording, "`Acute Traingle`"),
+        (EXACT, "min: 5, max: 7\n", "Min = 5 Max = 7", Wording, "numbers are right"),
+        (LINES, "8\n", "8\nNone\n", NoReturn, "instead of returning"),
+        (LINES, "Sum 8\n", "Sum None\n", NoReturn, "gives `None`"),
         (LINES, "a 5\n7\n9\n", "a 4\n7\n8\n", OffByOne, "1 too small: in line 1"),
     ];
     for (comparison, expected, output, kind, evidence) in rows {
@@ -99,6 +118,16 @@ fn a_wrong_answer_that_resembles_a_slip_gets_no_hint() {
         ("EVEN\nODD\n", "ODD\nEVEN\n"),
         ("815915283247897734345611269596115894272000000000\n", "0\n"),
         ("", "Enter n: "),
+        ("2\n", "1\n"),
+        ("3\n", "Enter 3 numbers:\nMax is 7\n"),
+        ("a B grade\n", "a C grade\n"),
+        ("5 is possible\n", "5 is impossible\n"),
+        ("Not Leap Year\n", "Leap Year\n"),
+        ("Sum is !\n", "Sum is ?\n"),
+        ("x + y\n", "x - y\n"),
+        ("..:\n", ".::\n"),
+        ("Take 3 boxes.\n", "Take 8 boxes\n"),
+        ("3.50\n", "2.00\n"),
     ];
     for (expected, output) in rows {
         assert_eq!(hint(&LINES, expected, output), None, "{output:?} for {expected:?}");
@@ -119,9 +148,11 @@ fn a_hint_blames_only_what_the_comparison_counts() {
         (NUMBERS, "5\n", "Enter 2 values: It is 8\n", None),
         (is(), "It is odd\n", "it is Odd\n", Some("you print `Odd`, expected `odd`")),
         (is(), "It is 5\n", "1 it is 4\n", Some("1 too small")),
+        (is(), "n? It is odd\n", "n?\n", Some("without printing an answer")),
+        (is(), "Helo, it is odd\n", "Hello, it is odd.\n", Some("you print `is odd.`")),
         (CONTAINS, "a b\n", "n?\nab\n", None),
         (CONTAINS, "Yes\n", "yes\n", Some("capital")),
-        (no_blanks, "1\n2 3\n", "1\n\n2  3\n", Some("in line 3 you print `2  3`")),
+        (no_blanks, "1\n2 3\n", "1\n\n2  3\n", Some("in line 3 you print `2··3`")),
     ];
     for (comparison, expected, output, evidence) in rows {
         match (hint(&comparison, expected, output), evidence) {
@@ -159,4 +190,33 @@ fn a_zero_is_no_overflow_in_a_language_that_never_wraps() {
     let texts = Texts { comparison: Some(&LINES), ..texts("", "1099511627776\n", "0\n") };
     assert!(numbers::overflow(&texts).is_some());
     assert!(numbers::overflow(&Texts { never_wraps: true, ..texts }).is_none());
+}
+
+#[test]
+fn other_cases_tell_fixed_text_from_an_answer() {
+    let mut profile = OutputProfile::default();
+    for expected in ["The sum is 3\nLeap Year\n", "The sum is 9\nNot Leap Year\n", "The sum is 4\n"]
+    {
+        profile.add_case("", expected, None);
+    }
+    let kind = |expected: &str, output: &str| {
+        let texts =
+            Texts { comparison: Some(&LINES), profile: &profile, ..texts("", expected, output) };
+        let passes = |it: &Suspect| LINES.accepts_bytes(expected.as_bytes(), it.mended.as_bytes());
+        suspects(&texts).find(passes).map(|it| it.hint.kind)
+    };
+    assert_eq!(kind("The sum is 4\n", "4\n"), Some(Wording));
+    assert_eq!(kind("The sum is 4\n", "Total 4\n"), Some(Wording));
+    assert_eq!(kind("The sum is 4\n", "The sum is not 4\n"), None);
+    assert_eq!(kind("Leap Year\n", "Not Leap YearLeap Year\n"), None);
+    assert_eq!(kind("Leap Year\n", "Leap Year\nNot Leap Year\n"), None);
+}
+
+#[test]
+fn a_word_that_comes_from_the_input_or_not_from_the_code_is_no_fixed_text() {
+    let lines =
+        |texts: Texts<'_>| wording::suspect(&Texts { comparison: Some(&LINES), ..texts }).is_some();
+    assert!(lines(texts("", "hello world\n", "helo world\n")));
+    assert!(!lines(texts("hello\n", "hello world\n", "helo world\n")));
+    assert!(!lines(Texts { source: "", ..texts("", "hello world\n", "helo world\n") }));
 }

@@ -5,15 +5,22 @@ use std::ops::Range;
 
 use crate::check::{Comparison, Difference, Mode, words};
 use crate::explain::failed_run::{MAX_QUOTED_CHARS, quote};
-use crate::explain::output_profile::{OutputProfile, header_lines};
-use crate::results::{Hint, HintKind};
+use crate::explain::output_profile::{OutputProfile, header_lines, pieces};
+use crate::results::{Claim, Hint, HintKind};
 
 /// A wrong output, with all that a hint on it may draw on.
+#[derive(Clone, Copy)]
 pub struct Texts<'a> {
     pub input: &'a str,
     pub expected: &'a str,
     /// This is never blank.
     pub output: &'a str,
+    /// The same as it was printed, with any bytes that are not UTF-8.
+    pub bytes: &'a [u8],
+    /// The student's code.
+    pub source: &'a str,
+    /// What the language prints for the result of a function that returns nothing.
+    pub no_value: Option<&'a str>,
     pub profile: &'a OutputProfile,
     /// Whether the program's language lacks integers of a fixed size.
     pub never_wraps: bool,
@@ -27,11 +34,17 @@ pub struct Texts<'a> {
 pub struct Suspect {
     pub hint: Hint,
     pub mended: String,
+    pub claim: Claim,
 }
 
 impl Suspect {
     pub fn new(kind: HintKind, text: String, mended: impl Into<String>) -> Self {
-        Self { hint: Hint { kind, text }, mended: mended.into() }
+        Self { hint: Hint { kind, text }, mended: mended.into(), claim: Claim::Slip }
+    }
+
+    /// The same mistake, as one that a single case may show by chance.
+    pub fn by_pattern(self, name: &str) -> Self {
+        Self { claim: Claim::Pattern(name.to_owned()), ..self }
     }
 }
 
@@ -58,10 +71,11 @@ impl<'a> Texts<'a> {
         for place in self.tokens(self.output) {
             let (printed, expected) = (self.output.get(place.clone())?, wanted.next()??);
             if !self.is_same(printed, expected) {
-                explains(printed, expected).then_some(())?;
                 let between = self.output.get(copied..place.start)?;
                 line += between.matches('\n').count();
-                changes.push(Change { line, printed, expected });
+                for (printed, expected) in parts(printed, expected, &explains)? {
+                    changes.push(Change { line, printed, expected });
+                }
                 mended.extend([between, expected]);
                 copied = place.end;
             }
@@ -128,6 +142,22 @@ impl<'a> Texts<'a> {
         let are_legible = [query, printed, wanted].into_iter().all(is_legible);
         are_legible.then(|| format!("line {line}: for {query} {values}"))
     }
+}
+
+/// Two tokens, or else their pieces that differ, if `explains` accounts for those. So it sees the
+/// numbers of `(1.5,2.0).` too.
+fn parts<'a>(
+    printed: &'a str,
+    expected: &'a str,
+    explains: impl Fn(&str, &str) -> bool,
+) -> Option<Vec<(&'a str, &'a str)>> {
+    if explains(printed, expected) {
+        return Some(vec![(printed, expected)]);
+    }
+    let differing = pieces(printed).zip(pieces(expected)).filter(|(a, b)| a != b);
+    let differing: Vec<_> = differing.collect();
+    let is_aligned = pieces(printed).count() == pieces(expected).count();
+    (is_aligned && differing.iter().all(|(a, b)| explains(a, b))).then_some(differing)
 }
 
 pub fn nonblank_lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {

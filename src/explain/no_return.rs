@@ -1,0 +1,40 @@
+//! A function that gives no value to a call or a test, perhaps since it prints its answer.
+
+use super::failed_run::{FailedRun, quote};
+use super::output::{PRINTS_INSTEAD, returns_nothing};
+use crate::diff::{Line, Row};
+use crate::language::Quirks;
+use crate::results::{Hint, HintKind, Mismatch};
+
+/// JavaScript's `undefined` reaches the judge as this.
+const NULL: &str = "null";
+
+pub fn hint(run: &FailedRun<'_>) -> Option<Hint> {
+    let no_value = Quirks::of(run.subject.program.language_id()).no_value?;
+    let of_test = run.attempt.unit.as_ref().and_then(|failure| failure.mismatch.as_ref());
+    // A test may expect either of its two values, unless the diff says which is the student's.
+    let mismatch = of_test.or(run.attempt.mismatches.first().filter(|_| run.test.is_call()))?;
+    let Mismatch { diff: Some((_, diff)), other_title, .. } = mismatch else { return None };
+    let side = |of: fn(&Row) -> &Option<Line>| {
+        let lines = diff.rows.iter().filter_map(|row| of(row).as_ref());
+        Vec::from_iter(lines.map(|line| line.text().replace('·', " "))).join("\n")
+    };
+    let (mut wanted, mut given) = (side(|row| &row.expected), side(|row| &row.output));
+    if other_title.is_some() && wanted == no_value {
+        (wanted, given) = (given, wanted);
+    }
+    if given != no_value && !(given == NULL && run.test.is_call()) {
+        return None;
+    }
+    let squeezed = |text: &str| text.replace(|c: char| c.is_whitespace() || "'\"".contains(c), "");
+    let printed = [&run.attempt.output.head, &run.attempt.execution.stderr];
+    let printed = String::from_utf8_lossy(&printed.map(Vec::as_slice).concat()).into_owned();
+    let is_answer = |line: &&str| !line.trim().is_empty() && squeezed(line) == squeezed(&wanted);
+    let text = match printed.lines().find(is_answer) {
+        Some(line) => format!("Your function prints {} {PRINTS_INSTEAD}", quote(line.trim())),
+        None if other_title.is_some() => return None,
+        None if given == NULL => returns_nothing(&format!("{no_value}` or `{NULL}")),
+        None => returns_nothing(no_value),
+    };
+    Some(Hint { kind: HintKind::NoReturn, text })
+}

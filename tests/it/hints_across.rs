@@ -1,0 +1,229 @@
+//! Hints that take more than one output to prove: across cases, on reading, and on building.
+
+use serde_json::{Value, json};
+
+use crate::support::{Course, have};
+
+/// One problem, `p`, with these cases, which are named by their numbers from 1.
+fn course(spec: &str, cases: &[(&str, &str)]) -> Course {
+    let course = Course::empty();
+    course.write("problems/p/problem.toml", spec);
+    for (number, (input, expected)) in (1..).zip(cases) {
+        course.case("p", &format!("{number}"), input, expected);
+    }
+    course
+}
+
+/// The kind of each case's hint, with `-` for none.
+fn kinds(result: &Value) -> String {
+    let cases = result["cases"].as_array().unwrap().iter();
+    Vec::from_iter(cases.map(|case| case["hint"]["kind"].as_str().unwrap_or("-"))).join(" ")
+}
+
+#[track_caller]
+fn assert_says(hint: &Value, words: &str) {
+    assert!(hint["text"].as_str().is_some_and(|text| text.contains(words)), "{hint}");
+}
+
+#[test]
+fn a_pattern_must_hold_on_every_failing_case() {
+    if !have("python3") {
+        return;
+    }
+    let squares = course("", &[("3\n", "9\n"), ("6\n", "36\n"), ("7\n", "49\n"), ("8\n", "64\n")]);
+    let of = |value: &str| {
+        kinds(&squares.result("p", "p.py", format!("n = int(input())\nprint({value})")))
+    };
+    assert_eq!(of("n * n - 1"), "off-by-one off-by-one off-by-one off-by-one");
+    assert_eq!(of("3 * n - 1"), "- - - -");
+    assert_eq!(of("n * n + (1 if n % 2 else -1)"), "- - - -");
+    assert_eq!(of("n * n + (n == 7)"), "- - - -", "one number among many that are right");
+}
+
+#[test]
+fn a_slip_speaks_of_its_own_case_where_another_is_wrong_too() {
+    if !have("python3") {
+        return;
+    }
+    let squares = course("", &[("2\n", "4\n"), ("6\n", "36\n")]);
+    let everywhere = squares.result("p", "p.py", "print(2 * int(input('Enter n: ')))");
+    assert_eq!(kinds(&everywhere), "prompt -");
+    assert_says(&everywhere["cases"][0]["hint"], "On this case, your answers are right");
+
+    let once = squares.result("p", "p.py", "print('Got 4' if input() == '2' else 12)");
+    assert_eq!(kinds(&once), "- -");
+    assert!(once["cases"][0]["detail"]["notes"][0].as_str().unwrap().contains("`Got `"));
+}
+
+#[test]
+fn silence_on_one_case_is_a_missing_branch() {
+    if !have("python3") {
+        return;
+    }
+    let signs = course("", &[("3\n", "plus\n"), ("0\n", "zero\n")]);
+    let result = signs.result("p", "p.py", "if int(input()): print('plus')");
+    assert_says(&result["cases"][1]["hint"], "no branch prints");
+    assert_says(&signs.result("p", "p.py", "input()")["cases"][1]["hint"], "flushes");
+}
+
+#[test]
+fn a_checker_that_searches_does_not_make_a_wrong_last_line_a_missing_one() {
+    if !have("python3") {
+        return;
+    }
+    let weather = course("[check]\nprogram = \"checker.py\"", &[("30\n", "Today\nit is hot\n")]);
+    weather.write(
+        "problems/p/checker.py",
+        "import sys\nsys.exit(42 if 'is hot' in sys.stdin.read() else 43)",
+    );
+    assert_eq!(kinds(&weather.result("p", "p.py", "input()\nprint('Today\\nit is warm')")), "-");
+}
+
+#[test]
+fn the_smallest_failure_is_shown_first_and_keeps_its_details() {
+    if !have("python3") {
+        return;
+    }
+    let long = "100 200 300 400\n";
+    let sums =
+        course("", &[(long, "1000\n"), (long, "1000\n"), (long, "1000\n"), ("5 6\n", "11\n")]);
+    sums.write("p.py", "input()\nprint(0)");
+    sums.judge(&["run", "p.py"]).exits(1).says("Wrong answer on 4").never_says("Wrong answer on 1");
+}
+
+#[test]
+fn a_function_that_gives_nothing_is_told_to_return() {
+    if !have("python3") || !have("node") {
+        return;
+    }
+    let calls = course("", &[]);
+    calls.write("problems/p/cases/cases.toml", "[[case]]\ncall = 'twice(4)'\nreturns = '8'\n");
+    let hint =
+        |file: &str, source: &str| calls.result("p", file, source)["cases"][0]["hint"].take();
+    for (file, source, words) in [
+        ("p.py", "def twice(n): print(2 * n)", "prints `8` instead of returning it"),
+        ("p.py", "def twice(n): 2 * n", "gives `None`"),
+        ("p.js", "function twice(n) { console.log(2 * n) }", "prints `8` instead"),
+        ("p.js", "function twice(n) { 2 * n }", "gives `undefined`"),
+    ] {
+        let hint = hint(file, source);
+        assert_eq!(hint["kind"], "no-return", "{source}");
+        assert_says(&hint, words);
+    }
+    assert_eq!(hint("p.py", "def twice(n): return 3 * n"), Value::Null);
+}
+
+#[test]
+fn a_unit_test_that_gets_nothing_is_told_the_same() {
+    if !have("python3") {
+        return;
+    }
+    let tests = "import unittest\nfrom p import twice\nclass T(unittest.TestCase):\n    \
+        def test_four(self): self.assertEqual(twice(4), 8)\n";
+    let unit = course("[tests]\nframework = \"unittest\"", &[]);
+    unit.write("problems/p/tests/basic/test_p.py", tests)
+        .write("problems/p/solutions/reference.py", "def twice(n): return 2 * n");
+    let result = unit.result("p", "p.py", "def twice(n): print(2 * n)");
+    assert_says(&result["cases"][0]["hint"], "prints `8` instead of returning it");
+}
+
+#[test]
+fn input_that_is_never_asked_for_is_named() {
+    if !have("python3") || !have("cc") {
+        return;
+    }
+    let lengths = course("", &[("red green\n", "9\n"), ("one\ntwo three\n", "12\n")]);
+    let word = "#include <stdio.h>\n#include <string.h>\n\
+        int main(void) { char s[99] = \"\"; scanf(\"%98s\", s); printf(\"%zu\\n\", strlen(s)); }";
+    let result = lengths.result("p", "p.c", word);
+    assert_eq!(kinds(&result), "unread-input unread-input");
+    assert_says(&result["cases"][0]["hint"], "in line 1 it stops before `green`");
+    assert_says(&result["cases"][1]["hint"], "never reads line 2, `two three`");
+    assert_says(&lengths.result("p", "p.py", "print(77)")["cases"][0]["hint"], "never reads its");
+    let all = "import sys\nprint(len(sys.stdin.read().split()))";
+    assert_eq!(kinds(&lengths.result("p", "p.py", all)), "- -");
+}
+
+#[test]
+fn input_that_the_reference_leaves_too_is_not_blamed() {
+    if !have("python3") {
+        return;
+    }
+    let squares = course("", &[("5\nend of data\n", "25\n")]);
+    squares.write("problems/p/solutions/reference.py", "print(int(input()) ** 2)");
+    assert_eq!(kinds(&squares.result("p", "p.py", "print(int(input()) * 2)")), "-");
+}
+
+#[test]
+fn a_second_scanner_is_blamed_only_where_it_loses_the_input() {
+    if !have("javac") {
+        return;
+    }
+    let sum = course("", &[("1 2\n", "3\n")]);
+    let hint = |body: &str| {
+        let source = format!(
+            "import java.util.Scanner;\npublic class P {{\n\
+             static int ask() {{ return new Scanner(System.in).nextInt(); }}\n\
+             public static void main(String[] args) {{ {body} }} }}"
+        );
+        sum.result("p", "P.java", source)["cases"][0]["hint"]["text"].to_string()
+    };
+    assert!(hint("System.out.println(ask() + ask());").contains("Use one `Scanner`"));
+    let beyond = hint("Scanner in = new Scanner(System.in); while (true) in.nextInt();");
+    assert!(beyond.contains("NoSuchElementException") && !beyond.contains("Use one"), "{beyond}");
+}
+
+#[test]
+fn a_habit_from_another_compiler_is_named() {
+    if !have("cc") || !have("c++") {
+        return;
+    }
+    let three = course("", &[("3\n", "3\n")]);
+    for (file, source, words) in [
+        ("p.c", "#include <conio.h>\nint main(void) {}", "`conio.h` belongs"),
+        ("p.c", "int main(void) { int n; scanf_s(\"%d\", &n); }", "Use `scanf`"),
+        ("p.c", "#include <string.h>\nint index;\nint main(void) {}", "called `index`"),
+        (
+            "p.c",
+            "#include <stdio.h>\nint getline(char s[]);\nint main(void) {}",
+            "called `getline`",
+        ),
+        ("p.cpp", "void main() {}", "`int main()`"),
+        ("p.cpp", "#include <cmath>\nint y1;\nint main() {}", "called `y1`"),
+        (
+            "p.cpp",
+            "#include <algorithm>\nusing namespace std;\nint count;\nint main() { return count; }",
+            "called `count`",
+        ),
+        ("p.cpp", "int main() { char s[2] = \"\"; strrev(s); }", "`strrev` is in some other"),
+    ] {
+        let result = three.result("p", file, source);
+        assert_eq!(
+            (&result["verdict"], &result["hint"]["kind"]),
+            (&json!("CE"), &json!("portability")),
+            "{source}"
+        );
+        assert_says(&result["hint"], words);
+    }
+    for own in ["int n;\nchar n;\nint main(void) {}", "int main(void) { return total_s(); }"] {
+        assert_eq!(three.result("p", "p.c", own)["hint"], Value::Null, "{own}");
+    }
+}
+
+#[test]
+fn freopen_is_blamed_only_where_it_is_called() {
+    if !have("cc") {
+        return;
+    }
+    let three = course("", &[("3\n", "3\n")]);
+    let hint = |guard: &str, rest: &str| {
+        let source = format!(
+            "#include <stdio.h>\nint main(void) {{\n#{guard}\nfreopen(\"out.txt\", \"w\", stdout);\n#endif\n{rest} }}"
+        );
+        three.result("p", "p.c", source)["cases"][0]["hint"].take()
+    };
+    let called = hint("ifndef ONLINE_JUDGE", "puts(\"3\");");
+    assert_eq!(called["kind"], "portability");
+    assert_says(&called, "`freopen`");
+    assert_eq!(hint("ifdef LOCAL", "")["kind"], "no-output");
+}
