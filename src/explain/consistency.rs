@@ -34,7 +34,11 @@ pub fn review(cases: &[(usize, &CaseResult)]) -> Vec<(usize, Findings)> {
                 let hint = Some(Hint { kind, text: NO_BRANCH.into() });
                 return prints.then(|| (index, Findings { hint, ..Findings::default() }));
             }
-            Claim::Slip => wrong.iter().all(|it| is_right(it) || it.basis.slips.contains(&kind)),
+            Claim::Slip => wrong.iter().all(|it| {
+                // A blank output has no form that could be right or wrong.
+                let is_blank = it.basis.claim == Some(Claim::Blank);
+                is_right(it) || is_blank || it.basis.slips.contains(&kind)
+            }),
             Claim::Pattern(_) => of_values().all(|other| other == Some(claim)),
             Claim::Step { is_up, .. } => steps(*is_up) >= Some(passed.clamp(1, CONVINCING_STEPS)),
         };

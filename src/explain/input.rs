@@ -167,10 +167,17 @@ impl Unread {
                 "Your program ends before it has read all of its input: it never reads line \
                  {line}, {next}, or what follows. Check how much you read, and when you stop."
             ),
-            _ => format!(
-                "Your program ends before it has read all of its input: in line {line} it stops \
-                 before {next}. Check how much you read; reading a word stops at a space."
-            ),
+            start => {
+                let is_one_word = !start.contains(' ') && start.contains(char::is_alphabetic);
+                let advice = match is_one_word {
+                    true => "Reading a word, as `%s` and `>>` do, stops at the first space.",
+                    false => "Check how many values you read, and that each read succeeds.",
+                };
+                format!(
+                    "Your program ends before it has read all of its input: in line {line} it \
+                     stops before {next}. {advice}"
+                )
+            }
         };
         Hint { kind: HintKind::UnreadInput, text }
     }

@@ -135,11 +135,21 @@ impl<'a> Cleaner<'a> {
         // In any language, a fixed sentence before the first answer speaks to a person.
         let is_greeting = cleaned.lines.iter().all(|it| it.trim().is_empty())
             && line.split_whitespace().nth(2).is_some()
-            && self.texts.source.contains(line.trim());
+            && ['"', '\'']
+                .iter()
+                .any(|it| self.texts.source.contains(&format!("{it}{}", line.trim())));
         let is_prompt = (asks(line) || is_greeting) && !line.to_lowercase().contains("debug");
         // A debug line may quote an answer, as `found = yes` does, and has words of its own then.
         let is_own = self.texts.partial().is_none() && self.profile.has_foreign(line);
         cleaned.has_answer |= !is_prompt && !is_own && self.profile.has_answer(line);
+        // A second `8 is the median` has only words of the answer.
+        let mut words = pieces(line).filter(|it| it.starts_with(char::is_alphabetic)).peekable();
+        let is_expected =
+            |word: &str| pieces(self.texts.expected).take(MAX_LINES).any(|it| it == word);
+        cleaned.has_answer |= !is_prompt && words.peek().is_some() && words.all(is_expected);
+        // Where answers are made of the input's letters, a scrap of those is a wrong answer.
+        let is_scrap = line.chars().all(char::is_alphabetic) && !self.input.contains(line);
+        cleaned.has_answer |= is_scrap && self.texts.input.contains(line);
         cleaned.has_debug_line |= !is_prompt;
         cleaned.dropped.get_or_insert((index + 1, line));
     }
@@ -150,6 +160,14 @@ impl<'a> Cleaner<'a> {
         let end = start + answer.trim_start().len();
         let mut bounds =
             pieces(line).scan(0, |end, piece| Some(*end + piece.len()).inspect(|it| *end = *it));
+        // Where no answer has a digit, the `11` of `11YES` is left over from debugging.
+        let is_numbered = !self.texts.expected.contains(|c: char| c.is_ascii_digit())
+            && line[..start].contains(|c: char| c.is_ascii_digit())
+            && line[..start].chars().all(|c| c.is_ascii_digit() || c == ' ')
+            && answer.trim_start().starts_with(char::is_alphabetic);
+        if is_numbered && line[end..].trim().is_empty() {
+            return Some(&line[..start]);
+        }
         let is_whole =
             (start == 0 || bounds.any(|index| index == start)) && bounds.any(|index| index == end);
         let (before, after) = (&line[..start], &line[end..]);

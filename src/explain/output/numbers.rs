@@ -38,7 +38,10 @@ fn wrapped(printed: &str, wanted: &str) -> Option<u32> {
     let printed = integer(printed).filter(|printed| Some(*printed) != integer(wanted))?;
     let digits = wanted.strip_prefix('-').unwrap_or(wanted);
     let add = |sum: u64, c: char| Some(sum.wrapping_mul(10).wrapping_add(c.to_digit(10)?.into()));
-    let low = digits.chars().try_fold(0, add).filter(|_| !digits.is_empty())?;
+    let low = digits
+        .chars()
+        .try_fold(0, add)
+        .filter(|_| !digits.is_empty() && !digits.starts_with('0'))?;
     let low = if wanted.starts_with('-') { low.wrapping_neg() } else { low };
     let narrow = [i128::from(low as i32), i128::from(low as u32)];
     let wide = [i128::from(low as i64), i128::from(low)];

@@ -8,6 +8,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::extra::denies;
 use super::texts::{Change, Suspect, Texts};
+use crate::explain::failed_run::MAX_QUOTED_CHARS;
 use crate::explain::output_profile::{MAX_LINES, is_number, pieces};
 use crate::results::HintKind::{self, DebugOutput, LetterCase, Prompt, Whitespace, Wording};
 
@@ -21,7 +22,7 @@ const MAX_WEIGHED: usize = 16;
 const LONG_WORD: usize = 8;
 /// A word that fewer right outputs share may be an answer that they share by chance.
 const MIN_CASES_TO_REWORD: usize = 3;
-/// How many pieces are quoted on each side of a slip.
+/// How many pieces are quoted on each side of a slip, in a line that is too long to quote whole.
 const CONTEXT_PIECES: usize = 4;
 
 /// A place where the output is not the expected text, apart from the values of its numbers.
@@ -128,9 +129,11 @@ impl<'a> Sorter<'a> {
             length(at.start)..length(at.end)
         };
         let around = |side: usize, at: &Range<usize>| {
+            let is_short = wanted.len().max(printed.len()) <= MAX_QUOTED_CHARS;
+            let reach = if is_short { usize::MAX } else { CONTEXT_PIECES };
             let on_line = |piece: &&&str| **piece != "\n";
-            let before = sides[side][..at.start].iter().rev().take(CONTEXT_PIECES);
-            let after = sides[side][at.end..].iter().take(CONTEXT_PIECES);
+            let before = sides[side][..at.start].iter().rev().take(reach);
+            let after = sides[side][at.end..].iter().take(reach);
             let counts = (before.take_while(on_line).count(), after.take_while(on_line).count());
             [printed, wanted][side][span(side, &(at.start - counts.0..at.end + counts.1))].trim()
         };
