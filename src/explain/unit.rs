@@ -1,7 +1,7 @@
 //! Says why a unit test failed, beyond what its framework has recorded.
 
-use super::{crash, no_return};
 use super::failed_run::FailedRun;
+use super::{crash, no_return};
 use crate::engine::Findings;
 use crate::framework::Status;
 use crate::language::trace::Trace;
