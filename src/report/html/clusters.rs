@@ -55,7 +55,7 @@ pub fn place(part: &[GridCell]) -> String {
     match result.failures().count() {
         0 => problem.clone(),
         failed if failed == all => format!("{problem}: every case"),
-        ..=MAX_NAMED_CASES => {
+        1..=MAX_NAMED_CASES => {
             let noun = if result.failures().nth(1).is_some() { "cases" } else { "case" };
             format!("{problem}: {noun} {}", list(result.failures().map(|case| &case.name)))
         }
