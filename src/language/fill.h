@@ -7,29 +7,44 @@
 #define JUDGE_SYMBOL(prefix, name) __asm__(JUDGE_QUOTE(prefix) name)
 void *judge_open(const char *, const char *) JUDGE_SYMBOL(__USER_LABEL_PREFIX__, "fopen");
 int judge_scan(void *, const char *, ...) JUDGE_SYMBOL(__USER_LABEL_PREFIX__, "fscanf");
-int judge_close(void *) JUDGE_SYMBOL(__USER_LABEL_PREFIX__, "fclose");
+
+/* A program with another bug, such as a missing argument or `return`, reads what was last left in a
+   register or on the stack. So each step here is done again with constants, and leaves no trace of
+   the value. For the same reason, the file's buffer is never freed. */
+static int judge_asked[2][4];
+
+__attribute__((constructor)) static void judge_read(void) {
+    void *file = judge_open(".judge-fill", "r");
+    int line;
+    for (line = 0; file && line < 2; line++) {
+        int *to = judge_asked[line];
+        judge_scan(file, "%d %d %d %d", to, to + 1, to + 2, to + 3);
+    }
+}
+
+/* The kinds are those of __builtin_classify_type: 1 is an integer, and 8 a real number. */
+static void judge_set(char *at, __SIZE_TYPE__ size, __SIZE_TYPE__ each, int kind, const int *asked) {
+    __SIZE_TYPE__ done;
+    for (done = 0; done < size; done += each) {
+        void *to = at + done;
+        if (kind == 8 && each == sizeof(float)) *(volatile float *)to = (float)*asked;
+        else if (kind == 8 && each == sizeof(double)) *(volatile double *)to = *asked;
+        else if (kind == 1 && each == sizeof(int)) *(volatile int *)to = *asked;
+        else if (kind == 1 && each == sizeof(long)) *(volatile long *)to = *asked;
+        else {
+            *(volatile char *)to = (char)*asked;
+            each = 1;
+            kind = 0;
+        }
+    }
+}
 
 static void *judge_fill(void *start, __SIZE_TYPE__ size, __SIZE_TYPE__ each, int kind, int index) {
-    static int is_read, usual, other, from, to;
-    char *at = (char *)start, *end = at + size;
-    int value;
-    if (!is_read) {
-        void *file = judge_open(".judge-fill", "r");
-        if (file) {
-            judge_scan(file, "%d %d %d %d", &usual, &other, &from, &to);
-            judge_close(file);
-        }
-        is_read = 1;
-    }
-    value = from <= index && index < to ? other : usual;
-    /* The kinds are those of __builtin_classify_type: 1 is an integer, and 8 a real number. */
-    for (; at < end; at += each) {
-        if (kind == 8 && each == sizeof(float)) *(float *)(void *)at = (float)value;
-        else if (kind == 8 && each == sizeof(double)) *(double *)(void *)at = value;
-        else if (kind == 1 && each == sizeof(int)) *(int *)(void *)at = value;
-        else if (kind == 1 && each == sizeof(long)) *(long *)(void *)at = value;
-        else __builtin_memset(at, value, each);
-    }
+    static void (*volatile set)(char *, __SIZE_TYPE__, __SIZE_TYPE__, int, const int *) = judge_set;
+    static double spare;
+    const int *asked = judge_asked[0];
+    set((char *)start, size, each, kind, asked + (asked[2] <= index && index < asked[3]));
+    set((char *)&spare, sizeof spare, each, kind, judge_asked[1]);
     return start;
 }
 

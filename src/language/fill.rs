@@ -23,10 +23,12 @@ impl Filling {
         Self { usual: value, other: value, chosen: 0..0 }
     }
 
-    /// The name and the text of the file in the working folder that asks for it.
+    /// The name and the text of the file in the working folder that asks for it. Its second line
+    /// is read only to wipe out the traces of the first.
     pub fn file(&self) -> (PathBuf, String) {
         let Self { usual, other, chosen } = self;
-        (".judge-fill".into(), format!("{usual} {other} {} {}\n", chosen.start, chosen.end))
+        let (Range { start, end }, wipe) = (chosen, "-111111 ".repeat(4));
+        (".judge-fill".into(), format!("{usual:7} {other:7} {start:7} {end:7}\n{wipe}\n"))
     }
 }
 

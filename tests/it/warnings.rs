@@ -236,12 +236,40 @@ fn the_variable_that_matters_is_named_among_others_in_c_and_cpp() {
         for (int i = 1; i < n; i++) all[i] = i;\n    cout << name << all[0] + all[1];\n}\n";
     for (file, source, named) in [
         ("p.c", &*program(text), "a part of `word` (line 4 of p.c)"),
-        ("p.c", &program(r#"scanf("%d,%d", &a, &b); printf("%d", a + b);"#), "`b` (line 3 of p.c)"),
+        (
+            "p.c",
+            &program(r#"scanf("%d %d %d", &a, &a, &b); printf("%d", a + b);"#),
+            "`b` (line 3 of p.c)",
+        ),
         ("p.cpp", cpp, "a part of `all` (line 6 of p.cpp)"),
     ] {
         let result = course.result("p", file, source);
         assert!(unset_hints(&result).concat().contains(named), "{result:#}");
     }
+}
+
+#[test]
+fn garbage_in_the_output_has_a_class_tried() {
+    if !have_gcc() {
+        return;
+    }
+    let source = program(
+        r#"char word[9]; word[getchar() - 'a'] = 'a'; printf("%c%c%c", word[0], word[getchar() - 'a'], 0);"#,
+    );
+    let result = graded(&Course::single("", "ab", "ab"), "p.c", &source);
+    assert!(unset_hints(&result).concat().contains("a part of `word`"), "{result:#}");
+}
+
+#[test]
+fn a_precompiled_header_hides_no_warning_and_no_luck() {
+    if !have_gcc() || !have("c++") {
+        return;
+    }
+    let course = Course::single("", "5 5\n", "5\n");
+    course.write("judge.toml", "[language.cpp.warm]\nrepaid_by = 0\n");
+    let source =
+        program(&format!("{TIE}\n    if (a = 0) puts(\"\");")).replace("stdio.h", "bits/stdc++.h");
+    assert_warns(&course.result("p", "p.cpp", source), &["LUCK p.cpp:5 ", "p.cpp:8 `=` assigns"]);
 }
 
 #[test]
@@ -261,6 +289,24 @@ fn there_is_no_hint_unless_the_variable_explains_every_visible_failure() {
     assert_verdict(&result, "WA");
     assert_eq!(unset_hints(&result), [""; 0]);
     assert_warns(&result, &[]);
+}
+
+#[test]
+fn garbage_from_elsewhere_is_blamed_on_no_variable() {
+    if !have_gcc() || !have("c++") {
+        return;
+    }
+    let course = Course::single("", "1\n", "never\n");
+    for body in [
+        r#"char c; double d; printf("%d %d %d %d %d %f %f\n");"#,
+        r#"double d; printf("%d\n", 1.5);"#,
+        r#"int *heap = (int *)__builtin_malloc(400); for (a = 0; a < 100; a++) printf("%d ", heap[a]);"#,
+    ] {
+        for file in ["p.c", "p.cpp"] {
+            let result = course.result("p", file, program(body));
+            assert!(!result.to_string().contains("depends on chance"), "{result:#}");
+        }
+    }
 }
 
 #[test]

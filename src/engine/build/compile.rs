@@ -1,5 +1,6 @@
 //! Runs the compiler in the sandbox, and tells a student's mistake from a broken toolchain.
 
+use std::ffi::OsString;
 use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
@@ -8,11 +9,11 @@ use std::path::{Path, PathBuf};
 use super::recipe::Sources;
 use super::runnable::Build;
 use super::stage::{EXE, Staged};
-use super::warnings::run_warned;
 use crate::engine::cache::THIS_JUDGE;
 use crate::engine::host::Host;
 use crate::engine::{Key, describe, transient};
 use crate::error::{At, Error, Result};
+use crate::language::warnings::{is_strict, mentions_warning};
 use crate::language::{Language, missing};
 use crate::sandbox::{Content, Execution, Exit, Finished, Job, Stop};
 use crate::text;
@@ -99,6 +100,34 @@ pub fn run_build<'a>(host: &'a Host, mut job: Job<'_>) -> Result<(Vec<u8>, Finis
     drop(finished);
     job.limits.wall = wall;
     host.capture(&job)
+}
+
+/// Runs the build `plain` with the arguments `warned`, which ask for more warnings, and returns its
+/// stdout, its end and the warnings. If those may have decided the outcome, `plain` itself decides.
+pub fn run_warned<'a>(
+    host: &'a Host,
+    plain: Job<'_>,
+    warned: Vec<OsString>,
+) -> Result<(Vec<u8>, Finished<'a>, String)> {
+    let (stdout, finished) = run_build(host, Job { argv: warned.clone(), ..plain.clone() })?;
+    let run = &finished.execution;
+    let said = String::from_utf8_lossy(&run.stderr).into_owned();
+    let stands = match (run.stopped, run.exit) {
+        _ if warned == plain.argv => true,
+        // One warning can hide another, which the course may have made an error.
+        (None, Exit::Code(0)) => {
+            !mentions_warning(&said) || !warned.iter().any(|it| is_strict(&it.to_string_lossy()))
+        }
+        (None, _) => said.contains(": error: ") && !mentions_warning(&said),
+        (Some(_), _) => false,
+    };
+    if stands {
+        return Ok((stdout, finished, said));
+    }
+    drop(finished);
+    let (stdout, finished) = run_build(host, plain)?;
+    let said = said + &String::from_utf8_lossy(&finished.execution.stderr);
+    Ok((stdout, finished, said))
 }
 
 /// The start of the compiler's message, if it failed by the fault of `sources`.

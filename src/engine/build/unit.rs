@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::builder::Builder;
-use super::compile::{build_once, whole_compile_error, write_file};
+use super::compile::{build_once, run_warned, whole_compile_error, write_file};
 use super::recipe::{BuiltSuite, Recipe, Steps, Tested};
 use super::runnable::{Build, Runnable, Start};
 use super::stage::{Staged, read_all};
 use super::toolchain::Toolchain;
-use super::warnings::{run_warned, warned_unit};
 use super::{cargo, compile};
 use crate::engine::{Key, OnceMap};
 use crate::error::{At, Error, Result};
@@ -265,6 +264,17 @@ impl Workshop for UnitShop<'_> {
         };
         self.builder.folders.get(key.clone(), || build_once(host, &key, compile))
     }
+}
+
+/// The arguments of a framework's job, with the flags for warnings if it compiles a student's source.
+fn warned_unit(language: &Language, argv: &[OsString]) -> Vec<OsString> {
+    let mut argv = argv.to_vec();
+    if let Some(at) = argv.iter().position(|it| it == "-c")
+        && !argv.iter().any(|it| it == "-w")
+    {
+        argv.splice(at..at, language.warning_flags().iter().map(Into::into));
+    }
+    argv
 }
 
 /// Saves the file or the folder `name` of a finished build under that name in `folder`.

@@ -57,8 +57,12 @@ impl Inquiry<'_> {
             |it: &CaseResult| self.is_shown(it) && (is_read_early || shows_garbage(it));
         let is_suspect = variables.iter().any(|it| self.is_named(&it.local))
             || self.cases.results.iter().any(looks_unset);
+        // A program that passes is not kept waiting for numbers that it reads in and then uses.
+        let is_doubtful = self.cases.results.iter().any(|it| it.verdict.is_failure())
+            || variables.iter().any(|it| it.local.is_read_early || it.local.dimensions > 0);
         // Unit tests are linked anew, which is too slow to do on the off chance.
-        if !is_suspect && !(self.thorough && recipe.tested.is_none()) {
+        let is_affordable = self.thorough && recipe.tested.is_none();
+        if !(is_suspect || (is_doubtful && is_affordable)) {
             return None;
         }
         let texts = self.files.iter().filter_map(|file| {
