@@ -231,7 +231,7 @@ fn the_variable_that_matters_is_named_among_others_in_c_and_cpp() {
     let text = r#"char spare[9], word[9]; scanf("%d %d", &a, &b); spare[0] = word[8] = 0;
     word[0] = 'a' + a; puts(word);"#;
     let cpp = "#include <iostream>\n#include <string>\nusing namespace std;\nusing Text = string;\n\
-        int main() {\n    Text name; int n; cin >> n; double all[n];\n    \
+        int main() {\n    Text name; int n, m; cin >> n >> m; double all[n];\n    \
         switch (n) { case 0: int spare; case 1: break; }\n    \
         for (int i = 1; i < n; i++) all[i] = i;\n    cout << name << all[0] + all[1];\n}\n";
     for (file, source, named) in [

@@ -131,6 +131,8 @@ impl Inquiry<'_> {
         let cleared = variables.iter().map(|it| it.local.name.clone()).collect();
         let (mut proof, mut explains_all) = (Proof { cleared, ..Proof::default() }, true);
         let (mut luck, mut failure) = (None, None);
+        // What the hint has cost does not count against the search for luck.
+        let mut on_hints = Duration::ZERO;
         for (index, result) in order {
             let may_hint = explains_all && is_shown(result);
             let has_passed = !result.verdict.is_failure();
@@ -140,7 +142,7 @@ impl Inquiry<'_> {
             let has_lead = self.thorough || !self.named.is_empty() || failure.is_some();
             let is_news = has_lead && luck.is_none() && (has_passed || failure.is_none());
             let is_worth_it = (may_hint && (is_suspect || cost < allowance))
-                || (is_news && trial.spent + cost < allowance);
+                || (is_news && trial.spent - on_hints + cost < allowance);
             let test = cases.test(index).filter(|_| is_worth_it);
             let passes = if has_passed { self.passes(variables) } else { VALUES.len() };
             let finding = test.map_or(Finding::Unknown, |test| trial.examine(test, passes));
@@ -155,6 +157,9 @@ impl Inquiry<'_> {
             }
             explains_all &= hint.is_some() || !is_shown(result);
             proof.hints.extend(hint);
+            if may_hint {
+                on_hints = trial.spent;
+            }
         }
         proof.hints.retain(|_| explains_all);
         let is_said = |it: &Variable| luck.is_some_and(|(lucky, _)| std::ptr::eq(lucky, it));
