@@ -14,6 +14,8 @@ use crate::units::MIB;
 
 /// The time in which the native sampler turns addresses into lines.
 const SYMBOLISING: Duration = Duration::from_secs(3);
+/// The time that any other takes to start.
+const STARTING: Duration = Duration::from_millis(200);
 
 /// How a run is sampled.
 #[derive(Clone, Copy)]
@@ -43,7 +45,7 @@ impl<'a> Subject<'a> {
         let sampling = Sampling { sampler, folder, limits, is_mute: probe.is_mute };
         let limits = ProblemLimits {
             time: probe.time
-                + if sampler == Sampler::Native { SYMBOLISING } else { Duration::ZERO },
+                + if sampler == Sampler::Native { SYMBOLISING } else { STARTING },
             memory: window.memory.saturating_mul(2).saturating_add(256 * MIB),
             output: window.output.saturating_mul(2),
             ..window

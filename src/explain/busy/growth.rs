@@ -149,7 +149,7 @@ fn exponent(points: &[Point], min_work: f64) -> Option<f64> {
     let [a, b, c] = last.map(|(bytes, time)| (bytes, time - startup));
     let slope = |from: Point, to: Point| (to.1 / from.1).ln() / (to.0 / from.0).ln();
     let agrees = (slope(a, b) - slope(b, c)).abs() <= MAX_DISAGREEMENT;
-    (a.1 >= min_work.max(startup / 2.0) && agrees).then(|| slope(a, c))
+    (a.1 >= min_work.max(startup / 4.0) && agrees).then(|| slope(a, c))
 }
 
 /// Without a figure for the reference, reading the input is the least that it does.

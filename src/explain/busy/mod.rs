@@ -27,8 +27,8 @@ const LARGE_INPUT: u64 = 4 * KIB;
 const LARGE_NUMBER: f64 = 1e3;
 /// About this many steps take a second.
 const MANY_STEPS: f64 = 1e8;
-/// A shorter run would be over before some runtimes have started.
-const MIN_WINDOW: Duration = Duration::from_millis(200);
+/// A shorter run would give too few samples.
+const MIN_WINDOW: Duration = Duration::from_millis(100);
 /// No run is sampled for longer than this.
 const MAX_WINDOW: Duration = Duration::from_secs(5);
 /// A program that uses one of these may be waiting for a state that no sampler sees.
@@ -58,7 +58,7 @@ pub fn explain(run: &FailedRun<'_>, signs: Signs, thorough: bool) -> Findings {
     let limit = subject.problem.limits.time;
     let used = run.attempt.execution.cpu.div_duration_f64(run.attempt.limits.cpu);
     let time = match is_timeout {
-        false => limit.mul_f64(2.0 * used.min(0.5)),
+        false => limit.mul_f64(2.0 * used.min(0.5)) + MIN_WINDOW,
         true if thorough && !signs.floods => 2 * limit,
         true if size.bytes >= LARGE_INPUT || size.number >= LARGE_NUMBER => limit / 2,
         true => limit / 4,
@@ -176,7 +176,7 @@ fn passes_with_line_end(
     let mut test = test.clone();
     test.run.input = CaseFile::Bytes((input + "\n").into());
     let usual = problem.limits;
-    let limits = ProblemLimits { time: (usual.time / 10).max(MIN_WINDOW / 4), wall: None, ..usual };
+    let limits = ProblemLimits { time: usual.time / 10, wall: None, ..usual };
     let attempt = Runner { engine, problem, program }.attempt_within(limits, &test);
     attempt.is_ok_and(|it| it.verdict() == Verdict::Ac)
 }

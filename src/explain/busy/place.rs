@@ -12,6 +12,9 @@ use crate::results::SourceLine;
 /// A line that one stack holds this often is a recursive call.
 const RECURSIVE_CALLS: usize = 3;
 
+/// Of a short run, this many samples count, even if that is more than the later half.
+const MIN_SAMPLES: usize = 8;
+
 /// A line, by the index of its file.
 type Line = (usize, u32);
 
@@ -54,7 +57,8 @@ impl Sources {
                 recursion: None,
             });
         }
-        let later = &profile.samples[profile.samples.len() / 2..];
+        let count = profile.samples.len();
+        let later = &profile.samples[(count / 2).min(count.saturating_sub(MIN_SAMPLES))..];
         let stacks = Vec::from_iter(later.iter().map(own).filter(|it| !it.is_empty()));
         if 2 * stacks.len() < later.len() {
             return None;

@@ -19,7 +19,7 @@
 
 enum { SAMPLES = 64, FRAMES = 40, MAX_UNWOUND = 200, SEGMENTS = 32, SIGNAL_STACK = 1 << 16 };
 // So many reads at the end of the input, or ticks in a row with one, are no accident.
-enum { MANY_READS = 16 };
+enum { MANY_READS = 16, MANY_TICKS = 8 };
 // A function that calls no other may keep its variables this far below the stack pointer.
 enum { RED_ZONE = 128 };
 static const size_t MAX_HASHED_BYTES = 256 << 20;
@@ -189,9 +189,10 @@ static void on_tick(int signal, siginfo_t *info, void *context) {
     repeats += repeats || state_repeats(sample, &((ucontext_t *)context)->uc_mcontext);
     long elapsed_ms = clock() / (CLOCKS_PER_SEC / 1000);
     // A few more samples show how far the loop reaches.
-    if (ticks_with_reads >= MANY_READS || (repeats >= 8 && !ticks_with_reads) || elapsed_ms >= window_ms) {
+    int reads_on = ticks_with_reads >= MANY_TICKS;
+    if (reads_on || (repeats >= MANY_TICKS && !ticks_with_reads) || elapsed_ms >= window_ms) {
         say("\n@samples\n@stopped\n");
-        say(ticks_with_reads >= MANY_READS / 2 ? "@reads-past-end\n" : repeats ? "@repeats\n" : "");
+        say(reads_on ? "@reads-past-end\n" : repeats ? "@repeats\n" : "");
         report_and_exit("1");
     }
     tick_after(elapsed_ms);

@@ -15,7 +15,7 @@ from types import FrameType, FunctionType, ModuleType
 from typing import Any, NoReturn
 
 # So many ticks in a row with a read at the end of the input are no accident.
-MANY_READS = 16
+MANY_READS = 10
 # One search for a state that repeats may take this many seconds.
 SEARCH_TIME = 0.02
 LOOPS = (ast.While, ast.For, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -144,7 +144,7 @@ class Sampler:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
         os.write(self.report, os.fsencode(f"@samples\n@root {os.path.realpath(os.environ['HOME'])}\n"))
         self.input = Input(0, closefd=False)
-        sys.stdin = io.TextIOWrapper(io.BufferedReader(self.input), "utf-8", "surrogateescape")
+        sys.stdin = io.TextIOWrapper(io.BufferedReader(self.input), "utf-8", "surrogateescape", "\n")
         self.ticks_with_reads = 0
         self.search = Search()
         self.next_search = time.process_time() + SEARCH_TIME
@@ -160,7 +160,8 @@ class Sampler:
             self.stop("@reads-past-end")
         # The ticks grow longer, so that the last samples always cover a good part of the run.
         signal.setitimer(signal.ITIMER_PROF, 0.002 + now / 32, 0.002 + now / 32)
-        if now > self.next_search and len(sys._current_frames()) == 1:
+        is_alone = len(sys._current_frames()) == 1
+        if now > self.next_search and is_alone and not self.ticks_with_reads:
             self.next_search = 2 * now + SEARCH_TIME
             self.search.start(frame)
 
