@@ -44,8 +44,7 @@ impl<'a> Subject<'a> {
         let limits = engine.host.options.run_limits(window, self.program.language());
         let sampling = Sampling { sampler, folder, limits, is_mute: probe.is_mute };
         let limits = ProblemLimits {
-            time: probe.time
-                + if sampler == Sampler::Native { SYMBOLISING } else { STARTING },
+            time: probe.time + if sampler == Sampler::Native { SYMBOLISING } else { STARTING },
             memory: window.memory.saturating_mul(2).saturating_add(256 * MIB),
             output: window.output.saturating_mul(2),
             ..window
