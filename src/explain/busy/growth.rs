@@ -69,7 +69,8 @@ impl Ladders {
             if exponent(&points, MIN_WORK).is_some_and(|it| it >= 1.0 + MIN_EXCESS) {
                 // Other work on the machine only adds time, so the lesser of two runs is the truer.
                 for at in [0, index - 2, index - 1].into_iter().chain(thorough.then_some(index)) {
-                    points[at].1 = points[at].1.min(seconds(runner, &inputs[at].0)?);
+                    let again = seconds(runner, &inputs[at].0).unwrap_or(f64::INFINITY);
+                    points[at].1 = points[at].1.min(again);
                 }
                 let reference =
                     self.references.get(problem.dir.clone(), || of_reference(subject, &inputs));
