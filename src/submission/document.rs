@@ -2,9 +2,11 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::panic::catch_unwind;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use lopdf::LoadOptions;
 use regex_lite::{Captures, Regex};
 use serde_json::Value;
 
@@ -28,6 +30,9 @@ const MIN_LINE_BYTES: usize = 8;
 /// Where Word and LibreOffice keep the text, within their zip.
 const BODIES: [&str; 2] = ["word/document.xml", "content.xml"];
 const MAX_BODY_BYTES: u64 = 4 * MIB;
+/// A PDF can be read only whole, and its fonts and pictures make it large.
+const MAX_PDF_BYTES: u64 = 16 * MIB;
+const MAX_PDF_PAGES: u32 = 20;
 /// A script has no entry point, but it reads and it prints.
 const MIN_CALLS: usize = 2;
 /// On a single line it takes more, as `sqrt(n) * log(n)` is none.
@@ -36,6 +41,8 @@ const MIN_CALLS_ON_ONE_LINE: usize = 3;
 static LINE_END: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"</(w|text):p>|<(w:br|text:line-break)\b[^>]*>").expect("a valid pattern")
 });
+static STATEMENT_END: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\) ?[;:{]|\.h>").expect("a valid pattern"));
 static TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"<[^>]*>").expect("a valid pattern"));
 /// A line that ends in a call. A name of one letter is more likely that of `O(n)`.
 static CALL: LazyLock<Regex> =
@@ -119,6 +126,9 @@ fn text(path: &Path) -> Option<String> {
     let bytes = disk::read_prefix(path, MAX_BODY_BYTES).ok()?;
     if bytes.starts_with(b"PK") {
         return zipped_text(path);
+    } else if bytes.starts_with(b"%PDF-") {
+        // One student's damaged file must not end the grading of a class.
+        return catch_unwind(|| pdf_text(path)).ok()?;
     } else if bytes.starts_with(b"{\\rtf") {
         let plain = |found: &Captures<'_>| match found.name("kept") {
             Some(kept) => kept.as_str().to_owned(),
@@ -152,6 +162,16 @@ fn plain_text(path: &Path) -> Option<String> {
             .map(|it| without_markup(&it)),
         _ => read(MAX_TEXT_BYTES),
     }
+}
+
+fn pdf_text(path: &Path) -> Option<String> {
+    let (bytes, limit) = (disk::read_prefix(path, MAX_PDF_BYTES).ok()?, MAX_BODY_BYTES as usize);
+    let options = LoadOptions { max_decompressed_size: Some(limit), ..LoadOptions::default() };
+    let pdf = lopdf::Document::load_mem_with_options(&bytes, options).ok()?;
+    let pieces = pdf.extract_text_chunks_with_limit(&Vec::from_iter(1..=MAX_PDF_PAGES), limit);
+    let text = String::from_iter(pieces.into_iter().flatten());
+    // A PDF places its words, and need not mark where a line ends.
+    Some(STATEMENT_END.replace_all(&text, "$0\n").into_owned())
 }
 
 fn zipped_text(path: &Path) -> Option<String> {

@@ -27,7 +27,7 @@ const PROSE: [&str; 7] =
 /// With one of these, it takes code in the document to tell an answer from the question.
 const QUESTIONS: [&str; 3] = ["assignment", "problem", "task"];
 /// The documents whose text is read, besides text files.
-const WRITTEN: [&str; 5] = ["docx", "odt", "doc", "rtf", "ipynb"];
+const WRITTEN: [&str; 6] = ["docx", "odt", "doc", "rtf", "pdf", "ipynb"];
 /// These too are read, where there is no program. Beside one, they are its project's manual.
 const PAGES: [&str; 3] = ["md", "html", "htm"];
 

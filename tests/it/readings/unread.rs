@@ -123,3 +123,47 @@ fn a_program_for_a_later_java_is_never_a_zero() {
     let totals = totals(&course);
     assert!(["JE 0", "100 0"].contains(&&*totals), "{totals}");
 }
+
+/// A PDF of one page, which shows `text` without marking its line ends.
+fn pdf(text: &str) -> Vec<u8> {
+    let escaped = text.replace('(', "\\(").replace(')', "\\)");
+    let lines = String::from_iter(escaped.lines().map(|line| format!("0 -14 Td ({line}) Tj ")));
+    let content = format!("BT /F1 12 Tf 72 720 Td {lines}ET");
+    let objects = [
+        "<< /Type /Catalog /Pages 2 0 R >>".to_owned(),
+        "<< /Type /Pages /Kids [3 0 R] /Count 1 >>".to_owned(),
+        "<< /Type /Page /Parent 2 0 R /Contents 4 0 R /Resources << /Font << /F1 5 0 R >> >> >>"
+            .into(),
+        format!("<< /Length {} >>\nstream\n{content}\nendstream", content.len()),
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Courier /Encoding /WinAnsiEncoding >>".into(),
+    ];
+    let (mut file, mut table) = ("%PDF-1.4\n".to_owned(), String::new());
+    for (number, object) in (1..).zip(objects) {
+        table += &format!("{:010} 00000 n \n", file.len());
+        file += &format!("{number} 0 obj\n{object}\nendobj\n");
+    }
+    let end = format!("trailer\n<< /Size 6 /Root 1 0 R >>\nstartxref\n{}\n%%EOF\n", file.len());
+    format!("{file}xref\n0 6\n0000000000 65535 f \n{table}{end}").into()
+}
+
+#[test]
+fn code_in_a_pdf_is_for_review_and_prose_is_not() {
+    if !have("python3") {
+        return;
+    }
+    let course = Course::sum("");
+    let in_c = "#include <stdio.h>\nint main(void) {\n  puts(\"3\");\n}";
+    for (name, content, has_starter) in [
+        ("a/hw1.pdf", pdf(SUM_PY), false),
+        ("b/sum.pdf", pdf(in_c), true),
+        ("c/hw1.pdf", pdf("I ran out of time (sorry).\nIt would take O(n) steps."), false),
+        ("d/sum.pdf", pdf(STARTER), true),
+        ("e/hw1.pdf", pdf(SUM_PY)[..90].to_vec(), true),
+    ] {
+        course.write(format!("submissions/{name}"), content);
+        if has_starter {
+            course.write(format!("submissions/{}/sum.py", &name[..1]), STARTER);
+        }
+    }
+    assert_eq!(totals(&course), "JE JE 0 0 0");
+}
