@@ -20,7 +20,7 @@ use crate::engine::{Remarks, Review, Scope, Subject};
 use crate::language::{Quirks, portability};
 use crate::model::{Case, Prompts, Test};
 use crate::results::HintKind::{NoOutput, OffByOne, Overflow, Precision, Truncated};
-use crate::results::{Hint, HintKind};
+use crate::results::{CaseResult, Hint, HintKind};
 use crate::verdict::Verdict;
 pub use crash::crash_signature;
 use failed_run::{FailedRun, claiming, small_text};
@@ -175,7 +175,8 @@ impl Explain for Explainer {
         Remarks { hint, ..Remarks::default() }
     }
 
-    fn settings(&self) -> String {
-        format!("{:?}", (self.reveal, self.thorough))
+    fn settings(&self, results: &[CaseResult]) -> String {
+        let fails_hidden = results.iter().any(|it| it.hidden && it.verdict.is_failure());
+        format!("{:?}", (self.reveal && fails_hidden, self.thorough))
     }
 }

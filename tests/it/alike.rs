@@ -113,7 +113,8 @@ fn one_habit_is_one_group_across_problems() {
     let course = Course::class().with_problem("add");
     course.write("submissions/ada/sum.sh", PROMPT).write("submissions/ada/add.sh", PROMPT);
     course.write("submissions/bob/add.sh", PROMPT.replace("two numbers", "a pair"));
-    course.write("submissions/cyd/sum.sh", WRONG).write("submissions/dee/add.sh", WRONG);
+    let subtracts = "#!/bin/sh\nwhile read a b; do echo $((a - b)); done\n";
+    course.write("submissions/cyd/sum.sh", subtracts).write("submissions/dee/add.sh", subtracts);
     course.grade("").exits(0);
     let report = course.report();
     assert_eq!(members(&report), ["ada:add bob:add ada:sum"]);

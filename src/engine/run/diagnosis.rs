@@ -47,8 +47,8 @@ pub trait Explain: Sync {
     /// Says why the program of `recipe` does not compile.
     fn unbuilt(&self, engine: &Engine, of: Scope, recipe: &Recipe, message: &str) -> Remarks;
 
-    /// All of its settings that a review depends on, for the key under which that is stored.
-    fn settings(&self) -> String;
+    /// The settings that a review of `results` depends on, for the key under which that is stored.
+    fn settings(&self, results: &[CaseResult]) -> String;
 }
 
 /// A program's results, with the findings on each failure added, in the order of the cases.

@@ -27,7 +27,7 @@ impl<'a> Reviewer<'a> {
         results: &'a [CaseResult],
     ) -> Self {
         let key = store.key().zip(scope.explainer).map(|(program, explainer)| {
-            let mut key = Key::new("review").value((program, explainer.settings()));
+            let mut key = Key::new("review").value((program, explainer.settings(results)));
             for (index, it) in results.iter().enumerate() {
                 // A case that did not run need not be read for this.
                 let case = it.cached.and_then(|_| loader.get(index).ok()).map(|(_, key)| key);
@@ -56,7 +56,9 @@ impl<'a> Reviewer<'a> {
 pub fn of_compile_error(engine: &Engine, of: Scope<'_>, recipe: &Recipe, message: &str) -> Remarks {
     let Some(explainer) = of.explainer else { return Remarks::default() };
     let key = recipe.key.as_ref().map(|program| {
-        Key::new("remarks").value((&*THIS_JUDGE, program, message, explainer.settings())).finish()
+        Key::new("remarks")
+            .value((&*THIS_JUDGE, program, message, explainer.settings(&[])))
+            .finish()
     });
     once(engine, key.as_deref(), || explainer.unbuilt(engine, of, recipe, message))
 }
