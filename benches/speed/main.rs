@@ -6,6 +6,7 @@ mod builds;
 mod cases;
 mod class;
 mod course;
+mod hints;
 mod measure;
 mod output;
 mod rig;
@@ -21,7 +22,7 @@ use rig::Rig;
 
 type Group = (&'static str, fn(&Rig));
 
-const GROUPS: [Group; 7] = [
+const GROUPS: [Group; 8] = [
     ("cases", cases::run),
     ("output", output::run),
     ("start", start::run),
@@ -29,12 +30,13 @@ const GROUPS: [Group; 7] = [
     ("class", class::run),
     ("course", course::run),
     ("unit", unit::run),
+    ("hints", hints::run),
 ];
 
 /// Measure the judge beside its baselines
 #[derive(Parser)]
 struct Args {
-    /// Only the groups with this in their name: cases, output, start, builds, class, course or unit
+    /// Only the groups with this in their name: cases, output, start, builds, class, course, unit or hints
     filter: Option<String>,
     /// A tenth of the work, to try the benchmark itself; no target applies
     #[arg(long)]

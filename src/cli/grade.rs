@@ -33,6 +33,9 @@ pub struct GradeArgs {
     /// Add a small failing input to the feedback on each program that fails
     #[arg(long)]
     shrink: bool,
+    /// Give no hints and no warnings, as after an exam; scores are the same
+    #[arg(long)]
+    no_hints: bool,
     #[command(flatten)]
     results: Results,
     #[command(flatten)]
@@ -67,9 +70,9 @@ pub fn grade(args: &GradeArgs, global: &Global) -> Result<Outcome> {
     args.results.reports.prepare(&publishing.inputs, &publishing.files(&run.students))?;
     let grader = run.open_grader()?;
     console::tell(&format!("{}\n", text::safe(&run.describe())));
-    let explainer = Explainer::for_class(publishing.reveal);
+    let explainer = (!args.no_hints).then(|| Explainer::for_class(publishing.reveal));
     let mut published = run.grade(&grader, |entries| {
-        let mut results = progress::judge(&grader, entries, &explainer);
+        let mut results = progress::judge(&grader, entries, explainer.as_ref());
         // A shard's count would be wrong for the class.
         if args.shard.is_none() {
             progress::with_status("trying more lenient comparisons", |_| {

@@ -16,10 +16,14 @@ use crate::text;
 const DELAY: Duration = Duration::from_millis(300);
 const FRAME: Duration = Duration::from_millis(100);
 
-pub fn judge(grader: &Grader, entries: &[Entry<'_>], explainer: &Explainer) -> Vec<ProgramResult> {
+pub fn judge(
+    grader: &Grader,
+    entries: &[Entry<'_>],
+    explainer: Option<&Explainer>,
+) -> Vec<ProgramResult> {
     let cases: usize = entries.iter().map(|entry| entry.problem.cases.len()).sum();
     with_bar(cases as u64, "cases", |bar| {
-        grader.judge(entries, Some(explainer), &|progress| match progress {
+        grader.judge(entries, explainer.map(|it| it as _), &|progress| match progress {
             Progress::Advanced(cases) => bar.inc(cases as u64),
             Progress::Began(index) => {
                 let entry = &entries[index];

@@ -126,7 +126,7 @@ fn judge(args: &Args, target: &Target, failed: &mut FailedCases) -> Result<Repor
     let explainer = Explainer::for_student(args.reports.reveal);
     let mut results = failed.judge(
         &entries,
-        |entries| progress::judge(&grader, entries, &explainer),
+        |entries| progress::judge(&grader, entries, Some(&explainer)),
         |retried| watch::tell_retried(retried, args.reports.reveal),
     );
     target.relabel(&mut results);

@@ -227,3 +227,15 @@ fn freopen_is_blamed_only_where_it_is_called() {
     assert_says(&called, "`freopen`");
     assert_eq!(hint("ifdef LOCAL", "")["kind"], "no-output");
 }
+
+#[test]
+fn a_class_can_be_graded_without_hints() {
+    let course = Course::class();
+    course.write("submissions/ada/sum.sh", "read a b; echo \"Sum: $((a + b))\"");
+    course.grade("").exits(0);
+    let scores = course.scores();
+    assert!(course.read("results/feedback/ada.txt").contains("Hint:"));
+    course.grade("--no-hints").exits(0);
+    assert!(!course.read("results/feedback/ada.txt").contains("Hint:"));
+    assert_eq!(course.scores(), scores);
+}
