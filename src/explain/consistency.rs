@@ -1,20 +1,25 @@
 //! Sets each hint against the program's other failures, and withdraws one that they do not bear out.
 
+use super::standing::{Standing, hinting};
 use crate::engine::Findings;
 use crate::results::{CaseResult, Claim, Hint};
+use crate::units::KIB;
 use crate::verdict::Verdict;
 
 /// This many numbers that are off by one in the same direction are no chance, whatever else passes.
 const CONVINCING_STEPS: usize = 3;
 const NO_BRANCH: &str = "Your program prints no answer for this input, though it does for others. \
-    Look for a path through your code on which no branch prints.";
+    Follow your `if`s with this input: it seems that no branch prints.";
 
-/// What becomes of the hints on `cases`, which are all that may be spoken of, by their indices.
-pub fn review(cases: &[(usize, &CaseResult)]) -> Vec<(usize, Findings)> {
-    let results = || cases.iter().map(|(_, case)| *case);
-    let failed = Vec::from_iter(results().filter(|it| it.verdict.is_failure()));
-    let passed = results().filter(|it| it.verdict == Verdict::Ac).count();
+/// What becomes of the hints on the failures, by their indices.
+pub fn review(standing: &Standing<'_>) -> Vec<(usize, Findings)> {
+    let (failed, passed) = (Vec::from_iter(standing.failures()), standing.passed.len());
     let wrong = Vec::from_iter(failed.iter().copied().filter(|it| it.verdict == Verdict::Wa));
+    let has_answer = |&index: &usize| {
+        let start =
+            standing.cases.test(index).and_then(|it| it.expect.answer.as_ref()?.prefix(KIB).ok());
+        start.is_some_and(|(bytes, _)| !bytes.trim_ascii().is_empty())
+    };
     // A case whose values are right says nothing about the wrong values of another.
     let is_right = |case: &CaseResult| case.basis.claim == Some(Claim::Slip);
     let of_values = || wrong.iter().filter(|it| !is_right(it)).map(|it| it.basis.claim.as_ref());
@@ -25,14 +30,14 @@ pub fn review(cases: &[(usize, &CaseResult)]) -> Vec<(usize, Findings)> {
         });
         numbers.sum()
     };
-    let revised = |&(index, case): &(usize, &CaseResult)| {
+    let revised = |&index: &usize| {
+        let case = &standing.cases.results[index];
         let (Hint { kind, text }, claim) = (case.hint.clone()?, case.basis.claim.as_ref()?);
         let holds = match claim {
             Claim::Blank => {
-                let prints =
-                    passed > 0 || wrong.iter().any(|it| it.basis.claim != case.basis.claim);
-                let hint = Some(Hint { kind, text: NO_BRANCH.into() });
-                return prints.then(|| (index, Findings { hint, ..Findings::default() }));
+                let prints = standing.passed.iter().any(has_answer)
+                    || wrong.iter().any(|it| it.basis.claim != case.basis.claim);
+                return prints.then(|| (index, hinting(kind, NO_BRANCH.into())));
             }
             Claim::Slip => wrong.iter().all(|it| {
                 // A blank output has no form that could be right or wrong.
@@ -45,20 +50,18 @@ pub fn review(cases: &[(usize, &CaseResult)]) -> Vec<(usize, Findings)> {
         let is_shared = failed.iter().all(|it| it.hint.as_ref().is_some_and(|it| it.kind == kind));
         let findings = match (holds, claim) {
             (true, _) if is_shared => return None,
-            (true, _) => {
-                Findings { hint: Some(Hint { kind, text: scoped(&text) }), ..Findings::default() }
-            }
+            (true, _) => hinting(kind, scoped(&text)),
             (false, Claim::Slip) => Findings { notes: vec![scoped(&text)], ..Findings::default() },
             (false, _) => Findings::default(),
         };
         Some((index, findings))
     };
-    cases.iter().filter_map(revised).collect()
+    standing.failed.iter().filter_map(revised).collect()
 }
 
 /// The hint, as one that speaks of its own case alone.
 fn scoped(text: &str) -> String {
     let mut letters = text.chars();
     let first = String::from_iter(letters.next().into_iter().flat_map(char::to_lowercase));
-    format!("On this case, {first}{} Other cases show another mistake too.", letters.as_str())
+    format!("On this case, {first}{} That may not be your only mistake.", letters.as_str())
 }

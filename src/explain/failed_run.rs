@@ -7,7 +7,7 @@ use crate::engine::{Attempt, CheckerCall, Effort, Findings, StudentFile, Subject
 use crate::model::{CaseFile, Check, Test};
 use crate::results::{Basis, Claim, Hint, HintKind};
 use crate::sandbox::Stdin;
-use crate::text::shorten;
+use crate::text::{count, shorten};
 use crate::units::MIB;
 
 /// Larger texts are not searched for hints, which keeps failing about as cheap as passing.
@@ -62,14 +62,22 @@ impl FailedRun<'_> {
         }
     }
 
-    /// The findings on a blank output, where the answer is not blank.
+    /// The findings on a blank output.
     pub fn no_output(&self) -> Option<Findings> {
         let (expected, _) = self.test.answer().prefix(MAX_TEXT_BYTES).ok()?;
         if expected.trim_ascii().is_empty() {
-            return None;
+            let lines = count(memchr::memchr_iter(b'\n', &expected).count(), "line end");
+            let text = format!("Only your spacing is wrong: the answer is blank, with {lines}.");
+            let hint = Hint { kind: HintKind::Whitespace, text };
+            return self
+                .passes(&String::from_utf8_lossy(&expected))
+                .then(|| claiming(hint, Claim::Slip));
         }
         let stderr = std::str::from_utf8(&self.attempt.execution.stderr).unwrap_or_default();
-        let nothing = if self.attempt.output.bytes == 0 { "nothing" } else { "only white space" };
+        let nothing = match (&self.attempt.dialogue, self.attempt.output.bytes) {
+            (None, 0) => "nothing",
+            _ => "no answer",
+        };
         let (claim, text) = match (&self.test.expect.output_file, &self.test.run.input_file) {
             (Some(file), _) => (
                 Claim::Blank,

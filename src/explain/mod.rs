@@ -5,11 +5,13 @@ mod busy;
 mod consistency;
 mod crash;
 mod failed_run;
+mod habits;
 mod input;
 mod limits;
 mod no_return;
 mod output;
 mod output_profile;
+mod standing;
 mod unit;
 
 use std::path::PathBuf;
@@ -25,6 +27,7 @@ use crate::verdict::Verdict;
 pub use crash::crash_signature;
 use failed_run::{FailedRun, claiming, small_text};
 use output_profile::OutputProfile;
+use standing::Standing;
 
 /// The checker is asked about a problem's first few cases, and about a program's first failure.
 const CHECKED_CASES: usize = 8;
@@ -72,7 +75,7 @@ impl Explainer {
             output: &output,
             bytes: &run.attempt.output.head,
             source: &recipe.texts().concat(),
-            no_value: quirks.no_value,
+            no_value: no_return::word(run),
             profile: &self.profiles.get(problem.dir.clone(), learn),
             never_wraps: quirks.has_unbounded_integers,
             allows_prompts: run.test.expect.prompts != Prompts::Compare,
@@ -149,17 +152,18 @@ impl Explain for Explainer {
 
     fn review(&self, subject: Subject, cases: Judged) -> Review {
         let is_open = |index: &usize| self.is_open(&subject.problem.cases[*index]);
-        let open = || cases.results.iter().enumerate().filter(|(index, _)| is_open(index));
-        let mut review = Review::default();
+        let failed = &Vec::from_iter(cases.failures().into_iter().filter(is_open));
+        // A hidden case that passed never counts, so that `reveal` changes nothing on its own.
+        let has_passed = |index: &usize| {
+            cases.results[*index].verdict == Verdict::Ac && !cases.results[*index].hidden
+        };
+        let passed = &Vec::from_iter((0..cases.results.len()).filter(is_open).filter(has_passed));
         // Each step sees the hints that those before it have left.
-        let mut results = cases.results.to_vec();
-        review.extend(consistency::review(&Vec::from_iter(open())), &mut results);
-        let failed = Vec::from_iter(cases.failures().into_iter().filter(is_open));
-        let passed = open().filter(|(_, it)| it.verdict == Verdict::Ac).map(|(index, _)| index);
-        let passed = &Vec::from_iter(passed);
-        let reading =
-            input::Reading { subject, cases: cases.with(&results), failed: &failed, passed };
-        review.extend(reading.review(), &mut results);
+        let (mut review, mut results) = (Review::default(), cases.results.to_vec());
+        for step in [consistency::review, input::review, habits::review] {
+            let found = step(&Standing { subject, cases: cases.with(&results), failed, passed });
+            review.extend(found, &mut results);
+        }
         let of_bugs = bugs::review(subject, cases.with(&results), self.thorough, self.reveal);
         review.extend(of_bugs.cases, &mut results);
         review.remarks = of_bugs.remarks;
@@ -168,8 +172,8 @@ impl Explain for Explainer {
     }
 
     fn unbuilt(&self, engine: &Engine, of: Scope, recipe: &Recipe, message: &str) -> Remarks {
-        let habit =
-            portability::advice(message).map(|text| Hint { kind: HintKind::Portability, text });
+        let habit = portability::advice(message, &recipe.texts().join("\n"))
+            .map(|text| Hint { kind: HintKind::Portability, text });
         let hint =
             habit.or_else(|| bugs::strict_optimiser(engine, of, recipe, message, self.thorough));
         Remarks { hint, ..Remarks::default() }

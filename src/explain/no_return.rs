@@ -4,17 +4,26 @@ use super::failed_run::{FailedRun, quote};
 use super::output::{PRINTS_INSTEAD, returns_nothing};
 use crate::diff::{Line, Row};
 use crate::language::Quirks;
+use crate::language::scan::{Syntax, may_return_nothing};
 use crate::results::{Hint, HintKind, Mismatch};
 
 /// JavaScript's `undefined` reaches the judge as this.
 const NULL: &str = "null";
 
+/// What stands for a missing result, if one of the student's functions can give that.
+pub fn word(run: &FailedRun<'_>) -> Option<&'static str> {
+    let language = run.subject.language_of(run.test)?;
+    let may =
+        || run.student_files().iter().any(|it| may_return_nothing(Syntax::of(language), &it.text));
+    Quirks::of(Some(&language.id)).no_value.filter(|_| may())
+}
+
 pub fn hint(run: &FailedRun<'_>) -> Option<Hint> {
-    let no_value = Quirks::of(run.subject.program.language_id()).no_value?;
     let of_test = run.attempt.unit.as_ref().and_then(|failure| failure.mismatch.as_ref());
     // A test may expect either of its two values, unless the diff says which is the student's.
     let mismatch = of_test.or(run.attempt.mismatches.first().filter(|_| run.test.is_call()))?;
     let Mismatch { diff: Some((_, diff)), other_title, .. } = mismatch else { return None };
+    let no_value = word(run)?;
     let side = |of: fn(&Row) -> &Option<Line>| {
         let lines = diff.rows.iter().filter_map(|row| of(row).as_ref());
         Vec::from_iter(lines.map(|line| line.text().replace('·', " "))).join("\n")

@@ -62,6 +62,11 @@ impl OutputProfile {
         self.headers.len()
     }
 
+    /// Whether the right outputs have no other words than 0 and 1.
+    pub fn is_binary(&self) -> bool {
+        self.cases() > 1 && self.counts.keys().all(|it| matches!(it.trim(), "" | "0" | "1"))
+    }
+
     /// Whether every right output has this word, so that it is no part of the answer.
     pub fn is_fixed(&self, word: &str) -> bool {
         self.counts.get(&word.to_lowercase()) == Some(&self.cases())

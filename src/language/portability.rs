@@ -23,6 +23,9 @@ const WITH_SAFE_VERSION: &str = "scanf fscanf sscanf printf fprintf sprintf fope
 /// A project of Visual Studio makes these headers, and nothing needs them.
 const PRECOMPILED: [&str; 2] = ["stdafx.h", "pch.h"];
 
+/// glibc reads this as a width of 64, for an `int`.
+pub const WINDOWS_FORMAT: &str = "%I64";
+
 /// An error and its notes, in the words of gcc, clang and their linkers.
 static ERROR: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?x)
@@ -59,29 +62,38 @@ pub fn reopens(source: &str, stream: Stream) -> bool {
 }
 
 /// Advice on the first error in a compiler's `message` that comes of a habit from elsewhere.
-pub fn advice(message: &str) -> Option<String> {
-    let message = message.replace(['‘', '’'], "'");
+pub fn advice(message: &str, source: &str) -> Option<String> {
+    let (message, words) = (message.replace(['‘', '’'], "'"), tokens(source));
+    let is_type = |word: &str| word == "*" || lists("void char int long bool double string", word);
+    let defines = |name: &str| words.windows(3).any(|it| is_type(it[0]) && it[1..] == [name, "("]);
     ERROR.captures_iter(&message).find_map(|error| {
         let group = |names: &[&str]| names.iter().find_map(|it| Some(error.name(it)?.as_str()));
         if let Some(header) = group(&["header", "header2"]) {
             return of_header(header);
         } else if let Some(name) = group(&["absent", "absent2", "absent3"]) {
-            return of_function(name);
+            return of_function(name).filter(|_| !defines(name));
         }
         let Some(declaration) = group(&["taken", "taken2"]) else {
-            return Some(
-                "Only some compilers take `void main`. Write `int main()`, and end it with \
-                 `return 0;`."
-                    .into(),
-            );
+            let has = |code: [&str; 2]| words.windows(2).any(|it| it == code);
+            return match (has(["void", "main"]), has(["define", "int"])) {
+                (true, _) => Some(
+                    "Only some compilers take `void main`. Write `int main()`, and end it with \
+                     `return 0;`."
+                        .into(),
+                ),
+                (_, true) => {
+                    Some("Your `#define int` changes `main` too. Write `signed main()`.".into())
+                }
+                _ => None,
+            };
         };
         let notes = message[error.get(0)?.end()..].split(" error: ").next()?;
         let before_parameters = declaration.split(['(', '[']).next()?.trim_end();
         let name = before_parameters.rsplit([' ', '*', '&']).next()?;
         IN_LIBRARY.is_match(notes).then(|| {
             format!(
-                "The standard library here has something called `{name}` too, which another \
-                 system's may not. Give yours another name, such as `my_{name}`."
+                "The standard library here has something called `{name}` too. Give yours another \
+                 name, such as `my_{name}`."
             )
         })
     })
@@ -120,6 +132,6 @@ fn of_function(name: &str) -> Option<String> {
         None => FOREIGN_FUNCTIONS.iter().find(|(names, _)| lists(names, name))?.1.to_owned(),
     };
     Some(format!(
-        "`{name}` is in some other compilers, such as those for Windows, and not here. {remedy}"
+        "`{name}` is in some other compilers, but not in today's standard library. {remedy}"
     ))
 }

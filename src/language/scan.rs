@@ -5,6 +5,7 @@ mod hollow;
 mod locals;
 mod loops;
 mod outline;
+mod returns;
 mod uses;
 mod variables;
 
@@ -15,6 +16,7 @@ pub use hollow::{Hollow, hollowed};
 pub use locals::{Local, unset_locals};
 pub use loops::{Loop, LoopKind, loops};
 pub use outline::{Item, Kind, outermost, outline};
+pub use returns::may_return_nothing;
 pub use uses::uses_of;
 
 /// How deeply modules may nest. Without a bound, a long name would cost its length squared.

@@ -230,6 +230,8 @@ fn evidence(adhoc: &AdHoc<'_>, trial: &Trial, input: &str, note: String) -> Resu
         let lines = input.lines().map(str::to_owned).collect();
         detail.input = text::Excerpt { lines, bytes: input.len() as u64, ..Default::default() };
         detail.notes.push(note);
+        let is_open = !input.is_empty() && !input.ends_with('\n');
+        detail.notes.extend(is_open.then(|| "This input's last line has no line end.".into()));
     }
     Ok(case)
 }

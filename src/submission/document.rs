@@ -43,6 +43,8 @@ static LINE_END: LazyLock<Regex> = LazyLock::new(|| {
 });
 static STATEMENT_END: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\) ?[;:{]|\.h>").expect("a valid pattern"));
+static SENTENCE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\b([A-Za-z]+,? ){4}").expect("a valid pattern"));
 static TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"<[^>]*>").expect("a valid pattern"));
 /// A line that ends in a call. A name of one letter is more likely that of `O(n)`.
 static CALL: LazyLock<Regex> =
@@ -171,7 +173,10 @@ fn pdf_text(path: &Path) -> Option<String> {
     let pieces = pdf.extract_text_chunks_with_limit(&Vec::from_iter(1..=MAX_PDF_PAGES), limit);
     let text = String::from_iter(pieces.into_iter().flatten());
     // A PDF places its words, and need not mark where a line ends.
-    Some(STATEMENT_END.replace_all(&text, "$0\n").into_owned())
+    let text = STATEMENT_END.replace_all(&text, "$0\n");
+    // So a report's "my main() reads the input with scanf()" is told by its run of plain words.
+    let is_code = |line: &&str| line.split(['"', '\'']).step_by(2).all(|it| !SENTENCE.is_match(it));
+    Some(Vec::from_iter(text.lines().filter(is_code)).join("\n"))
 }
 
 fn zipped_text(path: &Path) -> Option<String> {

@@ -63,6 +63,8 @@ fn silence_on_one_case_is_a_missing_branch() {
     let signs = course("", &[("3\n", "plus\n"), ("0\n", "zero\n")]);
     let result = signs.result("p", "p.py", "if int(input()): print('plus')");
     assert_says(&result["cases"][1]["hint"], "no branch prints");
+    let evens = course("", &[("1\n", ""), ("2\n", "2\n")]);
+    assert_says(&evens.result("p", "p.py", "input()")["cases"][1]["hint"], "flushes");
     assert_says(&signs.result("p", "p.py", "input()")["cases"][1]["hint"], "flushes");
 }
 
@@ -111,6 +113,7 @@ fn a_function_that_gives_nothing_is_told_to_return() {
         assert_says(&hint, words);
     }
     assert_eq!(hint("p.py", "def twice(n): return 3 * n"), Value::Null);
+    assert_eq!(hint("p.py", "def twice(n): return {1: 2}.get(n)"), Value::Null);
 }
 
 #[test]
@@ -137,8 +140,8 @@ fn input_that_is_never_asked_for_is_named() {
         int main(void) { char s[99] = \"\"; scanf(\"%98s\", s); printf(\"%zu\\n\", strlen(s)); }";
     let result = lengths.result("p", "p.c", word);
     assert_eq!(kinds(&result), "unread-input unread-input");
-    assert_says(&result["cases"][0]["hint"], "in line 1 it stops before `green`");
-    assert_says(&result["cases"][1]["hint"], "never reads line 2, `two three`");
+    assert_says(&result["cases"][0]["hint"], "in line 1 of that, it stops before `green`");
+    assert_says(&result["cases"][1]["hint"], "never reads line 2 of that, `two three`");
     assert_says(&lengths.result("p", "p.py", "print(77)")["cases"][0]["hint"], "never reads its");
     let all = "import sys\nprint(len(sys.stdin.read().split()))";
     assert_eq!(kinds(&lengths.result("p", "p.py", all)), "- -");
@@ -189,6 +192,7 @@ fn a_habit_from_another_compiler_is_named() {
             "called `getline`",
         ),
         ("p.cpp", "void main() {}", "`int main()`"),
+        ("p.cpp", "#define int long long\nint main() {}", "`signed main()`"),
         ("p.cpp", "#include <cmath>\nint y1;\nint main() {}", "called `y1`"),
         (
             "p.cpp",
@@ -205,6 +209,10 @@ fn a_habit_from_another_compiler_is_named() {
         );
         assert_says(&result["hint"], words);
     }
+    let later = "int main() { itoa(1); }\nvoid itoa(int) {}";
+    assert_eq!(three.result("p", "p.cpp", later)["hint"], Value::Null);
+    let wide = "#include <stdio.h>\nint main(void) { printf(\"%I64d\\n\", 3LL); }";
+    assert_says(&three.result("p", "p.c", wide)["cases"][0]["hint"], "`%lld`");
     for own in ["int n;\nchar n;\nint main(void) {}", "int main(void) { return total_s(); }"] {
         assert_eq!(three.result("p", "p.c", own)["hint"], Value::Null, "{own}");
     }
@@ -238,4 +246,81 @@ fn a_class_can_be_graded_without_hints() {
     course.grade("--no-hints").exits(0);
     assert!(!course.read("results/feedback/ada.txt").contains("Hint:"));
     assert_eq!(course.scores(), scores);
+}
+
+#[test]
+fn a_blank_answer_without_its_line_end_is_the_same_slip_as_the_others() {
+    let echo = course("[check]\nmode = \"exact\"", &[("ab\n", "ab\n"), ("\n", "\n")]);
+    if have("python3") {
+        assert_eq!(
+            kinds(&echo.result("p", "p.py", "print(input(), end='')")),
+            "whitespace whitespace"
+        );
+    }
+}
+
+#[test]
+fn a_program_that_stops_at_a_match_or_reads_a_file_whole_has_overlooked_nothing() {
+    if !have("python3") {
+        return;
+    }
+    let first_negative = course("", &[("4\n-7\n9\n5\n", "1\n")]);
+    let search = "while (x := int(input())) >= 0: pass\nprint(x)";
+    assert_eq!(kinds(&first_negative.result("p", "p.py", search)), "-");
+    let whole = "import os\nprint(len(os.read(0, os.fstat(0).st_size)))";
+    assert_eq!(kinds(&first_negative.result("p", "p.py", whole)), "-");
+}
+
+#[test]
+fn a_review_is_made_anew_when_the_reference_changes() {
+    if !have("python3") {
+        return;
+    }
+    let squares = course("", &[("5\nend of data\n", "25\n")]);
+    squares.write("p.py", format!("print(int(input()) * 2) # {}", squares.root().display()));
+    let run = || kinds(&squares.judge(&["run", "p.py", "--format=json"]).result());
+    assert_eq!(run(), "unread-input");
+    squares.write("problems/p/solutions/reference.py", "print(int(input()) ** 2)");
+    assert_eq!(run(), "-");
+}
+
+#[test]
+fn a_hidden_input_does_not_choose_the_variable_that_is_named() {
+    if !have("cc") {
+        return;
+    }
+    let course = course("", &[("1\n", "1\n")]);
+    course.case("p", "secret/1", "93\n", "1\n");
+    let source = "#include <stdio.h>\nint main(void) { int a, v92[1], v93[1], s = 0; scanf(\"%d\", &a);\n\
+        if (a == 92) s = v92[0];\nif (a == 93) s = v93[0];\nprintf(\"%d\\n\", s != 32587); }";
+    let warnings = course.result("p", "p.c", source)["warnings"].take();
+    assert_eq!(warnings[0]["passes_by_luck"], true, "{warnings:#}");
+    assert_says(&warnings[0], "one of your variables");
+    assert_eq!(warnings[0]["source"], Value::Null);
+}
+
+#[test]
+fn an_unset_flag_is_named() {
+    if !have("cc") {
+        return;
+    }
+    let negatives = course("", &[("5\n", "0\n"), ("-5\n", "1\n")]);
+    let source = "#include <stdio.h>\nint main(void) { int x, found; scanf(\"%d\", &x);\n\
+        if (x < 0) found = 1;\nputs(found == 1 ? \"1\" : \"0\"); }";
+    let result = negatives.result("p", "p.c", source);
+    assert!(result.to_string().contains("`found` (line 2 of p.c) is used before"), "{result:#}");
+}
+
+#[test]
+fn an_unproved_time_out_is_of_the_likelier_kind_on_every_case() {
+    if !have("python3") {
+        return;
+    }
+    let digits =
+        course("[limits]\ntime = \"300ms\"", &[("123456789\n", "45\n"), ("99999999\n", "72\n")]);
+    let stuck = "n, s = int(input()), 0\nwhile n > 0:\n    s += n % 10\n";
+    assert_eq!(kinds(&digits.result("p", "p.py", stuck)), "endless-loop endless-loop");
+    let subsets = course("[limits]\ntime = \"300ms\"", &[("40\n", "0\n")]);
+    let finite = "s = 0\nfor mask in range(2 ** int(input())):\n    s += mask\n";
+    assert_eq!(kinds(&subsets.result("p", "p.py", finite)), "too-slow");
 }

@@ -4,7 +4,10 @@ use std::fmt::Debug;
 use std::path::Path;
 use std::sync::OnceLock;
 
+use walkdir::WalkDir;
+
 use super::watched_file::{WatchedFile, is_settled};
+use crate::disk;
 use crate::engine::{Cache, Key};
 use crate::error::Result;
 use crate::language::stamp;
@@ -23,6 +26,7 @@ pub struct CaseLoader<'a> {
     /// The problem's [`Problem::run_order`].
     pub order: Vec<usize>,
     loaded: Vec<OnceLock<Result<Loaded>>>,
+    authors: OnceLock<String>,
 }
 
 struct Loaded {
@@ -34,7 +38,19 @@ struct Loaded {
 impl<'a> CaseLoader<'a> {
     pub fn new(cache: &'a Cache, problem: &'a Problem) -> Self {
         let loaded = problem.cases.iter().map(|_| OnceLock::new()).collect();
-        Self { cache, problem, order: problem.run_order(), loaded }
+        Self { cache, problem, order: problem.run_order(), loaded, authors: OnceLock::new() }
+    }
+
+    /// A digest of the reference, the generator and the validators, which takes no build.
+    pub fn authors_programs(&self) -> &str {
+        self.authors.get_or_init(|| {
+            let Problem { generator, validators, .. } = self.problem;
+            let programs = self.problem.reference().into_iter().chain(generator).chain(validators);
+            let files =
+                programs.flat_map(|it| WalkDir::new(&it.path).sort_by_file_name()).flatten();
+            let digests = files.map(|file| disk::digest(file.path()).ok());
+            Key::new("author's programs").value(Vec::from_iter(digests)).finish()
+        })
     }
 
     /// The test of the case at `index`, and the key under which its result is stored.

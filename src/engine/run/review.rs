@@ -28,6 +28,9 @@ impl<'a> Reviewer<'a> {
     ) -> Self {
         let key = store.key().zip(scope.explainer).map(|(program, explainer)| {
             let mut key = Key::new("review").value((program, explainer.settings(results)));
+            // A failure may be compared with the reference, also on generated inputs.
+            let fails = results.iter().any(|it| it.verdict.is_failure());
+            key = key.value(fails.then(|| loader.authors_programs()));
             for (index, it) in results.iter().enumerate() {
                 // A case that did not run need not be read for this.
                 let case = it.cached.and_then(|_| loader.get(index).ok()).map(|(_, key)| key);

@@ -26,6 +26,7 @@ pub fn review(subject: Subject, cases: Judged, thorough: bool, reveal: bool) -> 
     let proof = proof.hold();
     let fails = cases.results.iter().any(|it| it.verdict.is_failure());
     found.retain(|(warning, _)| match &warning.unset {
+        Some(name) if proof.hinted.contains(name) => false,
         Some(name) if proof.warnings.iter().any(|it| it.0 == *name) => false,
         Some(name) if proof.cleared.contains(name) => warning.likelihood == Likelihood::High,
         _ => fails || warning.likelihood == Likelihood::High,

@@ -8,8 +8,8 @@ use crate::model::Test;
 use crate::verdict::Verdict;
 
 /// A minimum or a maximum goes wrong with one of the first two, and a loop up to them still ends.
-/// As a `char`, neither is 0.
-pub const VALUES: [i32; 3] = [32_587, -32_587, 0];
+/// As a `char`, neither is 0. A flag is compared with 1.
+pub const VALUES: [i32; 4] = [32_587, -32_587, 0, 1];
 /// A first proof is repeated this often, so that a program that throws dice does not pass for one.
 const REPEATS: usize = 3;
 /// A run costs about this much more than the program's own CPU time.

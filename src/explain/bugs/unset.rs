@@ -16,6 +16,8 @@ const ALLOWANCES: [Duration; 2] = [Duration::from_millis(100), Duration::from_se
 /// A trial takes about this many times as long as its case, since its runs are not optimised.
 const COST_OF_A_TRIAL: u32 = 6;
 
+const UNNAMED: &str = "one of your variables is used before it has a value";
+
 /// A program, and what is known of it before its variables are put on trial.
 pub struct Inquiry<'a> {
     pub subject: Subject<'a>,
@@ -32,6 +34,8 @@ pub struct Inquiry<'a> {
 #[derive(Default)]
 pub struct Proof {
     pub hints: Vec<(usize, Findings)>,
+    /// The variables that those name.
+    pub hinted: Vec<String>,
     /// Each with the name of its variable.
     pub warnings: Vec<(String, Warning)>,
     /// The variables whose value changes no answer, if every case was tried.
@@ -52,12 +56,14 @@ impl Inquiry<'_> {
         let Subject { engine, problem, recipe, .. } = self.subject;
         let variables = self.variables();
         let is_read_early = variables.first()?.local.is_read_early;
-        // The compiler's word is enough. Our own guess is wrong too often for a program that passes.
+        // For a program that passes, only the compiler's warning or a total that is never started
+        // is sure enough.
         let looks_unset =
             |it: &CaseResult| self.is_shown(it) && (is_read_early || shows_garbage(it));
-        let is_suspect = variables.iter().any(|it| self.is_named(&it.local))
+        let is_plain = |it: &Local| it.is_read_early && it.is_a_total && it.dimensions == 0;
+        let is_suspect = variables.iter().any(|it| self.is_named(&it.local) || is_plain(&it.local))
             || self.cases.results.iter().any(looks_unset);
-        // A program that passes is not kept waiting for numbers that it reads in and then uses.
+        // Variables that are just read in and used are not worth a second build, unless a case fails.
         let is_doubtful = self.cases.results.iter().any(|it| it.verdict.is_failure())
             || variables.iter().any(|it| it.local.is_read_early || it.local.dimensions > 0);
         // Unit tests are linked anew, which is too slow to do on the off chance.
@@ -139,7 +145,8 @@ impl Inquiry<'_> {
             let cpu = Duration::from_secs_f64(result.cpu_ms.unwrap_or_default() / 1000.0);
             let cost = cpu * COST_OF_A_TRIAL;
             // For a class, further cases are tried only where something points at a variable.
-            let has_lead = self.thorough || !self.named.is_empty() || failure.is_some();
+            let is_total = variables[0].local.is_read_early && variables[0].local.is_a_total;
+            let has_lead = self.thorough || !self.named.is_empty() || is_total || failure.is_some();
             let is_news = has_lead && luck.is_none() && (has_passed || failure.is_none());
             let is_worth_it = (may_hint && (is_suspect || cost < allowance))
                 || (is_news && trial.spent - on_hints + cost < allowance);
@@ -154,6 +161,7 @@ impl Inquiry<'_> {
                     .get_or_insert((variable, result));
                 let is_cause = may_hint && self.is_cause(&mut trial, index, variable, &outcomes);
                 hint = is_cause.then(|| (index, variable.findings()));
+                proof.hinted.extend(is_cause.then(|| variable.local.name.clone()));
             }
             explains_all &= hint.is_some() || !is_shown(result);
             proof.hints.extend(hint);
@@ -162,9 +170,17 @@ impl Inquiry<'_> {
             }
         }
         proof.hints.retain(|_| explains_all);
+        proof.hinted.retain(|_| explains_all);
         let is_said = |it: &Variable| luck.is_some_and(|(lucky, _)| std::ptr::eq(lucky, it));
         let failure = failure.filter(|(it, _)| proof.hints.is_empty() && !is_said(it));
-        let warn = |(it, case): (&Variable, _)| (it.local.name.clone(), it.warning(case));
+        // A program could let a hidden input choose which of its many variables is named. The first
+        // suspect is chosen by the source alone.
+        let warn = |(it, case): (&Variable, &CaseResult)| match case.hidden
+            && !std::ptr::eq(it, &variables[0])
+        {
+            true => (String::new(), warning(case, UNNAMED, "Give each a first value.", None)),
+            false => (it.local.name.clone(), warning(case, &it.fault(), it.remedy(), it.source())),
+        };
         proof.warnings = luck.into_iter().chain(failure).map(warn).collect();
         proof
     }
@@ -195,7 +211,9 @@ impl Inquiry<'_> {
         let Some(Some((real, _))) = is_open.then(|| Outcome::of(self.subject, test)) else {
             return false;
         };
-        let began_right = variable.local.is_a_total && real == with_zero;
+        // A total or an array that happened to begin as 0 did no harm.
+        let wants_zero = variable.local.is_a_total || variable.local.dimensions > 0;
+        let began_right = wants_zero && real == with_zero;
         let moves_first_mistake = test.expect.check.comparison().is_none()
             || outcomes.iter().any(|it| it.summary != real.summary);
         moves_first_mistake && !began_right
@@ -235,7 +253,7 @@ impl Variable<'_> {
             Local { is_a_total: true, dimensions: 0, .. } => "Give it a first value, such as 0.",
             Local { dimensions: 1.., is_a_total: true, .. } => "Give each element a first value.",
             Local { dimensions: 1.., .. } => {
-                "Use only the elements that you have set, and end a text with '\\0'."
+                "Use only the elements that you have set. If it holds a text, end that with '\\0'."
             }
             Local { is_lent: true, is_read_early: false, .. } => {
                 "Check that the call that should set it, such as a read, really does."
@@ -249,18 +267,17 @@ impl Variable<'_> {
         let hint = Some(Hint { kind: HintKind::Uninitialised, text });
         Findings { hint, source: self.source(), ..Findings::default() }
     }
+}
 
-    fn warning(&self, case: &CaseResult) -> Warning {
-        let name = if case.hidden { "a hidden case".into() } else { format!("case {}", case.name) };
-        let (fault, remedy, passes_by_luck) =
-            (self.fault(), self.remedy(), !case.verdict.is_failure());
-        let text = match passes_by_luck {
-            true => format!(
-                "Your program passes {name} only by luck: {fault}, and with another value in it the \
-                 case fails. {remedy}"
-            ),
-            false => format!("On {name}, your answer depends on chance: {fault}. {remedy}"),
-        };
-        Warning { text, source: self.source(), passes_by_luck }
-    }
+fn warning(case: &CaseResult, fault: &str, remedy: &str, source: Option<SourceLine>) -> Warning {
+    let name = if case.hidden { "a hidden case".into() } else { format!("case {}", case.name) };
+    let passes_by_luck = !case.verdict.is_failure();
+    let text = match passes_by_luck {
+        true => format!(
+            "Your program passes {name} only by luck: {fault}, and with another value in it the \
+             case fails. {remedy}"
+        ),
+        false => format!("On {name}, your answer depends on chance: {fault}. {remedy}"),
+    };
+    Warning { text, source, passes_by_luck }
 }

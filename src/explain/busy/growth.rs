@@ -149,7 +149,10 @@ fn exponent(points: &[Point], min_work: f64) -> Option<f64> {
     let startup = earlier.iter().map(|(_, time)| *time).reduce(f64::min)?;
     let [a, b, c] = last.map(|(bytes, time)| (bytes, time - startup));
     let slope = |from: Point, to: Point| (to.1 / from.1).ln() / (to.0 / from.0).ln();
-    let agrees = (slope(a, b) - slope(b, c)).abs() <= MAX_DISAGREEMENT;
+    // A processor's caches bend the curve, but two steep steps still show a steep growth.
+    let (first, second) = (slope(a, b), slope(b, c));
+    let is_steep = first.min(second) >= 1.0 + MIN_EXCESS;
+    let agrees = (first - second).abs() <= MAX_DISAGREEMENT * if is_steep { 2.0 } else { 1.0 };
     (a.1 >= min_work.max(startup / 4.0) && agrees).then(|| slope(a, c))
 }
 

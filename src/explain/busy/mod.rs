@@ -18,7 +18,7 @@ use crate::units::KIB;
 use crate::verdict::Verdict;
 pub use crashes::refine_crash;
 pub use growth::Ladders;
-use place::{Place, Sources};
+use place::{Outlook, Place, Sources};
 pub use review::review;
 
 /// An input of this size may keep a slow program busy, whatever it holds.
@@ -220,6 +220,7 @@ impl Size {
         let depth = place.loops.len() as i32;
         match place.suspect_kind() {
             _ if self.bytes >= LARGE_INPUT => true,
+            _ if place.outlook.is_some() => place.outlook == Some(Outlook::Finite),
             Some(LoopKind::Forever) => false,
             Some(LoopKind::While) => self.number.powi(depth) >= MANY_STEPS,
             Some(LoopKind::For) | None => {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use crate::engine::StudentFile;
 use crate::language::Language;
 use crate::language::sampler::Profile;
-use crate::language::scan::{Loop, LoopKind, Syntax, loops};
+use crate::language::scan::{Loop, LoopKind, Syntax, code_tokens, loops};
 use crate::language::trace::Location;
 use crate::results::SourceLine;
 
@@ -21,6 +21,7 @@ type Line = (usize, u32);
 /// A student's sources, with their loops.
 pub struct Sources {
     files: Vec<(StudentFile, Vec<Loop>)>,
+    syntax: Syntax,
 }
 
 /// Where a program was busy.
@@ -31,6 +32,16 @@ pub struct Place {
     pub loops: Vec<(SourceLine, LoopKind)>,
     /// The line that calls itself, if there is one.
     pub recursion: Option<SourceLine>,
+    /// Whether the loops are of a kind that ends, or else one that would soon end if it could.
+    pub outlook: Option<Outlook>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Outlook {
+    /// Each loop goes through a range or a collection, as a `for` does in Python and Rust.
+    Finite,
+    /// The one loop takes a number's digits, so no size of that number makes it slow.
+    Short,
 }
 
 impl Sources {
@@ -39,7 +50,7 @@ impl Sources {
             let loops = loops(Syntax::of(language), &file.text);
             (file, loops)
         };
-        Self { files: files.into_iter().map(with_loops).collect() }
+        Self { files: files.into_iter().map(with_loops).collect(), syntax: Syntax::of(language) }
     }
 
     /// The place that the later half of the samples shows, unless most lie outside the student's code.
@@ -55,6 +66,7 @@ impl Sources {
                 loops: vec![(line.clone(), LoopKind::While)],
                 line,
                 recursion: None,
+                outlook: None,
             });
         }
         let count = profile.samples.len();
@@ -83,11 +95,23 @@ impl Sources {
             nests.last().filter(|_| 2 * nests.len() > stacks.len()).cloned().unwrap_or_default();
         loops.retain(|it| nests.iter().all(|nest| nest.contains(it)));
         let shown = |(line, kind)| Some((self.source(line)?, kind));
-        Some(Place {
-            line: self.source(line)?,
-            loops: loops.into_iter().filter_map(shown).collect(),
-            recursion: recursion.and_then(|it| self.source(it)),
-        })
+        let (line, loops) =
+            (self.source(line)?, Vec::from_iter(loops.into_iter().filter_map(shown)));
+        let by_ten = |text: &str| {
+            let words = code_tokens(self.syntax, text);
+            words.windows(2).any(|it| matches!(it, ["/" | "%", "10"]))
+                || words.windows(3).any(|it| it == ["/", "=", "10"])
+        };
+        let outlook = match &loops[..] {
+            [(only, LoopKind::While)] if self.loop_around(&line, by_ten).as_ref() == Some(only) => {
+                Some(Outlook::Short)
+            }
+            [_, ..] if loops.iter().all(|(_, kind)| *kind == LoopKind::For) => {
+                matches!(self.syntax, Syntax::Python | Syntax::Rust).then_some(Outlook::Finite)
+            }
+            _ => None,
+        };
+        Some(Place { line, loops, recursion: recursion.and_then(|it| self.source(it)), outlook })
     }
 
     /// The first line of the innermost loop around `line` whose text satisfies `is_wanted`.

@@ -1,4 +1,4 @@
-//! Gives all of a program's time-outs the hint of the first, and measures how a slow one's time grows.
+//! Gives all of a program's time-outs the hint of the smallest, and measures how a slow one's time grows.
 
 use super::crashes::crashes_past_end;
 use super::growth::{Ladders, Measured};
@@ -22,7 +22,8 @@ pub fn review(
     let kind = |case: &CaseResult| case.hint.as_ref().map(|hint| hint.kind);
     let failed = |verdict| {
         let is_shown = move |case: &CaseResult| case.verdict == verdict && (reveal || !case.hidden);
-        cases.results.iter().enumerate().filter(move |(_, case)| is_shown(case))
+        let smallest_first = cases.failures().into_iter().map(|it| (it, &cases.results[it]));
+        smallest_first.filter(move |(_, case)| is_shown(case))
     };
     for verdict in [Verdict::Tle, Verdict::Ole, Verdict::Re] {
         let Some((first, case)) = failed(verdict).next() else { continue };
@@ -49,7 +50,9 @@ pub fn review(
                 {
                     continue;
                 }
-                false => format!("{} (This was seen on case {}.)", hint.text, case.name),
+                false => {
+                    format!("This case was not looked into, but {} was. {}", case.name, hint.text)
+                }
             };
             let hint = Some(Hint { text, ..hint });
             review

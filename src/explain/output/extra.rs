@@ -57,13 +57,9 @@ pub fn suspects(texts: &Texts<'_>) -> Vec<Suspect> {
     let mut suspects = Vec::new();
     for cleaned in candidates {
         let Some((kind, text)) = cleaned.hint(texts.allows_prompts) else { continue };
-        let mended = joined(&cleaned.lines);
-        // A prompt often brings an empty line along.
-        let compact = joined(nonblank_lines(&mended));
-        let is_enough = texts
-            .comparison
-            .is_some_and(|it| it.accepts_bytes(texts.expected.as_bytes(), compact.as_bytes()));
-        suspects.push(Suspect::new(kind, text, if is_enough { compact } else { mended }));
+        // Only the text that the hint names is taken out, so a missing line end stays missing.
+        let end = if texts.output.ends_with('\n') { "\n" } else { "" };
+        suspects.push(Suspect::new(kind, text, cleaned.lines.join("\n") + end));
     }
     suspects
 }
@@ -111,7 +107,8 @@ impl<'a> Cleaner<'a> {
                 wanted.next();
             } else if !comes_bare && let Some(label) = answer.and_then(|it| self.label(line, it)) {
                 self.note_label(&mut cleaned, label);
-                cleaned.lines.extend(wanted.next().map(str::to_owned));
+                let spaces = &line[line.trim_end().len()..];
+                cleaned.lines.extend(wanted.next().map(|it| [it, spaces].concat()));
             } else {
                 let is_echo = self.input.contains(line.trim_end()) && !expected.contains(line);
                 spare = spare.checked_sub(1).filter(|_| is_echo || self.profile.is_stray(line))?;
@@ -177,6 +174,8 @@ impl<'a> Cleaner<'a> {
         let is_sole = !pieces(after).any(is_number) && !denies(before) && !denies(after);
         // The 3 of `Enter 3 numbers:` is no answer.
         let is_in_prompt = after.trim_end().ends_with(ASKING_SIGNS);
+        let indent = &answer[..answer.len() - answer.trim_start().len()];
+        let before = before.strip_suffix(indent).unwrap_or(before);
         let label = if before.trim().is_empty() { after } else { before };
         (is_whole && is_label && is_sole && !is_in_prompt).then_some(label)
     }

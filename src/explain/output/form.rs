@@ -126,7 +126,9 @@ pub fn invisible(texts: &Texts<'_>) -> Option<Suspect> {
     let length = if stray == char::REPLACEMENT_CHARACTER { 1 } else { stray.len_utf8() };
     let bytes = texts.bytes.get(at..at + length)?;
     let cause = match bytes {
-        [0xFF] => " That is what `EOF` becomes when it is printed, so test for it first.",
+        [0xFF] => {
+            " That is what `EOF` becomes when it is printed. Check for `EOF` before you store or print a character."
+        }
         [0] => " That is the end of a C string, or a place in an array that was never filled.",
         [0x1B] => " It begins a code for colour.",
         _ => "",

@@ -45,7 +45,7 @@ pub fn suspects(texts: &Texts<'_>) -> impl Iterator<Item = Suspect> {
 /// One slip of form seldom comes alone, so a suspect that leaves only the spacing wrong takes that in.
 fn with_spacing(texts: &Texts<'_>, mut suspect: Suspect) -> Suspect {
     let Texts { expected, comparison, .. } = *texts;
-    let is_left = suspect.hint.kind != HintKind::LetterCase
+    let is_left = !matches!(suspect.hint.kind, HintKind::LetterCase | HintKind::Truncated)
         && suspect.mended.split_whitespace().eq(expected.split_whitespace())
         && comparison
             .is_some_and(|it| !it.accepts_bytes(expected.as_bytes(), suspect.mended.as_bytes()));

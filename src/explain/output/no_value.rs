@@ -10,8 +10,8 @@ pub const PRINTS_INSTEAD: &str = "instead of returning it. Use `return`: what a 
 
 pub fn returns_nothing(no_value: &str) -> String {
     format!(
-        "Your function gives `{no_value}` here, as one does that ends without reaching a `return`, \
-         or that returns the result of a call that has none."
+        "Your function gives `{no_value}` here. Check that it reaches a `return` with the answer. \
+         Some calls, such as those that print or that change a list, give no value to return."
     )
 }
 
@@ -27,7 +27,7 @@ pub fn suspects(texts: &Texts<'_>) -> Vec<Suspect> {
     let suspect =
         |text, mended: String| Suspect::new(HintKind::NoReturn, text, mended).by_pattern(word);
     let printed = format!(
-        "Your function prints its answer {PRINTS_INSTEAD} That gets `{word}`, and prints it too."
+        "Your function prints its answer {PRINTS_INSTEAD} The caller gets `{word}`, and prints that."
     );
     let without = joined(texts.output.lines().filter(|line| line.trim() != word));
     // The word stands where an answer should, which may be a line of several words.

@@ -1,11 +1,18 @@
 //! Numbers that are wrong in a telling way: wrapped, rounded, or off by one.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::texts::{Change, Suspect, Texts, joined};
 use crate::explain::output_profile::{is_number, pieces};
 use crate::results::{Claim, HintKind};
 
-const COUNTING_ADVICE: &str = "Check where your counting starts and ends.";
-const LOST_FRACTION: &str = "You lose the fraction";
+const COUNTING_ADVICE: &str = "Check where your counting starts and ends, and how you round.";
+const LOST_FRACTION: &str = "Your number lacks its fraction";
+static TRUNCATES: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"//|\bint\([^i]|floor|trunc|round|parseInt|\| ?0|%d").expect("a valid pattern")
+});
 
 pub fn overflow(texts: &Texts<'_>) -> Option<Suspect> {
     let (mended, changes) = texts.mend(|printed, wanted| wrapped(printed, wanted).is_some())?;
@@ -62,7 +69,8 @@ pub fn off_by_one(texts: &Texts<'_>) -> Option<Suspect> {
     // -1 stands for "none", and 0 and 1 for "no" and "yes": such answers are wrong, not near.
     let is_none = changes.iter().all(|it| it.printed == "-1" || it.expected == "-1");
     let tokens = || [texts.output, texts.expected].into_iter().flat_map(str::split_whitespace);
-    let is_choice = tokens().all(|it| it == "0" || it == "1") && tokens().nth(4).is_some();
+    let is_choice = tokens().all(|it| it == "0" || it == "1")
+        && (tokens().nth(4).is_some() || texts.profile.is_binary());
     // The largest of 2, 2 and 3 is not missed by counting, but by taking the wrong one.
     let is_given = |number: &str| pieces(texts.input).any(|it| it == number);
     let is_pick = || changes.len() == 1 && is_given(first.printed) && is_given(first.expected);
@@ -119,6 +127,10 @@ pub fn precision(texts: &Texts<'_>) -> Option<Suspect> {
     let (mended, changes) = texts.mend(|printed, wanted| rounding(printed, wanted).is_some())?;
     let first = changes.first()?;
     let (fault, remedy) = rounding(first.printed, first.expected)?;
+    // Where a division keeps the fraction, it takes a call or an operator to lose it.
+    if fault == LOST_FRACTION && texts.never_wraps && !TRUNCATES.is_match(texts.source) {
+        return None;
+    }
     let suspect = Suspect::new(HintKind::Precision, format!("{fault}: {first}. {remedy}"), mended);
     Some(if fault == LOST_FRACTION { suspect.by_pattern(fault) } else { suspect })
 }
@@ -142,7 +154,7 @@ fn rounding(printed: &str, wanted: &str) -> Option<(&'static str, &'static str)>
         && value != exact
         && (is_integer(printed) || !within(exact, unit))
     {
-        Some((LOST_FRACTION, "Look for a division of two integers, or a value kept in an integer."))
+        Some((LOST_FRACTION, "If you divide two integers, or keep the value in one, that is why."))
     } else if unit > exact_unit && within(exact, unit) {
         Some(("You print too few digits", "Ask for more in the print format."))
     } else if unit < exact_unit && within(exact, exact_unit) {

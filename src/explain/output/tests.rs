@@ -71,7 +71,7 @@ fn each_mistake_is_named_with_its_evidence() {
         (LINES, "51090942171709440000\n", "-4249290049419214848\n", Overflow, "64 bits"),
         (LINES, "-2\n", "4294967294\n", Overflow, "signed"),
         (LINES, "at (5,7).\n", "at (4,6).\n", OffByOne, "`4`, expected `5`"),
-        (LINES, "3.50\n", "3.00\n", Precision, "lose the fraction"),
+        (LINES, "3.50\n", "3.00\n", Precision, "lacks its fraction"),
         (LINES, "00:01:00\n", "0:1:0\n", Precision, "too few leading zeros"),
         (LINES, "0.00\n", "-0.00\n", Precision, "negative zero"),
         (EXACT, "0.33\n", "0.333333", Precision, "Then check your spacing"),
@@ -84,6 +84,15 @@ fn each_mistake_is_named_with_its_evidence() {
         (LINES, "3 is odd\n", "3 is odd.\n", Wording, "you print `3 is odd.`"),
         (LINES, "Acute Triangle\n", "Acute Traingle\n", Wording, "`Acute Traingle`"),
         (EXACT, "min: 5, max: 7\n", "Min = 5 Max = 7", Wording, "numbers are right"),
+        (LINES, "All on one line\n", "All on the one line\n", Wording, "`All on the one line`"),
+        (
+            EXACT,
+            "  1\n",
+            "n?  1 \n",
+            Prompt,
+            "`n?`. Print only the answers. Then check your spacing",
+        ),
+        (EXACT, "1\n", "n? 1", Prompt, "Then check your spacing"),
         (LINES, "YES\n", "11YES\n", Prompt, "`11`"),
         (LINES, "8\n", "8\nNone\n", NoReturn, "instead of returning"),
         (LINES, "Sum 8\n", "Sum None\n", NoReturn, "gives `None`"),
@@ -129,6 +138,11 @@ fn a_wrong_answer_that_resembles_a_slip_gets_no_hint() {
         ("..:\n", ".::\n"),
         ("Take 3 boxes.\n", "Take 8 boxes\n"),
         ("3.50\n", "2.00\n"),
+        (".Q.\n", "Q..\n"),
+        ("3 != 4\n", "3 = 4\n"),
+        ("((aa + bb) * cc)\n", "(aa + bb * cc)\n"),
+        ("1. [x] milk\n", "1. [ ] milk\n"),
+        ("*\n**\n", "\n*\n"),
     ];
     for (expected, output) in rows {
         assert_eq!(hint(&LINES, expected, output), None, "{output:?} for {expected:?}");

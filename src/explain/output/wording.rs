@@ -13,7 +13,8 @@ use crate::explain::output_profile::{MAX_LINES, is_number, pieces};
 use crate::results::HintKind::{self, DebugOutput, LetterCase, Prompt, Whitespace, Wording};
 
 /// The signs that belong to a sentence. Any other, such as `-` or `*`, may be a part of the answer.
-const PUNCTUATION: &str = ".,:;!?'\"()=%$‘’“”。，：！？";
+const PUNCTUATION: &str = ".,:;!?'\"=%$‘’“”。，：！？";
+const FILLERS: [&str; 6] = ["a", "an", "the", "is", "are", "of"];
 /// Aligning takes quadratic time, so longer lines are left alone.
 const MAX_PIECES: usize = 600;
 /// With more slips than this, it is not worked out which of them the comparison minds.
@@ -137,6 +138,8 @@ impl<'a> Sorter<'a> {
             let counts = (before.take_while(on_line).count(), after.take_while(on_line).count());
             [printed, wanted][side][span(side, &(at.start - counts.0..at.end + counts.1))].trim()
         };
+        let is_word = |it: &&str| it.chars().filter(|c| c.is_lowercase()).nth(1).is_some();
+        let is_sentence = sides[1].iter().any(|it| is_word(it) && !self.given.contains(it));
         let start = printed.as_ptr().addr() - self.texts.output.as_ptr().addr();
         let hunk = |[here, there]: [Range<usize>; 2]| {
             let (own, right) = (span(0, &here), span(1, &there));
@@ -145,9 +148,13 @@ impl<'a> Sorter<'a> {
             let is_value = last.len() > right.start
                 && last.split_whitespace().last().is_some_and(is_sign)
                 && wanted[last.len()..].lines().next().is_none_or(|it| it.trim().is_empty());
-            let is_text = wanted.contains(char::is_alphanumeric) && !is_value;
+            // Without a word of its own, a line's signs are a board or an operator. Commas are not.
+            let changed = [&printed[own.clone()], &wanted[right.clone()]].concat();
+            let is_text = !is_value && (is_sentence || changed.trim() == ",");
+            let has_word = |part: &str| part.contains(char::is_alphabetic);
+            let is_inside = has_word(&wanted[..right.start]) && has_word(&wanted[right.end..]);
             Hunk {
-                kind: self.slip(&printed[own.clone()], &wanted[right.clone()], is_text),
+                kind: self.slip(&printed[own.clone()], &wanted[right.clone()], is_text, is_inside),
                 place: start + own.start..start + own.end,
                 wanted: &wanted[right],
                 quoted: [around(0, &here), around(1, &there)],
@@ -156,14 +163,24 @@ impl<'a> Sorter<'a> {
         places.into_iter().map(hunk).collect()
     }
 
-    fn slip(&self, printed: &str, wanted: &str, is_text: bool) -> Option<HintKind> {
+    fn slip(
+        &self,
+        printed: &str,
+        wanted: &str,
+        is_text: bool,
+        is_inside: bool,
+    ) -> Option<HintKind> {
         let Texts { profile, source, expected, .. } = self.texts;
         let [own, right]: [Vec<_>; 2] =
             [printed, wanted].map(|it| pieces(it).filter(|it| !it.trim().is_empty()).collect());
         let both = || own.iter().chain(&right);
         let is_new =
             |word: &&str| !is_sign(word) && profile.is_foreign(word) && !self.given.contains(word);
-        if right.is_empty() && own.iter().any(is_new) {
+        // These change no meaning, so one too many or too few is a slip, inside a sentence.
+        let is_filler = matches!(Vec::from_iter(both())[..], [word] if FILLERS.contains(word));
+        if is_filler && is_inside && !both().any(|word| self.given.contains(word)) {
+            return Some(Wording);
+        } else if right.is_empty() && own.iter().any(is_new) {
             return Some(Prompt);
         } else if both().any(|piece| piece.contains(|c: char| c.is_ascii_digit())) {
             return None;
@@ -192,7 +209,7 @@ impl<'a> Sorter<'a> {
         };
         let is_typo = own.len() == right.len() && own.iter().zip(&right).all(is_misspelt);
         let is_label = || {
-            !right.is_empty()
+            right.iter().any(|word| word.len() > 1)
                 && right.iter().all(|word| profile.is_fixed(word))
                 && own.iter().all(|word| is_new(word) || profile.is_fixed(word))
                 && (own.is_empty() || profile.cases() >= MIN_CASES_TO_REWORD)

@@ -35,7 +35,7 @@ fn is_line_for_line(results: &[ProgramResult], problem: &str) -> bool {
 
 /// The failure, worded to follow "31 students".
 pub fn describe(result: &ProgramResult, line_for_line: bool) -> Option<String> {
-    let case = result.failures().next()?;
+    let case = result.shown_failure().or(result.failures().next())?;
     let name = &case.name;
     Some(match case.verdict {
         // Their summaries hold measurements, which no two runs share.
@@ -61,7 +61,9 @@ fn describe_wrong_output(case: &CaseResult, line_for_line: bool) -> Option<Strin
     let input = input.filter(|input| (1..=MAX_QUOTED_CHARS).contains(&input.len()));
     let cause = input.map(|input| format!(" for `{input}`")).unwrap_or_default();
     let location = format!("{}, line {}", case.name, expected.number);
-    let [printed, expected] = [printed, expected].map(|line| line.fit(MAX_QUOTED_CHARS).text());
-    (!printed.is_empty() && !expected.is_empty())
+    let [printed, expected] = [printed, expected].map(|line| line.text());
+    // Of a long line, the summary quotes what is compared, and leaves out a prompt that is not.
+    let fits = |line: &String| (1..=MAX_QUOTED_CHARS).contains(&line.chars().count());
+    (fits(&printed) && fits(&expected))
         .then(|| format!("print `{printed}`{cause}, where `{expected}` is expected ({location})"))
 }

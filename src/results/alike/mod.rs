@@ -152,7 +152,7 @@ fn predicate(kind: HintKind) -> &'static str {
         HintKind::Whitespace => "get only the spacing wrong",
         HintKind::LetterCase => "mix up capital and small letters",
         HintKind::Order => "print the right lines in the wrong order",
-        HintKind::NoOutput => "print nothing",
+        HintKind::NoOutput => "print no answer",
         HintKind::Truncated => "stop printing too early",
         HintKind::Precision => "print numbers with the wrong precision",
         HintKind::Overflow => "overflow an integer",

@@ -156,7 +156,11 @@ fn code_in_a_pdf_is_for_review_and_prose_is_not() {
     for (name, content, has_starter) in [
         ("a/hw1.pdf", pdf(SUM_PY), false),
         ("b/sum.pdf", pdf(in_c), true),
-        ("c/hw1.pdf", pdf("I ran out of time (sorry).\nIt would take O(n) steps."), false),
+        (
+            "c/hw1.pdf",
+            pdf("My main() reads the input with scanf();\nI ran out of time (sorry)."),
+            false,
+        ),
         ("d/sum.pdf", pdf(STARTER), true),
         ("e/hw1.pdf", pdf(SUM_PY)[..90].to_vec(), true),
     ] {

@@ -1,0 +1,51 @@
+//! Programs that build here, and fail by a habit from another compiler or another judge.
+
+use memchr::memmem;
+
+use super::input::reads_nothing;
+use super::standing::Standing;
+use crate::engine::Findings;
+use crate::language::portability::{Stream, WINDOWS_FORMAT, reopens};
+use crate::results::{Claim, HintKind};
+
+pub fn review(standing: &Standing<'_>) -> Vec<(usize, Findings)> {
+    let (recipe, program) = (standing.subject.recipe, standing.subject.program);
+    if standing.failed.is_empty() || !program.language().is_some_and(|it| it.is_c_family()) {
+        return Vec::new();
+    }
+    let source = String::from_iter(recipe.student_files().into_iter().map(|it| it.text + "\n"));
+    // A macro may switch the habit off, and the executable then has no trace of it.
+    let is_built = |text: &str| {
+        source.contains(text)
+            && program.files().any(|it| memmem::find(&it, text.as_bytes()).is_some())
+    };
+    let format = || {
+        (standing.passed.is_empty() && is_built(WINDOWS_FORMAT)).then(|| {
+            format!(
+                "Only Windows knows the format `{WINDOWS_FORMAT}d`. Write `%lld` for a `long long`."
+            )
+        })
+    };
+    let text = is_built("freopen").then(|| reopened(standing, &source)).flatten().or_else(format);
+    text.map(|text| standing.on_all(HintKind::Portability, &text)).unwrap_or_default()
+}
+
+fn reopened(standing: &Standing<'_>, source: &str) -> Option<String> {
+    let is_silent = standing.subject.problem.template.expect.output_file.is_none()
+        && standing.failures().all(|it| it.basis.claim == Some(Claim::Blank));
+    let stream = if reopens(source, Stream::Output) && is_silent {
+        "output"
+    } else if reopens(source, Stream::Input) && reads_nothing(standing) {
+        "input"
+    } else {
+        return None;
+    };
+    let remedy = match source.contains("ONLINE_JUDGE") {
+        true => "`ONLINE_JUDGE` is not defined here, so put it under `#ifdef LOCAL` instead.",
+        false => "Remove the call.",
+    };
+    Some(format!(
+        "Your program calls `freopen` to use a file in place of standard {stream}. Here it must \
+         read standard input and print to standard output. {remedy}"
+    ))
+}
