@@ -9,7 +9,7 @@ use crate::verdict::Verdict;
 /// This many numbers that are off by one in the same direction are no chance, whatever else passes.
 const CONVINCING_STEPS: usize = 3;
 const NO_BRANCH: &str = "Your program prints no answer for this input, though it does for others. \
-    Follow your `if`s with this input: it seems that no branch prints.";
+    Follow your code with this input: either no branch prints, or what it prints is blank.";
 
 /// What becomes of the hints on the failures, by their indices.
 pub fn review(standing: &Standing<'_>) -> Vec<(usize, Findings)> {

@@ -19,8 +19,9 @@ pub fn review(standing: &Standing<'_>) -> Vec<(usize, Findings)> {
         source.contains(text)
             && program.files().any(|it| memmem::find(&it, text.as_bytes()).is_some())
     };
+    let is_used = |line: &str| line.contains(WINDOWS_FORMAT) && !line.contains("stderr");
     let format = || {
-        (standing.passed.is_empty() && is_built(WINDOWS_FORMAT)).then(|| {
+        (standing.passed.is_empty() && source.lines().any(is_used) && is_built(WINDOWS_FORMAT)).then(|| {
             format!(
                 "Only Windows knows the format `{WINDOWS_FORMAT}d`. Write `%lld` for a `long long`."
             )

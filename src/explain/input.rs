@@ -13,7 +13,7 @@ const MAX_FAILING: usize = 12;
 const MAX_PASSING: usize = 3;
 /// A larger input takes too long to feed in pieces.
 const MAX_INPUT_BYTES: usize = 64 << 10;
-/// A last line like this only says that the input is over.
+/// If every input ends in a line like this, it only says that the input is over.
 const SENTINELS: [&str; 7] = ["0", "-1", "q", "quit", "exit", "end", "stop"];
 
 /// An input, and where the part of it begins that a program never asked for.
@@ -48,11 +48,7 @@ fn with_input(test: &Test, input: &str, prompts: Prompts) -> Test {
 
 fn left_by(runner: Runner<'_>, (test, input): (&Test, String)) -> Option<Unread> {
     let fed = runner.feed(test, input.as_bytes()).ok()?;
-    let rest = input.get(fed.taken..)?.trim();
-    let is_last_line = input[..fed.taken].ends_with('\n');
-    if rest.is_empty() || (is_last_line && SENTINELS.contains(&&*rest.to_lowercase())) {
-        return None;
-    }
+    input.get(fed.taken..).filter(|rest| !rest.trim().is_empty())?;
     // A program that takes one short read for all of its input would be wronged by the pieces.
     let whole = runner.attempt(&with_input(test, &input, Prompts::Compare)).ok()?;
     let is_same = fed.output.starts_with(&whole.output.head) && fed.exit == whole.execution.exit;
@@ -80,11 +76,10 @@ fn lost(standing: &Standing<'_>) -> Option<Vec<(usize, Findings)>> {
 }
 
 fn unread(standing: &Standing<'_>) -> Option<Vec<(usize, Findings)>> {
-    let is_open = |it: &CaseResult| {
-        it.verdict == Verdict::Wa && it.hint.as_ref().is_none_or(|it| it.kind == HintKind::OffByOne)
-    };
-    // Any other hint has shown that mending the output is enough.
-    if !standing.failures().all(is_open) {
+    let is_open = |it: &CaseResult| it.hint.as_ref().is_none_or(|it| it.kind == HintKind::OffByOne);
+    // Other hints on all of the cases have shown that mending the output is enough.
+    if standing.failures().any(|it| it.verdict != Verdict::Wa) || !standing.failures().any(is_open)
+    {
         return None;
     }
     let (runner, given) = (standing.runner(), |index: &usize| on_stdin(standing, *index));
@@ -93,6 +88,15 @@ fn unread(standing: &Standing<'_>) -> Option<Vec<(usize, Findings)>> {
     let left: Vec<_> = left.collect::<Option<_>>()?;
     let (smallest, unread) = left.first()?;
     let case = given(smallest)?;
+    let rest = unread.input[unread.start..].trim();
+    let ends_so = |(_, input): (_, String)| input.trim_end().lines().next_back() == Some(rest);
+    let mut all = standing.failed.iter().chain(standing.passed).filter_map(given);
+    if SENTINELS.contains(&&*rest.to_lowercase()) && all.all(ends_so) {
+        return None;
+    }
+    // In the smallest case, the last value that was read may be a count.
+    let (largest, longest) = left.last()?;
+    let largest = given(largest)?.0;
     // Some inputs go on after all that matters.
     let Subject { engine, problem, .. } = standing.subject;
     let reference = problem.reference().and_then(|it| engine.builder.oracle(it, problem).ok());
@@ -106,7 +110,7 @@ fn unread(standing: &Standing<'_>) -> Option<Vec<(usize, Findings)>> {
             && passed.iter().all(|case| left_by(runner, case.clone()).is_some())
     };
     let hints = left.iter().map(|(index, unread)| (*index, unread.findings()));
-    (!is_enough && !is_usual() && !unread.is_by_choice(runner, case.0)).then(|| hints.collect())
+    (!is_enough && !is_usual() && !longest.is_by_choice(runner, largest)).then(|| hints.collect())
 }
 
 impl Unread {
@@ -138,8 +142,8 @@ impl Unread {
                 from there, and not from a file or from the code itself."
                 .to_owned(),
             "" => format!(
-                "Your program ends before it has read all of its input: it never reads line \
-                 {line} of that, {next}, or what follows. Check how much you read, and when you stop."
+                "Your program ends before it has read all of its input: it never reads input \
+                 line {line}, {next}, or what follows. Check how much you read, and when you stop."
             ),
             start => {
                 let is_one_word = !start.contains(' ') && start.contains(char::is_alphabetic);
@@ -148,7 +152,7 @@ impl Unread {
                     false => "Check how many values you read, and that each read succeeds.",
                 };
                 format!(
-                    "Your program ends before it has read all of its input: in line {line} of that, it \
+                    "Your program ends before it has read all of its input: in input line {line}, it \
                      stops before {next}. {advice}"
                 )
             }

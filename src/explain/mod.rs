@@ -11,6 +11,7 @@ mod limits;
 mod no_return;
 mod output;
 mod output_profile;
+mod returned;
 mod standing;
 mod unit;
 
@@ -60,6 +61,9 @@ impl Explainer {
         let Subject { engine, problem, program, recipe } = run.subject;
         if let Some(hint) = no_return::hint(run) {
             return Some(Findings { hint: Some(hint), ..Findings::default() });
+        }
+        if let Some(findings) = returned::order(run) {
+            return Some(findings);
         }
         // A hint on the output says that mending it is enough.
         let is_the_fault = !problem.is_interactive() && run.attempt.lacks_only_output(run.test);

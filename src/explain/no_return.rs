@@ -2,10 +2,10 @@
 
 use super::failed_run::{FailedRun, quote};
 use super::output::{PRINTS_INSTEAD, returns_nothing};
-use crate::diff::{Line, Row};
+use super::returned::values;
 use crate::language::Quirks;
 use crate::language::scan::{Syntax, may_return_nothing};
-use crate::results::{Hint, HintKind, Mismatch};
+use crate::results::{Hint, HintKind};
 
 /// JavaScript's `undefined` reaches the judge as this.
 const NULL: &str = "null";
@@ -19,17 +19,9 @@ pub fn word(run: &FailedRun<'_>) -> Option<&'static str> {
 }
 
 pub fn hint(run: &FailedRun<'_>) -> Option<Hint> {
-    let of_test = run.attempt.unit.as_ref().and_then(|failure| failure.mismatch.as_ref());
-    // A test may expect either of its two values, unless the diff says which is the student's.
-    let mismatch = of_test.or(run.attempt.mismatches.first().filter(|_| run.test.is_call()))?;
-    let Mismatch { diff: Some((_, diff)), other_title, .. } = mismatch else { return None };
+    let (mut wanted, mut given, is_unordered) = values(run)?;
     let no_value = word(run)?;
-    let side = |of: fn(&Row) -> &Option<Line>| {
-        let lines = diff.rows.iter().filter_map(|row| of(row).as_ref());
-        Vec::from_iter(lines.map(|line| line.text().replace('·', " "))).join("\n")
-    };
-    let (mut wanted, mut given) = (side(|row| &row.expected), side(|row| &row.output));
-    if other_title.is_some() && wanted == no_value {
+    if is_unordered && wanted == no_value {
         (wanted, given) = (given, wanted);
     }
     if given != no_value && !(given == NULL && run.test.is_call()) {
@@ -41,7 +33,7 @@ pub fn hint(run: &FailedRun<'_>) -> Option<Hint> {
     let is_answer = |line: &&str| !line.trim().is_empty() && squeezed(line) == squeezed(&wanted);
     let text = match printed.lines().find(is_answer) {
         Some(line) => format!("Your function prints {} {PRINTS_INSTEAD}", quote(line.trim())),
-        None if other_title.is_some() => return None,
+        None if is_unordered => return None,
         None if given == NULL => returns_nothing(&format!("{no_value}` or `{NULL}")),
         None => returns_nothing(no_value),
     };

@@ -140,8 +140,8 @@ fn input_that_is_never_asked_for_is_named() {
         int main(void) { char s[99] = \"\"; scanf(\"%98s\", s); printf(\"%zu\\n\", strlen(s)); }";
     let result = lengths.result("p", "p.c", word);
     assert_eq!(kinds(&result), "unread-input unread-input");
-    assert_says(&result["cases"][0]["hint"], "in line 1 of that, it stops before `green`");
-    assert_says(&result["cases"][1]["hint"], "never reads line 2 of that, `two three`");
+    assert_says(&result["cases"][0]["hint"], "in input line 1, it stops before `green`");
+    assert_says(&result["cases"][1]["hint"], "never reads input line 2, `two three`");
     assert_says(&lengths.result("p", "p.py", "print(77)")["cases"][0]["hint"], "never reads its");
     let all = "import sys\nprint(len(sys.stdin.read().split()))";
     assert_eq!(kinds(&lengths.result("p", "p.py", all)), "- -");
@@ -323,4 +323,41 @@ fn an_unproved_time_out_is_of_the_likelier_kind_on_every_case() {
     let subsets = course("[limits]\ntime = \"300ms\"", &[("40\n", "0\n")]);
     let finite = "s = 0\nfor mask in range(2 ** int(input())):\n    s += mask\n";
     assert_eq!(kinds(&subsets.result("p", "p.py", finite)), "too-slow");
+}
+
+#[test]
+fn a_loop_that_reads_one_value_too_few_is_told_whatever_that_value_is() {
+    if !have("python3") {
+        return;
+    }
+    let sums = course("", &[("1\n7\n", "7\n"), ("3\n4\n5\n-1\n", "8\n")]);
+    let short = "print(sum(int(input()) for _ in range(int(input()) - 1)))";
+    assert_eq!(kinds(&sums.result("p", "p.py", short)), "unread-input unread-input");
+}
+
+#[test]
+fn a_returned_list_in_another_order_is_told() {
+    if !have("python3") {
+        return;
+    }
+    let calls = course("", &[]);
+    calls.write(
+        "problems/p/cases/cases.toml",
+        "[[case]]\ncall = 'once([5, 1, 5, 3])'\nreturns = '[5, 1, 3]'\n",
+    );
+    assert_eq!(kinds(&calls.result("p", "p.py", "def once(a): return sorted(set(a))")), "order");
+    assert_eq!(kinds(&calls.result("p", "p.py", "def once(a): return sorted(a)")), "-");
+}
+
+#[test]
+fn an_unset_variable_in_text_that_should_not_be_there_is_only_a_warning() {
+    if !have("cc") {
+        return;
+    }
+    let parallel = course("", &[("0\n", "INF\n")]);
+    let source = "#include <stdio.h>\nint main(void) { int d, x; scanf(\"%d\", &d);\n\
+        if (!d) printf(\"INF\"); else x = 9 / d;\nprintf(\"(%d)\\n\", x); }";
+    let result = parallel.result("p", "p.c", source);
+    assert_ne!(kinds(&result), "uninitialised");
+    assert_says(&result["warnings"][0], "`x`");
 }

@@ -7,12 +7,15 @@ use crate::support::browser::Browser;
 use crate::support::class::{HALF, RIGHT, WRONG};
 
 const MARKUP: &str = "</script><img src=x onerror=alert(1)>";
+/// A program that leaves its input unread is grouped by that, and not by what it prints.
+const READ_ALL: &str = "cat >/dev/null\n";
 
 /// Five students: two with the same wrong program, one who prints markup, and one with a `JE`.
 fn graded(flags: &str) -> Course {
     let course = Course::class();
-    let markup = format!("echo '{MARKUP}{}'\n", "x".repeat(150));
-    for (student, source) in [("ada", RIGHT), ("bob", WRONG), ("cyd", WRONG), ("<i>", &markup)] {
+    let markup = format!("{READ_ALL}echo '{MARKUP}{}'\n", "x".repeat(150));
+    let wrong = &format!("{READ_ALL}{WRONG}");
+    for (student, source) in [("ada", RIGHT), ("bob", wrong), ("cyd", wrong), ("<i>", &markup)] {
         course.write(format!("submissions/{student}/sum.sh"), source);
     }
     course.write("submissions/zoe.zip", "not an archive");
@@ -56,7 +59,7 @@ fn merge_writes_the_pages_that_grade_wrote() {
 #[test]
 fn a_line_of_input_is_named_only_where_each_has_its_answer() {
     let course = Course::class();
-    let second_is_wrong = format!("{HALF}echo 5\n");
+    let second_is_wrong = format!("{HALF}{READ_ALL}echo 5\n");
     for (student, source) in [("a", &*second_is_wrong), ("b", &second_is_wrong), ("c", WRONG)] {
         course.write(format!("submissions/{student}/sum.sh"), source);
     }

@@ -21,7 +21,7 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// This tells of the first mistake in a wrong answer.
     pub summary: Option<String>,
-    output: Vec<u8>,
+    pub output: Vec<u8>,
 }
 
 impl Outcome {

@@ -8,6 +8,7 @@ use crate::engine::{Findings, Judged, StudentFile, Subject};
 use crate::language::fill::{Filling, filled};
 use crate::language::scan::{Local, before, unset_locals};
 use crate::results::{CaseResult, Hint, HintKind, SourceLine, Warning};
+use crate::units::MIB;
 use crate::verdict::Verdict;
 
 /// No further case is tried for luck once the runs have taken this long: in a class, and for one
@@ -216,7 +217,19 @@ impl Inquiry<'_> {
         let began_right = wants_zero && real == with_zero;
         let moves_first_mistake = test.expect.check.comparison().is_none()
             || outcomes.iter().any(|it| it.summary != real.summary);
-        moves_first_mistake && !began_right
+        // What both runs print alike must be right, or another mistake comes first.
+        let is_whole = test.expect.check.comparison().is_some_and(|it| !it.is_partial());
+        let is_right_so_far = || {
+            let bare = |text: &[u8]| {
+                Vec::from_iter(text.iter().copied().filter(|it| !it.is_ascii_whitespace()))
+            };
+            let [one, other] = outcomes.each_ref().map(|it| bare(&it.output));
+            let same = &one[..one.iter().zip(&other).take_while(|(a, b)| a == b).count()];
+            let number = same.iter().rev().take_while(|it| b"-.0123456789".contains(it)).count();
+            let expected = test.answer().prefix(MIB).map(|(start, _)| bare(&start));
+            expected.is_ok_and(|it| it.starts_with(&same[..same.len() - number]))
+        };
+        moves_first_mistake && !began_right && (!is_whole || is_right_so_far())
     }
 }
 

@@ -65,7 +65,8 @@ impl Ladders {
                 break;
             }
             points.push((*bytes, cpu.as_secs_f64()));
-            spent += cpu;
+            // Starting up does not count, or an interpreter would never reach the large inputs.
+            spent += cpu.saturating_sub(Duration::from_secs_f64(points[0].1));
             if exponent(&points, MIN_WORK).is_some_and(|it| it >= 1.0 + MIN_EXCESS) {
                 // Other work on the machine only adds time, so the lesser of two runs is the truer.
                 for at in [0, index - 2, index - 1].into_iter().chain(thorough.then_some(index)) {

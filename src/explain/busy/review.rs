@@ -51,7 +51,7 @@ pub fn review(
                     continue;
                 }
                 false => {
-                    format!("This case was not looked into, but {} was. {}", case.name, hint.text)
+                    format!("On case {}: {} This case was not examined.", case.name, hint.text)
                 }
             };
             let hint = Some(Hint { text, ..hint });

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::form;
 use super::texts::{Suspect, Texts, joined, nonblank_lines};
 use crate::check::Mode;
 use crate::explain::failed_run::quote;
@@ -85,6 +86,18 @@ pub fn counted_prompt(texts: &Texts<'_>) -> Option<Suspect> {
     Some(Suspect::new(HintKind::Prompt, text, joined(lines)))
 }
 
+/// A prompt on a line of its own, above answers that are spaced wrongly too.
+pub fn misspaced_after_prompt(texts: &Texts<'_>) -> Option<Suspect> {
+    let is_prompt =
+        |line: &&str| asks(line) && texts.counts(line) && !texts.expected.contains(line);
+    let (prompts, rest): (Vec<_>, Vec<_>) = texts.output.lines().partition(is_prompt);
+    let prompt = quote(prompts.first()?);
+    form::whitespace(&Texts { output: &joined(rest), ..*texts })?;
+    let text =
+        format!("Your answers are right, but you also print {prompt}, and your spacing differs.");
+    Some(Suspect::new(HintKind::Prompt, text, texts.expected))
+}
+
 /// Gives a line's answer, and the first text that was taken from it.
 type Strip<'a> = fn(&Cleaner<'a>, &'a str) -> Option<(String, &'a str)>;
 
@@ -111,7 +124,11 @@ impl<'a> Cleaner<'a> {
                 cleaned.lines.extend(wanted.next().map(|it| [it, spaces].concat()));
             } else {
                 let is_echo = self.input.contains(line.trim_end()) && !expected.contains(line);
-                spare = spare.checked_sub(1).filter(|_| is_echo || self.profile.is_stray(line))?;
+                let has_value = |line: &str| line.contains(char::is_alphanumeric);
+                let is_mere_sign =
+                    !has_value(line) && nonblank_lines(expected).take(MAX_LINES).all(has_value);
+                let is_stray = is_echo || is_mere_sign || self.profile.is_stray(line);
+                spare = spare.checked_sub(1).filter(|_| is_stray)?;
                 self.drop_line(&mut cleaned, index, line);
             }
         }
@@ -147,6 +164,7 @@ impl<'a> Cleaner<'a> {
         // Where answers are made of the input's letters, a scrap of those is a wrong answer.
         let is_scrap = line.chars().all(char::is_alphabetic) && !self.input.contains(line);
         cleaned.has_answer |= is_scrap && self.texts.input.contains(line);
+        cleaned.has_answer |= ["None", "undefined"].contains(&line.trim());
         cleaned.has_debug_line |= !is_prompt;
         cleaned.dropped.get_or_insert((index + 1, line));
     }

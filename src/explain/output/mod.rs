@@ -37,6 +37,7 @@ pub fn suspects(texts: &Texts<'_>) -> impl Iterator<Item = Suspect> {
     (no_value::suspects(texts).into_iter())
         .chain(single.into_iter().filter_map(|find| find(texts)))
         .chain([extra::suspects, guesses].into_iter().flat_map(|find| find(texts)))
+        .chain(std::iter::once_with(|| extra::misspaced_after_prompt(texts)).flatten())
         .filter(|_| !texts.expected.trim().is_empty())
         .map(|suspect| with_spacing(texts, suspect))
         .filter(move |suspect| tried.insert(suspect.mended.clone()))

@@ -11,7 +11,8 @@ use crate::results::{Claim, HintKind};
 const COUNTING_ADVICE: &str = "Check where your counting starts and ends, and how you round.";
 const LOST_FRACTION: &str = "Your number lacks its fraction";
 static TRUNCATES: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"//|\bint\([^i]|floor|trunc|round|parseInt|\| ?0|%d").expect("a valid pattern")
+    Regex::new(r"(?m)//|\bint\(|floor|trunc|round\([^,\n]*$|parseInt|\| ?0|%d")
+        .expect("a valid pattern")
 });
 
 pub fn overflow(texts: &Texts<'_>) -> Option<Suspect> {
@@ -76,8 +77,9 @@ pub fn off_by_one(texts: &Texts<'_>) -> Option<Suspect> {
     let is_pick = || changes.len() == 1 && is_given(first.printed) && is_given(first.expected);
     let subject = if changes.len() == 1 { "Your one wrong number" } else { "Every wrong number" };
     let text = format!("{subject} is {}: {first}. {COUNTING_ADVICE}", amount(by));
-    (is_uniform && !is_none && !is_choice && !is_pick())
-        .then(|| stepped(text, mended, by, changes.len()))
+    // Such a case is no evidence, but it does not speak against other cases that are.
+    let evidence = if is_choice || is_pick() { 0 } else { changes.len() };
+    (is_uniform && !is_none).then(|| stepped(text, mended, by, evidence))
 }
 
 fn stepped(text: String, mended: String, by: i128, numbers: usize) -> Suspect {
@@ -128,7 +130,10 @@ pub fn precision(texts: &Texts<'_>) -> Option<Suspect> {
     let first = changes.first()?;
     let (fault, remedy) = rounding(first.printed, first.expected)?;
     // Where a division keeps the fraction, it takes a call or an operator to lose it.
-    if fault == LOST_FRACTION && texts.never_wraps && !TRUNCATES.is_match(texts.source) {
+    if fault == LOST_FRACTION
+        && texts.never_wraps
+        && !TRUNCATES.is_match(&texts.source.replace("int(input", ""))
+    {
         return None;
     }
     let suspect = Suspect::new(HintKind::Precision, format!("{fault}: {first}. {remedy}"), mended);

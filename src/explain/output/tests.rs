@@ -7,8 +7,8 @@ use proptest::prelude::*;
 use super::*;
 use crate::check::{Comparison, Mode};
 use crate::explain::output_profile::OutputProfile;
-use crate::results::Hint;
 use crate::results::HintKind::*;
+use crate::results::{Claim, Hint};
 
 const LINES: Comparison = Comparison::by(Mode::Lines, None);
 const EXACT: Comparison = Comparison::by(Mode::Exact, None);
@@ -36,7 +36,8 @@ fn texts<'a>(input: &'a str, expected: &'a str, output: &'a str) -> Texts<'a> {
 fn hint(comparison: &Comparison, expected: &str, output: &str) -> Option<Hint> {
     let texts = Texts { comparison: Some(comparison), ..texts("1 2\n", expected, output) };
     let passes = |it: &Suspect| comparison.accepts_bytes(expected.as_bytes(), it.mended.as_bytes());
-    suspects(&texts).find(passes).map(|it| it.hint)
+    let is_evidence = |it: &Suspect| !matches!(it.claim, Claim::Step { numbers: 0, .. });
+    suspects(&texts).find(passes).filter(is_evidence).map(|it| it.hint)
 }
 
 #[test]
@@ -93,6 +94,11 @@ fn each_mistake_is_named_with_its_evidence() {
             "`n?`. Print only the answers. Then check your spacing",
         ),
         (EXACT, "1\n", "n? 1", Prompt, "Then check your spacing"),
+        (LINES, "TOTAL: 6\n", "TOTAL 6\n", Wording, "`TOTAL: 6`"),
+        (LINES, "$6.00\n", "6.00\n", Wording, "`$6.00`"),
+        (LINES, "x = 6\n", "x: 6\n", Wording, "`x = 6`"),
+        (LINES, "01:05\n", "01:05\n:", Prompt, "`:`"),
+        (LINES, "3 4 6\n", "Numbers:\n346\n", Prompt, "and your spacing differs"),
         (LINES, "YES\n", "11YES\n", Prompt, "`11`"),
         (LINES, "8\n", "8\nNone\n", NoReturn, "instead of returning"),
         (LINES, "Sum 8\n", "Sum None\n", NoReturn, "gives `None`"),
@@ -139,6 +145,7 @@ fn a_wrong_answer_that_resembles_a_slip_gets_no_hint() {
         ("Take 3 boxes.\n", "Take 8 boxes\n"),
         ("3.50\n", "2.00\n"),
         (".Q.\n", "Q..\n"),
+        (".XO\n", "XO.\n"),
         ("3 != 4\n", "3 = 4\n"),
         ("((aa + bb) * cc)\n", "(aa + bb * cc)\n"),
         ("1. [x] milk\n", "1. [ ] milk\n"),

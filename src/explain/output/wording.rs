@@ -138,7 +138,11 @@ impl<'a> Sorter<'a> {
             let counts = (before.take_while(on_line).count(), after.take_while(on_line).count());
             [printed, wanted][side][span(side, &(at.start - counts.0..at.end + counts.1))].trim()
         };
-        let is_word = |it: &&str| it.chars().filter(|c| c.is_lowercase()).nth(1).is_some();
+        let is_word = |it: &&str| {
+            let letters = HashSet::<_>::from_iter(it.chars().filter(|c| c.is_alphabetic()));
+            // `XO` is a row of a board.
+            letters.len() > if it.contains(char::is_lowercase) { 1 } else { 2 }
+        };
         let is_sentence = sides[1].iter().any(|it| is_word(it) && !self.given.contains(it));
         let start = printed.as_ptr().addr() - self.texts.output.as_ptr().addr();
         let hunk = |[here, there]: [Range<usize>; 2]| {
@@ -148,9 +152,12 @@ impl<'a> Sorter<'a> {
             let is_value = last.len() > right.start
                 && last.split_whitespace().last().is_some_and(is_sign)
                 && wanted[last.len()..].lines().next().is_none_or(|it| it.trim().is_empty());
-            // Without a word of its own, a line's signs are a board or an operator. Commas are not.
+            // Without a word of its own, a line's signs are a board or an operator. A comma, a
+            // unit and the sign after a label are not.
             let changed = [&printed[own.clone()], &wanted[right.clone()]].concat();
-            let is_text = !is_value && (is_sentence || changed.trim() == ",");
+            let is_text = !is_value
+                && (is_sentence
+                    || matches!(&*changed.replace(' ', ""), "," | "$" | "%" | ":=" | "=:"));
             let has_word = |part: &str| part.contains(char::is_alphabetic);
             let is_inside = has_word(&wanted[..right.start]) && has_word(&wanted[right.end..]);
             Hunk {
