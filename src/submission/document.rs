@@ -33,6 +33,9 @@ const MAX_BODY_BYTES: u64 = 4 * MIB;
 /// A PDF can be read only whole, and its fonts and pictures make it large.
 const MAX_PDF_BYTES: u64 = 16 * MIB;
 const MAX_PDF_PAGES: u32 = 20;
+/// Code has no run of this many words without a sign or one of the keywords.
+const MIN_SENTENCE_WORDS: usize = 4;
+const KEYWORDS: &str = "class def for from if import in int long namespace return static void";
 /// A script has no entry point, but it reads and it prints.
 const MIN_CALLS: usize = 2;
 /// On a single line it takes more, as `sqrt(n) * log(n)` is none.
@@ -43,8 +46,6 @@ static LINE_END: LazyLock<Regex> = LazyLock::new(|| {
 });
 static STATEMENT_END: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\) ?[;:{]|\.h>").expect("a valid pattern"));
-static SENTENCE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\b([A-Za-z]+,? ){4}").expect("a valid pattern"));
 static TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"<[^>]*>").expect("a valid pattern"));
 /// A line that ends in a call. A name of one letter is more likely that of `O(n)`.
 static CALL: LazyLock<Regex> =
@@ -175,8 +176,17 @@ fn pdf_text(path: &Path) -> Option<String> {
     // A PDF places its words, and need not mark where a line ends.
     let text = STATEMENT_END.replace_all(&text, "$0\n");
     // So a report's "my main() reads the input with scanf()" is told by its run of plain words.
-    let is_code = |line: &&str| line.split(['"', '\'']).step_by(2).all(|it| !SENTENCE.is_match(it));
+    let is_code = |line: &&str| line.split(['"', '\'']).step_by(2).all(|it| !is_sentence(it));
     Some(Vec::from_iter(text.lines().filter(is_code)).join("\n"))
+}
+
+fn is_sentence(text: &str) -> bool {
+    let is_plain = |word: &str| {
+        word.trim_end_matches(',').chars().all(char::is_alphabetic)
+            && !KEYWORDS.split(' ').any(|it| it == word)
+    };
+    let words = Vec::from_iter(text.split_whitespace().map(is_plain));
+    words.windows(MIN_SENTENCE_WORDS).any(|run| run.iter().all(|&is_plain| is_plain))
 }
 
 fn zipped_text(path: &Path) -> Option<String> {

@@ -16,7 +16,9 @@ fn graded(flags: &str) -> Course {
     let markup = format!("{READ_ALL}echo '{MARKUP}{}'\n", "x".repeat(150));
     let wrong = &format!("{READ_ALL}{WRONG}");
     for (student, source) in [("ada", RIGHT), ("bob", wrong), ("cyd", wrong), ("<i>", &markup)] {
-        course.write(format!("submissions/{student}/sum.sh"), source);
+        // Another test must not store other times for the same program between two gradings.
+        let own = course.root().file_name().unwrap().display().to_string();
+        course.write(format!("submissions/{student}/sum.sh"), format!("{source}# {own}\n"));
     }
     course.write("submissions/zoe.zip", "not an archive");
     course.write("adjust.csv", "student,problem,score,note\nbob,sum,9,was ill\n");

@@ -244,7 +244,9 @@ fn the_variable_that_matters_is_named_among_others_in_c_and_cpp() {
         ("p.cpp", cpp, "a part of `all` (line 6 of p.cpp)"),
     ] {
         let result = course.result("p", file, source);
-        assert!(unset_hints(&result).concat().contains(named), "{result:#}");
+        // No value would give the answer here, so an array that began as 0 is only warned of.
+        let said = unset_hints(&result).concat() + &result["warnings"][0]["text"].to_string();
+        assert!(said.contains(&format!("depends on chance: {named}")), "{result:#}");
     }
 }
 

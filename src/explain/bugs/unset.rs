@@ -213,7 +213,8 @@ impl Inquiry<'_> {
             return false;
         };
         // A total or an array that happened to begin as 0 did no harm.
-        let wants_zero = variable.local.is_a_total || variable.local.dimensions > 0;
+        let wants_zero =
+            variable.local.is_a_total || (variable.local.dimensions > 0 && !shows_garbage(result));
         let began_right = wants_zero && real == with_zero;
         let moves_first_mistake = test.expect.check.comparison().is_none()
             || outcomes.iter().any(|it| it.summary != real.summary);
