@@ -106,7 +106,13 @@ pub fn explain(run: &FailedRun<'_>, signs: Signs, thorough: bool) -> Findings {
             Findings { source: Some(line), notes, ..Findings::default() }
         }
         Some(place) if !signs.printed_the_answer && size.may_be_slow(place) => {
-            let after = "It may be too slow or never end: look first for a way with fewer steps.";
+            let after = match place.recursion {
+                Some(_) => {
+                    "It may be too slow or never end: check that each call gets a smaller \
+                     problem, and that none is solved twice."
+                }
+                None => "It may be too slow or never end: look first for a way with fewer steps.",
+            };
             said(TooSlow, "Your program was busy", after)
         }
         Some(_) => {
