@@ -51,6 +51,8 @@ fn feedback_is_fit_to_send() {
 #[test]
 fn merge_writes_the_pages_that_grade_wrote() {
     let course = graded("");
+    // Two equal programs may run at once, each with its own times. The cache keeps one set.
+    course.grade("--adjust adjust.csv").exits(2);
     course.grade("--shard 1/1 --out shard").exits(2);
     course.judge(&["merge", "shard", "--out=merged", "--adjust=adjust.csv"]).exits(2);
     for page in ["index.html", "feedback/bob.html", "feedback/bob.txt"] {

@@ -242,7 +242,7 @@ fn every_visible_time_out_has_the_hint_at_every_sandbox_level() {
         let result = output.result();
         hinted(&result["cases"][0], "endless-loop", "sum.c", STUCK_C);
         let second = hinted(&result["cases"][1], "endless-loop", "sum.c", STUCK_C);
-        assert!(second.ends_with("on case sample/1.)"), "it says which run was watched: {second}");
+        assert!(second.starts_with("On case sample/1:"), "it says which run was watched: {second}");
         assert_eq!((&result["cases"][2]["hint"], &result["hint"]), (&Value::Null, &Value::Null));
     }
 }
