@@ -324,7 +324,9 @@ fn a_unit_test_shows_the_line_of_the_code_that_it_calls() {
         course.judge(&["new", "mean", "--tests", framework]).exits(0);
         if has_needs(course.root()) {
             course.write(file, source);
-            let flags = ["--format=json", "--fail-fast", "--time-limit=400ms"];
+            // Filling the stack can take longer than a short limit.
+            let limit = if kind == deep { "--time-limit=5s" } else { "--time-limit=400ms" };
+            let flags = ["--format=json", "--fail-fast", limit];
             let result = course.judge(&[&["run", "mean", file], &flags[..]].concat()).result();
             hinted(&result["cases"][0], kind, file, source);
         }
