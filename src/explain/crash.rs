@@ -196,6 +196,6 @@ fn source_lines(trace: &Trace, files: &[StudentFile]) -> impl Iterator<Item = So
 }
 
 fn line_in(file: &StudentFile, location: &Location) -> Option<SourceLine> {
-    let line = u32::try_from(i64::from(location.line) - file.shift).ok()?;
+    let line = file.own_line(location.line)?;
     SourceLine::at(&file.name, &file.text, line, location.column)
 }

@@ -113,9 +113,7 @@ pub fn claiming(hint: Hint, claim: Claim) -> Findings {
 
 /// The content of `file`, if that is a small text.
 pub fn small_text(file: &CaseFile) -> Option<String> {
-    let (_, size) = file.prefix(0).ok()?;
-    let (content, _) = (size <= MAX_TEXT_BYTES).then(|| file.prefix(size))?.ok()?;
-    String::from_utf8(content).ok()
+    file.text(MAX_TEXT_BYTES)
 }
 
 /// `text` between backticks, with what cannot be seen shown as a diff shows it.

@@ -1,18 +1,19 @@
 //! Mistakes in reading: input that is left unread, or lost between two readers.
 
-use super::failed_run::{quote, small_text};
+use super::failed_run::quote;
 use super::standing::{Standing, hinting};
 use crate::engine::{Findings, Runner, Subject};
 use crate::language::Quirks;
 use crate::model::{CaseFile, Prompts, Test};
 use crate::results::{CaseResult, HintKind};
+use crate::units::KIB;
 use crate::verdict::Verdict;
 
 /// At most this many failing cases are run again, and this many that pass.
 const MAX_FAILING: usize = 12;
 const MAX_PASSING: usize = 3;
 /// A larger input takes too long to feed in pieces.
-const MAX_INPUT_BYTES: usize = 64 << 10;
+const MAX_INPUT_BYTES: u64 = 64 * KIB;
 /// If every input ends in a line like this, it only says that the input is over.
 const SENTINELS: [&str; 7] = ["0", "-1", "q", "quit", "exit", "end", "stop"];
 
@@ -29,13 +30,13 @@ pub fn review(standing: &Standing<'_>) -> Vec<(usize, Findings)> {
 /// Whether the program ends without a look at the input of its smallest failure.
 pub fn reads_nothing(standing: &Standing<'_>) -> bool {
     let Some((test, input)) = on_stdin(standing, standing.failed[0]) else { return false };
-    standing.runner().feed(test, input.as_bytes()).is_ok_and(|fed| fed.taken == 0)
+    standing.subject.runner().feed(test, input.as_bytes()).is_ok_and(|fed| fed.taken == 0)
 }
 
 /// The test at `index` with its input, if that is a small text on stdin.
 fn on_stdin<'a>(standing: &Standing<'a>, index: usize) -> Option<(&'a Test, String)> {
     let test = standing.cases.test(index).filter(|it| !it.is_call())?;
-    let input = small_text(&test.run.input).filter(|it| it.len() <= MAX_INPUT_BYTES)?;
+    let input = test.run.input.text(MAX_INPUT_BYTES)?;
     let is_given = test.run.input_file.is_none() && !standing.subject.problem.is_interactive();
     (is_given && !input.trim().is_empty()).then_some((test, input))
 }
@@ -62,7 +63,7 @@ fn lost(standing: &Standing<'_>) -> Option<Vec<(usize, Findings)>> {
     let advice = Quirks::of(program.language_id()).several_readers?(&recipe.texts().concat())?;
     let (test, input) = on_stdin(standing, standing.failed[0])?;
     let survives = |input: &str, prompts| {
-        let attempt = standing.runner().attempt(&with_input(test, input, prompts));
+        let attempt = standing.subject.runner().attempt(&with_input(test, input, prompts));
         attempt.is_ok_and(|it| matches!(it.verdict(), Verdict::Ac | Verdict::Wa))
     };
     // A terminal also answers a last "press Enter". If a spare line mends the crash, that was it.
@@ -82,7 +83,7 @@ fn unread(standing: &Standing<'_>) -> Option<Vec<(usize, Findings)>> {
     {
         return None;
     }
-    let (runner, given) = (standing.runner(), |index: &usize| on_stdin(standing, *index));
+    let (runner, given) = (standing.subject.runner(), |index: &usize| on_stdin(standing, *index));
     let tried = standing.failed.iter().filter_map(|index| Some((*index, given(index)?)));
     let left = tried.take(MAX_FAILING).map(|(index, case)| Some((index, left_by(runner, case)?)));
     let left: Vec<_> = left.collect::<Option<_>>()?;

@@ -1,6 +1,6 @@
 //! How a program stands on the cases that may be spoken of.
 
-use crate::engine::{Findings, Judged, Runner, Subject};
+use crate::engine::{Findings, Judged, Subject};
 use crate::results::{CaseResult, Hint, HintKind};
 
 /// A program, and the indices of the cases with an input that it fails and passes.
@@ -15,11 +15,6 @@ pub struct Standing<'a> {
 impl Standing<'_> {
     pub fn failures(&self) -> impl Iterator<Item = &CaseResult> {
         self.failed.iter().map(|&index| &self.cases.results[index])
-    }
-
-    pub fn runner(&self) -> Runner<'_> {
-        let Subject { engine, problem, program, .. } = self.subject;
-        Runner { engine, problem, program }
     }
 
     /// The same hint for every failure.

@@ -136,6 +136,13 @@ impl CaseFile {
         Ok((start, size.at("read", Path::new("a case file"))?))
     }
 
+    /// The whole content, if that is text of at most `max_bytes`.
+    pub fn text(&self, max_bytes: u64) -> Option<String> {
+        let (_, size) = self.prefix(0).ok()?;
+        let (content, _) = (size <= max_bytes).then(|| self.prefix(size))?.ok()?;
+        String::from_utf8(content).ok()
+    }
+
     pub fn excerpt(&self, lines: usize) -> Result<Excerpt> {
         let (start, size) = self.prefix(CHUNK as u64)?;
         Ok(Excerpt::head(&start, size, lines))

@@ -78,7 +78,7 @@ fn errors(result: &Redacted<ProgramResult>) -> Vec<Annotation> {
     };
     annotations.dedup_by(|a, b| a.location == b.location);
     if annotations.is_empty() {
-        let message = result.shown_failure().or(result.failures().next()).map(describe);
+        let message = result.main_failure().map(describe);
         let unbuilt = result.is_unbuilt().then(|| result.trimmed_message().to_owned());
         let message = message.or(unbuilt).unwrap_or_else(|| plain::program(result));
         annotations.push(annotate(message, None));

@@ -80,7 +80,7 @@ impl TestSuite {
         ];
         let properties = properties.into_iter().filter_map(|(key, value)| Some((key, value?)));
         let mut tests: Vec<_> = result.cases.iter().map(TestCase::of_case).collect();
-        let shown = result.shown_failure().or(result.failures().next()).or(result.cases.first());
+        let shown = result.main_failure().or(result.cases.first());
         if let Some(test) =
             tests.iter_mut().find(|it| shown.is_some_and(|case| case.name == it.name))
         {

@@ -191,6 +191,11 @@ impl ProgramResult {
         self.warnings.iter().find(|warning| warning.passes_by_luck)
     }
 
+    /// The failure that stands for the program, even if none has details.
+    pub fn main_failure(&self) -> Option<&CaseResult> {
+        self.shown_failure().or(self.failures().next())
+    }
+
     /// The verdict of the first failure, if every failure is hidden and nothing may be said of any.
     pub fn only_hidden_failure(&self) -> Option<Verdict> {
         let first = self.failures().next().filter(|_| self.verdict != Verdict::Je)?;

@@ -193,11 +193,11 @@ impl<'a> Shrinking<'a> {
             trial = search.shrunk(trial, &may_show)?;
         } else if let Some(format) = Format::of(&adhoc, &trial.test, &original, self.min_tokens) {
             let is_legal = |it: &Trial| {
-                input(&it.test, u64::MAX).is_some_and(|text| format.allows(&it.test, &text))
+                it.test.run.input.text(u64::MAX).is_some_and(|text| format.allows(&it.test, &text))
             };
             trial = search.shrunk(trial, &|it| may_show(it) && is_legal(it))?;
         }
-        let Some(input) = input(&trial.test, MAX_BYTES) else { return Ok(None) };
+        let Some(input) = trial.test.run.input.text(MAX_BYTES) else { return Ok(None) };
 
         let is_smaller = input != original;
         let mut note = match case {
@@ -241,14 +241,7 @@ fn is_shrinkable(test: &Test) -> bool {
     test.has_input() && test.expect.is_just_answer() && !matches!(test.run.start, Start::Call(_))
 }
 
-/// The test's input, if that is text of at most `max_bytes`.
-fn input(test: &Test, max_bytes: u64) -> Option<String> {
-    let (bytes, _) =
-        test.run.input.prefix(max_bytes).ok().filter(|(_, size)| *size <= max_bytes)?;
-    String::from_utf8(bytes).ok()
-}
-
-/// The same, with one space for each gap.
+/// The test's input with one space for each gap, if that is text of at most `max_bytes`.
 fn words(test: &Test, max_bytes: u64) -> Option<String> {
-    Some(input(test, max_bytes)?.split_whitespace().collect::<Vec<_>>().join(" "))
+    Some(test.run.input.text(max_bytes)?.split_whitespace().collect::<Vec<_>>().join(" "))
 }

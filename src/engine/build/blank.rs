@@ -27,6 +27,13 @@ pub struct StudentFile {
     pub shift: i64,
 }
 
+impl StudentFile {
+    /// The line of `text` that a trace or a compiler knows as `line`.
+    pub fn own_line(&self, line: u32) -> Option<u32> {
+        u32::try_from(i64::from(line) - self.shift).ok()
+    }
+}
+
 /// Fills every blank in `files` with `answer`, which is the text of the student's file `name`.
 pub fn fill_blanks(
     files: &mut [(PathBuf, Vec<u8>)],

@@ -37,7 +37,7 @@ impl Subject<'_> {
             }
             Some(message) => Failure::of_program(message)
                 .attempt(engine.host.options.run_limits(problem.limits, program.language())),
-            None => Runner { engine, problem, program }.attempt(test)?,
+            None => self.runner().attempt(test)?,
         };
         // A run that fails by itself, perhaps in an endless loop, is not worth a slower one.
         match test.run.under.filter(|_| plain.verdict() == Verdict::Ac) {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::attempt::Attempt;
 use super::case_loader::CaseLoader;
+use super::runner::Runner;
 use crate::engine::{Engine, Recipe, Runnable};
 use crate::language::Language;
 use crate::model::{Problem, Test};
@@ -179,7 +180,11 @@ pub(super) fn smallest_first(problem: &Problem, results: &[CaseResult]) -> Vec<u
     order
 }
 
-impl Subject<'_> {
+impl<'a> Subject<'a> {
+    pub fn runner(self) -> Runner<'a> {
+        Runner { engine: self.engine, problem: self.problem, program: self.program }
+    }
+
     pub fn diagnose(
         self,
         by: &dyn Explain,

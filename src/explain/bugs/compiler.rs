@@ -27,7 +27,7 @@ pub fn warnings(subject: Subject, files: &[StudentFile]) -> Vec<(BugWarning, Sou
 
 fn line_in(file: &StudentFile, warning: &BugWarning) -> Option<SourceLine> {
     let BugWarning { location, code, .. } = warning;
-    let line = u32::try_from(i64::from(location.line) - file.shift).ok()?;
+    let line = file.own_line(location.line)?;
     let named = Path::new(location.file.trim_start_matches("./"));
     let unspaced = |text: &str| text.split_whitespace().collect::<String>();
     let own = unspaced(file.text.lines().nth(line.checked_sub(1)? as usize)?);

@@ -52,9 +52,8 @@ type Point = (f64, f64);
 impl Ladders {
     /// Runs the program on ever larger inputs, until its growth shows or its time is spent.
     pub fn measure(&self, subject: Subject, cases: Judged, thorough: bool) -> Option<Measured> {
-        let Subject { engine, problem, program, .. } = subject;
+        let (problem, runner) = (subject.problem, subject.runner());
         let inputs = self.inputs.get(problem.dir.clone(), || Arc::new(generate(subject, cases)));
-        let runner = Runner { engine, problem, program };
         let (mut points, mut last, mut spent) = (Vec::new(), None, Duration::ZERO);
         for (index, (test, bytes)) in inputs.iter().enumerate() {
             let attempt = runner.attempt(test).ok()?;

@@ -8,7 +8,7 @@ mod review;
 use std::time::Duration;
 
 use super::failed_run::{FailedRun, small_text};
-use crate::engine::{Findings, Probe, Runner, Subject};
+use crate::engine::{Findings, Probe, Subject};
 use crate::language::sampler::Profile;
 use crate::language::scan::{LoopKind, identifiers};
 use crate::model::{CaseFile, Check, ProblemLimits, Prompts, Start, Test};
@@ -172,10 +172,8 @@ fn misses_end(
 }
 
 /// Whether the input lacks its last line end, and the program passes at once when that is added.
-fn passes_with_line_end(
-    Subject { engine, problem, program, .. }: Subject<'_>,
-    test: &Test,
-) -> bool {
+fn passes_with_line_end(subject: Subject<'_>, test: &Test) -> bool {
+    let problem = subject.problem;
     let has_answer = test.expect.answer.is_some() && !problem.is_interactive();
     let is_open = |it: &String| has_answer && !it.is_empty() && !it.ends_with('\n');
     let Some(input) = small_text(&test.run.input).filter(is_open) else { return false };
@@ -183,7 +181,7 @@ fn passes_with_line_end(
     test.run.input = CaseFile::Bytes((input + "\n").into());
     let usual = problem.limits;
     let limits = ProblemLimits { time: usual.time / 10, wall: None, ..usual };
-    let attempt = Runner { engine, problem, program }.attempt_within(limits, &test);
+    let attempt = subject.runner().attempt_within(limits, &test);
     attempt.is_ok_and(|it| it.verdict() == Verdict::Ac)
 }
 

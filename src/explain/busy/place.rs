@@ -135,7 +135,7 @@ impl Sources {
 
     fn own_line(&self, profile: &Profile, location: &Location) -> Option<Line> {
         let in_file = |(index, (file, _)): (usize, &(StudentFile, _))| {
-            let line = u32::try_from(i64::from(location.line) - file.shift).ok()?;
+            let line = file.own_line(location.line)?;
             let is_own = profile.refers_to(location, &file.built_as)
                 && (1..=file.text.lines().count()).contains(&(line as usize));
             is_own.then_some((index, line))

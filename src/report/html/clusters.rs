@@ -21,7 +21,7 @@ pub struct AlikeGroup<'a> {
 }
 
 impl<'a> AlikeGroup<'a> {
-    /// The groups are made from the results, since an older report has none stored.
+    /// An older report has no groups stored, so they are made from its results.
     pub fn all(report: &Report, rows: &[GridRow<'a>]) -> Vec<Self> {
         let cells = rows.iter().flat_map(|row| row.cells.iter().flatten());
         let cells: HashMap<_, _> =
@@ -33,7 +33,8 @@ impl<'a> AlikeGroup<'a> {
             let parts = parts.map(|part| part.iter().filter_map(cell).collect::<Vec<_>>());
             Self { parts: parts.filter(|part| !part.is_empty()).collect(), group }
         };
-        alike::groups(&report.results).into_iter().map(with_cells).collect()
+        let groups = report.failing_alike.clone().unwrap_or_else(|| alike::groups(&report.results));
+        groups.into_iter().map(with_cells).collect()
     }
 
     /// The problems that the group is in, and its cases where all fail the same.

@@ -35,7 +35,7 @@ fn is_line_for_line(results: &[ProgramResult], problem: &str) -> bool {
 
 /// The failure, worded to follow "31 students".
 pub fn describe(result: &ProgramResult, line_for_line: bool) -> Option<String> {
-    let case = result.shown_failure().or(result.failures().next())?;
+    let case = result.main_failure()?;
     let name = &case.name;
     Some(match case.verdict {
         // Their summaries hold measurements, which no two runs share.
