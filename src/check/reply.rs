@@ -50,6 +50,8 @@ pub struct CheckerReply {
     pub message: Option<String>,
     /// All of `judgemessage.txt`, where the engine needs it.
     pub judge_message: Option<String>,
+    /// Whether it has accepted only one pass, and wants the program to run again.
+    pub wants_pass: bool,
 }
 
 impl Protocol {
@@ -89,7 +91,7 @@ fn read_kattis(code: i32, raw: &CheckerOutput) -> Result<CheckerReply, String> {
     let score = read(&raw.score, f64::MAX, "the checker's score.txt holds no number of 0 or more")?;
     let fault = "the checker's score_multiplier.txt holds no number from 0 to 1";
     let credit = read(&raw.score_multiplier, 1.0, fault)?;
-    Ok(CheckerReply { accepted, credit, score, message, judge_message: None })
+    Ok(CheckerReply { accepted, credit, score, message, ..CheckerReply::default() })
 }
 
 /// testlib leaves the scale of partial scores to the judge. Here `quitp` takes a share of the

@@ -43,7 +43,7 @@ impl Typed {
             Some(SourceFile { name: name.into(), path })
         };
         let sources =
-            languages.iter().filter(|_| is_tried).filter(fits).filter_map(write).collect();
+            languages.guessable().filter(|_| is_tried).filter(fits).filter_map(write).collect();
         let has_code = has_other_code(&source, || Mentions::of(files, languages).into(), languages);
         let has_link = has_link(&html) || (is_tried && html.contains("<a href="));
         let name = if entry.comment.is_some() { "index.html" } else { &entry.file_name };

@@ -55,7 +55,7 @@ pub fn answers(args: &Args, global: &Global) -> Result<Outcome> {
             if global.format == Format::Text {
                 console::print(&screen(
                     &tally,
-                    problem.is_interactive(),
+                    problem.is_steered(),
                     if has_lists { "answer" } else { "file" },
                 ))?;
             }
@@ -71,7 +71,7 @@ pub fn answers(args: &Args, global: &Global) -> Result<Outcome> {
     Ok(Outcome::success_if(tallies.iter().all(|tally| tally.kept.is_empty())))
 }
 
-fn screen(tally: &Tally, is_interactive: bool, noun: &str) -> String {
+fn screen(tally: &Tally, is_steered: bool, noun: &str) -> String {
     let mut page = console::page();
     for (path, diff) in tally.changes.iter().take(SHOWN_CHANGES) {
         page.answer_diff(path, diff);
@@ -84,8 +84,10 @@ fn screen(tally: &Tally, is_interactive: bool, noun: &str) -> String {
     ];
     let counts = counts.iter().filter(|(number, _)| *number > 0);
     let parts = counts.map(|(number, state)| format!("{} {state}", count(*number, noun)));
-    page.line(match is_interactive {
-        true => format!("{}: interactive, so it needs no expected output", tally.problem),
+    page.line(match is_steered {
+        true => {
+            format!("{}: interactive or multi-pass, so it needs no expected output", tally.problem)
+        }
         false => format!("{}: {}", tally.problem, text::list(parts)),
     });
     for case in &tally.raised {

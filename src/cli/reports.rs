@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::report::overwrite::Inputs;
 use crate::report::platform::{classroom50, gradescope};
 use crate::report::{csv, file, html, json, junit, markdown};
-use crate::results::verification::Verification;
+use crate::results::verification::{Verification, Verified};
 use crate::results::{Redacted, Report};
 use crate::units::KIB;
 use crate::{disk, text};
@@ -151,11 +151,15 @@ impl Reports {
         Error::all(self.requests.iter().filter_map(|request| write(request).err()).collect())
     }
 
-    /// As [`Reports::write`], for `verify`, whose JUnit report holds its findings.
+    /// As [`Reports::write`], for `verify`, whose reports hold its findings.
     pub fn write_verified(&self, report: &Redacted<Report>, all: &[Verification]) -> Result<()> {
         let write = |request: &Request| match request.kind {
             Junit => file::write(&request.path, |to| junit::write_verified(to, all, self.reveal)),
-            _ => request.write(report),
+            _ => {
+                let all = Vec::from_iter(all.iter().map(|it| it.clone().redact(self.reveal)));
+                let document = Verified::new(report, all.iter().map(|it| &**it));
+                file::write(&request.path, |to| json::write(to, &document))
+            }
         };
         Error::all(self.requests.iter().filter_map(|request| write(request).err()).collect())
     }

@@ -3,8 +3,6 @@
 use std::path::PathBuf;
 use std::slice::from_ref;
 
-use serde::Serialize;
-
 use super::args::{Format, Global, Running, announce_measuring};
 use super::reports::{Reports, SCORES};
 use super::{Outcome, console, progress};
@@ -14,8 +12,7 @@ use crate::error::{Error, Result};
 use crate::grading::{Grader, load_problems};
 use crate::model::Problem;
 use crate::report::overwrite::Inputs;
-use crate::results::Report;
-use crate::results::verification::{Finding, Severity, Verification};
+use crate::results::verification::{Severity, Verification, Verified};
 use crate::text;
 
 /// Check a problem before a class meets it: its inputs, checker, solutions and time limit
@@ -37,14 +34,6 @@ pub struct Args {
     reports: Reports,
     #[command(flatten)]
     running: Running,
-}
-
-#[derive(Serialize)]
-struct Document<'a> {
-    #[serde(flatten)]
-    report: &'a Report,
-    verified: &'a [Verification],
-    findings: Vec<&'a Finding>,
 }
 
 pub fn verify(args: &Args, global: &Global) -> Result<Outcome> {
@@ -95,8 +84,7 @@ pub fn verify(args: &Args, global: &Global) -> Result<Outcome> {
     let mut report = grader.report(&problems, results.collect());
     report.warnings.extend(skipped.iter().map(Error::to_string));
     report.warnings.iter().for_each(|warning| console::warn(warning));
-    let findings = verified.iter().flat_map(|it| &it.findings).collect();
-    let document = Document { report: &report, verified: &verified, findings };
+    let document = Verified::new(&report, &verified);
     let summary = || console::screen().verification_summary(&verified, &report.sandbox);
     global.print(&document, summary)?;
     args.reports.write_verified(&report.redact(args.reports.reveal), &verified)?;

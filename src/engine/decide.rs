@@ -73,7 +73,7 @@ pub struct Decision {
 }
 
 impl Decision {
-    fn failed(verdict: Verdict, summary: impl Into<String>) -> Self {
+    pub fn failed(verdict: Verdict, summary: impl Into<String>) -> Self {
         let summary = Some(summary.into());
         Self { verdict, summary, output_accepted: false, reply: None, checker_stderr: None }
     }
@@ -158,6 +158,8 @@ pub fn decide(facts: RunFacts<'_>) -> Decision {
 fn accepted(reply: Option<CheckerReply>, rule: ScoreRule) -> Decision {
     let (score, multiplier) = reply.as_ref().map_or((None, None), |it| (it.score, it.credit));
     let fault = match (rule, score, multiplier) {
+        // Only the last pass has the case's score.
+        _ if reply.as_ref().is_some_and(|it| it.wants_pass) => None,
         (ScoreRule::Any | ScoreRule::Ignored, ..) | (ScoreRule::Forbidden, None, None) => None,
         (ScoreRule::Forbidden, ..) => Some("gave a score, which this case's group does not take"),
         (_, Some(_), Some(_)) => Some("wrote both score.txt and score_multiplier.txt"),

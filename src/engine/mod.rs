@@ -5,6 +5,7 @@ mod cache;
 mod decide;
 pub mod describe;
 mod doctor;
+mod grader;
 mod host;
 mod once;
 mod options;

@@ -2,8 +2,10 @@
 //!
 //! Results may arrive in any order, but count in the order of running, so `-j` changes no score.
 
+use crate::error::Result;
 use crate::model::{
-    Aggregation, Case, Group, GroupId, Payout, Problem, ROUNDING, ScoreRule, VerdictRule,
+    Aggregation, Case, CustomGrader, Group, GroupId, Payout, Problem, ROUNDING, ScoreRule,
+    VerdictRule,
 };
 use crate::results::{CaseResult, FurtherDetails, GroupResult};
 use crate::units::Points;
@@ -31,9 +33,15 @@ pub struct GroupOutcome {
     pub score: f64,
 }
 
+/// Runs a problem's own grader, which is the scorer's only effect.
+pub trait Grade: Sync {
+    fn grade(&self, grader: &CustomGrader, members: &[GroupOutcome]) -> Result<GroupOutcome>;
+}
+
 /// Walks the tree of groups as one program's results come in.
 pub struct Scorer<'a> {
     problem: &'a Problem,
+    engine: &'a dyn Grade,
     /// The indices of the cases that have yet to count, in the order of running.
     pending: &'a [usize],
     fail_fast: bool,
@@ -41,8 +49,8 @@ pub struct Scorer<'a> {
     first_failure: Option<Turn>,
     results: Vec<Option<CaseResult>>,
     groups: Vec<GroupState>,
-    /// The first group whose score is outside its range.
-    out_of_range: Option<GroupId>,
+    /// Why a group has no score: it is outside its range, or its grader failed.
+    group_fault: Option<String>,
 }
 
 /// When a case counts: by its group's stage, and then by its index.
@@ -68,7 +76,12 @@ struct GroupState {
 
 impl<'a> Scorer<'a> {
     /// `order` is the problem's [`Problem::run_order`].
-    pub fn new(problem: &'a Problem, order: &'a [usize], fail_fast: bool) -> Self {
+    pub fn new(
+        problem: &'a Problem,
+        engine: &'a dyn Grade,
+        order: &'a [usize],
+        fail_fast: bool,
+    ) -> Self {
         let state = |(size, weight): (usize, f64)| GroupState {
             remaining: size,
             is_empty: size == 0,
@@ -77,6 +90,7 @@ impl<'a> Scorer<'a> {
         };
         Self {
             problem,
+            engine,
             pending: order,
             fail_fast,
             first_failure: None,
@@ -87,7 +101,7 @@ impl<'a> Scorer<'a> {
                 .zip(problem.group_weights())
                 .map(state)
                 .collect(),
-            out_of_range: None,
+            group_fault: None,
         }
     }
 
@@ -196,13 +210,21 @@ impl<'a> Scorer<'a> {
     fn complete(&mut self, id: GroupId, checks_range: bool) -> GroupOutcome {
         let tree = &self.problem.groups;
         let members = std::mem::take(&mut self.groups[id.0].members);
-        let outcome = combine(&tree[id], &members);
-        let (min, max) = tree[id].score_range;
+        let Group { name, grader, score_range: (min, max), .. } = &tree[id];
+        let folder = || format!("{}/{name}", tree.folder);
+        let is_sound = !members.is_empty() && members.iter().all(|member| member.verdict != Je);
+        let graded = grader.as_ref().filter(|_| is_sound).map(|it| self.engine.grade(it, &members));
+        let outcome = graded.unwrap_or_else(|| Ok(combine(&tree[id], &members)));
+        let outcome = outcome.unwrap_or_else(|error| {
+            self.group_fault.get_or_insert(format!("on {}, {error}", folder()));
+            GroupOutcome { verdict: Je, score: 0.0 }
+        });
         let slack = ROUNDING * outcome.score.abs().max(1.0);
         let is_void = tree.rejection_voids_score && outcome.verdict != Ac;
         let is_outside = outcome.score > max + slack || (!is_void && outcome.score < min - slack);
         if is_outside && checks_range && !members.is_empty() {
-            self.out_of_range.get_or_insert(id);
+            self.group_fault
+                .get_or_insert(format!("the score of {} is outside {min} to {max}", folder()));
         }
         self.groups[id.0].rejected = outcome.verdict != Ac;
         // A group whose cases were all left out passes a rejection on to those that require it.
@@ -222,9 +244,12 @@ impl<'a> Scorer<'a> {
         let cases: Vec<_> = std::mem::take(&mut self.results).into_iter().flatten().collect();
         let (tree, fault) = (&self.problem.groups, self.fault(&cases));
         let first_failure = cases.iter().map(|case| case.verdict).find(|it| it.is_failure());
-        let verdict = if fault.is_some() { Je } else { first_failure.unwrap_or(Ac) };
-
         let root = self.groups[GroupId::ROOT.0].outcome;
+        // Only a grader can reject a program that fails no case.
+        let overruled =
+            root.map(|it| it.verdict).filter(|it| it.is_failure() && first_failure.is_none());
+        let verdict = if fault.is_some() { Je } else { first_failure.or(overruled).unwrap_or(Ac) };
+
         let is_void = tree.rejection_voids_score && root.is_some_and(|root| root.verdict != Ac);
         // Where the root's verdict can void the score, it also says what is accepted.
         let is_accepted = verdict == Ac || tree.rejection_voids_score;
@@ -247,7 +272,7 @@ impl<'a> Scorer<'a> {
             (Payout::Acceptance { score_label: Some(label) }, Some(root)) if !is_void => {
                 Some(format!("{label} is {}.", root.score))
             }
-            _ => None,
+            _ => overruled.map(|_| "No case fails, but the grader rejects the results.".into()),
         };
         Score {
             verdict,
@@ -265,24 +290,30 @@ impl<'a> Scorer<'a> {
             let cause = case.summary.as_deref().unwrap_or_default();
             return Some(format!("{cause}, on case {}", case.name));
         }
-        let tree = &self.problem.groups;
-        let Group { name, score_range: (min, max), .. } = &tree[self.out_of_range?];
-        Some(format!("the score of {}/{name} is outside {min} to {max}", tree.folder))
+        self.group_fault.clone()
     }
 }
 
 /// The outcome of each group that has cases, by its id, given a result for every case.
-pub fn group_outcomes(problem: &Problem, cases: &[CaseResult]) -> Vec<Option<GroupOutcome>> {
+pub fn group_outcomes(
+    engine: &dyn Grade,
+    problem: &Problem,
+    cases: &[CaseResult],
+) -> Vec<Option<GroupOutcome>> {
     let order = problem.run_order();
-    let mut scorer = Scorer::new(problem, &order, false);
+    let mut scorer = Scorer::new(problem, engine, &order, false);
     cases.iter().enumerate().for_each(|(index, case)| scorer.record(index, case.clone()));
     scorer.groups.iter().map(|state| state.outcome).collect()
 }
 
 /// What a program earns, given a result for every case. A `JE` leaves no total.
-pub fn total(problem: &Problem, cases: impl Iterator<Item = CaseResult>) -> Option<Points> {
+pub fn total(
+    engine: &dyn Grade,
+    problem: &Problem,
+    cases: impl Iterator<Item = CaseResult>,
+) -> Option<Points> {
     let order = problem.run_order();
-    let mut scorer = Scorer::new(problem, &order, false);
+    let mut scorer = Scorer::new(problem, engine, &order, false);
     cases.enumerate().for_each(|(index, case)| scorer.record(index, case));
     scorer.finish().total
 }
@@ -334,6 +365,14 @@ mod tests {
     /// A case's group, its verdict, and the share that a checker gave.
     type Run = (usize, Verdict, Option<f64>);
 
+    struct NoGrader;
+
+    impl Grade for NoGrader {
+        fn grade(&self, _: &CustomGrader, _: &[GroupOutcome]) -> Result<GroupOutcome> {
+            unreachable!("no group here has a grader")
+        }
+    }
+
     fn problem(rules: &[Rules], runs: &[Run]) -> Problem {
         let mut groups = GroupTree::flat([]);
         for (index, &(points, all, requires)) in rules.iter().enumerate() {
@@ -368,7 +407,7 @@ mod tests {
     /// Scores `runs` as they arrive in this order, without running a case that is sure to be skipped.
     fn score(problem: &Problem, runs: &[Run], arrival: &[usize], fail_fast: bool) -> Score {
         let order = problem.run_order();
-        let mut scorer = Scorer::new(problem, &order, fail_fast);
+        let mut scorer = Scorer::new(problem, &NoGrader, &order, fail_fast);
         for &index in arrival {
             let (_, verdict, credit) = runs[index];
             if !scorer.skips(index) {
@@ -392,7 +431,7 @@ mod tests {
         let runs = [0, 1, 1, 2].map(|group| (group, Verdict::Wa, None));
         let problem = problem(&[(1.0, false, 0), (1.0, true, 0), (1.0, false, 0b10)], &runs);
         let order = problem.run_order();
-        let mut scorer = Scorer::new(&problem, &order, false);
+        let mut scorer = Scorer::new(&problem, &NoGrader, &order, false);
         scorer.record(1, CaseResult::bare("", Verdict::Wa, false));
         assert_eq!([0, 2, 3].map(|case| scorer.skips(case)), [false, true, true]);
     }

@@ -44,9 +44,9 @@ impl FailedRun<'_> {
                 comparison.accepts(&mut expected, &mut output.as_bytes()).unwrap_or(false)
             }),
             Check::Search(search) => search.is_found_in(output.as_bytes()),
-            Check::Program(checker) if checker.interactive || self.effort < Effort::Check => false,
+            Check::Program(checker) if checker.steers() || self.effort < Effort::Check => false,
             Check::Program(checker) => {
-                let call = CheckerCall { engine: self.subject.engine, checker, test: self.test };
+                let call = CheckerCall::new(self.subject.engine, checker, self.test);
                 matches!(call.check(Stdin::Bytes(output.as_bytes())), Ok(Ok(it)) if it.accepted)
             }
         }

@@ -41,7 +41,7 @@ pub fn reads_nothing(standing: &Standing<'_>) -> bool {
 pub fn on_stdin<'a>(standing: &Standing<'a>, index: usize) -> Option<(&'a Test, String)> {
     let test = standing.cases.test(index).filter(|it| !it.is_call())?;
     let input = test.run.input.text(MAX_INPUT_BYTES)?;
-    let is_given = test.run.input_file.is_none() && !standing.subject.problem.is_interactive();
+    let is_given = test.run.input_file.is_none() && !standing.subject.problem.is_steered();
     (is_given && !input.trim().is_empty()).then_some((test, input))
 }
 

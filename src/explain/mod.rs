@@ -67,7 +67,7 @@ impl Explainer {
             return Some(findings);
         }
         // A hint on the output says that mending it is enough.
-        let is_the_fault = !problem.is_interactive() && run.attempt.lacks_only_output(run.test);
+        let is_the_fault = !problem.is_steered() && run.attempt.lacks_only_output(run.test);
         let output = run.output().filter(|_| is_the_fault)?;
         if output.trim().is_empty() {
             return run.no_output();

@@ -60,7 +60,7 @@ pub fn apply(
     for (controls, programs) in by_problem {
         let has_failed =
             controls.programs.is_empty() || programs.iter().any(FailedProgram::has_failed_control);
-        programs.into_iter().for_each(|program| program.settle(&controls, &libraries));
+        programs.into_iter().for_each(|program| program.settle(engine, &controls, &libraries));
         at_fault.extend(has_failed.then_some(controls));
     }
     let judged = entries.iter().zip(results).filter(|(entry, _)| !is_authors(entry));
@@ -180,9 +180,9 @@ impl<'a, 'r> FailedProgram<'a, 'r> {
         self.failures.iter().filter_map(at).collect()
     }
 
-    fn settle(self, controls: &Controls<'_>, libraries: &Libraries<'_>) {
+    fn settle(self, engine: &Engine, controls: &Controls<'_>, libraries: &Libraries<'_>) {
         let (lacked, unsound) = (self.lacked(libraries), self.unsound());
-        if !self.may_have_lost_to(&lacked.keys().chain(unsound.keys()).copied().collect()) {
+        if !self.may_have_lost_to(engine, &lacked.keys().chain(unsound.keys()).copied().collect()) {
             return;
         }
         let cause = match lacked.is_empty() {
@@ -196,7 +196,7 @@ impl<'a, 'r> FailedProgram<'a, 'r> {
 
     /// Whether the program might do better without the `excused` failures. It cannot where its own
     /// failures lose the same points, as in a group that is all or nothing.
-    fn may_have_lost_to(&self, excused: &BTreeSet<Step>) -> bool {
+    fn may_have_lost_to(&self, engine: &Engine, excused: &BTreeSet<Step>) -> bool {
         let ProgramResult { score, max_score, cases, .. } = &*self.result;
         let best_total = |passed: &BTreeSet<Step>| {
             let cases = cases.iter().enumerate().map(|(index, case)| {
@@ -205,7 +205,7 @@ impl<'a, 'r> FailedProgram<'a, 'r> {
                     false => case.clone(),
                 }
             });
-            engine::total(self.problem, cases)
+            engine::total(engine, self.problem, cases)
         };
         // Where there are no points to lose, as on the samples alone, the verdict is what counts.
         let has_lost = *score < Some(*max_score) || *max_score == Points::ZERO;

@@ -240,7 +240,7 @@ fn candidates(problem: &Problem) -> Vec<Candidate> {
     }
     let (run, expect) = (&problem.template.run, &problem.template.expect);
     let has_terminal =
-        run.input_file.is_none() && expect.output_file.is_none() && !problem.is_interactive();
+        run.input_file.is_none() && expect.output_file.is_none() && !problem.is_steered();
     if has_terminal && expect.prompts == Prompts::Compare {
         let mut problem = problem.clone();
         let written = problem.cases.iter().filter(|case| case.test.has_input());

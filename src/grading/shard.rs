@@ -121,6 +121,7 @@ pub fn digest_problems(
         let without_paths = format!("{settings} {problem:?}").replace(dir.trim_matches('"'), "");
         hasher.update(without_paths.as_bytes());
         let checkers = problem.check().checker().into_iter().flat_map(|checker| checker.programs());
+        let checkers = checkers.chain(problem.groups.grader());
         // A checker that cannot be opened is a JE, and no reason to stop a shard.
         let checkers = checkers.flat_map(|checker| checker.open(&course.settings.languages));
         let checkers = checkers.flat_map(|program| {

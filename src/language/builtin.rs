@@ -5,10 +5,21 @@ use std::sync::LazyLock;
 
 use super::quirks::Quirks;
 use super::trace::Trace;
-use super::{c, go, java, javascript, python, rust};
+use super::{c, csharp, go, java, javascript, kotlin, python, rust};
 
-static ALL: LazyLock<[Quirks; 7]> = LazyLock::new(|| {
-    [c::c(), c::cpp(), go::go(), java::java(), javascript::node(), python::python(), rust::rust()]
+static ALL: LazyLock<[Quirks; 10]> = LazyLock::new(|| {
+    [
+        c::c(),
+        c::cpp(),
+        go::go(),
+        java::java(),
+        javascript::node(),
+        csharp::csharp(),
+        kotlin::kotlin(),
+        python::python(),
+        python::pypy(),
+        rust::rust(),
+    ]
 });
 
 /// The id of the language that a Cargo project is in.
@@ -43,6 +54,7 @@ impl Trace {
             python::trace,
             rust::trace,
             java::trace,
+            csharp::trace,
             go::trace,
             javascript::trace,
             c::library_trace,
@@ -68,14 +80,16 @@ pub fn id_for_alias(code: &str) -> &str {
 
 /// Whether a program of several files starts by convention in a source of this name.
 pub fn is_conventional_entry(name: &Path) -> bool {
-    ["Main.java", "main.js", "__main__.py", "main.py", "main.rs"].map(Path::new).contains(&name)
+    ["Main.java", "Main.kt", "main.js", "__main__.py", "main.py", "main.rs"]
+        .map(Path::new)
+        .contains(&name)
 }
 
 /// The id of the language that a program in `id` is really in, if its files or its main one say so.
 pub fn dialect(id: &str, names: &[&Path], read_main: impl Fn() -> String) -> Option<&'static str> {
     match id {
         "c" | "cpp" => names.iter().find_map(|name| c::dialect_by_extension(name)),
-        "python" => python::dialect_by_shebang(&read_main()),
+        "python" | "pypy" => python::dialect_by_shebang(&read_main()),
         _ => None,
     }
 }

@@ -20,6 +20,8 @@ pub struct Language {
     #[serde(skip)]
     pub id: String,
     pub name: String,
+    /// Whether exports and `show` leave it out, unless a problem asks for it.
+    pub optional: bool,
     pub extensions: Vec<String>,
     /// Extensions of files that sources include, and that are never programs.
     pub headers: Vec<String>,

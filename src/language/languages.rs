@@ -41,7 +41,13 @@ impl Languages {
     /// Adds a language, or overrides these keys of a known one.
     pub fn extend(&mut self, id: &str, keys: toml::Table) -> Result<&Language, toml::de::Error> {
         let mut builtin: BTreeMap<String, toml::Table> = toml::from_str(BUILTIN)?;
-        let mut table = self.changed.get(id).cloned().or(builtin.remove(id)).unwrap_or_default();
+        let was_optional = self.get(id).is_some_and(|language| language.optional);
+        // An optional language gives way to a course's own of that name, and to its extensions.
+        let claims = was_optional && keys.contains_key("extensions");
+        let base = builtin.remove(id).filter(|_| !(claims && keys.contains_key("run")));
+        let mut table = self.changed.get(id).cloned().or(base).unwrap_or_default();
+        // To configure a language is to ask for it.
+        table.remove("optional");
         // These two repeat the built-in build command, so they go with it.
         if keys.contains_key("build") {
             table.remove("fallback");
@@ -67,6 +73,7 @@ impl Languages {
             follow(flags, Commands { build, fallback, run });
         }
         let all = Arc::make_mut(&mut self.all);
+        all.retain(|known| !(claims && known.id == id));
         let index = all.iter().position(|known| known.id == id).unwrap_or(all.len());
         match all.get_mut(index) {
             Some(known) => *known = language,
@@ -78,7 +85,10 @@ impl Languages {
     /// Has the sources of `other`'s languages recognised too, where no language claims them yet.
     pub fn recognise(&mut self, other: &Self) {
         for language in other.iter().filter(|it| other.changed.contains_key(&it.id)) {
-            let is_new = |it: &&String| self.of(&Path::new("a").with_extension(it)).is_none();
+            let is_new = |it: &&String| {
+                let known = self.of(&Path::new("a").with_extension(it));
+                known.is_none_or(|known| known.optional && known.id != language.id)
+            };
             let new: Vec<_> = language.extensions.iter().filter(is_new).cloned().collect();
             if new.is_empty() {
                 continue;
@@ -98,6 +108,13 @@ impl Languages {
 
     pub fn iter(&self) -> impl Iterator<Item = &Language> + Clone {
         self.all.iter()
+    }
+
+    /// The languages that a text may be guessed to be in. An optional one whose extension is
+    /// another's, as PyPy's is, has to be asked for.
+    pub fn guessable(&self) -> impl Iterator<Item = &Language> + Clone {
+        let owner = |it: &Language| self.of(&Path::new("a").with_extension(it.extensions.first()?));
+        self.iter().filter(move |it| !it.optional || owner(it).is_some_and(|own| own.id == it.id))
     }
 
     pub fn get(&self, id: &str) -> Option<&Language> {

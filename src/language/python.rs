@@ -27,6 +27,10 @@ pub fn python() -> Quirks {
     }
 }
 
+pub fn pypy() -> Quirks {
+    Quirks { id: "pypy", aliases: &["pypy3"], ..python() }
+}
+
 pub const PYTHON2_ID: &str = "python2";
 /// Python 2 is not in `builtin.toml`, since only a program that asks for it may have it.
 pub const PYTHON2_TOML: &str = r#"
@@ -38,7 +42,9 @@ out_of_memory = ["\nMemoryError"]
 "#;
 
 pub fn dialect_by_shebang(source: &str) -> Option<&'static str> {
-    source.lines().next()?.strip_prefix("#!")?.contains(PYTHON2_ID).then_some(PYTHON2_ID)
+    let command = source.lines().next()?.strip_prefix("#!")?;
+    let dialects = [(PYTHON2_ID, PYTHON2_ID), ("pypy2", PYTHON2_ID), ("pypy", "pypy")];
+    dialects.into_iter().find(|(name, _)| command.contains(name)).map(|(_, id)| id)
 }
 
 /// Whether one of the first two lines declares an encoding other than Unicode's, as PEP 263 allows.

@@ -19,7 +19,16 @@ pub struct AuthorProgram {
     pub path: PathBuf,
     /// These are filled into its files when it is built as a tool.
     pub constants: Constants,
+    /// This is set for a validator that does not exit as the problem's format says.
+    pub exit_codes: Option<ExitCodes>,
     open: Arc<Open>,
+}
+
+/// How an input validator tells its finding. With any other code, it has failed.
+#[derive(Clone, Copy)]
+pub struct ExitCodes {
+    pub valid: &'static [i32],
+    pub invalid: &'static [i32],
 }
 
 impl AuthorProgram {
@@ -28,7 +37,7 @@ impl AuthorProgram {
         constants: Constants,
         open: impl Fn(&Path, &Languages) -> Result<Program> + Send + Sync + 'static,
     ) -> Self {
-        Self { path, constants, open: Arc::new(open) }
+        Self { path, constants, exit_codes: None, open: Arc::new(open) }
     }
 
     pub fn open(&self, languages: &Languages) -> Result<Program> {

@@ -12,7 +12,7 @@ use super::{
     Prompts, Search, UnitTest,
 };
 use crate::check::{Comparison, Protocol};
-use crate::submission::SourceFile;
+use crate::submission::{Question, SourceFile};
 use crate::text;
 
 /// A test that has a name, and earns points in a group.
@@ -63,6 +63,8 @@ pub struct Invocation {
     pub texts: Vec<(PathBuf, String)>,
     pub start: Start,
     pub under: Option<MemoryChecker>,
+    /// This is set where a file that was handed in may stand for the run.
+    pub question: Option<Question>,
 }
 
 /// What a test starts.
@@ -256,6 +258,8 @@ pub struct Checker {
     pub program: AuthorProgram,
     pub protocol: Protocol,
     pub interactive: bool,
+    /// With this, it may have the program run again on an input of its own, so many times in all.
+    pub max_passes: Option<u32>,
     /// Whether what a program says to an interactor counts towards its output limit.
     pub limits_dialogue: bool,
     /// Further checkers, which must all accept too. Each reads the program's output, or the output
@@ -308,6 +312,11 @@ impl Check {
 }
 
 impl Checker {
+    /// Whether it chooses what the program reads, so that no output is right or wrong by itself.
+    pub fn steers(&self) -> bool {
+        self.interactive || self.max_passes.is_some()
+    }
+
     pub fn programs(&self) -> impl Iterator<Item = &AuthorProgram> {
         [&self.program].into_iter().chain(&self.others)
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Index;
 
+use super::AuthorProgram;
 use crate::verdict::Verdict;
 
 /// Two scores that differ by less than this share differ only by rounding.
@@ -70,6 +71,15 @@ pub struct Group {
     pub max_score: f64,
     /// A score outside this range is the problem's fault.
     pub score_range: (f64, f64),
+    /// This gives its verdict and its score, in place of `verdict_rule` and `aggregation`.
+    pub grader: Option<CustomGrader>,
+}
+
+/// A program of the author's that reads the results of a group's members, and prints the group's.
+#[derive(Debug, Clone)]
+pub struct CustomGrader {
+    pub program: AuthorProgram,
+    pub args: Vec<String>,
 }
 
 /// How a group's verdict follows from those of its members.
@@ -156,6 +166,11 @@ impl GroupTree {
     /// A group and those around it, innermost first.
     pub fn ancestors(&self, group: GroupId) -> impl Iterator<Item = GroupId> {
         std::iter::successors(Some(group), |&inner| self[inner].parent)
+    }
+
+    /// The program that grades some of the groups, if any does.
+    pub fn grader(&self) -> Option<&AuthorProgram> {
+        self.groups.iter().find_map(|group| Some(&group.grader.as_ref()?.program))
     }
 
     pub fn points(&self) -> f64 {

@@ -16,7 +16,7 @@ mod solution;
 mod unit;
 
 pub use assignment::{Assignment, AssignmentFiles, DateOrder, LatePolicy, Rate, Schedule};
-pub use author_program::{AuthorProgram, Constants};
+pub use author_program::{AuthorProgram, Constants, ExitCodes};
 pub use build::{BuildCommand, is_build_tool, is_program_name, programs_in};
 pub use case::{
     Case, Check, Checker, Expectations, Invocation, Listing, MemoryChecker, Product, ScoreRule,
@@ -24,7 +24,9 @@ pub use case::{
 };
 pub use case_file::{CaseFile, FileScan};
 pub use expectation::{CallResult, ExitRule, Place, Search};
-pub use group::{Aggregation, Group, GroupId, GroupTree, Payout, ROUNDING, VerdictRule};
+pub use group::{
+    Aggregation, CustomGrader, Group, GroupId, GroupTree, Payout, ROUNDING, VerdictRule,
+};
 pub use limits::{ProblemLimits, TimeRule};
 pub use needs::{Installer, Needs};
 pub use problem::{Format, Include, Problem};

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{
-    Aggregation, AuthorProgram, BuildCommand, Case, CaseFile, Check, Constants, GroupTree, Needs,
-    ProblemLimits, Role, Solution, Start, Test, TestListing, TimeRule, UnitTests,
+    Aggregation, AuthorProgram, BuildCommand, Case, CaseFile, Check, Checker, Constants, GroupTree,
+    Needs, ProblemLimits, Role, Solution, Start, Test, TestListing, TimeRule, UnitTests,
 };
 use crate::error::{Error, Result};
 use crate::language::{Language, Languages};
-use crate::submission::{Pattern, Program, ProgramKind, SourceFile, Wanted, list_given};
+use crate::submission::{Pattern, Program, ProgramKind, Question, SourceFile, Wanted, list_given};
 use crate::text;
 use crate::units::{MIB, Points};
 use crate::verdict::Verdict;
@@ -47,6 +47,8 @@ pub struct Problem {
     pub known_languages: Languages,
     /// The files that students hand in. Without any, the program is found by its name.
     pub submit: Vec<Pattern>,
+    /// The cases whose outputs may be handed in as files, in place of a program.
+    pub questions: Vec<Question>,
     /// The names that a student's code must not have.
     pub forbid: Vec<String>,
     /// This builds and starts every program, in place of its language's commands.
@@ -122,11 +124,27 @@ impl Problem {
         self.check().interactor().is_some()
     }
 
+    /// Whether it is interactive or multi-pass, so that a case's answer is no output of a program.
+    pub fn is_steered(&self) -> bool {
+        self.check().checker().is_some_and(Checker::steers)
+    }
+
     pub fn allows(&self, language: &str) -> bool {
         self.languages.as_ref().is_none_or(|ids| ids.iter().any(|id| id == language))
     }
 
-    /// The languages that students can answer in: those that are allowed, and that `submit` takes.
+    /// Whether `language` is allowed, and if it is optional, whether the problem asks for it.
+    pub fn offers(&self, language: &Language) -> bool {
+        let id = &language.id;
+        let is_its = |name: PathBuf| self.known_languages.of(&name).is_some_and(|it| it.id == *id);
+        self.allows(id)
+            && (!language.optional
+                || self.languages.is_some()
+                || self.includes.contains_key(id)
+                || self.submit.iter().filter_map(Pattern::ending).any(is_its))
+    }
+
+    /// The languages that students can answer in: those that are offered, and that `submit` takes.
     pub fn expected_languages(&self) -> impl Iterator<Item = &Language> {
         let is_taken = |language: &Language| {
             let mut endings = self.submit.iter().map(Pattern::ending);
@@ -134,7 +152,7 @@ impl Problem {
                 name.is_none_or(|it| language.is_source(&it) || language.is_header(&it))
             })
         };
-        let allowed = self.known_languages.iter().filter(|it| self.allows(&it.id));
+        let allowed = self.known_languages.iter().filter(|it| self.offers(it));
         let any_is_taken = allowed.clone().any(is_taken);
         let is_tested = |it: &Language| {
             let (tested, own) = (self.tested_language()?, it.extensions.first()?);
@@ -147,6 +165,9 @@ impl Problem {
 
     /// What `submit` names, or else the main file of each form that a submission may have.
     pub fn to_hand_in(&self) -> String {
+        if let Some(question) = self.questions.iter().min_by_key(|it| it.is_optional) {
+            return format!("a file for each case, such as {}", question.file_name().display());
+        }
         let forms = self.tests.iter().flat_map(|tests| &tests.forms);
         match Vec::from_iter(forms.filter_map(|form| Some(form.first()?.to_string()))) {
             mains if mains.is_empty() => {
@@ -183,7 +204,7 @@ impl Problem {
 
     /// What it wants of a submission, if it says so.
     pub fn wanted(&self) -> Option<Wanted> {
-        if self.submit.is_empty() && self.build.is_none() {
+        if self.submit.is_empty() && self.build.is_none() && self.questions.is_empty() {
             return None;
         }
         let given =
@@ -194,6 +215,7 @@ impl Problem {
         Some(Wanted {
             problem: self.id.clone(),
             patterns: self.submit.clone(),
+            questions: self.questions.clone(),
             forms: self.tests.iter().flat_map(|tests| tests.forms.clone()).collect(),
             has_build: self.build.is_some(),
             languages: self.known_languages.clone(),
@@ -337,6 +359,8 @@ impl Problem {
                 }
                 _ => 0.0,
             };
+            // A grader may count on having all the members.
+            group.grader.take_if(|_| before[index] != after[index]);
             self.unassessed += group.points - kept;
             group.points = kept;
         }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::Deref;
 use std::path::{Component, Path};
 
+use super::verification::{FindingKind, Verification};
 use super::{CaseResult, CaseTexts, FurtherDetails, ProgramResult, Report, alike};
 use crate::verdict::Verdict;
 
@@ -14,6 +15,8 @@ const UNCLEAR: &str = "It is not clear which program to judge. Hand in just one 
 const UNTRIED: &str = "Hand in the source files themselves, under their usual endings and not \
     inside an archive.";
 const FAULT_ON_CASE: &str = "the judge could not decide this case";
+const WITHHELD: &str =
+    "it may quote a hidden case; `judge verify` prints it, and --reveal adds it here";
 
 /// What a student may see. It can be made only here, so a writer that takes one cannot be handed
 /// a secret.
@@ -155,6 +158,26 @@ impl Report {
         self.failing_alike = self.failing_alike.map(|_| alike::groups(&self.results));
         // These files travel, and a suspicion must not.
         self.similar = None;
+        Redacted(self)
+    }
+}
+
+impl Verification {
+    /// A finding's cause is what some program said, perhaps of a hidden case, so it goes unless the
+    /// user asked to `reveal` those. A message stays where it only names cases and programs.
+    pub fn redact(mut self, reveal: bool) -> Redacted<Self> {
+        use FindingKind::*;
+        for finding in self.findings.iter_mut().filter(|_| !reveal) {
+            finding.cause = None;
+            match finding.kind {
+                Skipped | InvalidInput | DuplicateCase | Validator | Generator => {}
+                ExpectedRejected | Checker | Solution | VaryingOutput | TimeLimit => {}
+                Spec | IntegerAmongDecimals | Tests | WeakTest => {
+                    (finding.message, finding.hint) = (WITHHELD.into(), None);
+                }
+            }
+        }
+        self.solutions.iter_mut().for_each(|it| it.result = it.result.clone().redact(reveal).0);
         Redacted(self)
     }
 }

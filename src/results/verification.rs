@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 
-use super::ProgramResult;
+use super::{ProgramResult, Report};
 use crate::error::Error;
 use crate::units::{milliseconds, show_time};
 
@@ -12,6 +12,22 @@ use crate::units::{milliseconds, show_time};
 pub const ACCEPTED_MARGIN: f64 = 2.0;
 /// A solution that is meant to be too slow should need this multiple of the limit.
 pub const TOO_SLOW_MARGIN: f64 = 1.5;
+
+/// The JSON document of `verify`.
+#[derive(Serialize)]
+pub struct Verified<'a> {
+    #[serde(flatten)]
+    report: &'a Report,
+    verified: Vec<&'a Verification>,
+    findings: Vec<&'a Finding>,
+}
+
+impl<'a> Verified<'a> {
+    pub fn new(report: &'a Report, all: impl IntoIterator<Item = &'a Verification>) -> Self {
+        let verified = Vec::from_iter(all);
+        Self { report, findings: verified.iter().flat_map(|it| &it.findings).collect(), verified }
+    }
+}
 
 /// The checks of one problem.
 #[derive(Debug, Clone, Default, Serialize)]

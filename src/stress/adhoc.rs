@@ -32,9 +32,18 @@ impl<'a> AdHoc<'a> {
     /// Builds the program and the reference. The inner error says why there is no program to run.
     pub fn new(engine: &'a Engine, entry: &'a Entry<'a>) -> Result<Result<Self, Conclusion>> {
         let (problem, builder) = (entry.problem, &engine.builder);
-        if problem.is_interactive() && problem.cases.iter().any(|it| it.answer_path().is_some()) {
+        let has_answers = problem.cases.iter().any(|it| it.answer_path().is_some());
+        let refusal = match () {
+            _ if !problem.questions.is_empty() => Some("it takes the answers to its own cases"),
+            _ if !(problem.is_steered() && has_answers) => None,
+            _ if problem.is_interactive() => {
+                Some("it is interactive, and its interactor takes an answer file with each input")
+            }
+            _ => Some("it is multi-pass, and its checker takes an answer file with each input"),
+        };
+        if let Some(cause) = refusal {
             return Err(Error::new(format!("`{}` cannot be tried on new inputs", problem.id))
-                .cause("it is interactive, and its interactor takes an answer file with each input")
+                .cause(cause)
                 .hint("`judge run` judges it on its own cases"));
         }
         let recipe = match &entry.program {
@@ -42,7 +51,7 @@ impl<'a> AdHoc<'a> {
             Match::Missing => return Ok(Err(Conclusion::Missing)),
             Match::Review(reason) => return Err(Error::new(reason)),
         };
-        let reference = problem.reference().filter(|_| !problem.is_interactive());
+        let reference = problem.reference().filter(|_| !problem.is_steered());
         let (build, reference) = std::thread::scope(|scope| {
             let reference = scope.spawn(|| reference.map(|it| builder.oracle(it, problem)));
             (builder.build(&recipe), reference.join())
@@ -57,7 +66,7 @@ impl<'a> AdHoc<'a> {
 
     /// Whether a wrong answer to a new input would be noticed.
     pub fn can_check(&self) -> bool {
-        self.reference.is_some() || self.problem.is_interactive()
+        self.reference.is_some() || self.problem.is_steered()
     }
 
     /// Runs the program on a student's own input. `notes` gets what the student should know of it.
@@ -85,13 +94,13 @@ impl<'a> AdHoc<'a> {
         }
         // The reference's output means nothing for an input that the statement does not allow.
         let why = match rejection {
-            Some(message) if problem.is_interactive() => {
+            Some(message) if problem.is_steered() => {
                 return Err(Error::new("the problem's validator rejects this input").cause(message));
             }
             Some(message) => format!("the problem's validator rejects this input: {message}"),
             None if !self.can_check() => "there is no reference solution here".to_owned(),
             None => match self.against_reference(test.clone())? {
-                Err(fault) if !problem.is_interactive() => fault.to_string(),
+                Err(fault) if !problem.is_steered() => fault.to_string(),
                 trial => return trial,
             },
         };
@@ -107,7 +116,7 @@ impl<'a> AdHoc<'a> {
                 Ok(answer) => test.expect.answer = Some(CaseFile::Bytes(answer)),
                 Err(fault) => return Ok(Err(fault)),
             },
-            None if self.problem.is_interactive() => {}
+            None if self.problem.is_steered() => {}
             None => return self.unchecked(test),
         }
         self.attempt(test)

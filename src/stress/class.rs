@@ -88,7 +88,7 @@ impl<'a> Shrinking<'a> {
             return Err(Error::new("its cases are not just an input and an expected output"));
         }
         let mut key = Key::new("shrunk").value(reveal);
-        if !problem.is_interactive() {
+        if !problem.is_steered() {
             key = key.value(&engine.builder.oracle(problem.require_reference()?, problem)?.key);
         }
         for tool in problem.validators.iter().chain(&problem.generator) {

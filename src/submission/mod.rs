@@ -3,6 +3,7 @@
 //! Names give a first choice, and everything else is listed as an alternative. Nothing is decided
 //! here for good: `grading` tries the alternatives where the first choice loses points.
 
+mod answers;
 mod candidate;
 mod cargo;
 mod document;
@@ -30,6 +31,7 @@ mod unbuildable;
 mod wanted;
 mod web_page;
 
+pub use answers::{Question, answers_among};
 pub use candidate::{CMAKE_LISTS, Candidate, Reading, Way};
 pub use document::{has_other_code, is_plain_data, reads_as_source};
 pub use file_type::{

@@ -190,7 +190,7 @@ fn usual_project<'a>(main: &'a Path, language: &Language) -> Option<&'a Path> {
 
 /// A hint at the extensions that sources may have.
 fn extensions(languages: &Languages) -> String {
-    let first = languages.iter().filter_map(|language| language.extensions.first());
+    let first = languages.guessable().filter_map(|language| language.extensions.first());
     let known = text::list(first.map(|extension| format!(".{extension}")));
     format!("sources end in {known}; judge.toml can add a language")
 }

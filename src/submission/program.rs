@@ -51,6 +51,10 @@ pub enum ProgramKind {
     },
     /// A folder that says how it is built and run, by scripts named `build` and `run`.
     Scripts { files: Vec<SourceFile> },
+    /// A file that this installed command is given to run.
+    Interpreted { interpreter: String, path: PathBuf },
+    /// No program, but the outputs themselves, each named after its case.
+    Answers { files: Vec<SourceFile> },
     /// Machine code, or a script with a `#!` line. It need not have its run bit.
     Executable(PathBuf),
     /// A command line, which is run as it is.
@@ -121,13 +125,18 @@ impl Program {
         }
     }
 
+    pub fn is_answers(&self) -> bool {
+        matches!(self.kind, ProgramKind::Answers { .. })
+    }
+
     pub fn files(&self) -> Cow<'_, [SourceFile]> {
         match &self.kind {
             ProgramKind::Sources { files, .. }
             | ProgramKind::Cargo { files, .. }
             | ProgramKind::Make { files, .. }
+            | ProgramKind::Answers { files }
             | ProgramKind::Scripts { files } => files.into(),
-            ProgramKind::Executable(path) => {
+            ProgramKind::Executable(path) | ProgramKind::Interpreted { path, .. } => {
                 let name = path.file_name().unwrap_or_default().into();
                 vec![SourceFile { name, path: path.clone() }].into()
             }
@@ -135,7 +144,7 @@ impl Program {
         }
     }
 
-    /// The program in the dialect that its files ask for: C++ by `.C`, or Python 2 by a `#!` line.
+    /// The program in the dialect that its files ask for: C++ by `.C`, or Python 2 or PyPy by a `#!` line.
     pub fn in_dialect(&self) -> Cow<'_, Self> {
         let ProgramKind::Sources { language, main, files } = &self.kind else {
             return Cow::Borrowed(self);

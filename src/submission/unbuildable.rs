@@ -171,7 +171,7 @@ impl<'a> Search<'a> {
                 (may_be_script && language.is_script())
                     || language.has_entry(&self.tree.text(&file.name))
             };
-            let languages = self.tree.languages.iter().filter(fits);
+            let languages = self.tree.languages.guessable().filter(fits);
             languages.filter_map(move |it| Candidate::misnamed(self.tree, &file.name, it))
         };
         texts.filter(|file| self.is_text(file)).take(MAX_MISNAMED).flat_map(as_sources).collect()

@@ -6,6 +6,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
+use super::answers::{self, Question};
 use super::candidate::{Candidate, MAKEFILES, Reading, Way};
 use super::file_type::is_makefile;
 use super::flattened::with_crate_folders;
@@ -34,6 +35,8 @@ pub struct Wanted {
     pub problem: String,
     /// Without any, a problem that has a build takes the whole submission.
     pub patterns: Vec<Pattern>,
+    /// Where there are any, it wants a file with the output for each, or else any program.
+    pub questions: Vec<Question>,
     /// Where the spec names no files, each of these will do for `patterns`, with all that it imports.
     pub forms: Vec<Vec<Pattern>>,
     /// Whether the problem's own command builds the files.
@@ -52,7 +55,9 @@ impl Wanted {
     /// The program among `files`. `guessed` is what would be found if the problem said nothing, and
     /// `course` has the ids of all the problems.
     pub fn find(&self, files: &[SourceFile], course: &[&str], guessed: Found) -> Found {
-        if self.forms.len() < 2 {
+        if !self.questions.is_empty() {
+            return answers::find(files, &self.questions, (&self.problem, course), guessed);
+        } else if self.forms.len() < 2 {
             return self.find_in_form(files, course, guessed);
         }
         let files = &with_crate_folders(&forms::without_tests(files), false);
@@ -231,6 +236,12 @@ impl Wanted {
         let guess = || open_path(path, &self.problem, course, &self.languages, list);
         let (mut found, mut alternatives) = if path.is_dir() {
             self.find(&list(path)?, course, guess().unwrap_or((Match::Missing, Default::default())))
+        } else if !self.questions.is_empty() {
+            let file = SourceFile { name: path.into(), path: path.into() };
+            return guess().or_else(|error| {
+                let found = self.find(&[file], &[], (Match::Missing, Default::default()));
+                if found.0 == Match::Missing { Err(error) } else { Ok(found) }
+            });
         } else if let Some(found) = self.open_file(path, course, list)? {
             found
         } else {

@@ -97,3 +97,35 @@ fn show_prefers_english_and_the_files_that_are_meant_for_a_statement() {
     add(&course, "data/sample/1.interaction", ">50\n<lower\n");
     show().says("<lower").never_says("given");
 }
+
+#[test]
+fn a_case_that_is_linked_into_several_groups_runs_once() {
+    let course = package("", &[("secret/a/1", "1\n", "1\n")]);
+    for (group, extension) in [("b", "in"), ("b", "ans"), ("c", "in"), ("c", "ans")] {
+        add(&course, &format!("data/secret/{group}/testdata.yaml"), "");
+        let link = course.path(format!("problems/p/data/secret/{group}/1.{extension}"));
+        std::os::unix::fs::symlink(format!("../a/1.{extension}"), link).unwrap();
+    }
+    add(&course, "data/testdata.yaml", "on_reject: continue");
+    course.write("p.py", "import os\nprint(os.urandom(8).hex())");
+    let args = ["run", "p", "p.py", "--format=json", "--no-cache", "--reveal", "-j3"];
+    let result = course.judge(&args).result();
+    let summaries = Vec::from_iter((0..3).map(|case| &result["cases"][case]["summary"]));
+    assert!(summaries.iter().all(|it| it.is_string() && *it == summaries[0]), "{summaries:?}");
+}
+
+#[test]
+fn piped_verify_reports_a_problem_before_the_next_has_ended() {
+    use std::io::BufRead;
+    let course = package("", &[("secret/1", "1\n", "1\n")]);
+    add(&course, "submissions/accepted/echo.py", ECHO);
+    course.write("problems/q/problem.toml", "[limits]\ntime = 30").case("q", "1", "", "");
+    course.write("problems/q/solutions/reference.py", "import time\ntime.sleep(20)");
+    let mut judge = course.command();
+    let mut judge = judge.arg("verify").stdout(std::process::Stdio::piped()).spawn().unwrap();
+    let mut lines = std::io::BufReader::new(judge.stdout.take().unwrap()).lines();
+    let is_reported = lines.any(|line| line.unwrap().contains("✓ accepted/echo.py"));
+    judge.kill().unwrap();
+    assert!(is_reported && judge.wait().unwrap().code().is_none());
+    assert!(lines.all(|line| !line.unwrap().contains("reference.py")));
+}

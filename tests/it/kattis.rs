@@ -289,14 +289,13 @@ fn a_capital_c_is_cpp_and_a_shebang_can_ask_for_python_2() {
 
 #[test]
 fn what_cannot_be_judged_is_named_and_skipped() {
-    for (file, content, words) in [
-        ("problem.yaml", "validation: custom multi-pass", "multi-pass"),
-        ("problem.yaml", "problem_format_version: 2025-09\ntype: [submit-answer]", "submit-answer"),
-        ("data/testdata.yaml", "grading: custom\ngrader_flags: own", "custom grader"),
-        ("static_validator/check.py", "", "static validator"),
+    for (yaml, file, words) in [
+        ("validation: custom multi-pass", "output_validators/a.py", "multi-pass, and has several"),
+        ("validation: custom", "static_validator/check.py", "static validator"),
     ] {
-        let course = sum("");
-        add(&course, file, content);
+        let course = sum(yaml);
+        add(&course, "output_validators/b.py", "");
+        add(&course, file, "");
         course.judge(&["run", "p", "sum.c"]).exits(2).says(words);
         course.judge(&["verify"]).says(words).never_says("1 problem verified");
 
@@ -312,13 +311,13 @@ fn what_cannot_be_judged_is_named_and_skipped() {
 fn input_validators_get_their_arguments_and_must_exit_with_42() {
     let course = sum(CURRENT);
     add(&course, "submissions/accepted/sum.c", SUM_C);
-    add(&course, "input_validators/grammar.ctd", "EOF");
+    add(&course, "input_validators/grammar.viva", "EOF");
     let validator =
         "import sys\nsys.exit(42 if int(input().split()[0]) <= int(sys.argv[1]) else 0)";
     add(&course, "input_validators/small.py", validator);
     add(&course, "data/sample/test_group.yaml", "input_validator_args: [1]");
     add(&course, "data/secret/test_group.yaml", "input_validator_args: {small: [5], other: [0]}");
-    course.judge(&["verify"]).exits(0).says("grammar.ctd is skipped");
+    course.judge(&["verify"]).exits(0).says("grammar.viva is skipped");
     add(&course, "data/secret/1.yaml", "input_validator_args: [4]");
     course.judge(&["verify"]).exits(1).says("small.py rejects problems/p/data/secret/1.in");
 }

@@ -8,11 +8,16 @@ use crate::support::{Course, Output, SUM_C, assert_verdict, have};
 
 /// Each program in tests/data/languages/ does what its input says, and then prints `好`.
 fn behaves(tool: &str, file: &str, source: &str, acts: &[(&str, &str)]) {
+    behaves_under("", tool, file, source, acts);
+}
+
+fn behaves_under(settings: &str, tool: &str, file: &str, source: &str, acts: &[(&str, &str)]) {
     if !have(tool) {
         return;
     }
     let course = Course::empty();
     course.write("problems/p/problem.toml", "[limits]\ntime = 20\noutput = 1").write(file, source);
+    course.write("judge.toml", settings);
     for (act, _) in acts {
         course.case("p", act, format!("{act}\n"), "好\n");
     }
@@ -61,6 +66,78 @@ fn python() {
 fn java_in_a_package_and_renamed_by_canvas() {
     let acts = [&USUAL[..], &[("garbage", "AC"), ("array", "AC")]].concat();
     behaves("javac", "Actor-1.java", include_str!("../data/languages/Actor.java"), &acts);
+}
+
+#[test]
+fn csharp() {
+    let acts = [&USUAL[..], &[("garbage", "AC")]].concat();
+    behaves("mcs", "my actor.cs", include_str!("../data/languages/actor.cs"), &acts);
+}
+
+#[test]
+fn kotlin() {
+    behaves("kotlinc", "my actor.kt", include_str!("../data/languages/actor.kt"), &USUAL);
+}
+
+#[test]
+fn pypy() {
+    let (settings, source) =
+        ("language.pypy.extensions = ['py']", include_str!("../data/languages/actor.py"));
+    let acts = [("plain", "AC"), ("endless", "RE"), ("hog", "MLE"), ("refused", "MLE")];
+    behaves_under(settings, "pypy3", "actor.py", source, &acts);
+}
+
+#[test]
+fn a_python_program_runs_under_pypy_only_where_that_is_asked_for() {
+    if !have("pypy3") {
+        return;
+    }
+    let (plain, marked) = ("import sys\nprint(sys.implementation.name)", "#!/usr/bin/env pypy3\n");
+    let marked = format!("{marked}{plain}");
+    let runs_as = |course: &Course, source: &str| {
+        let result = course.result("p", "p.py", source);
+        format!("{} {}", result["language"], result["verdict"]).replace('"', "")
+    };
+    let course = Course::single("", "", "pypy\n");
+    assert_eq!(runs_as(&course, &marked), "python WA");
+    course.judge(&["show", "p"]).never_says("PyPy").never_says("Kotlin");
+    course.write("judge.toml", "language.pypy.extensions = ['py']");
+    assert_eq!(runs_as(&course, plain), "pypy AC");
+    assert_eq!(
+        runs_as(&Course::single("languages = ['c', 'pypy']", "", "pypy\n"), plain),
+        "pypy AC"
+    );
+    let package = crate::kattis::package("", &[("secret/1", "", "pypy\n")]);
+    assert_eq!([runs_as(&package, plain), runs_as(&package, &marked)], ["python WA", "pypy AC"]);
+}
+
+#[test]
+fn a_courses_own_language_takes_the_place_of_an_optional_one() {
+    let course = Course::single("", "", "7\n");
+    course.write("judge.toml", "[language.kotlin]\nextensions = ['kt']\nrun = ['cat', '{main}']");
+    assert_verdict(&course.result("p", "p.kt", "7"), "AC");
+}
+
+#[test]
+fn an_optional_language_that_is_not_installed_is_never_a_zero() {
+    let course = Course::single("", "", "7\n");
+    course.write("submissions/ada/p.cs", "class A { static void Main() {} }");
+    course.write("submissions/bo/Main.kt", "fun main() {}");
+    let mut judge = course.command();
+    judge.env("PATH", course.root()).args(["grade", "--format=json"]);
+    let report = Output::of(judge.args(crate::support::sandbox_flags())).json();
+    assert_fails(&report["results"][0], "JE", "C# needs `mcs`");
+    assert_fails(&report["results"][1], "JE", "Kotlin needs `");
+}
+
+#[test]
+fn csharp_that_mono_is_too_old_for_is_reviewed() {
+    if have("mcs") {
+        let course = Course::single("", "", "7\n");
+        assert_fails(&course.result("p", "p.cs", "Console.WriteLine(7);"), "JE", "may need C# 9");
+        let wrong = "class A { static void Main() { x = 1; } }";
+        assert_fails(&course.result("p", "p.cs", wrong), "CE", "p.cs(1,32): error");
+    }
 }
 
 #[track_caller]

@@ -7,6 +7,7 @@ mod builds;
 mod cache;
 mod check_modes;
 mod compare;
+mod contest_kinds;
 mod contests;
 mod control;
 mod crashes;

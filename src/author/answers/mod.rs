@@ -57,7 +57,7 @@ enum NewContent {
 /// Writes the expected outputs that are missing and, with `overwrite`, those that differ.
 pub fn write_answers(engine: &Engine, problem: &Problem, overwrite: bool) -> Result<Tally> {
     let mut tally = Tally { problem: problem.id.clone(), ..Tally::default() };
-    if problem.is_interactive() {
+    if problem.is_steered() {
         return Ok(tally);
     }
     let program = engine.builder.oracle(problem.require_reference()?, problem)?;

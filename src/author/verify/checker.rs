@@ -32,9 +32,9 @@ impl Probe {
         let (expected, size) = test.answer().prefix(MIB).ok()?;
         let is_blank = expected.trim_ascii().is_empty();
         match self {
-            Self::Empty => (checker.interactive || !is_blank).then(Vec::new),
+            Self::Empty => (checker.steers() || !is_blank).then(Vec::new),
             Self::Garbage(bytes) => Some(bytes.to_vec()),
-            Self::Trailing => (!checker.interactive && !is_blank && size <= MIB)
+            Self::Trailing => (!checker.steers() && !is_blank && size <= MIB)
                 .then(|| [&expected, &b"\n"[..], GARBAGE].concat()),
         }
     }
@@ -42,14 +42,16 @@ impl Probe {
 
 /// Returns whether outputs can be judged at all.
 pub fn check(verifier: &mut Verifier<'_>) -> bool {
-    let Some(checker) = verifier.problem.check().checker() else { return true };
-    for program in checker.programs() {
+    let problem = verifier.problem;
+    let checkers = problem.check().checker().into_iter().flat_map(Checker::programs);
+    for program in checkers.chain(problem.groups.grader()) {
         if let Err(error) = verifier.engine.builder.tool(program) {
             verifier.found.add(Severity::Fault, KIND, &error);
             return false;
         }
     }
-    if !checker.interactive {
+    let Some(checker) = problem.check().checker() else { return true };
+    if !checker.steers() {
         check_expected(verifier, checker);
     }
     let mut rejects = |probe, sort| rejects(verifier, checker, probe, sort);
@@ -96,7 +98,7 @@ fn rejects(verifier: &mut Verifier<'_>, checker: &Checker, probe: Probe, sort: &
     let (mut accepted, mut broken) = (Vec::new(), None);
     for ((case, _), ruling) in cases.into_iter().zip(rulings) {
         match ruling {
-            Some(Ok(reply)) if reply.accepted => accepted.push(&case.name),
+            Some(Ok(reply)) if reply.accepted && !reply.wants_pass => accepted.push(&case.name),
             Some(Err(cause)) if broken.is_none() => broken = Some((&case.name, cause)),
             _ => {}
         }
@@ -122,7 +124,8 @@ fn rejects(verifier: &mut Verifier<'_>, checker: &Checker, probe: Probe, sort: &
 type Ruling = Result<CheckerReply, String>;
 
 fn ask(engine: &Engine, checker: &Checker, test: &Test, output: Stdin<'_>) -> Ruling {
-    let reply = CheckerCall { engine, checker, test }.check(output).map_err(|it| it.to_string())?;
+    let reply =
+        CheckerCall::new(engine, checker, test).check(output).map_err(|it| it.to_string())?;
     reply.map_err(|fault| match last_lines(&fault.stderr) {
         Some(lines) => format!("{}\n{lines}", fault.cause),
         None => fault.cause,

@@ -1,6 +1,6 @@
 //! Holds a solution's result to what its author requires of it.
 
-use crate::engine::{GroupOutcome, group_outcomes};
+use crate::engine::{Engine, GroupOutcome, group_outcomes};
 use crate::error::Error;
 use crate::model::{CaseRequirement, GroupId, Problem, Requirement, Solution};
 use crate::results::{CaseResult, ProgramResult};
@@ -9,12 +9,13 @@ use crate::verdict::Verdict;
 
 /// The first requirement that the solution called `name` does not meet, if there is one.
 pub fn first_breach(
+    engine: &Engine,
     problem: &Problem,
     solution: &Solution,
     name: &str,
     result: &ProgramResult,
 ) -> Option<Error> {
-    let run = Run { problem, result, groups: group_outcomes(problem, &result.cases) };
+    let run = Run { problem, result, groups: group_outcomes(engine, problem, &result.cases) };
     solution.requirements.iter().find_map(|requirement| {
         let breach = match requirement {
             Requirement::Verdict(verdict) => return run.wrong_verdict(*verdict, solution, name),

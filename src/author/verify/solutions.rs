@@ -75,7 +75,7 @@ fn hold_to_requirements(
         verifier.warn(kind, (problem.format.undeclared_solution)(name, result.verdict));
         return None;
     }
-    if let Some(breach) = first_breach(problem, solution, name, result) {
+    if let Some(breach) = first_breach(verifier.engine, problem, solution, name, result) {
         verifier.fail(kind, breach);
         if solution.role == Some(Role::Accepted) {
             name_failed_tests(verifier, name, result);
@@ -109,11 +109,11 @@ fn name_failed_tests(verifier: &mut Verifier<'_>, name: &str, result: &ProgramRe
 fn check_drivers(verifier: &mut Verifier<'_>, bounds: &[Bound]) {
     let problem = verifier.problem;
     let is_untried = |id: &&str| {
-        problem.allows(id)
-            && problem.include(Some(id)).is_some()
+        problem.include(Some(id)).is_some()
             && !bounds.iter().any(|it| it.accepted && it.program.language_id() == Some(id))
     };
-    let ids = verifier.engine.host.languages.iter().map(|language| language.id.as_str());
+    let offered = verifier.engine.host.languages.iter().filter(|it| problem.offers(it));
+    let ids = offered.map(|language| language.id.as_str());
     let untried = text::list(ids.filter(is_untried));
     if !untried.is_empty() && problem.format.drivers_need_solutions {
         let error = Error::new(format!("no accepted solution tries include/ for {untried}"));
@@ -137,7 +137,7 @@ fn built(verifier: &Verifier<'_>, program: &Program) -> Option<Arc<Runnable>> {
 pub fn reference_outputs(verifier: &Verifier<'_>) -> Option<Outputs> {
     let Verifier { engine, problem, .. } = verifier;
     let reference =
-        problem.reference().filter(|_| !problem.is_interactive() && !verifier.cases.is_empty())?;
+        problem.reference().filter(|_| !problem.is_steered() && !verifier.cases.is_empty())?;
     let program = built(verifier, &engine.builder.open_installed(reference, problem).ok()?)?;
     let runner = Runner { engine, problem, program: &program.with_unfixed_seeds() };
     let cases = spread(&verifier.cases, REPEATED_CASES);

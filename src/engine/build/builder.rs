@@ -153,7 +153,8 @@ impl Builder {
             _ => recipe.language.clone(),
         };
         let for_recipe = |shared: Arc<Runnable>| {
-            let built = Runnable { language, ..Runnable::clone(&shared) };
+            let built =
+                Runnable { language, is_answers: recipe.is_answers, ..Runnable::clone(&shared) };
             Arc::new(match recipe.workdir.clone() {
                 Some(own) => recipe.started_among(own, built),
                 None => built,
@@ -226,7 +227,8 @@ impl Builder {
         let workdir = program.workdir.as_ref().filter(|_| !matches!(recipe.steps, Steps::Shell(_)));
         let language = program.language().and_then(|id| self.languages(purpose).require(id).ok());
         let (workdir, handed_in) = (workdir.map(own_files), program.files().into());
-        Ok(Recipe { workdir, language: language.map(Arc::new), handed_in, ..recipe })
+        let (language, is_answers) = (language.map(Arc::new), program.is_answers());
+        Ok(Recipe { workdir, language, handed_in, is_answers, ..recipe })
     }
 
     /// `recipe`, with what its problem needs within the reach of its build and its runs.
@@ -315,6 +317,10 @@ impl Builder {
                 make::recipe(&self.host, &language, main, files, makefile, targets)
             }
             ProgramKind::Scripts { files } => scripts::folder(&self.host, files, constants),
+            ProgramKind::Interpreted { interpreter, path } => {
+                scripts::interpreted(interpreter, path, constants)
+            }
+            ProgramKind::Answers { files } => scripts::answers(files),
             ProgramKind::Executable(path) => scripts::executable(path, &program.label),
             ProgramKind::Command(argv) => scripts::command(argv, &self.host.secrets),
         }

@@ -10,7 +10,7 @@ use crate::units::show_size;
 /// Why `problem` refuses `program`, if it does not allow its language.
 pub fn forbidden_language(problem: &Problem, program: &Program) -> Option<String> {
     let (allowed, known) = (problem.languages.as_ref()?, &problem.known_languages);
-    if program.language().is_some_and(|id| problem.allows(id)) {
+    if program.is_answers() || program.language().is_some_and(|id| problem.allows(id)) {
         return None;
     }
     let name = |id: &str| known.get(id).map_or(id.to_owned(), |language| language.name.clone());

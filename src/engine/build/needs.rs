@@ -1,6 +1,5 @@
 //! Finds what a problem needs on this machine, and puts it within a job's reach.
 
-use std::env;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -118,17 +117,8 @@ impl Builder {
 
     /// Python, with the libraries that pip has installed in the user's home.
     fn python(&self, languages: &Languages) -> Result<Toolchain> {
-        let mut python =
-            Toolchain::clone(&*self.toolchain(&languages.require(Languages::PYTHON)?)?);
-        let base = env::var_os("PYTHONUSERBASE").map(PathBuf::from);
-        let base = base.or_else(|| Some(env::home_dir()?.join(".local"))).unwrap_or_default();
-        let versions = disk::list(&base.join("lib")).unwrap_or_default().into_iter();
-        let sites = versions.map(|it| it.join("site-packages")).filter(|it| it.is_dir());
-        python.extras.trees.extend(sites);
-        if !python.extras.trees.is_empty() {
-            python.extras.env.push(("PYTHONUSERBASE".into(), base.into()));
-        }
-        Ok(python)
+        let python = self.toolchain(&languages.require(Languages::PYTHON)?)?;
+        Ok(Toolchain::clone(&python).with_user_libraries())
     }
 
     /// Programs cannot see the course, so they get copies, whose paths change with their content.

@@ -25,6 +25,8 @@ pub struct Recipe {
     /// Which of the program's fallbacks this builds, if it builds one.
     pub fallback: Option<usize>,
     pub workdir: Option<Arc<OwnFiles>>,
+    /// Whether it is no program, but the outputs themselves.
+    pub is_answers: bool,
     /// Its code as the problem's unit tests take it.
     pub tested: Option<Arc<Tested>>,
     /// The program's language, as its problem has it.
@@ -127,7 +129,19 @@ pub enum BuildDriver {
 impl Recipe {
     pub(super) fn uncached(steps: Steps) -> Self {
         let (key, fingerprint, fallback, workdir, language, handed_in, copy) = Default::default();
-        Self { key, fingerprint, fallback, workdir, language, handed_in, copy, tested: None, steps }
+        let (tested, is_answers) = Default::default();
+        Self {
+            key,
+            fingerprint,
+            fallback,
+            workdir,
+            language,
+            handed_in,
+            copy,
+            tested,
+            is_answers,
+            steps,
+        }
     }
 
     pub(super) fn new(key: String, fingerprint: Option<String>, steps: Steps) -> Self {

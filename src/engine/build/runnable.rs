@@ -31,6 +31,8 @@ pub struct Runnable {
     pub(super) language: Option<Arc<Language>>,
     /// Why there is no program to start, where only the code for the unit tests builds.
     pub compile_error: Option<String>,
+    /// Whether it only prints the file of its `folder` that its argument names.
+    pub is_answers: bool,
 }
 
 /// The files of its own of which a program finds a copy when it runs.
@@ -68,8 +70,18 @@ impl Runnable {
         toolchain: Arc<Toolchain>,
         start: Start,
     ) -> Self {
-        let (named_paths, workdir, language, compile_error) = Default::default();
-        Self { key, folder, toolchain, start, named_paths, workdir, language, compile_error }
+        let (named_paths, workdir, language, compile_error, is_answers) = Default::default();
+        Self {
+            key,
+            folder,
+            toolchain,
+            start,
+            named_paths,
+            workdir,
+            language,
+            compile_error,
+            is_answers,
+        }
     }
 
     /// The same program as it runs on anyone's machine, where a set has another order each time.

@@ -1,4 +1,4 @@
-//! Programs without a language: a folder with its own scripts, an executable, or a typed command.
+//! Programs without a language: a folder with its own scripts, an executable, answers, or a command.
 
 use std::ffi::OsString;
 use std::fs;
@@ -17,12 +17,19 @@ use crate::language::source_as_utf8;
 use crate::model::Constants;
 use crate::sandbox::{Content, Job};
 use crate::submission::{Executable, SourceFile};
+use crate::units::{MIB, show_size};
+use crate::{disk, text};
 
 /// A script may count on these, where they are installed.
 const TOOLS: [&str; 4] = ["sh", "python3", "cc", "c++"];
 
 /// Scripts look for their neighbours in the working folder as often as beside themselves.
 const START: &str = r#"ln -s "${0%/*}"/* . 2>/dev/null; exec "$0" "$@""#;
+
+/// This takes the folder of the answers, and the name of one.
+const PRINT_ANSWER: &str = r#"if [ -f "$0/$1" ]; then exec cat "$0/$1"; fi"#;
+/// One submission's answers are held in memory.
+const MAX_ANSWERS: u64 = 256 * MIB;
 
 /// The recipe of a folder that its `build` script builds and its `run` script starts.
 pub fn folder(host: &Host, files: &[SourceFile], constants: &Constants) -> Result<Recipe> {
@@ -51,6 +58,38 @@ pub fn executable(path: &Path, label: &str) -> Result<Recipe> {
     staged.files.insert(staged.main.clone(), content);
     let scripts = Scripts { staged, toolchain, launcher, has_build_script: false };
     Ok(recipe(Key::new("executable"), scripts, Some(fingerprint)))
+}
+
+/// The recipe of a file for an installed `interpreter`, which may itself be a script of Python's.
+pub fn interpreted(interpreter: &str, path: &Path, constants: &Constants) -> Result<Recipe> {
+    let mut staged = Staged { main: disk::name_of(path).into(), ..Staged::default() };
+    let content = source_as_utf8(fs::read(path).at("read", path)?);
+    staged.files.insert(staged.main.clone(), constants.fill(&content));
+    let toolchain = Toolchain::of_programs([interpreter]).with_user_libraries().into();
+    let launcher = vec![interpreter.to_owned()];
+    let scripts = Scripts { staged, toolchain, launcher, has_build_script: false };
+    Ok(recipe(Key::new("interpreted"), scripts, None))
+}
+
+/// Answers are run as a program that prints the one which it is asked for, so that limits, checks
+/// and the cache treat them like any output.
+pub fn answers(files: &[SourceFile]) -> Result<Recipe> {
+    let (mut staged, mut remaining) = (Staged::default(), MAX_ANSWERS);
+    for SourceFile { name, path } in files {
+        let content = disk::read_prefix(path, remaining + 1).at("read", path)?;
+        remaining = remaining.checked_sub(content.len() as u64).ok_or_else(|| {
+            Error::new(format!("the answers are larger than {}", show_size(MAX_ANSWERS)))
+                .hint("hand in a program that prints them")
+        })?;
+        // An editor or a shell may have saved it as UTF-16, or with a BOM or CRLF.
+        let is_text = str::from_utf8(&content).is_ok() || text::marked_encoding(&content).is_some();
+        staged.files.insert(name.clone(), if is_text { source_as_utf8(content) } else { content });
+    }
+    let fingerprint = staged.add_to(Key::new("program")).finish();
+    let launcher = ["sh", "-c", PRINT_ANSWER].map(String::from).into();
+    let toolchain = Toolchain::of_installed(&["sh"]).into();
+    let scripts = Scripts { staged, toolchain, launcher, has_build_script: false };
+    Ok(recipe(Key::new("answers"), scripts, Some(fingerprint)))
 }
 
 fn recipe(key: Key, scripts: Scripts, fingerprint: Option<String>) -> Recipe {

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::disk;
 use crate::engine::host::Host;
 use crate::engine::{Key, describe};
 use crate::error::{Error, Result};
@@ -87,6 +88,19 @@ impl Toolchain {
         extras.versions.extend(more.versions);
         extras.modules.extend(more.modules);
         both
+    }
+
+    /// This toolchain, with the libraries that pip has installed in the user's home.
+    pub fn with_user_libraries(mut self) -> Self {
+        let base = std::env::var_os("PYTHONUSERBASE").map(PathBuf::from);
+        let base = base.or_else(|| Some(std::env::home_dir()?.join(".local"))).unwrap_or_default();
+        let versions = disk::list(&base.join("lib")).unwrap_or_default().into_iter();
+        let sites = versions.map(|it| it.join("site-packages")).filter(|it| it.is_dir());
+        self.extras.trees.extend(sites);
+        if !self.extras.trees.is_empty() {
+            self.extras.env.push(("PYTHONUSERBASE".into(), base.into()));
+        }
+        self
     }
 
     /// Whether all its programs lie in one folder, as those of one JDK do.

@@ -11,7 +11,7 @@ use crate::engine::transient;
 use crate::error::Result;
 use crate::language::trace::Trace;
 use crate::language::{Language, LibrarySystem, missing};
-use crate::model::{CaseFile, Start, Test};
+use crate::model::{CaseFile, Checker, Start, Test};
 use crate::results::{CaseResult, Detail, Dialogue, Exhibit, Mismatch};
 use crate::sandbox::{Execution, Exit, Limits, Startup, Stop};
 use crate::text::Excerpt;
@@ -48,6 +48,10 @@ pub struct Attempt {
     pub notes: Vec<String>,
     /// Why a unit test did not pass, or a case could not be built.
     pub unit: Option<Failure>,
+    /// Whether code of the student's ran, so that the time and the memory mean anything.
+    pub(super) has_run: bool,
+    /// What the program read in a later pass, in place of the case's input.
+    pub(super) pass_input: Option<Exhibit>,
 }
 
 /// Whether `run` was forked, and a fresh interpreter might have ended on the other side of a limit.
@@ -79,7 +83,36 @@ impl Attempt {
             command,
             notes,
             unit,
+            has_run: true,
+            pass_input: None,
         }
+    }
+
+    pub(super) fn wants_pass(&self) -> bool {
+        self.verdict() == Verdict::Ac
+            && self.decision.reply.as_ref().is_some_and(|it| it.wants_pass)
+    }
+
+    /// This pass, with the greatest time and memory of it and the `earlier` one, as each has the
+    /// limits to itself. A run that was stopped keeps its own figures, which tell why.
+    pub(super) fn after(mut self, earlier: &Self) -> Self {
+        let (run, earlier) = (&mut self.execution, &earlier.execution);
+        if run.stopped.is_none() {
+            (run.cpu, run.wall) = (run.cpu.max(earlier.cpu), run.wall.max(earlier.wall));
+            run.memory = run.memory.max(earlier.memory);
+        }
+        self
+    }
+
+    /// Has a failure say that it came in the pass with this `number`, which ran `test`.
+    pub(super) fn in_pass(mut self, number: u32, test: &Test) -> Result<Self> {
+        self.decision.summary = self.summary().map(|summary| format!("pass {number}: {summary}"));
+        // What an interactor reads is its own secret.
+        if number > 1 && self.dialogue.is_none() && !self.decision.output_accepted {
+            let text = test.run.input.excerpt(SHOWN_LINES)?;
+            self.pass_input = Some(Exhibit { title: format!("The input of pass {number}"), text });
+        }
+        Ok(self)
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -151,9 +184,9 @@ impl Attempt {
         let difference = self.difference.as_ref().filter(|_| *verdict == Verdict::Wa);
         Ok(CaseResult {
             cached: Some(false),
-            cpu_ms: Some(milliseconds(self.execution.cpu)),
-            wall_ms: Some(milliseconds(self.execution.wall)),
-            memory_kib: Some(self.execution.memory.div_ceil(KIB)),
+            cpu_ms: self.has_run.then(|| milliseconds(self.execution.cpu)),
+            wall_ms: self.has_run.then(|| milliseconds(self.execution.wall)),
+            memory_kib: self.has_run.then(|| self.execution.memory.div_ceil(KIB)),
             first_difference: difference.map(|difference| difference.position),
             summary: summary.clone(),
             credit: self.credit(),
@@ -182,7 +215,7 @@ impl Attempt {
             args: test.run.args.clone(),
             command: self.command.clone(),
             call: if let Start::Call(call) = &test.run.start { Some(call.clone()) } else { None },
-            files: given_files(test)?,
+            files: given_files(test)?.into_iter().chain(self.pass_input.clone()).collect(),
             mismatches: self.mismatches.iter().cloned().chain(mismatch).collect(),
             diff: difference.map(|difference| difference.diff.clone()),
             output: shows_output.then(|| Excerpt::head(head, *bytes, SHOWN_LINES)),
@@ -193,6 +226,7 @@ impl Attempt {
         };
         if let Some(reply) = &self.decision.reply
             && shows_output
+            && !test.expect.check.checker().is_some_and(Checker::steers)
             && self.verdict() == Verdict::Wa
         {
             let message = reply.message.as_deref().unwrap_or_default();

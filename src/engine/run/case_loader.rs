@@ -104,7 +104,8 @@ impl<'a> CaseLoader<'a> {
 /// What decides a result besides the digest of [`load_test`], the checker's build and the memory
 /// checker. No field is left to `..`, so that a new one cannot be forgotten here.
 fn rules(test: &Test) -> impl Debug {
-    let Invocation { input_file, texts, start, under: _, input: _, args: _, files: _ } = &test.run;
+    let Invocation { input_file, texts, start, question, under: _, input: _, args: _, files: _ } =
+        &test.run;
     let Expectations {
         output_file,
         check,
@@ -124,7 +125,7 @@ fn rules(test: &Test) -> impl Debug {
     // Without a checker there is no score to bound, and a new maximum changes no verdict.
     let is_moot = check.checker().is_none() && matches!(score_rule, ScoreRule::AtMost(_));
     let expected = (output_file, search(check), prompts, answer_lines, exit, products, call);
-    ((input_file, texts, start), expected, (!is_moot).then_some(score_rule))
+    ((input_file, texts, start, question), expected, (!is_moot).then_some(score_rule))
 }
 
 /// A case's test with its files ready for use, and a digest of those and of its arguments.

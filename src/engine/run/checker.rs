@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use super::passes::{FEEDBACK, NEXT_INPUT, Pass};
 use crate::check::{CheckerOutput, CheckerReply, Protocol};
 use crate::engine::Engine;
 use crate::engine::decide::{CheckerFault, Ruling, run_failure};
@@ -14,8 +15,6 @@ use crate::sandbox::{Content, Finished, Job, Limits, Stdin};
 use crate::units::{KIB, MIB};
 use crate::verdict::Verdict;
 
-/// The folder in which a checker leaves its messages and its score.
-const FEEDBACK: &str = "feedback/";
 /// The file that a testlib checker reads, and that a testlib interactor writes.
 const OUTPUT: &str = "output";
 const MESSAGE_BYTES: u64 = 4 * KIB;
@@ -60,20 +59,33 @@ pub struct CheckerCall<'a> {
     pub engine: &'a Engine,
     pub checker: &'a Checker,
     pub test: &'a Test,
+    /// Without this, the checker sees a first pass, and nothing is kept for another.
+    pub(super) pass: Option<&'a Pass>,
 }
 
 impl<'a> CheckerCall<'a> {
+    pub fn new(engine: &'a Engine, checker: &'a Checker, test: &'a Test) -> Self {
+        Self { engine, checker, test, pass: None }
+    }
+
     /// Has the checker judge `output`. An interactor reads it as the program's side of the dialogue.
     pub fn check(self, output: Stdin<'a>) -> Result<Ruling> {
         let host = &self.engine.host;
         let limits = host.options.checker_limits(self.checker.limits);
         let finished = host.sandbox.start(&self.job(output, limits)?)?.finish()?;
         let ruling = read_ruling(self.checker, &finished, &limits)?;
+        self.keep_feedback(&finished, &ruling)?;
         if self.checker.interactive {
             return self.after_interactor(&finished, ruling);
         }
         drop(finished);
         self.ask_others(output, ruling)
+    }
+
+    /// Keeps what the checker's `run` has left, if its `ruling` asks for another pass.
+    pub(super) fn keep_feedback(self, run: &Finished<'_>, ruling: &Ruling) -> Result<()> {
+        let pass = self.pass.filter(|_| ruling.as_ref().is_ok_and(|reply| reply.wants_pass));
+        pass.map_or(Ok(()), |pass| pass.keep(run, &self.engine.host.cache))
     }
 
     /// What an interactor has accepted, a checker that reads its output file may still reject.
@@ -102,7 +114,7 @@ impl<'a> CheckerCall<'a> {
 
     /// A job that starts the checker as its protocol says.
     pub(super) fn job(self, output: Stdin<'a>, limits: Limits) -> Result<Job<'a>> {
-        let Self { engine, checker, test } = self;
+        let Self { engine, checker, test, pass } = self;
         let is_testlib = checker.protocol == Protocol::Testlib;
         let args =
             if is_testlib { ["input", OUTPUT, "answer"] } else { ["input", "answer", FEEDBACK] };
@@ -113,6 +125,7 @@ impl<'a> CheckerCall<'a> {
             ("answer".into(), test.answer().content()),
             (FEEDBACK.trim_end_matches('/').into(), Content::Folder),
         ];
+        job.files.extend(pass.into_iter().flat_map(Pass::files));
         match (is_testlib && !checker.interactive, output) {
             (true, Stdin::Bytes(bytes)) => job.files.push((OUTPUT.into(), Content::Bytes(bytes))),
             (true, Stdin::File(path)) => job.files.push((OUTPUT.into(), Content::File(path))),
@@ -133,7 +146,11 @@ pub fn read_ruling(checker: &Checker, finished: &Finished<'_>, limits: &Limits) 
         _ if run.stopped.is_some() || verdict == Some(Verdict::Tle) => {
             Err("the checker did not finish in time".to_owned())
         }
-        _ => interpret(checker, raw_reply(finished)?),
+        _ => {
+            let next_input = finished.open(&Path::new(FEEDBACK).join(NEXT_INPUT))?;
+            let wants_pass = checker.max_passes.is_some() && next_input.is_some();
+            interpret(checker, raw_reply(finished)?, wants_pass)
+        }
     };
     let role = if checker.interactive { "interactor" } else { "checker" };
     Ok(ruling.map_err(|cause| CheckerFault {
@@ -142,8 +159,15 @@ pub fn read_ruling(checker: &Checker, finished: &Finished<'_>, limits: &Limits) 
     }))
 }
 
-fn interpret(checker: &Checker, raw: CheckerOutput) -> Result<CheckerReply, String> {
-    let mut reply = checker.protocol.read_reply(&raw)?;
+fn interpret(
+    checker: &Checker,
+    raw: CheckerOutput,
+    wants_pass: bool,
+) -> Result<CheckerReply, String> {
+    let mut reply = CheckerReply { wants_pass, ..checker.protocol.read_reply(&raw)? };
+    if wants_pass && !reply.accepted {
+        return Err(format!("the checker wrote {NEXT_INPUT}, and yet rejected the output"));
+    }
     reply.judge_message = raw.judge_message.filter(|_| checker.keeps_messages);
     match (reply.score.filter(|_| checker.score_is_share), reply.credit) {
         (None, _) => Ok(reply),

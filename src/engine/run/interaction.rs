@@ -78,6 +78,7 @@ impl<'a> Interaction<'a> {
             let cause = format!("the interactor kept the program waiting for {waited}");
             ruling = Err(CheckerFault { cause, stderr: interactor.execution.stderr.clone() });
         } else if !failed {
+            self.interactor.keep_feedback(interactor, &ruling)?;
             ruling = self.interactor.after_interactor(interactor, ruling)?;
         }
         Ok(DialogueEnd { ruling, ruled_first, was_cut_short: conversation.was_cut_short() })

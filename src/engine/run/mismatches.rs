@@ -104,8 +104,7 @@ impl Remains<'_> {
                 let mut spool = Spool::new(self.engine.host.cache.scratch());
                 let recording = Recording::of(text, &mut spool).map_err(unreadable_output)?;
                 let test = &self.test.with_files(self.test.run.input.clone(), Some(answer));
-                let ruling =
-                    CheckerCall { engine: self.engine, checker, test }.check(spool.stdin())?;
+                let ruling = CheckerCall::new(self.engine, checker, test).check(spool.stdin())?;
                 let reply = ruling.map_err(|fault| Error::new(fault.cause))?;
                 let why = reply.message.unwrap_or_else(|| "the checker rejects it".into());
                 (!reply.accepted).then(|| Mismatch {

@@ -1,30 +1,18 @@
-//! Tells a program's prompts from its answers, by what it had printed each time that it read.
-//!
-//! Which text may be a prompt follows from the run and from the problem's [`AnswerLines`], so it is
-//! the same in every case. The case's expected output only chooses among a few [`Reading`]s, each
-//! of which leaves out all prompts of some kinds. It never picks one line and drops another like
-//! it, so a program cannot offer several answers. docs/prompts.md has the rule.
+//! Which of the lines that a program printed before its reads may be prompts, and how surely.
 
 use std::cell::LazyCell;
-use std::collections::HashSet;
 use std::ops::Range;
 
-use super::transcript::Transcript;
+use super::reads::{MAX_PROMPT_BYTES, Reads, Request};
 use super::wording::{self, Vocabulary, asks, is_blank, may_ask, topics};
 use crate::model::AnswerLines;
-use crate::results::{Dialogue, Speaker};
-use crate::sandbox::Typing;
 
-/// A longer line is no prompt.
-const MAX_PROMPT_BYTES: usize = 1024;
 /// How many different prompts are remembered, to be known when they come again.
 const MAX_KNOWN_PROMPTS: usize = 16;
-/// How many doubtful lines one warning names.
-const MAX_DOUBTS_SHOWN: usize = 20;
 
 /// The kinds of prompt, from the surest to the least sure.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
-enum Kind {
+pub enum Kind {
     /// What no reading keeps.
     Certain,
     /// The prompt before the first read.
@@ -46,163 +34,17 @@ enum Kind {
 }
 
 #[derive(Debug)]
-struct Prompt {
-    range: Range<usize>,
-    kind: Kind,
+pub struct Prompt {
+    pub range: Range<usize>,
+    pub kind: Kind,
     /// Whether only its place, and not its wording, says that it is a prompt.
-    is_doubtful: bool,
+    pub is_doubtful: bool,
 }
 
-/// One way to take the answers from an output.
-#[derive(Debug, Clone, Copy)]
-pub struct Reading {
-    /// Prompts of this kind and of all surer ones are left out.
-    up_to: Kind,
-    drops_banner: bool,
-    blank_lines: BlankLines,
-}
-
-/// Which blank lines beside a prompt are left out with it.
-#[derive(Debug, Clone, Copy, PartialEq)]
-enum BlankLines {
-    BeforeFirstAnswer,
-    None,
-    All,
-    /// As the first, and an answer that a prompt follows on its line ends there, as on a screen.
-    AsTyped,
-}
-
-impl Reading {
-    fn drops(self, prompt: &Prompt) -> bool {
-        if prompt.kind == Kind::Banner { self.drops_banner } else { prompt.kind <= self.up_to }
-    }
-}
-
-/// A line of an author's solution that may have been misjudged.
-#[derive(Debug)]
-pub struct Doubt {
-    is_left_out: bool,
-    line: String,
-}
-
-impl Doubt {
-    /// One warning of the lines that were left out and one of those that were kept, if there are any.
-    /// Each doubt comes with the label of its case.
-    pub fn warnings(all: &[(String, &Doubt)]) -> Vec<String> {
-        let warning = |is_left_out: bool| {
-            let mut seen = HashSet::new();
-            let alike = all.iter().filter(|(_, it)| it.is_left_out == is_left_out);
-            let doubts = Vec::from_iter(alike.filter(|(_, it)| seen.insert(it.form())));
-            let (case, _) = doubts.first()?;
-            let shown = doubts.iter().take(MAX_DOUBTS_SHOWN);
-            let shown = shown.map(|(_, it)| format!("`{}`", crate::text::shorten(&it.line, 60)));
-            let lines = Vec::from_iter(shown).join(", ");
-            let more = if doubts.len() > MAX_DOUBTS_SHOWN { " and more" } else { "" };
-            let (others, subject) =
-                if doubts.len() > 1 { (" or later", "and each") } else { ("", "which") };
-            let outcome = match is_left_out {
-                true => {
-                    "left out as a prompt. If it is an answer, write it into the expected output"
-                }
-                false => {
-                    "kept as an answer. If it is a prompt, end it with a colon, and see that no expected output has it"
-                }
-            };
-            Some(format!(
-                "on {case}{others}, the reference prints {lines}{more} before a read, {subject} is {outcome}"
-            ))
-        };
-        [true, false].into_iter().filter_map(warning).collect()
-    }
-
-    /// What lines share that differ only in their numbers.
-    fn form(&self) -> Option<[u8; 32]> {
-        AnswerLines::digest(self.line.as_bytes())
-    }
-}
-
-/// How much a program had printed, and how much it had read, when it asked to read.
-#[derive(Debug, Clone, Copy)]
-struct Request {
-    printed: usize,
-    taken: usize,
-}
-
-/// A run at a terminal: its input and output, and the prompts in that.
-pub struct Session {
-    input: Vec<u8>,
-    output: Vec<u8>,
-    /// How much of the input was read. This is unknown where the requests are guesses.
-    taken: Option<usize>,
-    requests: Vec<Request>,
-    prompts: Vec<Prompt>,
-    /// Whether a prompt was still in the program's buffer when it read.
-    pub has_unflushed_prompt: bool,
-}
-
-impl Session {
-    /// Without `typing`, the places at which the program read are guessed from the wording.
-    pub fn new(
-        input: Vec<u8>,
-        output: Vec<u8>,
-        typing: Option<&Typing>,
-        answer_lines: &AnswerLines,
-    ) -> Self {
-        let taken = typing.map(|typing| input.len().min(typing.taken as usize));
-        let (requests, prompts) = Default::default();
-        let mut session =
-            Self { input, output, taken, requests, prompts, has_unflushed_prompt: false };
-        let unflushed = typing.map(|typing| session.take_requests(typing));
-        if typing.is_none() {
-            session.requests = guessed_requests(&session.output);
-        }
-        session.find_prompts(answer_lines);
-        session.keep_answers(answer_lines);
-        let is_unflushed = |it: &Prompt| {
-            unflushed.as_ref().is_some_and(|ends| ends.binary_search(&it.range.end).is_ok())
-        };
-        session.has_unflushed_prompt = session.prompts.iter().any(is_unflushed);
-        session
-    }
-
-    /// Returns where each text ends that was not flushed.
-    fn take_requests(&mut self, typing: &Typing) -> Vec<usize> {
-        let (mut last, mut unflushed) = (Request { printed: 0, taken: 0 }, Vec::new());
-        for request in &typing.requests {
-            let flushed = self.output.len().min(request.printed as usize);
-            let held = request.held.and_then(|held| held.length_in(&self.output[flushed..]));
-            last = Request {
-                printed: last.printed.max(flushed + held.unwrap_or(0)),
-                taken: (request.taken as usize).clamp(last.taken, self.input.len()),
-            };
-            unflushed.extend(held.map(|_| last.printed));
-            self.requests.push(last);
-        }
-        // A last line without its end shows the end of the input early, and need not be read again.
-        let end = self.input.len();
-        if !self.input.ends_with(b"\n") && self.taken == Some(end) && last.taken < end {
-            self.requests.push(Request { printed: self.output.len(), taken: end });
-        }
-        unflushed
-    }
-
-    fn text(&self, range: &Range<usize>) -> &[u8] {
-        &self.output[range.clone()]
-    }
-
-    /// The lines in `range` that are not blank, last first. The first given may be unfinished.
-    fn last_lines(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-        let mut end = range.end;
-        let lines = std::iter::from_fn(move || {
-            let body = self.output[range.start..end].split_last()?.1;
-            let start = range.start + memchr::memrchr(b'\n', body).map_or(0, |at| at + 1);
-            Some(start..std::mem::replace(&mut end, start))
-        });
-        lines.filter(|line| !is_blank(self.text(line)))
-    }
-
-    fn find_prompts(&mut self, answer_lines: &AnswerLines) {
-        let Some(first) = self.requests.first() else { return };
+impl Reads {
+    /// All that may be a prompt, in the order of the output.
+    pub fn prompts(&self, answer_lines: &AnswerLines) -> Vec<Prompt> {
+        let Some(first) = self.requests.first() else { return Vec::new() };
         let mut prompts = self.opening(first.printed);
         let opening: Vec<_> = match prompts.is_empty() {
             true => Vec::new(),
@@ -234,7 +76,7 @@ impl Session {
         // The key that ends a pause may be a line end that the program holds already, so no read shows.
         let pause = self.last_pause(self.requests.last().map_or(0, |last| last.printed));
         prompts.extend(pause.map(|range| Prompt { range, kind: Kind::Aside, is_doubtful: false }));
-        self.prompts = prompts;
+        prompts
     }
 
     /// Whether `text` is all that was printed after a first line of input with one whole number. It
@@ -247,7 +89,7 @@ impl Session {
     }
 
     /// Whether one of `lines` is this prompt, or the line that it begins.
-    fn is_among(&self, prompt: &Prompt, lines: &AnswerLines) -> bool {
+    pub fn is_among(&self, prompt: &Prompt, lines: &AnswerLines) -> bool {
         let text = self.text(&prompt.range);
         if prompt.kind == Kind::Banner {
             return self.last_lines(prompt.range.clone()).any(|line| lines.has(self.text(&line)));
@@ -256,36 +98,6 @@ impl Session {
         let rest = &rest[..rest.len().min(MAX_PROMPT_BYTES)];
         lines.has(&rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())])
             || (lines.has(text) && !wording::ends_in_mark(text))
-    }
-
-    /// Takes back the prompts that are answers after all.
-    fn keep_answers(&mut self, lines: &AnswerLines) {
-        let mut prompts = std::mem::take(&mut self.prompts);
-        // Text that does not ask stays together, or the wrong answers beside a right one would go.
-        let mut kept_kinds = Vec::new();
-        prompts.retain(|it| {
-            let is_answer = kept_kinds.contains(&it.kind) || self.is_among(it, lines);
-            if is_answer && it.kind >= Kind::Words && !kept_kinds.contains(&it.kind) {
-                kept_kinds.push(it.kind);
-            }
-            !is_answer
-        });
-        prompts.retain(|it| !kept_kinds.contains(&it.kind));
-        // Where nothing else is an answer, text that does not ask must not be free to count or not,
-        // or one run would pass both where it is expected and where nothing is.
-        if is_blank(&self.without(prompts.iter(), BlankLines::None)) {
-            let has_input = !is_blank(&self.input);
-            let asks_throughout =
-                |it: &Prompt| it.kind != Kind::Banner && asks(self.text(&it.range));
-            let is_never_expected = |it: &Prompt| it.kind == Kind::Words && lines.is_complete();
-            prompts.retain(|it| {
-                (!it.is_doubtful || is_never_expected(it)) && (has_input || asks_throughout(it))
-            });
-            for prompt in prompts.iter_mut().filter(|it| !it.is_doubtful && !asks_throughout(it)) {
-                prompt.kind = Kind::Certain;
-            }
-        }
-        self.prompts = prompts;
     }
 
     /// The first prompt and the banner before it, in the output up to `end`.
@@ -411,226 +223,9 @@ impl Session {
         prompts
     }
 
-    /// The readings that suit this expected output, those that leave out the most first. There is
-    /// at least one. What plainly asks stays only if its words are expected, and what does not is
-    /// left out only if they are not.
-    pub fn readings(&self, expected: &[u8]) -> Vec<Reading> {
-        let vocabulary = LazyCell::new(|| Vocabulary::of(expected));
-        let lines = LazyCell::new(|| AnswerLines::of([(expected, true)]));
-        // `Mark 1 ` is a prompt even if an answer has those words, as in `Average mark 1`.
-        let is_expected = |it: &Prompt| match it.kind {
-            Kind::Words => self.is_among(it, &lines),
-            _ => vocabulary.covers(self.text(&it.range)),
-        };
-        let suits = |reading: &Reading| {
-            let mut in_question =
-                self.prompts.iter().filter(|it| reading.drops(it) == it.is_doubtful);
-            in_question.all(|it| is_expected(it) != it.is_doubtful)
-        };
-        let has = |kind| self.prompts.iter().any(|it| it.kind == kind);
-        let kinds = [
-            Kind::Sentence,
-            Kind::Words,
-            Kind::Aside,
-            Kind::MidLine,
-            Kind::Line,
-            Kind::Unfinished,
-            Kind::First,
-        ];
-        let depths = Vec::from_iter(kinds.into_iter().filter(|&it| has(it)).chain([Kind::Certain]));
-        let mut readings = Vec::new();
-        for drops_banner in [true, false].into_iter().filter(|&drops| !drops || has(Kind::Banner)) {
-            // A banner is surer than unmarked words, and less sure than the prompt that follows it.
-            let is_nested = |up_to: &&Kind| match drops_banner {
-                true => **up_to >= Kind::First || !has(Kind::First),
-                false => **up_to < Kind::Words || !has(Kind::Banner),
-            };
-            for &up_to in depths.iter().filter(is_nested) {
-                let reading = Reading { up_to, drops_banner, blank_lines: BlankLines::None };
-                if suits(&reading) {
-                    let all = [
-                        BlankLines::BeforeFirstAnswer,
-                        BlankLines::None,
-                        BlankLines::All,
-                        BlankLines::AsTyped,
-                    ];
-                    readings.extend(all.map(|blank_lines| Reading { blank_lines, ..reading }));
-                }
-            }
-        }
-        readings
-    }
-
-    /// The reading where no output is expected yet. It leaves out all that may be a prompt, unless
-    /// that is like the answers which remain.
-    pub fn plain_reading(&self) -> Reading {
-        let blank_lines = BlankLines::BeforeFirstAnswer;
-        let barest = Reading { up_to: Kind::Sentence, drops_banner: true, blank_lines };
-        let rest = self.answers(barest);
-        // A last answer such as `even ` shows that the answers themselves are unfinished words.
-        let last = rest.strip_suffix(b"\n").unwrap_or(&rest);
-        let is_spaced = matches!(last, [.., letter, b' '] if letter.is_ascii_alphabetic());
-        let mut readings = self.readings(&rest).into_iter();
-        readings.find(|it| !is_spaced || it.up_to < Kind::Words).unwrap_or(barest)
-    }
-
-    /// The lines that `reading` leaves out though they may be answers, and the first that it keeps
-    /// though it may be a prompt.
-    pub fn doubts(&self, reading: Reading) -> Vec<Doubt> {
-        let dropped = Vec::from_iter(self.prompts.iter().filter(|it| reading.drops(it)));
-        let opening = &self.output[..self.requests.first().map_or(0, |it| it.printed)];
-        let may_answer = |prompt: &Prompt, text: &[u8]| {
-            let is_plain = || {
-                !text.ends_with(b"\n")
-                    || wording::is_request(text)
-                    || (opening.ends_with(text) && asks(text))
-            };
-            prompt.is_doubtful
-                || (prompt.kind > Kind::First && wording::states(text))
-                || !is_plain()
-        };
-        let mut seen = HashSet::new();
-        let left_out = dropped.iter().flat_map(|it| {
-            let lines = Vec::from_iter(self.last_lines(it.range.clone()));
-            lines.into_iter().rev().filter(|line| may_answer(it, self.text(line)))
-        });
-        let left_out = left_out.filter(|it| seen.insert(AnswerLines::digest(self.text(it))));
-        let is_dropped = |line: &Range<usize>| {
-            let next = dropped.partition_point(|it| it.range.end < line.end);
-            dropped.get(next).is_some_and(|it| it.range.start < line.end)
-        };
-        // A program that never asks has only answers before its reads.
-        let may_prompt = |line: &Range<usize>| {
-            let text = self.text(line);
-            let is_suspect = !dropped.is_empty() || !text.ends_with(b"\n") || asks(text);
-            !is_dropped(line) && is_suspect && wording::word_count(text) > 0
-        };
-        let reads = self.requests.iter().filter(|it| it.taken < self.input.trim_ascii_end().len());
-        let spans =
-            reads.scan(0, |start, it| Some(std::mem::replace(start, it.printed)..it.printed));
-        let kept = spans.filter_map(|span| self.last_lines(span).next()).find(may_prompt);
-        let doubt = |line: Range<usize>, is_left_out| {
-            let line = String::from_utf8_lossy(self.text(&line)).trim().to_owned();
-            Doubt { is_left_out, line }
-        };
-        let left_out = left_out.take(MAX_DOUBTS_SHOWN + 1).map(|it| doubt(it, true));
-        left_out.chain(kept.map(|it| doubt(it, false))).collect()
-    }
-
-    /// Whether the program ended at a `Press Enter to exit`, with no input left for it.
-    pub fn ends_at_pause(&self) -> bool {
-        self.taken == Some(self.input.len()) && self.last_pause(0).is_some()
-    }
-
     /// The last line of the output from `start`, if it asks for a key.
-    fn last_pause(&self, start: usize) -> Option<Range<usize>> {
+    pub fn last_pause(&self, start: usize) -> Option<Range<usize>> {
         let last = self.last_lines(start..self.output.len()).next();
         last.filter(|line| line.len() <= MAX_PROMPT_BYTES && wording::asks_for_key(self.text(line)))
     }
-
-    pub fn answers(&self, reading: Reading) -> Vec<u8> {
-        self.without(self.prompts.iter().filter(|it| reading.drops(it)), reading.blank_lines)
-    }
-
-    fn without<'a>(
-        &self,
-        prompts: impl Iterator<Item = &'a Prompt>,
-        blanks: BlankLines,
-    ) -> Vec<u8> {
-        let (mut answers, mut start) = (Vec::new(), 0);
-        let mut prompts = prompts.map(|it| it.range.clone()).peekable();
-        let blanks = if prompts.peek().is_some() { blanks } else { BlankLines::None };
-        let end = self.output.len();
-        for prompt in prompts.chain(std::iter::once(end..end)) {
-            let mut text = &self.output[start..prompt.start];
-            let trims_start = match blanks {
-                BlankLines::BeforeFirstAnswer | BlankLines::AsTyped => answers.is_empty(),
-                BlankLines::None => false,
-                BlankLines::All => answers.last().is_none_or(|&byte| byte == b'\n'),
-            };
-            if trims_start {
-                let spaces = &text[..text.len() - text.trim_ascii_start().len()];
-                text = &text[memchr::memrchr(b'\n', spaces).map_or(0, |at| at + 1)..];
-            }
-            if blanks == BlankLines::All && !prompt.is_empty() {
-                let words = text.trim_ascii_end().len();
-                let line_end = memchr::memchr(b'\n', &text[words..]);
-                text = &text[..line_end.map_or(text.len(), |at| words + at + 1)];
-            }
-            answers.extend_from_slice(text);
-            let is_open = text.last().is_some_and(|&byte| byte != b'\n') && !is_blank(text);
-            if blanks == BlankLines::AsTyped && is_open && !prompt.is_empty() {
-                answers.push(b'\n');
-            }
-            start = prompt.end;
-        }
-        answers
-    }
-
-    pub fn leaves_out_any(&self, reading: Reading) -> bool {
-        self.prompts.iter().any(|it| reading.drops(it))
-    }
-
-    /// Whether the program asked before its first read, or had nothing to ask for. A whole line that
-    /// does not plainly ask may be a greeting, so it is enough only if another prompt follows.
-    pub fn has_asked(&self, reading: Reading) -> bool {
-        let end = self.requests.first().map(|first| first.printed);
-        let dropped = || self.prompts.iter().filter(|it| reading.drops(it));
-        let asks_again = dropped().any(|it| Some(it.range.end) > end && it.kind != Kind::Aside);
-        is_blank(&self.input)
-            || dropped().any(|it| Some(it.range.end) == end && (!it.is_doubtful || asks_again))
-    }
-
-    /// Whether the answers hold what is worded as a prompt, though no read followed it.
-    pub fn has_stray_prompt(answers: &[u8]) -> bool {
-        let lines = answers.split_inclusive(|&byte| byte == b'\n').take(100);
-        lines.filter(|line| line.len() <= MAX_PROMPT_BYTES).any(wording::has_asking_word)
-    }
-
-    /// The output with the input between its prompts, where the program's reads are known.
-    pub fn dialogue(&self) -> Option<Dialogue> {
-        let end = Request { printed: self.output.len(), taken: self.taken? };
-        let (mut transcript, mut last) = (Transcript::default(), Request { printed: 0, taken: 0 });
-        for &request in self.requests.iter().chain([&end]) {
-            let typed = &self.input[last.taken..request.taken.max(last.taken)];
-            transcript.add(Speaker::Interactor, typed);
-            transcript.add(Speaker::Program, &self.output[last.printed..request.printed]);
-            last = request;
-        }
-        Some(Dialogue { is_terminal: true, ..transcript.dialogue() })
-    }
 }
-
-/// The places where a program would seem to have read, by the wording of its output alone.
-fn guessed_requests(output: &[u8]) -> Vec<Request> {
-    let (mut ends, mut offset) = (Vec::new(), 0);
-    for line in output.split_inclusive(|&byte| byte == b'\n') {
-        let mut start = 0;
-        for end in
-            (1..=line.len().min(MAX_PROMPT_BYTES)).filter(|&end| b" \n".contains(&line[end - 1]))
-        {
-            let text = &line[start..end];
-            let Some(mark) = text.trim_ascii_end().last() else { continue };
-            // `Sum: 3` is more likely an answer, unless the output begins so.
-            let is_label = b":=".contains(mark) && !output.starts_with(text);
-            let is_prompt = match wording::ends_in_mark(text) {
-                true => !is_label || wording::has_asking_word(text),
-                false => start == 0 && text.ends_with(b"\n") && wording::has_asking_word(text),
-            };
-            if is_prompt {
-                ends.push(offset + end);
-                start = end;
-            }
-        }
-        offset += line.len();
-    }
-    // A question at the very end does not make a banner of all that precedes it.
-    if ends.first().is_some_and(|&end| is_blank(&output[end..])) {
-        ends.insert(0, 0);
-    }
-    ends.into_iter().map(|printed| Request { printed, taken: 0 }).collect()
-}
-
-#[cfg(test)]
-#[path = "prompts_tests.rs"]
-mod tests;

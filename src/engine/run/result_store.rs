@@ -66,7 +66,7 @@ impl ResultStore {
                 key = key.value(&engine.builder.tool(program)?.key);
             }
             key = key.value((checker.protocol, checker.interactive, checker.limits));
-            key = key.value((checker.score_is_share, checker.keeps_messages));
+            key = key.value((checker.score_is_share, checker.keeps_messages, checker.max_passes));
         }
         // A linter sees files that the build may not, such as its own settings.
         for case in &problem.cases {

@@ -13,9 +13,10 @@ use super::interaction::{Interaction, advice};
 use super::launch::Launch;
 use super::memory_watch::MemoryWatch;
 use super::mismatches::{self, Remains};
+use super::passes::Pass;
 use super::sampling::Sampling;
 use crate::call::{CallEnd, Harness};
-use crate::engine::decide::{Output, RunFacts, decide, failure_under};
+use crate::engine::decide::{Decision, Output, RunFacts, decide, failure_under};
 use crate::engine::{Engine, Runnable};
 use crate::error::{Error, Result};
 use crate::language::Language;
@@ -23,8 +24,9 @@ use crate::language::trace::{self, Trace};
 use crate::model::{CallResult, ExitRule, Invocation, Place, Problem, ProblemLimits, Start, Test};
 use crate::results::Mismatch;
 use crate::sandbox::{Content, Execution, Finished, Job, Limits};
-use crate::submission::SourceFile;
+use crate::submission::{Question, SourceFile};
 use crate::units::GIB;
+use crate::verdict::Verdict;
 
 /// A program may pass its CPU limit by a tenth, and by at most this, before it is stopped. That
 /// shows whether it was close to finishing.
@@ -66,6 +68,33 @@ impl<'a> Runner<'a> {
         watch: Option<&MemoryWatch>,
         sampling: Option<&Sampling>,
     ) -> Result<Attempt> {
+        let run = |test: &Test, pass: &Pass| self.attempt_pass(limits, test, pass, watch, sampling);
+        let mut pass = Pass::default();
+        let mut attempt = run(test, &pass)?;
+        let Some(max) = test.expect.check.checker().and_then(|checker| checker.max_passes) else {
+            return Ok(attempt);
+        };
+        let (mut test, mut number) = (test.clone(), 1);
+        while attempt.wants_pass() {
+            if number == max {
+                let cause = format!("the checker asks for more than the {max} passes that it may");
+                return Ok(Attempt { decision: Decision::failed(Verdict::Je, cause), ..attempt });
+            }
+            (pass, test.run.input) = pass.next()?;
+            attempt = run(&test, &pass)?.after(&attempt);
+            number += 1;
+        }
+        attempt.in_pass(number, &test)
+    }
+
+    fn attempt_pass(
+        self,
+        limits: ProblemLimits,
+        test: &Test,
+        pass: &Pass,
+        watch: Option<&MemoryWatch>,
+        sampling: Option<&Sampling>,
+    ) -> Result<Attempt> {
         let Self { engine, program, .. } = self;
         let limits = engine.host.options.run_limits(limits, program.language());
         let cpu = limits.cpu + (limits.cpu / 10).min(MAX_OVERRUN);
@@ -73,9 +102,9 @@ impl<'a> Runner<'a> {
         let mut job = self.wrapped_job(test, Limits { cpu, ..limits }, wrapper);
         watch.iter().for_each(|watch| watch.equip(&mut job));
         sampling.iter().for_each(|sampling| sampling.equip(&mut job));
-        let attempt = self.attempt_job(&job, limits, test, watch)?;
+        let attempt = self.attempt_job(&job, limits, test, pass, watch)?;
         if needs_fresh_start(&attempt.execution, &attempt.limits) {
-            return self.attempt_job(&Job { fork_server: None, ..job }, limits, test, watch);
+            return self.attempt_job(&Job { fork_server: None, ..job }, limits, test, pass, watch);
         }
         Ok(attempt)
     }
@@ -85,11 +114,12 @@ impl<'a> Runner<'a> {
         job: &Job<'_>,
         limits: Limits,
         test: &Test,
+        pass: &Pass,
         watch: Option<&MemoryWatch>,
     ) -> Result<Attempt> {
         let Self { engine, program, .. } = self;
-        let checker =
-            test.expect.check.checker().map(|checker| CheckerCall { engine, checker, test });
+        let call = |checker| CheckerCall { engine, checker, test, pass: Some(pass) };
+        let checker = test.expect.check.checker().map(call);
         let interactor = checker.filter(|call| call.checker.interactive);
         let is_unlimited = interactor.as_ref().is_some_and(|call| !call.checker.limits_dialogue);
         let limits = if is_unlimited { Limits { output: GIB, ..limits } } else { limits };
@@ -124,11 +154,17 @@ impl<'a> Runner<'a> {
         let out_of_memory = self.reports_no_memory(&execution);
         let failed = failure_under(exit_rule, &execution, &limits, out_of_memory).is_some();
 
+        let is_absent =
+            |it: &&Question| !program.folder.iter().any(|dir| dir.join(it.file_name()).is_file());
+        let unanswered =
+            test.run.question.as_ref().filter(|it| program.is_answers && is_absent(it));
         let output = if let (Some(interaction), Some(conversation)) = (&interaction, &conversation)
         {
             Output::Dialogue(interaction.end(conversation, failed)?)
-        } else if failed {
+        } else if failed || unanswered.is_some_and(|question| question.is_optional) {
             Output::Unchecked
+        } else if unanswered.is_some() {
+            Output::Unmet("no answer to this case was handed in")
         } else if let Some(name) = test.expect.output_file.as_ref().filter(|_| lacks_file) {
             Output::MissingFile(name)
         } else if let Some(summary) = &unmet {
@@ -182,6 +218,8 @@ impl<'a> Runner<'a> {
             command,
             notes,
             unit: None,
+            has_run: !program.is_answers,
+            pass_input: None,
         })
     }
 
@@ -245,7 +283,9 @@ impl<'a> Runner<'a> {
     }
 
     fn wrapped_job(self, test: &'a Test, limits: Limits, wrapper: &[OsString]) -> Job<'a> {
-        let (run, mut job) = (&test.run, self.program.job(&[""; 0], limits));
+        let asked = test.run.question.iter().filter(|_| self.program.is_answers);
+        let args = Vec::from_iter(asked.map(Question::file_name));
+        let (run, mut job) = (&test.run, self.program.job(&args, limits));
         let include = self.problem.include(self.program.language_id());
         let included = include.into_iter().flat_map(|include| &include.run_files);
         job.files.extend(included.map(|(name, content)| (name.clone(), Content::Bytes(content))));

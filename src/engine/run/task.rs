@@ -112,6 +112,8 @@ impl<'a> OpenTask<'a> {
         let language = problem.resolve_language(program, languages);
         let language = language.language().and_then(|id| languages.get(id));
         let store = ResultStore::open(engine, cases, &recipe, language);
+        // Hints speak of a program.
+        let explainer = explainer.filter(|_| !recipe.is_answers);
         let scope = Scope { explainer, problem, language };
         Ok(Self { engine, cases, scope, recipe, own_files, store })
     }
@@ -128,7 +130,7 @@ impl<'a> OpenTask<'a> {
     pub fn prepare(self) -> Result<Prepared<'a>> {
         let Self { engine, cases, scope, recipe, own_files, store } = self;
         let problem = scope.problem;
-        let scorer = || Scorer::new(problem, &cases.order, engine.host.options.fail_fast);
+        let scorer = || Scorer::new(problem, engine, &cases.order, engine.host.options.fail_fast);
         let stored = store.as_ref().ok().filter(|store| !store.is_empty());
         if let Some((score, remarks)) =
             stored.and_then(|it| recall(engine, scorer(), scope, cases, it))
@@ -148,6 +150,8 @@ impl<'a> OpenTask<'a> {
                 )));
             }
         };
+        // The scorer calls it while other workers wait, so it is built before.
+        problem.groups.grader().map(|grader| engine.builder.tool(grader)).transpose()?;
         let (timeouts, smallest, failed, claims) = Default::default();
         let state =
             RunState { scorer: Some(scorer()), store: store?, timeouts, smallest, failed, claims };

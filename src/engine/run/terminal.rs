@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use super::checker::CheckerCall;
-use super::prompts::{Doubt, Reading, Session};
+use super::session::{Doubt, Reading, Session};
 use crate::engine::Engine;
 use crate::engine::decide::failure_under;
 use crate::engine::host::unreadable_output;
@@ -130,7 +130,7 @@ fn best_reading(
         } else if test.expect.check.search().is_some_and(|it| it.is_found_in(&answers)) {
             return Ok(reading);
         } else if let Some(checker) = test.expect.check.checker().filter(|_| !has_failed) {
-            let ruling = CheckerCall { engine, checker, test }.check(Stdin::Bytes(&answers))?;
+            let ruling = CheckerCall::new(engine, checker, test).check(Stdin::Bytes(&answers))?;
             if ruling.is_ok_and(|reply| reply.accepted) {
                 return Ok(reading);
             }

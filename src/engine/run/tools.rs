@@ -4,8 +4,8 @@ use std::io::Read;
 use std::path::Path;
 
 use super::mismatches::Remains;
-pub use super::prompts::Doubt;
 use super::runner::{Runner, own_files};
+pub use super::session::Doubt;
 use super::terminal;
 use crate::call::CallEnd;
 use crate::engine::decide::{failure_under, run_failure};
@@ -33,10 +33,14 @@ pub fn validate(
     let job = Job { stdin: test.run.input.stdin(), files: own_files(&test.run).collect(), ..job };
     let (stdout, finished) = engine.host.capture(&job)?;
     let run = &finished.execution;
+    let own = validator.exit_codes;
+    let valid = own.map_or(problem.valid_exit_codes, |codes| codes.valid);
+    let may_reject =
+        |exit| own.is_none_or(|it| it.invalid.iter().any(|&it| exit == Exit::Code(it)));
     match (run.stopped, run.exit) {
-        (None, Exit::Code(code)) if problem.valid_exit_codes.contains(&code) => Ok(None),
+        (None, Exit::Code(code)) if valid.contains(&code) => Ok(None),
         // An assertion is a common way to reject.
-        (None, Exit::Code(_) | Exit::Signal(libc::SIGABRT)) => {
+        (None, Exit::Code(_) | Exit::Signal(libc::SIGABRT)) if may_reject(run.exit) => {
             let message = describe::last_lines(&run.stderr).or(describe::last_lines(&stdout));
             let exit = || format!("the validator {}", describe::exit(run.exit));
             Ok(Some(message.unwrap_or_else(exit)))

@@ -259,6 +259,6 @@ impl Failure {
             mismatch: None,
             memory_fault: None,
         });
-        Attempt { unit: Some(self), ..Attempt::bare(decision, limits, execution) }
+        Attempt { unit: Some(self), has_run: false, ..Attempt::bare(decision, limits, execution) }
     }
 }

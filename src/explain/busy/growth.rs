@@ -93,8 +93,7 @@ fn seconds(runner: Runner<'_>, test: &Test) -> Option<f64> {
 /// Inputs that about double, up to the size of the largest case.
 fn generate(Subject { engine, problem, .. }: Subject, cases: Judged) -> Vec<(Test, f64)> {
     let is_plain = problem.cases.iter().any(|it| it.test.run.is_just_input(&problem.template.run));
-    let Some(generator) =
-        problem.generator.as_ref().filter(|_| is_plain && !problem.is_interactive())
+    let Some(generator) = problem.generator.as_ref().filter(|_| is_plain && !problem.is_steered())
     else {
         return Vec::new();
     };

@@ -63,7 +63,7 @@ pub fn explain(run: &FailedRun<'_>, signs: Signs, thorough: bool) -> Findings {
         true if size.bytes >= LARGE_INPUT || size.number >= LARGE_NUMBER => limit / 2,
         true => limit / 4,
     };
-    let is_mute = (signs.floods || !is_timeout) && !subject.problem.is_interactive();
+    let is_mute = (signs.floods || !is_timeout) && !subject.problem.is_steered();
     let probe = Probe { time: time.clamp(MIN_WINDOW, MAX_WINDOW), is_mute, wants_lines: true };
     let test = if is_mute { &unchecked(run.test) } else { run.test };
     let (again, profile) = subject.profile(test, probe).unzip();
@@ -184,7 +184,7 @@ fn misses_end(
 /// Whether the input lacks its last line end, and the program passes at once when that is added.
 fn passes_with_line_end(subject: Subject<'_>, test: &Test) -> bool {
     let problem = subject.problem;
-    let has_answer = test.expect.answer.is_some() && !problem.is_interactive();
+    let has_answer = test.expect.answer.is_some() && !problem.is_steered();
     let is_open = |it: &String| has_answer && !it.is_empty() && !it.ends_with('\n');
     let Some(input) = small_text(&test.run.input).filter(is_open) else { return false };
     let mut test = test.clone();

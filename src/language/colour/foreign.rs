@@ -1,4 +1,4 @@
-//! Colours a course's own language, by the family that its files' ending suggests.
+//! Colours a language that has no lexer, by the family that its files' ending suggests.
 
 use std::path::Path;
 

@@ -10,6 +10,7 @@ use std::sync::LazyLock;
 use super::definition::Language;
 use super::languages::Languages;
 use super::python::PYTHON2_ID;
+use super::scan::Syntax;
 use foreign::Family;
 pub use ink::{Ink, Line};
 
@@ -31,17 +32,19 @@ pub fn lines<'a>(
     ink::lines(text, spans)
 }
 
-/// The built-in language that [`lines`] reads this file in.
+/// The built-in language that [`lines`] reads this file in, if the judge has a lexer for it.
 pub(super) fn builtin_for(
     language: Option<&str>,
     file: &str,
     is_main: bool,
 ) -> Option<&'static Language> {
     let file = Path::new(file);
-    let own = language.and_then(|id| BUILTIN.get(if id == PYTHON2_ID { "python" } else { id }));
+    let lexed = || BUILTIN.iter().filter(|it| Syntax::of(it) != Syntax::Other);
+    let id = language.map(|id| if id == PYTHON2_ID { "python" } else { id });
+    let own = lexed().find(|it| Some(&*it.id) == id);
     // C and C++ share the ending of their headers, so the program's language comes first.
     (own.filter(|own| own.is_code(file)))
-        .or_else(|| BUILTIN.iter().find(|it| it.is_source(file) || it.is_header(file)))
+        .or_else(|| lexed().find(|it| it.is_source(file) || it.is_header(file)))
         .or(own.filter(|_| is_main))
 }
 

@@ -14,6 +14,7 @@ use crate::disk::name_of;
 use crate::error::{Error, Result};
 use crate::layout::PROBLEM_YAML;
 use crate::model::{AuthorProgram, Case, CaseFile, Check, GroupId, Test};
+use crate::submission::Question;
 use crate::text;
 use crate::units::MIB;
 
@@ -65,10 +66,16 @@ impl DataSettings {
         }
     }
 
-    /// Whether any key of the legacy format's default grader is set.
+    pub fn is_graded_by_own(&self) -> bool {
+        self.grading.as_ref().and_then(Loose::text) == Some("custom")
+    }
+
+    /// Whether any key of the legacy format's graders is set.
     pub fn has_grader_keys(&self) -> bool {
         let scores = [&self.grader_flags, &self.accept_score, &self.reject_score, &self.range];
-        self.on_reject.is_some() || scores.into_iter().any(Option::is_some)
+        self.on_reject.is_some()
+            || self.is_graded_by_own()
+            || scores.into_iter().any(Option::is_some)
     }
 
     /// A key of the drafts' `scoring` map, which was once called `grading`.
@@ -98,6 +105,7 @@ impl DataSettings {
         let above = above.clone();
         Self {
             on_reject: self.on_reject.or(above.on_reject),
+            grading: self.grading.or(above.grading.filter(|grading| grading.text().is_some())),
             grader_flags: self.grader_flags.or(above.grader_flags),
             accept_score: self.accept_score.or(above.accept_score),
             reject_score: self.reject_score.or(above.reject_score),
@@ -206,7 +214,7 @@ impl<'a> Data<'a> {
                 .hint(format!("add {wanted} (it may be empty), or remove this file"))
         };
         let input = match (parts.get("in"), parts.get("ans")) {
-            (Some(input), None) if !self.package.is("interactive") => {
+            (Some(input), None) if self.package.steered_kind().is_none() => {
                 return Err(lacks(input, "ans"));
             }
             (None, Some(answer)) => return Err(lacks(answer, "in")),
@@ -230,7 +238,10 @@ impl<'a> Data<'a> {
         let template = &mut self.template;
         template.expect.check = comparison.map_or(Check::Unchecked, Check::Compare);
         template.expect.checker_args = checker_args;
-        for AuthorProgram { path, .. } in self.validators {
+        // A Checktestdata script takes no arguments.
+        for AuthorProgram { path, .. } in
+            self.validators.iter().filter(|it| it.exit_codes.is_none())
+        {
             template.validator_args.insert(path.clone(), settings.validator_args(path));
         }
         let answer = parts.get("ans").cloned().map(CaseFile::OnDisk);
@@ -239,10 +250,13 @@ impl<'a> Data<'a> {
         [test.shown_output, test.shown_dialogue] =
             ["out", "interaction"].map(|it| parts.get(it).cloned().map(CaseFile::OnDisk));
         test.validator_args.values_mut().for_each(|args| args.extend_from_slice(&test.run.args));
+        let is_sample = name.starts_with("sample/");
+        let question = || Question { case: name.to_owned(), is_optional: is_sample };
+        test.run.question = self.package.is("submit-answer").then(question);
         Ok(Some(Case {
             name: name.to_owned(),
             group,
-            hidden: !settings.full_feedback.unwrap_or(name.starts_with("sample/")),
+            hidden: !settings.full_feedback.unwrap_or(is_sample),
             hint: settings.hint.or(hint).map(|hint| hint.trim().to_owned()),
             test,
         }))

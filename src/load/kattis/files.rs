@@ -23,8 +23,10 @@ pub const OUTPUT_VALIDATORS: &str = "output_validators";
 /// In the later formats, this folder is the one program.
 pub const OUTPUT_VALIDATOR: &str = "output_validator";
 
+pub const GRADERS: &str = "graders";
+
 pub fn validator_folders() -> impl Iterator<Item = &'static str> {
-    INPUT_VALIDATORS.into_iter().chain([OUTPUT_VALIDATOR, OUTPUT_VALIDATORS])
+    INPUT_VALIDATORS.into_iter().chain([OUTPUT_VALIDATOR, OUTPUT_VALIDATORS, GRADERS])
 }
 
 pub fn is_package(dir: &Path) -> bool {

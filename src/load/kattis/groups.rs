@@ -6,7 +6,8 @@ use super::data::{Data, Folder};
 use super::yaml::{Loose, fault, unknown};
 use crate::error::Result;
 use crate::model::{
-    Aggregation, Group, GroupId, GroupTree, Payout, Problem, ROUNDING, ScoreRule, VerdictRule,
+    Aggregation, AuthorProgram, CustomGrader, Group, GroupId, GroupTree, Payout, Problem, ROUNDING,
+    ScoreRule, VerdictRule,
 };
 
 const AGGREGATIONS: [&str; 3] = ["pass-fail", "sum", "min"];
@@ -25,7 +26,7 @@ const GRADER_FLAGS: [&str; 10] = [
 
 /// What a package as a whole says about its scores.
 #[derive(Clone, Copy)]
-pub struct Grading {
+pub struct Grading<'a> {
     /// Whether the legacy format's default grader applies.
     pub legacy: bool,
     /// Whether the package has scores, as opposed to being pass-fail.
@@ -33,6 +34,8 @@ pub struct Grading {
     /// Whether the output validator may give each case its score.
     pub validator_scores: bool,
     pub minimises: bool,
+    /// The package's own grader, where a group asks for it.
+    pub grader: Option<&'a AuthorProgram>,
 }
 
 /// Builds the tree, and gives each case the score rule of its group.
@@ -40,7 +43,8 @@ pub fn build(data: &mut Data, grading: Grading) -> Result<GroupTree> {
     let mut own_cases = vec![0; data.folders.len()];
     data.cases.iter().for_each(|case| own_cases[case.group.0] += 1);
     let mut root_flags = data.folders[0].settings.grader_flags.iter().flat_map(Loose::words);
-    let ignores_sample = root_flags.any(|flag| flag == "ignore_sample");
+    let ignores_sample = root_flags.any(|flag| flag == "ignore_sample")
+        && !data.folders[0].settings.is_graded_by_own();
     let unbounded = ScoreRule::AtMost(f64::INFINITY);
     let legacy_rule = if grading.validator_scores { unbounded } else { ScoreRule::Forbidden };
     let (mut groups, mut score_rules) = (Vec::new(), Vec::new());
@@ -62,7 +66,10 @@ pub fn build(data: &mut Data, grading: Grading) -> Result<GroupTree> {
             if score_rules[index] == unbounded { f64::INFINITY } else { group.accept_score };
         let mut bests = vec![best_case; own_cases[index]];
         bests.extend(counted_members(&groups, index).map(|inner| groups[inner].max_score));
-        groups[index].max_score = group.aggregate(&bests, true).min(group.score_range.1);
+        // Only its range tells what a grader may give.
+        let best =
+            if group.grader.is_some() { f64::INFINITY } else { group.aggregate(&bests, true) };
+        groups[index].max_score = best.min(group.score_range.1);
     }
     let is_bounded = groups[0].max_score.is_finite() && groups[0].max_score > 0.0;
     let payout = if grading.scored && is_bounded && !grading.minimises {
@@ -98,7 +105,11 @@ fn assign_points(groups: &mut [Group], own_cases: &[usize]) {
         let group = &mut groups[index];
         let adds_up = group.aggregation == Aggregation::Sum
             || (members.len() == 1 && group.aggregation != Aggregation::AllOrNothing);
-        if adds_up && (total - group.max_score).abs() < ROUNDING && own_cases[index] == 0 {
+        if adds_up
+            && group.grader.is_none()
+            && (total - group.max_score).abs() < ROUNDING
+            && own_cases[index] == 0
+        {
             pending.extend(members);
         } else {
             (group.points, group.listed) = (group.max_score, index > 0);
@@ -125,7 +136,7 @@ fn number(folder: &Folder, key: &str, value: Option<&Loose>, default: f64) -> Re
     number.filter(|number| number.is_finite()).ok_or_else(wrong)
 }
 
-/// A group under the legacy format's default grader.
+/// A group under the legacy format's default grader, or under the package's own.
 fn legacy_group(folder: &Folder, ignores_sample: bool, grading: Grading) -> Result<Group> {
     let Folder { settings, file, .. } = folder;
     let mut group = Group { verdict_rule: VerdictRule::Worst, ..unscored(folder) };
@@ -134,7 +145,16 @@ fn legacy_group(folder: &Folder, ignores_sample: bool, grading: Grading) -> Resu
         Some("continue" | "worst_error" | "grade") => None,
         Some(other) => return Err(unknown(file, "on_reject", other, &["break", "continue"])),
     };
-    for flag in settings.grader_flags.iter().flat_map(Loose::words) {
+    let mut flags = settings.grader_flags.as_ref().map(Loose::words).unwrap_or_default();
+    group.grader = match settings.grading.as_ref().and_then(Loose::text) {
+        None | Some("default") => None,
+        Some("custom") => {
+            let args = std::mem::take(&mut flags);
+            grading.grader.map(|program| CustomGrader { program: program.clone(), args })
+        }
+        Some(other) => return Err(unknown(file, "grading", other, &["default", "custom"])),
+    };
+    for flag in flags {
         match flag.as_str() {
             "worst_error" | "no_errors" => group.verdict_rule = VerdictRule::Worst,
             "first_error" => group.verdict_rule = VerdictRule::FirstRejection,

@@ -26,6 +26,8 @@ const KINDS: [&str; 8] = [
     "score",
 ];
 
+const MAX_PASSES: u32 = 1000;
+
 /// The version of the format that a package is written in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Version {
@@ -85,10 +87,10 @@ struct LimitsSpec {
     validation_time: Option<f64>,
     validation_memory: Option<f64>,
     validation_output: Option<f64>,
+    validation_passes: Option<u32>,
     time_safety_margin: IgnoredAny,
     compilation_time: IgnoredAny,
     compilation_memory: IgnoredAny,
-    validation_passes: IgnoredAny,
 }
 
 #[derive(Clone, Default, Deserialize)]
@@ -104,6 +106,8 @@ pub struct PackageLimits {
     pub validator: ProblemLimits,
     /// The greatest size of a submission's sources, in bytes.
     pub code: Option<u64>,
+    /// How often a program may be run on a case of a multi-pass problem.
+    pub passes: Option<u32>,
     /// This is set where no time limit is declared.
     pub rule: Option<TimeRule>,
 }
@@ -159,7 +163,17 @@ impl<'a> Package<'a> {
         if let Some(kind) = kinds.iter().find(|kind| !KINDS.contains(&kind.as_str())) {
             return Err(yaml::unknown(&file, "type or validation", kind, &KINDS));
         }
-        Ok(Self { dir, version, kinds, constants: metadata.constants(), metadata })
+        let package = Self { dir, version, kinds, constants: metadata.constants(), metadata };
+        if let Some(kind) = package.steered_kind().filter(|_| package.is("submit-answer")) {
+            let what = format!("a submit-answer problem cannot be {kind}");
+            return Err(fault(&file, what, "remove one of the two from `type`"));
+        }
+        Ok(package)
+    }
+
+    /// The word that says that the output validator chooses what a program reads, if there is one.
+    pub fn steered_kind(&self) -> Option<&'static str> {
+        ["interactive", "multi-pass"].into_iter().find(|kind| self.is(kind))
     }
 
     /// Whether `type` or `validation` holds this word.
@@ -208,7 +222,14 @@ impl<'a> Package<'a> {
             return Err(bad("time_multiplier", "write a number from 1 to 1000".into()));
         }
         let resolution = time("time_resolution", written.time_resolution.unwrap_or(1.0))?;
+        let passes = self.is("multi-pass").then(|| written.validation_passes.unwrap_or(2));
+        if passes.is_some_and(|passes| !(2..=MAX_PASSES).contains(&passes)) {
+            return Err(bad("validation_passes", format!("write a number from 2 to {MAX_PASSES}")));
+        }
+        // Answers take no time, so there may be nothing to measure.
+        let is_measured = declared.is_none() && !self.is("submit-answer");
         Ok(PackageLimits {
+            passes,
             program: ProblemLimits {
                 time: declared.unwrap_or(course.time),
                 wall: None,
@@ -222,7 +243,7 @@ impl<'a> Package<'a> {
                 output: size("validation_output", written.validation_output, 8 * MIB)?,
             },
             code: written.code.map(|kib| u64::from(kib) * KIB),
-            rule: declared.is_none().then_some(TimeRule { multiplier, resolution }),
+            rule: is_measured.then_some(TimeRule { multiplier, resolution }),
         })
     }
 }

@@ -16,7 +16,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::data::{Data, DataSettings};
-use self::files::{INPUT_VALIDATORS, OUTPUT_VALIDATOR, OUTPUT_VALIDATORS, entries, files_below};
+use self::files::{
+    GRADERS, INPUT_VALIDATORS, OUTPUT_VALIDATOR, OUTPUT_VALIDATORS, entries, files_below,
+};
 use self::groups::Grading;
 use self::metadata::{Metadata, Package, Version};
 use self::yaml::{Loose, fault};
@@ -60,7 +62,8 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
     files::check_links(dir)?;
     let package = Package::open(dir)?;
     let limits = package.limits(settings.limits)?;
-    let unsupported = unsupported_kind(&package);
+    let unsupported =
+        dir.join("static_validator").is_dir().then(|| "it has a static validator".into());
     let mut loader = Loader { package: &package, unsupported, warnings: Vec::new() };
     let checkers = loader.checkers()?;
     let mut validators = Vec::new();
@@ -74,13 +77,15 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
             .hint("add data/secret/1.in, and its answer as data/secret/1.ans"));
     }
     let groups = loader.groups(&mut data, !checkers.is_empty())?;
-    let solutions = solutions::read(&package, &settings.languages)?;
+    let questions = Vec::from_iter(data.cases.iter().filter_map(|it| it.test.run.question.clone()));
+    let solutions = solutions::read(&package, &settings.languages, questions.as_slice().into())?;
     if let Some((program, others)) = checkers.split_first() {
         let mut requirements = solutions.iter().flat_map(|solution| &solution.requirements);
         let check = Check::Program(Arc::new(Checker {
             program: program.clone(),
             protocol: Protocol::Kattis,
             interactive: package.is("interactive"),
+            max_passes: limits.passes,
             others: others.to_vec(),
             limits: Some(limits.validator),
             limits_dialogue: false,
@@ -100,6 +105,7 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
         statement: statement(dir, &["md", "tex"]),
         known_languages: settings.languages.clone(),
         submit: Vec::new(),
+        questions,
         forbid: Vec::new(),
         tests: None,
         build: None,
@@ -125,14 +131,6 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
     })
 }
 
-/// Why a problem of this kind cannot be judged, if it cannot.
-fn unsupported_kind(package: &Package<'_>) -> Option<String> {
-    let kind = ["multi-pass", "submit-answer"].into_iter().find(|kind| package.is(kind));
-    let is_static = package.dir.join("static_validator").is_dir();
-    let by_kind = kind.map(|kind| format!("it is a {kind} problem"));
-    by_kind.or(is_static.then(|| "it has a static validator".into()))
-}
-
 impl Loader<'_> {
     /// The output validators that are in use. Without any, the default validator compares.
     fn checkers(&mut self) -> Result<Vec<AuthorProgram>> {
@@ -142,7 +140,7 @@ impl Loader<'_> {
             true => programs::validators_in(&dir.join(OUTPUT_VALIDATORS), constants)?,
             false => vec![programs::validator(single, constants)],
         };
-        let needed = self.package.is("custom") || self.package.is("interactive");
+        let needed = self.package.is("custom") || self.package.steered_kind().is_some();
         let legacy = self.package.version == Version::Legacy;
         if found.is_empty() && needed && self.unsupported.is_none() {
             let folder = if legacy { OUTPUT_VALIDATORS } else { OUTPUT_VALIDATOR };
@@ -154,19 +152,30 @@ impl Loader<'_> {
             self.warnings.push(warning.into());
             found.clear();
         }
-        if self.package.is("interactive") && found.len() > 1 {
+        if let Some(kind) = self.package.steered_kind().filter(|_| found.len() > 1) {
             self.unsupported
-                .get_or_insert("it is interactive, and has several output validators".into());
+                .get_or_insert(format!("it is {kind}, and has several output validators"));
         }
         Ok(found)
     }
 
+    /// The package's own grader, if a group asks for it.
+    fn grader(&self, data: &Data) -> Result<Option<AuthorProgram>> {
+        let Some(folder) = data.folders.iter().find(|it| it.settings.is_graded_by_own()) else {
+            return Ok(None);
+        };
+        let Package { dir, constants, .. } = self.package;
+        let found = programs::validators_in(&dir.join(GRADERS), constants)?;
+        if let [only] = &found[..] {
+            return Ok(Some(only.clone()));
+        }
+        let what = format!("`grading: custom` takes one grader, and there are {}", found.len());
+        Err(fault(&folder.file, what, format!("keep one program in {GRADERS}/")))
+    }
+
     fn groups(&mut self, data: &mut Data, has_checker: bool) -> Result<GroupTree> {
         let says = |value: Option<&Loose>, word| value.and_then(Loose::text) == Some(word);
-        if data.folders.iter().any(|folder| says(folder.settings.grading.as_ref(), "custom")) {
-            self.unsupported.get_or_insert("it has a custom grader".into());
-            data.folders.iter_mut().for_each(|folder| folder.settings.grader_flags = None);
-        }
+        let grader = self.grader(data)?;
         let Package { metadata, version, .. } = self.package;
         let settings = || data.folders.iter().map(|folder| &folder.settings);
         let (legacy, scored) = (*version == Version::Legacy, self.package.is("scoring"));
@@ -179,6 +188,7 @@ impl Loader<'_> {
             scored,
             validator_scores: self.package.is("score") || may_score,
             minimises: says(objective, "min"),
+            grader: grader.as_ref(),
         };
         let tree = groups::build(data, grading)?;
         if scored && tree.payout != Payout::Score {

@@ -2,15 +2,21 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::files::{entries, files_below, is_package, validator_folders};
 use super::metadata::Metadata;
 use crate::error::{Error, Result};
-use crate::language::{Languages, id_for_alias, is_conventional_entry};
-use crate::model::{AuthorProgram, Constants};
-use crate::submission::{Executable, Program, ProgramKind, SourceFile};
+use crate::language::{Languages, Tool, id_for_alias, is_conventional_entry};
+use crate::model::{AuthorProgram, Constants, ExitCodes};
+use crate::submission::{Executable, Program, ProgramKind, Question, SourceFile, answers_among};
 use crate::text;
 use crate::units::MIB;
+
+/// The programs that run a Checktestdata script: DOMjudge's own, and its rewrite in Python.
+const CHECKTESTDATA: [&str; 2] = ["checktestdata", "pyctd"];
+/// Some releases exit as a validator does. With any other code, the script itself is wrong.
+const CHECKTESTDATA_CODES: ExitCodes = ExitCodes { valid: &[0, 42], invalid: &[1, 43] };
 
 /// What `submissions.yaml` says about how to start a solution.
 #[derive(Debug, Clone, Default)]
@@ -19,13 +25,42 @@ pub struct Declared {
     pub entrypoint: Option<String>,
 }
 
-pub fn solution(path: PathBuf, declared: Declared) -> AuthorProgram {
-    let open = move |path: &Path, languages: &Languages| open(path, &declared, languages);
+/// Where there are `questions`, a solution may be the answers to those.
+pub fn solution(path: PathBuf, declared: Declared, questions: Arc<[Question]>) -> AuthorProgram {
+    let open = move |path: &Path, languages: &Languages| {
+        let program = open(path, &declared, languages);
+        if questions.is_empty() {
+            return program;
+        }
+        match answers_among(&files_of(path)?, &questions, program.is_ok()).map_err(Error::new)? {
+            Some(answers) => Ok(Program::new(text::path(path), answers)),
+            None => program,
+        }
+    };
     AuthorProgram::new(path, Constants::default(), open)
 }
 
 pub fn validator(path: PathBuf, constants: &Constants) -> AuthorProgram {
-    AuthorProgram::new(path, constants.clone(), open_validator)
+    if path.extension().is_none_or(|it| it != "ctd") || path.is_dir() {
+        return AuthorProgram::new(path, constants.clone(), open_validator);
+    }
+    let mut script = AuthorProgram::new(path, constants.clone(), |path, _| open_grammar(path));
+    script.exit_codes = Some(CHECKTESTDATA_CODES);
+    script
+}
+
+fn open_grammar(path: &Path) -> Result<Program> {
+    let installed = CHECKTESTDATA.into_iter().find(|name| Tool::find(name).is_some());
+    let interpreter = installed.ok_or_else(|| {
+        Error::new(format!("neither `{}` is installed here", CHECKTESTDATA.join("` nor `")))
+            .hint("install one, as with: pip install checktestdata")
+    })?;
+    Ok(interpreted(interpreter, path))
+}
+
+fn interpreted(interpreter: &str, path: &Path) -> Program {
+    let kind = ProgramKind::Interpreted { interpreter: interpreter.into(), path: path.into() };
+    Program::new(text::path(path), kind)
 }
 
 /// The validators in `folder`, without the notes and shared headers that lie among them.
@@ -63,8 +98,7 @@ fn open_validator(path: &Path, languages: &Languages) -> Result<Program> {
     // The format counts `.sh` as a language, so such a validator need not name its interpreter.
     let is_shell = path.extension().is_some_and(|it| it == "sh") && languages.of(path).is_none();
     if is_shell && text::read(path, MIB).is_ok_and(|script| !script.starts_with("#!")) {
-        let kind = ProgramKind::Command(vec!["bash".into(), path.into()]);
-        return Ok(Program::new(text::path(path), kind));
+        return Ok(interpreted("bash", path));
     }
     let mut program = open(path, &Declared::default(), languages)?;
     if let ProgramKind::Sources { language, files, .. } = &mut program.kind
@@ -78,12 +112,15 @@ fn open_validator(path: &Path, languages: &Languages) -> Result<Program> {
 }
 
 /// A program is one file, or all the files of a folder.
+fn files_of(path: &Path) -> Result<Vec<SourceFile>> {
+    match path.file_name().filter(|_| !path.is_dir()) {
+        Some(name) => Ok(vec![SourceFile { name: name.into(), path: path.to_owned() }]),
+        None => files_below(path),
+    }
+}
+
 fn open(path: &Path, declared: &Declared, languages: &Languages) -> Result<Program> {
-    let label = text::path(path);
-    let files = match path.file_name().filter(|_| !path.is_dir()) {
-        Some(name) => vec![SourceFile { name: name.into(), path: path.to_owned() }],
-        None => files_below(path)?,
-    };
+    let (label, files) = (text::path(path), files_of(path)?);
     let language_of = |file: &SourceFile| languages.dialect_of(&file.name);
     let found = Vec::from_iter(files.iter().filter_map(language_of).collect::<BTreeSet<_>>());
     let language = match (declared.language.as_deref().map(id_for_alias), &found[..]) {
@@ -121,7 +158,6 @@ fn open_script(path: &Path, files: &[SourceFile], languages: &Languages) -> Resu
         files.iter().filter_map(|file| file.name.extension()?.to_str()).collect();
     let extensions = text::list(extensions.iter().map(|extension| format!(".{extension}")));
     Err(match extensions.as_str() {
-        ".ctd" => Error::new("checktestdata scripts (.ctd) cannot be run"),
         ".viva" => Error::new("VIVA scripts (.viva) cannot be run"),
         "" => Error::new("nothing tells its language"),
         _ => Error::new(format!("no language here has the ending {extensions}"))

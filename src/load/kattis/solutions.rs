@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::{self, Deserializer, IgnoredAny, MapAccess, Visitor};
@@ -16,6 +17,7 @@ use crate::disk::name_of;
 use crate::error::Result;
 use crate::language::Languages;
 use crate::model::{CasePattern, CaseRequirement, Requirement, Role, Solution};
+use crate::submission::Question;
 use crate::text;
 use crate::units::MIB;
 use crate::verdict::Verdict::{self, Ac, Ce, Ole, Re, Tle, Wa};
@@ -24,7 +26,11 @@ use crate::verdict::Verdict::{self, Ac, Ce, Ole, Re, Tle, Wa};
 const TAG: &str = "@EXPECTED_RESULTS@:";
 
 /// The solutions, with the one that is best suited to be the reference first.
-pub fn read(package: &Package<'_>, languages: &Languages) -> Result<Vec<Solution>> {
+pub fn read(
+    package: &Package<'_>,
+    languages: &Languages,
+    questions: Arc<[Question]>,
+) -> Result<Vec<Solution>> {
     let Package { dir, version, ref constants, .. } = *package;
     let file = dir.join("submissions/submissions.yaml");
     let mut rules: BTreeMap<String, Rule> = yaml::read(&file, constants)?;
@@ -58,7 +64,7 @@ pub fn read(package: &Package<'_>, languages: &Languages) -> Result<Vec<Solution
                 requirements.extend(legacy_requirement(&folder_name, &path)?);
             }
             let role = role(&folder_name, &requirements);
-            let program = programs::solution(path, declared);
+            let program = programs::solution(path, declared, questions.clone());
             solutions.push(Solution { program, role, requirements });
         }
     }

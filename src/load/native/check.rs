@@ -35,6 +35,7 @@ impl Loader<'_> {
         let second = (interactive && protocol == Protocol::Testlib)
             .then(|| checkers.find(|checker| checker.file_stem() != path.file_stem()));
         Check::Program(Arc::new(Checker {
+            max_passes: None,
             others: second.flatten().into_iter().map(tool).collect(),
             program: tool(path),
             protocol,

@@ -76,6 +76,7 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
     needs.add(&derived::needs(&cases));
     let is_statement = |path: &PathBuf| name_of(path).eq_ignore_ascii_case("statement.md");
     let mut problem = Problem {
+        questions: Vec::new(),
         id: id.to_owned(),
         name: spec.name.clone().unwrap_or_else(|| id.to_owned()),
         dir: dir.to_owned(),
@@ -129,7 +130,7 @@ impl Loader<'_> {
         for folder in entries(&self.dir.join("include")).into_iter().filter(|path| path.is_dir()) {
             let name = name_of(&folder);
             let plain = name.trim_end_matches(|c: char| c.is_ascii_digit()).to_lowercase();
-            let meant = self.languages.iter().find(|language| {
+            let meant = self.languages.guessable().find(|language| {
                 [&language.id, &language.name.to_lowercase()].contains(&&plain)
                     || language.extensions.contains(&plain)
             });

@@ -84,6 +84,8 @@ fn common_rules() -> Vec<Rule> {
         // These work on any process of the same user.
         (SYS_prlimit64, IsNot(0, ALL_BITS, &[0]), Fail(EPERM)),
         (SYS_sched_setaffinity, IsNot(0, ALL_BITS, &[0]), Fail(EPERM)),
+        // Mono asks for the policy that it has, and would complain of a refusal on stdout.
+        (SYS_sched_setscheduler, Is(1, ALL_BITS, &[SCHED_OTHER]), FakeSuccess),
         (SYS_setpriority, Always, Fail(EACCES)),
         // These take memory or disk that the resident size and the file size would not show.
         (SYS_mmap, Is(3, MAP_SHARED | MAP_ANONYMOUS, &[MAP_SHARED | MAP_ANONYMOUS]), Notify),
