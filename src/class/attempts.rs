@@ -7,8 +7,8 @@ use super::entry::{ClassEntry, Intake};
 use super::lms::{Content, Lms};
 use super::mentions::Mentions;
 use crate::submission::{
-    Alternatives, Candidate, SourceFile, is_generic, match_programs, may_be_program, problem_for,
-    without_copy_mark,
+    Alternatives, Candidate, MODULE_FILE, SourceFile, is_generic, match_programs, may_be_program,
+    problem_for, without_copy_mark,
 };
 
 /// Splits one student's `entries` into attempts, the newest first. Each entry of a Canvas download
@@ -54,9 +54,9 @@ fn undo_canvas_renames(entries: &mut [ClassEntry], intake: &Intake) {
     let mentions = Mentions::of(&entries.iter().map(file).collect::<Vec<_>>(), intake.languages);
     let problem = |name: &str| problem_for(Path::new(name), intake.course);
     for ((entry, name), original) in entries.iter_mut().zip(&names).zip(&originals) {
+        // Each folder of a crate may have had a `mod.rs`, so the second is no later version.
         let is_one_of_a_series = problem(original).is_none()
-            && !names.contains(original)
-            && !mentions.has(original)
+            && (original == MODULE_FILE || (!names.contains(original) && !mentions.has(original)))
             && originals.iter().filter(|other| *other == original).count() > 1;
         let is_renamed = problem(original) == problem(name) && !mentions.has(name);
         if is_renamed && !is_one_of_a_series && matches!(entry.parsed.content, Content::File(_)) {

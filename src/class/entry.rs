@@ -17,6 +17,8 @@ pub struct Intake<'a> {
     pub wanted: &'a [Option<Wanted>],
     /// The ids of all the course's problems, graded or not.
     pub course: &'a [&'a str],
+    /// The folders of those problems.
+    pub problem_dirs: &'a [PathBuf],
     pub languages: &'a Languages,
     /// Canonical paths that are no student's, such as the folder for the results.
     pub ignore: &'a [PathBuf],

@@ -22,7 +22,7 @@ use crate::error::{Error, Result};
 use crate::language::scan::quoted_names;
 use crate::submission::{
     SourceFile, Untried, is_backup, is_clutter, is_hidden_or_backup, is_left_by_a_tool,
-    list_handed_in, may_be_program, problem_for,
+    is_untouched_starter, list_handed_in, may_be_program, problem_for,
 };
 use crate::text;
 use crate::units::MIB;
@@ -86,7 +86,7 @@ pub struct Unreadable {
 /// from the earlier ones.
 pub fn gather(entries: Vec<ClassEntry>, intake: &Intake, unpacker: &mut Unpacker) -> Gathered {
     let (entry, late) = (entries[0].clone(), entries.iter().any(|entry| entry.parsed.late));
-    let mut gatherer = Gatherer { unpacker, budget: STUDENT_BUDGET, gathered: Attempt::default() };
+    let mut gatherer = Gatherer::new(unpacker, intake.problem_dirs);
     let attempts = attempts::split(entries, intake);
     let newest = gatherer.attempt(&attempts[0]);
     let mut opened = vec![newest.opened()];
@@ -187,7 +187,7 @@ fn several_students(entry: &ClassEntry, files: &[SourceFile], intake: &Intake) -
 pub fn unpack_within(files: Vec<SourceFile>, unpacker: &mut Unpacker) -> Vec<SourceFile> {
     let (archives, mut files): (Vec<_>, Vec<_>) =
         files.into_iter().partition(|file| archive::is_archive(&file.name, &file.path));
-    let mut gatherer = Gatherer { unpacker, budget: STUDENT_BUDGET, gathered: Attempt::default() };
+    let mut gatherer = Gatherer::new(unpacker, &[]);
     for archive in archives {
         gatherer.add_file(archive.path.clone(), archive.name.clone(), 0);
         let mut held = std::mem::take(&mut gatherer.gathered);
@@ -213,9 +213,14 @@ struct Gatherer<'a> {
     unpacker: &'a mut Unpacker,
     budget: Budget,
     gathered: Attempt,
+    problem_dirs: &'a [PathBuf],
 }
 
-impl Gatherer<'_> {
+impl<'a> Gatherer<'a> {
+    fn new(unpacker: &'a mut Unpacker, problem_dirs: &'a [PathBuf]) -> Self {
+        Self { unpacker, budget: STUDENT_BUDGET, gathered: Attempt::default(), problem_dirs }
+    }
+
     fn attempt(&mut self, entries: &[ClassEntry]) -> Attempt {
         // Blackboard puts what a student typed into the receipt, below their name.
         let may_hold_work = |receipt: String| {
@@ -267,7 +272,9 @@ impl Gatherer<'_> {
         let is_harmless = |note: &String| listing.lost.iter().all(|(_, lost)| lost != note);
         self.gathered.notes.extend(listing.notes.into_iter().filter(is_harmless).take(MAX_NOTES));
         for (lost, note) in listing.lost {
-            self.add_unreadable(&name.join(lost), None, note);
+            if !is_untouched_starter(&folder.join(&lost), self.problem_dirs) {
+                self.add_unreadable(&name.join(lost), None, note);
+            }
         }
         let within = |file: SourceFile| SourceFile { name: name.join(file.name), ..file };
         self.gathered.set_aside.extend(listing.set_aside.into_iter().map(within));

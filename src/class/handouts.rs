@@ -1,5 +1,6 @@
 //! The programs that came with the assignment, such as the `tests/brute.py` of every repository.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ffi::OsString;
 use std::sync::Arc;
@@ -7,7 +8,9 @@ use std::sync::Arc;
 use super::entry::Intake;
 use super::gather::Gathered;
 use super::student::Student;
-use crate::submission::{Candidate, Match, SourceFile, is_auxiliary};
+use crate::submission::{
+    Alternatives, Candidate, Match, SourceFile, is_auxiliary, is_old_copy, is_starter,
+};
 use crate::units::MIB;
 use crate::{disk, text};
 
@@ -25,8 +28,18 @@ struct Identity {
     meaning: blake3::Hash,
 }
 
-/// Keeps a program that was handed out from earning points. It is no candidate if its path marks
-/// it as a test or an example, and otherwise only a person may take it for the student's.
+/// How others' copies of a common file differ from it. Theirs may be what was handed out, and the
+/// common one the repair that most have made.
+#[derive(Clone, Copy)]
+struct Variants {
+    /// Whether one differs only in white space that matters.
+    in_layout: bool,
+    at_all: bool,
+}
+
+/// Keeps a program that was handed out from earning points. Only a person may take it for the
+/// student's, and nobody is asked where it cannot be the class's common answer: if it is a test or
+/// an example, or a starter that nobody has otherwise and that loses points.
 pub fn set_aside(students: &mut [Student], intake: &Intake) {
     let handouts = find(students, intake);
     if handouts.is_empty() {
@@ -34,8 +47,9 @@ pub fn set_aside(students: &mut [Student], intake: &Intake) {
     }
     let was_given =
         |file: &SourceFile| identity(file, intake).is_some_and(|it| handouts.contains_key(&it));
-    let may_be_mended = |file: &SourceFile| {
-        identity(file, intake).is_some_and(|it| handouts.get(&it) == Some(&true))
+    let may_be_mended = |file: &SourceFile, is_for_editing: bool| {
+        let variants = identity(file, intake).and_then(|it| handouts.get(&it));
+        variants.is_some_and(|it| it.in_layout || (is_for_editing && it.at_all))
     };
     let are_handouts = |files: &[SourceFile]| {
         let mut code = files.iter().filter(|it| is_code(it, intake)).peekable();
@@ -64,9 +78,12 @@ pub fn set_aside(students: &mut [Student], intake: &Intake) {
             for candidate in chosen.iter().chain(&unused) {
                 let name = candidate.name.display();
                 let note = format!("{name} is the same in most submissions, so it was handed out");
-                let is_marked = is_auxiliary(&candidate.name);
-                if !is_marked || candidate.files().iter().any(may_be_mended) {
+                let (is_marked, is_starter) =
+                    (is_auxiliary(&candidate.name), is_starter(&candidate.name));
+                if !is_marked || candidate.files().iter().any(|it| may_be_mended(it, is_starter)) {
                     all.doubtful.push(candidate.as_handout());
+                } else if is_starter {
+                    all.doubtful.push(candidate.as_starter());
                 }
                 if is_marked && *program == Match::Missing && !info.notes.contains(&note) {
                     info.notes.push(note);
@@ -89,41 +106,56 @@ fn review_without(
 }
 
 /// The sources and documents that most submissions have alike, and that someone has beside all their answers.
-/// Each comes with whether someone has it laid out otherwise, since theirs may then be what was handed
-/// out, and this the repair that most have made.
-fn find(students: &[Student], intake: &Intake) -> HashMap<Identity, bool> {
+fn find(students: &[Student], intake: &Intake) -> HashMap<Identity, Variants> {
     let mut holders = HashMap::<Identity, usize>::new();
     let has_all = |it: &&Student| it.programs.iter().all(|it| matches!(it, Match::Found(_)));
     for Student { alternatives, .. } in students.iter().filter(has_all) {
-        let answers = alternatives.iter().flat_map(|all| &all.named);
-        let answers = HashSet::<_>::from_iter(
-            answers.flat_map(|it| it.program().files().into_owned()).map(|it| it.path),
-        );
-        let spare = alternatives.iter().take(1).flat_map(|all| &*all.unused);
-        let spare = spare.flat_map(|it| it.program().files().into_owned());
-        let spare = spare.filter(|it| is_code(it, intake) && !answers.contains(&it.path));
-        holders.extend(spare.filter_map(|it| Some((identity(&it, intake)?, 0))));
+        holders.extend(spare_sources(alternatives, intake).into_iter().map(|it| (it, 0)));
         let documents =
             alternatives.iter().flat_map(|all| &all.untried).flat_map(|it| &it.document);
         holders.extend(documents.filter_map(|it| Some((identity(it, intake)?, 0))));
     }
     let names = HashSet::<_>::from_iter(holders.keys().map(|it| it.name.clone()));
     let mut layouts = HashMap::<_, HashSet<_>>::new();
+    let mut versions = HashMap::<_, HashSet<_>>::new();
     let submissions = Vec::from_iter(students.iter().filter_map(|it| it.gathered.as_ref()));
     for submission in &submissions {
         let has_name = |it: &&SourceFile| it.name.file_name().is_some_and(|it| names.contains(it));
         let files = submission.files.iter().filter(has_name);
         for file in HashSet::<_>::from_iter(files.filter_map(|it| identity(it, intake))) {
             layouts.entry(file.words).or_default().insert(file.meaning);
+            versions.entry(file.name.clone()).or_default().insert(file.meaning);
             holders.entry(file).and_modify(|count| *count += 1);
         }
     }
     holders.retain(|_, count| *count >= MIN_HOLDERS && 2 * *count > submissions.len());
-    let with_doubt = |file: Identity| {
-        let has_variants = layouts.get(&file.words).is_some_and(|it| it.len() > 1);
-        (file, has_variants)
+    let with_variants = |file: Identity| {
+        let (in_layout, at_all) = (layouts[&file.words].len() > 1, versions[&file.name].len() > 1);
+        (file, Variants { in_layout, at_all })
     };
-    holders.into_keys().map(with_doubt).collect()
+    holders.into_keys().map(with_variants).collect()
+}
+
+/// The sources that a student has beside their answers, and that are no earlier versions of those.
+fn spare_sources(alternatives: &[Arc<Alternatives>], intake: &Intake) -> Vec<Identity> {
+    let named = alternatives.iter().flat_map(|all| &all.named);
+    let answers = Vec::from_iter(named.flat_map(|it| it.program().files().into_owned()));
+    let known =
+        LazyCell::new(|| Vec::from_iter(answers.iter().filter_map(|it| identity(it, intake))));
+    let mut spare = Vec::new();
+    let unused = alternatives.iter().take(1).flat_map(|all| &*all.unused);
+    for candidate in unused.filter(|it| !is_old_copy(&it.name)) {
+        let is_version = |file: &Identity| {
+            !is_auxiliary(&candidate.name)
+                && known.iter().any(|it| it.name == file.name || it.meaning == file.meaning)
+        };
+        let files = candidate.program().files();
+        let is_spare =
+            |it: &&SourceFile| is_code(it, intake) && answers.iter().all(|own| own.path != it.path);
+        let files = files.iter().filter(is_spare).filter_map(|it| identity(it, intake));
+        spare.extend(files.filter(|it| !is_version(it)));
+    }
+    spare
 }
 
 fn identity(file: &SourceFile, intake: &Intake) -> Option<Identity> {

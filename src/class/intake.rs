@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::by_problem::problem_of;
 use super::contents::{Level, levels};
@@ -15,12 +16,13 @@ use super::handouts;
 use super::layout::{Layout, owner};
 use super::lookup::Lookup;
 use super::names::key;
+use super::resubmissions;
 use super::roster::Roster;
 use super::sections;
 use super::student::{Student, assign_unique_ids, join_namesakes};
 use super::unpacker::Unpacker;
 use crate::error::{At, Error, Result};
-use crate::submission::{Match, without_problem};
+use crate::submission::{Match, Untried, without_problem};
 use crate::{archive, text};
 
 /// The students of a class. Their unpacked files are deleted when it is dropped.
@@ -180,8 +182,8 @@ fn is_named_for_problem(name: &str, intake: &Intake) -> bool {
     without_problem(name, intake.course) == Some(("", ""))
 }
 
-/// Work may hold the missing program of anyone whose name is in its paths, or of anyone at all if it is
-/// that problem's folder and is under review. With a roster, `absences` sees to this.
+/// Work may hold the program of anyone whose name is in its paths, or the missing one of anyone at all if
+/// it is that problem's folder and is under review. With a roster, `absences` sees to this.
 fn hold_zeros(mut students: Vec<Student>, intake: &Intake) -> Vec<Student> {
     let mut by_name = HashMap::<_, Vec<_>>::new();
     for (index, student) in students.iter().enumerate() {
@@ -202,20 +204,26 @@ fn hold_zeros(mut students: Vec<Student>, intake: &Intake) -> Vec<Student> {
             match program {
                 Match::Missing => {}
                 Match::Review(_) if own == Some(Some(intake.problems[problem])) => {
-                    held.extend((0..students.len()).map(doubt));
+                    let lacks_it = |&it: &usize| students[it].programs[problem] == Match::Missing;
+                    held.extend((0..students.len()).filter(lacks_it).map(doubt));
                 }
                 _ => held.extend(named.iter().map(|&&index| doubt(index))),
             }
         }
     }
     for (index, problem, holder) in held {
-        let program = &mut students[index].programs[problem];
-        if *program == Match::Missing {
-            *program = Match::Review(format!(
-                "`{holder}` may hold their program: if so, move it to their own work; if not, set \
-                 a zero with --adjust"
-            ));
+        let Student { programs, alternatives, .. } = &mut students[index];
+        let reason = format!(
+            "`{holder}` may hold their program: if so, move it to their own work; if not, set a zero \
+             with --adjust"
+        );
+        match &mut programs[problem] {
+            program @ Match::Missing => *program = Match::Review(reason),
+            _ => {
+                Arc::make_mut(&mut alternatives[problem]).untried.push(Untried::new(reason, false))
+            }
         }
     }
+    resubmissions::add_rivals(&mut students);
     students
 }

@@ -36,6 +36,7 @@ mod pairing;
 mod parcels;
 mod people;
 mod resemblance;
+mod resubmissions;
 mod roster;
 mod roster_form;
 mod sections;

@@ -255,7 +255,7 @@ pub fn join_namesakes(submissions: Vec<Student>) -> Vec<Student> {
 }
 
 /// Whether an LMS gives the two different ids, or lists them with different addresses or numbers.
-fn are_two_people(one: &Identity, other: &Identity) -> bool {
+pub(super) fn are_two_people(one: &Identity, other: &Identity) -> bool {
     one.conflicts_with(other) || compare_handles(one, other).iter().any(|(_, is_same)| !is_same)
 }
 

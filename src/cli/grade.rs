@@ -90,6 +90,9 @@ pub fn grade(args: &GradeArgs, global: &Global) -> Result<Outcome> {
     {
         console::warn("a shard writes no upload.csv: give --gradebook to `judge merge`");
     }
+    if !request.compares() && request.background.paths().next().is_some() {
+        console::warn("only the first shard compares programs: give --base and --past to that one");
+    }
     args.results.prepare_reports(&publishing, &run.students)?;
     let grader = run.open_grader()?;
     console::tell(&format!("{}\n", text::safe(&run.describe())));

@@ -6,7 +6,6 @@ use serde::Serialize;
 
 use super::args::{Background, ClassFiles, Global};
 use super::{Outcome, console};
-use crate::class::Roster;
 use crate::error::Result;
 use crate::grading::{ClassReader, SimilarRequest};
 use crate::results::{SCHEMA, Similarity};
@@ -62,11 +61,8 @@ pub fn similar(args: &Args, global: &Global) -> Result<Outcome> {
         keeps_evidence: false,
     };
     let results = files.base.join("results");
-    let ours = [&*course.folder, &results].into_iter().chain(files.roster);
-    let ignore = Vec::from_iter(ours.flat_map(|path| path.canonicalize()));
-    let roster = files.roster.map(|path| Roster::read(path, None)).transpose()?;
     let reader = ClassReader { course: &course, problems: request.problems };
-    let class = reader.read(&files.source, roster.as_ref(), &ignore)?;
+    let class = reader.read(&files.source, files.roster, None, &[&results])?;
     class.warnings.iter().for_each(|warning| console::warn(warning));
     let similarity = &request.compare(&files.source, &class.students)?;
     let document = Document { schema: SCHEMA, similarity };

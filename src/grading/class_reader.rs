@@ -1,6 +1,6 @@
 //! Reads a class in the one way that `grade` and `similar` share.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::class::{Class, Intake, Roster};
 use crate::error::{Error, Result};
@@ -13,13 +13,18 @@ pub struct ClassReader<'a> {
 }
 
 impl ClassReader<'_> {
-    /// Nothing in the canonical paths of `ignore` is any student's.
+    /// Neither the problems, the roster nor anything in `others` is a student's. `export` is the
+    /// LMS's gradebook, which adds to the roster.
     pub fn read(
         &self,
         source: &Path,
-        roster: Option<&Roster>,
-        ignore: &[PathBuf],
+        roster: Option<&Path>,
+        export: Option<&Path>,
+        others: &[&Path],
     ) -> Result<Class> {
+        let ours = others.iter().copied().chain([&*self.course.folder]).chain(roster);
+        let ignore = &Vec::from_iter(ours.flat_map(Path::canonicalize));
+        let roster = roster.map(|path| Roster::read(path, export)).transpose()?;
         if source.canonicalize().is_ok_and(|source| ignore.contains(&source)) {
             return Err(Error::about(source, "cannot hold the submissions as well")
                 .hint("give the submissions, the problems, --out and --past a folder each"));
@@ -28,9 +33,10 @@ impl ClassReader<'_> {
             problems: &Vec::from_iter(self.problems.iter().map(|it| it.id.as_str())),
             wanted: &Vec::from_iter(self.problems.iter().map(Problem::wanted)),
             course: &self.course.ids(),
+            problem_dirs: &Vec::from_iter(self.course.dirs().map(Path::to_owned)),
             languages: &self.course.languages_for(self.problems),
             ignore,
         };
-        intake.read(source, roster)
+        intake.read(source, roster.as_ref())
     }
 }

@@ -12,7 +12,7 @@ use super::problems::{load_problems, select_cases, set_aside};
 use super::publish::{ClassResults, PublishOptions, Publisher};
 use super::shard::{Share, digest_problems};
 use super::similar::{Background, SimilarRequest};
-use crate::class::{Class, Roster};
+use crate::class::Class;
 use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::language::cargo;
@@ -47,6 +47,42 @@ pub struct ClassRequest<'a> {
     pub publishing: &'a PublishOptions<'a>,
 }
 
+impl ClassRequest<'_> {
+    /// Every shard reads the whole class, so the first can compare it for all.
+    pub fn compares(&self) -> bool {
+        self.shard.is_none_or(|it| it.index == 1)
+    }
+
+    /// The instructor's results and tables, which are no student's work wherever they lie.
+    fn own_paths(&self) -> impl Iterator<Item = &Path> {
+        // The folder around an assignment's results holds those of the others.
+        let terms = self.publishing.times.term_folders.iter().map(|it| it.as_path());
+        let terms = terms.filter(|it| self.assignment.is_some() && it.ends_with("results"));
+        [&*self.publishing.out].into_iter().chain(self.publishing.tables()).chain(terms)
+    }
+
+    fn read_class(&self, problems: &[Problem]) -> Result<Class> {
+        let (reader, ours) = (ClassReader { course: self.course, problems }, self.own_paths());
+        reader.read(self.source, self.roster, self.publishing.gradebook, &Vec::from_iter(ours))
+    }
+
+    fn compare(&self, problems: &[Problem], class: &Class) -> Result<Option<Similarity>> {
+        let Self { course, background, .. } = *self;
+        let request =
+            SimilarRequest { course, problems, background, top: Top::Usual, keeps_evidence: true };
+        let is_wanted = self.compares() && !self.publishing.is_dry_run;
+        is_wanted.then(|| request.compare(self.source, &class.students)).transpose()
+    }
+
+    /// Whether the scores will lack cases that a full run has.
+    fn is_partial(&self, problems: &[Problem]) -> bool {
+        let withheld = |it: &Problem| Points::round(it.unassessed - it.manual_points());
+        problems.iter().any(|problem| withheld(problem) > Points::ZERO)
+            || self.settings.options.fail_fast
+            || !self.case_patterns.is_empty()
+    }
+}
+
 /// A class whose every input has been read and checked, and of which nothing has run yet.
 pub struct ClassRun<'a> {
     request: &'a ClassRequest<'a>,
@@ -68,14 +104,8 @@ impl<'a> ClassRun<'a> {
         let mut problems = load_problems(course, request.problem_ids, settings, on_measuring)?;
         let skipped = set_aside(&mut problems)?;
         select_cases(&mut problems, request.case_patterns)?;
-        let (background, top) = (request.background, Top::Usual);
-        let comparing =
-            SimilarRequest { course, problems: &problems, background, top, keeps_evidence: true };
-        let mut class = read_class(request, &problems)?;
-        // Every shard reads the whole class, so one can compare it for all.
-        let is_wanted = request.shard.is_none_or(|it| it.index == 1) && !publishing.is_dry_run;
-        let mut similar =
-            is_wanted.then(|| comparing.compare(request.source, &class.students)).transpose()?;
+        let mut class = request.read_class(&problems)?;
+        let mut similar = request.compare(&problems, &class)?;
         let handed_in = class.students.iter().filter(|it| !it.is_absent()).count();
         let (assignment, class_size) = (request.assignment, class.students.len());
         if let Some(assignment) = assignment.filter(|it| it.due.is_some()) {
@@ -90,26 +120,16 @@ impl<'a> ClassRun<'a> {
                 Some(Kept::take(names, &mut class.students, &publishing.out, (&infos, assignment))?)
             }
         };
-        if let Some(Kept(earlier)) = &kept {
-            let had_work = |own: &[ProgramResult]| own.iter().any(|it| it.program.is_some());
-            let others = earlier.by_student().filter(|(_, own)| had_work(own)).count();
-            // A source with only the regraded work says nothing of the class.
-            let is_part = handed_in < others + class.students.len();
-            let before = earlier.similar.iter().flat_map(|it| &it.background);
-            similar.take_if(|now| {
-                is_part || before.into_iter().any(|it| !now.background.contains(it))
-            });
+        if let Some(kept) = &kept {
+            similar.take_if(|now| kept.has_better_pairs(now, handed_in, class.students.len()));
         }
         let others = kept.iter().flat_map(|kept| &kept.0.students);
         let everyone = Vec::from_iter(class.students.iter().map(|it| &it.info).chain(others));
         let scope =
             Scope { students: &everyone, problems: &infos, assignment, course: &course.ids() };
         let mut publisher = Publisher::new(publishing, &scope)?;
-        let withheld = |it: &Problem| Points::round(it.unassessed - it.manual_points());
-        let has_withheld = problems.iter().any(|problem| withheld(problem) > Points::ZERO)
-            || kept.as_ref().is_some_and(|kept| kept.0.partial);
         publisher.kept = kept;
-        if has_withheld || settings.options.fail_fast || !request.case_patterns.is_empty() {
+        if request.is_partial(&problems) || publisher.kept.iter().any(|kept| kept.0.partial) {
             publisher.mark_partial()?;
         }
         let mut shard = None;
@@ -148,8 +168,9 @@ impl<'a> ClassRun<'a> {
 
     /// A class is never graded without a sandbox, unless the instructor has asked for that.
     pub fn open_grader(&self) -> Result<Grader> {
-        let ClassRequest { course, source, settings, publishing, .. } = self.request;
-        let secrets = [source, publishing.out.as_path(), self.class.unpacker.scratch.path()];
+        let ClassRequest { course, source, roster, settings, background, .. } = *self.request;
+        let ours = self.request.own_paths().chain(roster).chain(background.paths());
+        let secrets = Vec::from_iter(ours.chain([source, self.class.unpacker.scratch.path()]));
         let options = Options { keeps_all_details: true, ..settings.options };
         let grader = Grader::open(course, options, &secrets)?;
         if grader.engine.host.sandbox.level() == Level::None && settings.options.sandbox.is_none() {
@@ -214,20 +235,6 @@ impl<'a> ClassRun<'a> {
     }
 }
 
-fn read_class(request: &ClassRequest<'_>, problems: &[Problem]) -> Result<Class> {
-    let ClassRequest { course, source, roster, publishing, .. } = *request;
-    let ours =
-        [&*publishing.out, &course.folder].into_iter().chain(roster).chain(publishing.tables());
-    let mut ignore: Vec<_> = ours.filter_map(|path| path.canonicalize().ok()).collect();
-    let roster = roster.map(|path| Roster::read(path, publishing.gradebook)).transpose()?;
-    // The folder around an assignment's results holds those of the others.
-    let term_folders =
-        publishing.times.term_folders.iter().filter(|_| request.assignment.is_some());
-    ignore
-        .extend(term_folders.filter(|it| it.ends_with("results")).flat_map(|it| it.canonicalize()));
-    ClassReader { course, problems }.read(source, roster.as_ref(), &ignore)
-}
-
 /// The start of the program's text, its main file first.
 fn source_texts(program: &Program) -> Vec<SourceText> {
     let mut files = program.files().into_owned();
@@ -244,11 +251,7 @@ fn source_texts(program: &Program) -> Vec<SourceText> {
             // Cut at a line's end, as half a character would make UTF-8 look like another encoding.
             bytes.truncate(memchr::memrchr(b'\n', &bytes).unwrap_or(bytes.len() - 1));
         }
-        // Guessing the encoding of an executable takes longer than judging it.
-        if bytes.contains(&0) && text::marked_encoding(&bytes).is_none() {
-            return None;
-        }
-        let text = Some(text::decode(&bytes).into_owned()).filter(|text| !text.contains('\0'))?;
+        let text = text::decode_unless_binary(&bytes).filter(|it| !it.contains('\0'))?.into_owned();
         remaining -= bytes.len() as u64;
         Some(SourceText { name: file.name.display().to_string(), text, cut })
     };

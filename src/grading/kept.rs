@@ -7,7 +7,7 @@ use super::stored;
 use crate::class::{Finder, Span, Student, same_people};
 use crate::error::{Error, Result};
 use crate::model::Assignment;
-use crate::results::{ProblemInfo, ProgramResult, Report, SharedInputs, StudentInfo};
+use crate::results::{ProblemInfo, ProgramResult, Report, SharedInputs, Similarity, StudentInfo};
 use crate::text;
 
 const GRADE_EVERYONE: &str = "grade the whole class, without --student";
@@ -76,6 +76,16 @@ impl Kept {
         students.iter().try_for_each(|it| check_distinct(&it.info, &report.students))?;
         students.sort_by(|a, b| text::natural_order(&a.info.id, &b.info.id));
         Ok(Self(report))
+    }
+
+    /// Whether the earlier pairs say more than `now`, which compares the `handed_in` works of a source
+    /// from which `regraded` students are graded.
+    pub fn has_better_pairs(&self, now: &Similarity, handed_in: usize, regraded: usize) -> bool {
+        let had_work = |own: &[ProgramResult]| own.iter().any(|it| it.program.is_some());
+        let others = self.0.by_student().filter(|(_, own)| had_work(own)).count();
+        let mut background = self.0.similar.iter().flat_map(|it| &it.background);
+        // A source with only the regraded work says nothing of the class.
+        handed_in < others + regraded || background.any(|it| !now.background.contains(it))
     }
 
     pub fn add_to(mut self, report: &mut Report) {

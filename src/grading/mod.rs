@@ -17,6 +17,7 @@ mod deadline;
 mod earlier;
 mod entry;
 mod excuses;
+mod given;
 mod grader;
 mod handback;
 mod kept;

@@ -133,7 +133,13 @@ impl<'a> Rounds<'a> {
                     first.merit() == Some(Merit::NOTHING)
                         || all.named.iter().any(|own| own.path == candidate.path)
                 }
-                Way::Plain | Way::Whole | Way::OtherVersion | Way::Misnamed | Way::Handout => true,
+                Way::Renamed => first.merit() == Some(Merit::NOTHING),
+                Way::Plain
+                | Way::Whole
+                | Way::OtherVersion
+                | Way::Misnamed
+                | Way::Handout
+                | Way::Starter => true,
             }
         };
         let named = all.named.iter().map(|candidate| (candidate, true));

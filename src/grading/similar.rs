@@ -1,21 +1,21 @@
-//! Gathers what `similarity` compares: the class's programs, past ones, and what was given.
+//! Gathers the programs that `similarity` compares: the class's, and those of past terms.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::class_reader::ClassReader;
+use super::given::{Base, Unread, is_code, read};
 use crate::class::Student;
-use crate::error::{At, Error, Result};
+use crate::error::{Error, Result};
 use crate::load::Course;
-use crate::model::{Problem, Start};
+use crate::model::Problem;
 use crate::results::{LeftOut, Similarity, SourceText};
-use crate::similarity::{Comparison, Given, Top, Work};
-use crate::submission::{Match, Program, ProgramKind, SourceFile, list_given, problem_for};
-use crate::units::{KIB, MIB, show_size};
-use crate::{disk, parallel, text};
+use crate::similarity::{Comparison, Top, Work};
+use crate::submission::{Match, Program, ProgramKind, SourceFile, problem_for};
+use crate::units::{KIB, show_size};
+use crate::{parallel, text};
 
 const MAX_PROGRAM_BYTES: u64 = 256 * KIB;
-const MAX_GIVEN_BYTES: u64 = 16 * MIB;
 const BATCH: usize = 256;
 
 /// What a class is compared with, besides itself.
@@ -25,6 +25,12 @@ pub struct Background<'a> {
     pub base: &'a [PathBuf],
     /// The classes of earlier terms.
     pub past: &'a [PathBuf],
+}
+
+impl<'a> Background<'a> {
+    pub fn paths(self) -> impl Iterator<Item = &'a Path> {
+        self.base.iter().chain(self.past).map(PathBuf::as_path)
+    }
 }
 
 /// A request to compare the programs of a class.
@@ -41,17 +47,17 @@ impl SimilarRequest<'_> {
     pub fn compare(&self, source: &Path, students: &[Student]) -> Result<Similarity> {
         let reader = ClassReader { course: self.course, problems: self.problems };
         let Background { base, past } = self.background;
-        let background = base.iter().chain(past).map(|it| text::path(it)).collect();
-        let ours = Vec::from_iter(source.canonicalize());
-        let past = Error::collect(past.iter().map(|it| Ok((it, reader.read(it, None, &ours)?))))?;
+        let background = self.background.paths().map(text::path).collect();
+        let read_past = |path| reader.read(path, None, None, &[source]).map(|class| (path, class));
+        let past = Error::collect(past.iter().map(PathBuf::as_path).map(read_past))?;
+        let base = Base::read(base, &self.course.languages_for(self.problems))?;
         let mut all = Similarity { background, ..Similarity::default() };
         for (index, problem) in self.problems.iter().enumerate() {
-            let given = self.given(problem)?;
-            let (mut works, left_out) = self.works(students, index, None);
             // A problem that nobody has answered is another week's.
             if students.iter().all(|it| it.programs[index] == Match::Missing) {
                 continue;
             }
+            let (mut works, left_out) = self.works(students, index, None);
             all.left_out.extend(left_out);
             for (path, class) in &past {
                 let (more, left_out) = self.works(&class.students, index, Some(path));
@@ -61,7 +67,7 @@ impl SimilarRequest<'_> {
             let Self { top, keeps_evidence, .. } = *self;
             Comparison {
                 problem: &problem.id,
-                given,
+                given: base.with_code_of(problem),
                 has_past: !past.is_empty(),
                 top,
                 keeps_evidence,
@@ -131,60 +137,6 @@ impl SimilarRequest<'_> {
         }
         (works, left_out)
     }
-
-    /// The starters, the included files and `--base`.
-    fn given(&self, problem: &Problem) -> Result<Given> {
-        let (mut given, languages) = (Given::default(), &problem.known_languages);
-        let is_starter = |path: &PathBuf| path.file_stem().is_some_and(|it| it == "starter");
-        let own = disk::list(&problem.dir).unwrap_or_default().into_iter().filter(is_starter);
-        let own = own.chain(problem.includes.values().map(|it| it.folder.clone()));
-        let own = own.flat_map(|path| files_in(&path).unwrap_or_default());
-        let mut files = Vec::from_iter(own.filter(|it| is_code(problem, &it.name)));
-        for base in self.background.base {
-            let (before, found) = (files.len(), files_in(base)?);
-            files.extend(
-                found.into_iter().filter(|it| base.is_file() || is_code(problem, &it.name)),
-            );
-            let size = files.iter().flat_map(|it| it.path.metadata()).map(|it| it.len());
-            if files.len() == before || size.sum::<u64>() > MAX_GIVEN_BYTES {
-                let most = show_size(MAX_GIVEN_BYTES);
-                return Err(Error::about(base, format!("holds no source files, or over {most}"))
-                    .hint("give --base the unpacked code that students were handed"));
-            }
-        }
-        let mut room = MAX_GIVEN_BYTES;
-        for file in files {
-            let language = languages.of(&file.name).map(|it| it.id.as_str());
-            read(&file, &mut room).iter().for_each(|source| given.add(language, source));
-        }
-        let folders =
-            problem.includes.values().flat_map(|it| list_given(&it.folder).unwrap_or_default());
-        let tests = problem.cases.iter().filter(|it| it.test.unit().is_some());
-        let callers = folders.map(|it| it.path).chain(tests.map(|it| it.input_path().to_owned()));
-        for path in BTreeSet::from_iter(callers).iter().filter(|it| is_code(problem, it)) {
-            given.add_caller(&text::read(path, MAX_GIVEN_BYTES).unwrap_or_default());
-        }
-        for case in &problem.cases {
-            if let Start::Call(call) = &case.test.run.start {
-                given.add_caller(call);
-            }
-        }
-        for (language, text) in languages.iter().filter_map(|it| Some((it, it.starter.clone()?))) {
-            given.add(Some(&language.id), &SourceText { name: String::new(), text, cut: false });
-        }
-        Ok(given)
-    }
-}
-
-fn is_code(problem: &Problem, name: &Path) -> bool {
-    problem.known_languages.iter().any(|it| it.is_code(name))
-}
-
-fn files_in(path: &Path) -> Result<Vec<SourceFile>> {
-    match path.metadata().at("read", path)?.is_dir() {
-        true => list_given(path),
-        false => Ok(vec![SourceFile { name: disk::name_of(path).into(), path: path.into() }]),
-    }
 }
 
 /// The first choice. A program that awaits a review is compared all the same.
@@ -220,7 +172,9 @@ fn sources(
         !own.contains(file)
             && problem_for(&file.name, course).is_some_and(|it| course[it] != problem.id)
     };
-    files.retain(|file| is_main(file) || (is_code(problem, &file.name) && !is_anothers(file)));
+    files.retain(|file| {
+        is_main(file) || (is_code(&problem.known_languages, &file.name) && !is_anothers(file))
+    });
     files.sort_by_key(|file| (!is_main(file), !own.contains(file), file.name.clone()));
     files.dedup_by(|a, b| a.name == b.name);
     let (mut sources, mut unread, mut room) = (Vec::new(), Vec::new(), MAX_PROGRAM_BYTES);
@@ -230,22 +184,18 @@ fn sources(
         match read(file, &mut room) {
             Ok(source) if language.is_some_and(|it| it.has_entry(&source.text)) => room = before,
             Ok(source) => sources.push(source),
-            Err(why) => unread.push(format!("`{}` {why}", file.name.display())),
+            Err(why) => unread.push(format!("`{}` {}", file.name.display(), describe(why))),
         }
     }
     unread.extend(files.is_empty().then(|| "it has no source files".into()));
     (sources, unread)
 }
 
-/// Takes the size of `file` from `room`. An error completes a sentence about the file.
-fn read(file: &SourceFile, room: &mut u64) -> Result<SourceText, String> {
-    let bytes =
-        disk::read_prefix(&file.path, *room + 1).map_err(|it| format!("is unread: {it}"))?;
-    if bytes.contains(&0) && text::marked_encoding(&bytes).is_none() {
-        return Err("is no source text".into());
+/// The end of a sentence about the file.
+fn describe(why: Unread) -> String {
+    match why {
+        Unread::Failed(error) => format!("is unread: {error}"),
+        Unread::Binary => "is no source text".into(),
+        Unread::TooLarge => format!("takes the program over {}", show_size(MAX_PROGRAM_BYTES)),
     }
-    let too_large = || format!("takes the program over {}", show_size(MAX_PROGRAM_BYTES));
-    *room = room.checked_sub(bytes.len() as u64).ok_or_else(too_large)?;
-    let text = text::decode(&bytes).replace("\r\n", "\n").replace(['\r', '\0'], "\n");
-    Ok(SourceText { name: file.name.display().to_string(), text, cut: false })
 }

@@ -5,14 +5,15 @@ use std::collections::BTreeSet;
 use super::entry::{Entry, withhold_score};
 use super::libraries::Libraries;
 use crate::engine::Engine;
-use crate::language::{Failure, Language};
+use crate::language::{Failure, Language, LibrarySystem};
 use crate::results::ProgramResult;
 use crate::submission::SourceFile;
 use crate::text;
 use crate::units::{MIB, Points};
 use crate::verdict::Verdict;
 
-/// Withholds the score of each program that lacks a header of the problem's, or a newer toolchain.
+/// Withholds the score of each program that lacks a header of the problem's, a dependency or a newer
+/// toolchain.
 pub fn excuse(
     engine: &Engine,
     libraries: &Libraries<'_>,
@@ -46,6 +47,14 @@ pub fn excuse(
             );
             withhold_score(class[index].1, cause);
             class[index].1.missing_library = Some(header);
+        } else if let Some(library) = lacked_dependency(language, entry, result) {
+            let cause = format!(
+                "the program's build file asks for {library}, which is not installed here; add its \
+                 jar to the problem's [needs] and judge again. If the program had to do without it, \
+                 it earns 0"
+            );
+            withhold_score(class[index].1, cause);
+            class[index].1.missing_library = Some(library);
         } else if let Some(cause) = newer_toolchain(engine, language, entry, result)
             .or_else(|| newer_feature(engine, language, entry, result))
         {
@@ -53,6 +62,30 @@ pub fn excuse(
             class[index].1.review = true;
         }
     }
+}
+
+/// The library that Maven or Gradle would have fetched, if the program uses it and never gets to answer.
+fn lacked_dependency(
+    language: &Language,
+    entry: &Entry<'_>,
+    result: &ProgramResult,
+) -> Option<String> {
+    let declared = &entry.alternatives.as_ref()?.dependencies;
+    let may_lack_it = match result.is_unbuilt() {
+        true => LibrarySystem::of(language)?.reported(result.trimmed_message()).is_some(),
+        false => matches!(result.verdict, Verdict::Ce | Verdict::Re),
+    };
+    if declared.is_empty() || !may_lack_it || result.score != Some(Points::ZERO) {
+        return None;
+    }
+    let files = handed_in(entry, result).into_iter().filter(|it| language.is_source(&it.name));
+    let sources = Vec::from_iter(files.filter_map(|it| text::read(&it.path, MIB).ok()));
+    let jars = entry.problem.needs.jars.iter().map(|jar| jar.to_string_lossy().into_owned());
+    let installed = Vec::from_iter(jars.chain(language.flags.iter().cloned()));
+    let mut absent =
+        declared.iter().filter(|it| !installed.iter().any(|jar| jar.contains(&it.artifact)));
+    let used = absent.find(|it| sources.iter().any(|source| it.is_named_in(source)))?;
+    Some(format!("{}:{}", used.group, used.artifact))
 }
 
 /// What to tell the instructor, if the toolchain that the program asks for might earn it more.

@@ -10,7 +10,7 @@ use super::entry::{Conclusion, Entry, Merit, Outcome};
 use super::libraries::Libraries;
 use crate::engine::Judgement;
 use crate::error::Result;
-use crate::language::{Language, Languages};
+use crate::language::{Language, Languages, missing};
 use crate::layout::DRIVEN_STEM;
 use crate::model::{Case, Problem};
 use crate::submission::{Candidate, Program, Reading, Rule, SourceFile, Untried, Way};
@@ -147,6 +147,10 @@ impl<'a> Weighing<'a> {
 
     fn add(&mut self, tried: Tried<'a>, languages: &Languages) {
         let Trial { reading, is_named, .. } = tried.trial;
+        let is_full = tried.merit().is_some_and(|it| it.is_full(self.entry.problem));
+        if reading.way == Way::Starter && !is_full {
+            return;
+        }
         if tried.merit().is_none() && !(is_named && reading.way == Way::Plain) {
             let cause = tried.outcome.conclusion.cause();
             let reason = format!("{} could not be tried: {cause}", reading.description);
@@ -159,6 +163,7 @@ impl<'a> Weighing<'a> {
         // A text that runs to an answer is a program, whose score says all.
         let is_its = |it: &SourceFile| tried.trial.candidate.path.starts_with(&it.path);
         self.untried.retain(|it| !(tried.answers() && it.document.as_ref().is_some_and(is_its)));
+        self.note_lacked_library(&tried);
         let is_same =
             |known: &&mut Tried<'a>| is_same_program(known, &tried, self.entry, languages);
         match self.programs.iter_mut().find(is_same) {
@@ -182,6 +187,19 @@ impl<'a> Weighing<'a> {
                 }
             }
             None => self.programs.push(tried),
+        }
+    }
+
+    /// A program that does not build otherwise has not been tried if its own build lacks a library.
+    fn note_lacked_library(&mut self, tried: &Tried<'a>) {
+        let is_own = |it: &&mut Tried<'a>| std::ptr::eq(it.trial.candidate, tried.trial.candidate);
+        if let Some(Tried { outcome, .. }) = self.programs.iter_mut().find(is_own)
+            && tried.trial.reading.way == Way::Makefile
+            && let Conclusion::CompileError(plain) = &outcome.conclusion
+            && let Conclusion::CompileError(message) = &tried.outcome.conclusion
+            && outcome.missing_library.is_none()
+        {
+            outcome.missing_library = missing::in_own_build(message, plain);
         }
     }
 
@@ -360,7 +378,9 @@ fn is_same_program(
         | Way::Misnamed
         | Way::OtherProblems
         | Way::EarlierUpload
-        | Way::Handout => false,
+        | Way::Handout
+        | Way::Starter
+        | Way::Renamed => false,
         // A Makefile must not get round the course's flags or its choice of languages.
         Way::Makefile => {
             let is_free =

@@ -1,6 +1,11 @@
 //! The phrases by which tools report a module, a header or a library that they cannot find.
 
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
 use super::cargo::lacks_crate;
+use super::library::unlinked_library;
 
 /// Whether a compiler's `message` reports a header or a library that may yet be installed.
 pub fn in_build(message: &str) -> bool {
@@ -19,6 +24,19 @@ pub fn in_run(stderr: &[u8]) -> bool {
         "loading shared libraries",
     ];
     mentions(stderr, &phrases)
+}
+
+/// The package that a Makefile or CMake reports as absent in `message`. It is none if `plain`, the
+/// compiler's message without them, has a syntax error, which no package would mend.
+pub fn in_own_build(message: &str, plain: &str) -> Option<String> {
+    static PACKAGE: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r#"(?:file\s+provided\s+by\s+"|Could NOT find |step for |for clone of |No package '|packages were not found:\s+- )(\w[\w+-]{0,99})"#;
+        Regex::new(pattern).expect("a valid pattern")
+    });
+    let by_cmake =
+        || Some(PACKAGE.captures(message.split_once("CMake Error")?.1)?.get(1)?.as_str());
+    let name = unlinked_library(message).or_else(by_cmake)?;
+    (!plain.contains("error: expected")).then(|| name.to_owned())
 }
 
 fn mentions(output: &[u8], phrases: &[&str]) -> bool {

@@ -10,10 +10,6 @@ use crate::language::statements::{Meaning, Role, Statement, Token};
 /// A program of which fewer tokens are left has been misjudged, since it could do nothing.
 const MIN_TOKENS: usize = 40;
 
-/// With one of these, a program may call a function whose name it has only as text.
-const REFLECTION: [&str; 7] =
-    ["eval", "exec", "getattr", "getMethod", "globalThis", "globals", "locals"];
-
 /// Where a statement stands, and whether it is needed.
 #[derive(Clone, Default)]
 pub struct Place {
@@ -41,7 +37,7 @@ pub fn places(files: &[Vec<Statement<'_>>], called: &HashSet<String>) -> Vec<Pla
         live.map(|it| it.1.tokens.len()).sum::<usize>() >= MIN_TOKENS
     };
     let mut tokens = statements.iter().flat_map(|it| &it.tokens);
-    let reflects = tokens.any(|it| it.is_name() && REFLECTION.contains(&it.text));
+    let reflects = tokens.any(Token::is_reflection);
     let choices = [Kept::Nothing, Kept::Functions].into_iter().skip(reflects.into());
     let pruned = choices.map(search).find(is_plausible);
     pruned.unwrap_or_else(|| search(Kept::Variables))

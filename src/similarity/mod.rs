@@ -11,7 +11,7 @@ mod ranking;
 mod runs;
 mod work;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::parallel;
 use crate::results::{ComparedProgram, LeftOut, SimilarPair, Similarity, Spread};
@@ -60,15 +60,17 @@ impl Comparison<'_> {
         let clusters = clusters.into_iter().map(|it| it.into_iter().map(id).collect());
         let past = self.has_past.then(|| works.len() - present);
         all.problems.push(Spread { past, ..Spread::of(self.problem, closest, clusters.collect()) });
+        let shown = pairs.iter().filter(|_| self.keeps_evidence).flat_map(|it| [it.a, it.b]);
+        let shown = Vec::from_iter(BTreeSet::from_iter(shown));
+        let lexed = parallel::stream(&shown, BATCH, |&work| (work, runs(&works[work])));
+        let lexed = HashMap::<_, _>::from_iter(lexed);
         let describe = |&ranking::Pair { a, b, similarity, .. }: &ranking::Pair| {
-            let counts = |hash| index.counts(hash);
-            let find = || passages::between(&runs(&works[a]), &runs(&works[b]), counts);
-            let passages = self.keeps_evidence.then(find).unwrap_or_default();
+            let find = |(a, b)| passages::between(a, b, |hash| index.counts(hash));
+            let passages = lexed.get(&a).zip(lexed.get(&b)).map(find).unwrap_or_default();
             SimilarPair { problem: self.problem.into(), a: id(a), b: id(b), similarity, passages }
         };
         all.pairs.extend(parallel::stream(&pairs, BATCH * BATCH, describe));
-        let shown = pairs.iter().filter(|_| self.keeps_evidence).flat_map(|it| [it.a, it.b]);
-        all.programs.extend(BTreeSet::from_iter(shown).into_iter().map(|work| ComparedProgram {
+        all.programs.extend(shown.into_iter().map(|work| ComparedProgram {
             problem: self.problem.into(),
             students: works[work].students.clone(),
             language: works[work].language.clone(),

@@ -49,15 +49,34 @@ pub struct Ranking {
 /// Which programs have which run. Programs are known by their numbers.
 #[derive(Default)]
 pub struct Index {
-    /// Each run's hash with each program that has it, and how much it counts there, sorted.
-    postings: Vec<(u64, u32, u32)>,
+    /// These are sorted, so those of one run lie together.
+    postings: Vec<Posting>,
     /// The weight and the postings of each sampled run that several programs have.
     shared: Vec<(u64, Range<usize>)>,
     programs: Vec<Program>,
     /// How many of the programs, which come first, are this term's.
     present: usize,
-    /// For each language, how many programs have enough runs: in all, and this term.
-    populations: Vec<[usize; 2]>,
+    /// The population of each language.
+    populations: Vec<Population>,
+    /// That of all the languages together.
+    everyone: Population,
+}
+
+/// That one program has one run.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Posting {
+    hash: u64,
+    program: u32,
+    /// How much the run counts in that program.
+    size: u32,
+}
+
+/// How many programs have enough runs.
+#[derive(Clone, Copy, Default)]
+struct Population {
+    all: usize,
+    /// Those of this term.
+    present: usize,
 }
 
 #[derive(Default)]
@@ -81,19 +100,23 @@ impl Index {
             index.programs.push(Program { language, is_long, ..Program::default() });
             // An empty program says nothing of what the class writes.
             if is_long {
-                index.postings.extend(hashes.into_iter().map(|(hash, size)| (hash, number, size)));
-                index.populations.resize(index.populations.len().max(language + 1), [0; 2]);
-                index.populations[language][0] += 1;
-                index.populations[language][1] += usize::from((number as usize) < present);
+                let posting = |(hash, size)| Posting { hash, program: number, size };
+                index.postings.extend(hashes.into_iter().map(posting));
+                let languages = index.populations.len().max(language + 1);
+                index.populations.resize(languages, Population::default());
+                for population in [&mut index.populations[language], &mut index.everyone] {
+                    population.all += 1;
+                    population.present += usize::from((number as usize) < present);
+                }
             }
         }
         index.postings.sort_unstable();
         let mut end = 0;
-        for holders in index.postings.chunk_by(|a, b| a.0 == b.0) {
+        for holders in index.postings.chunk_by(|a, b| a.hash == b.hash) {
             end += holders.len();
             let Some(weight) = index.weight(holders) else { continue };
             let is_shared = weight > 0 && holders.len() > 1;
-            for &(_, holder, size) in holders {
+            for &Posting { program: holder, size, .. } in holders {
                 let program = &mut index.programs[holder as usize];
                 program.runs += 1;
                 program.weight += weight * u64::from(size);
@@ -105,16 +128,15 @@ impl Index {
     }
 
     /// The weight of the run that has these postings, unless it is too common to count.
-    fn weight(&self, holders: &[(u64, u32, u32)]) -> Option<u64> {
+    fn weight(&self, holders: &[Posting]) -> Option<u64> {
         let count = holders.len();
-        let present = holders.partition_point(|it| (it.1 as usize) < self.present);
-        let language = self.programs[holders[count / 2].1 as usize].language;
-        let [all, all_present] = self.populations[language];
+        let present = holders.partition_point(|it| (it.program as usize) < self.present);
+        let language = self.programs[holders[count / 2].program as usize].language;
+        let Population { all, present: all_present } = self.populations[language];
         let is_majority = |count: usize, of: usize| count * 2 > of && count >= MIN_MAJORITY;
-        let [everyone, everyone_present] =
-            [0, 1].map(|term| self.populations.iter().map(|it| it[term]).sum::<usize>());
         // A few present programs may well all come from one past program.
-        let is_unanimous = count == everyone || (count == present && count == everyone_present);
+        let is_unanimous =
+            count == self.everyone.all || (count == present && count == self.everyone.present);
         if is_majority(count, all)
             || is_majority(present, all_present)
             || (is_unanimous && count >= MIN_UNANIMITY)
@@ -124,14 +146,14 @@ impl Index {
         let all = all.max(count);
         let rarity = |count: usize| ((all + 1).max(3) as f64 / count.max(2) as f64).ln();
         let share = (MAX_SHARERS as f64 / count as f64).min(1.0);
-        let is_sampled = holders[0].0 % (count as u64) < MAX_SHARERS as u64;
+        let is_sampled = holders[0].hash % (count as u64) < MAX_SHARERS as u64;
         Some(if is_sampled { (UNIT * rarity(count) / rarity(2) / share) as u64 } else { 0 })
     }
 
     /// Whether the run with this hash is rare enough to be evidence.
     pub fn counts(&self, hash: u64) -> bool {
-        let from = &self.postings[self.postings.partition_point(|it| it.0 < hash)..];
-        let holders = &from[..from.partition_point(|it| it.0 == hash)];
+        let from = &self.postings[self.postings.partition_point(|it| it.hash < hash)..];
+        let holders = &from[..from.partition_point(|it| it.hash == hash)];
         !holders.is_empty() && self.weight(holders).is_some()
     }
 
@@ -151,7 +173,7 @@ impl Index {
         let mut sums = vec![0; self.programs.len()];
         for &(run, size) in &self.programs[a].shared {
             let (weight, holders) = &self.shared[run as usize];
-            for &(_, b, other_size) in &self.postings[holders.clone()] {
+            for &Posting { program: b, size: other_size, .. } in &self.postings[holders.clone()] {
                 sums[b as usize] += weight * u64::from(size + other_size);
             }
         }

@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use super::absolute_paths;
 use super::cargo::{self, Binary};
 use super::imports::Imports;
+use super::lost_manifest::LostManifest;
 use super::names::{common_folder, folder_of, stem};
 use super::parts::Parts;
 use super::program::{Program, ProgramKind, SourceFile, Workdir};
@@ -71,6 +73,10 @@ pub enum Way {
     EarlierUpload,
     /// It may have come with the assignment, as a slow solution to test against does.
     Handout,
+    /// It seems to be untouched starter code, unless it earns full marks.
+    Starter,
+    /// One of its classes has the name that the problem wants.
+    Renamed,
 }
 
 /// Gives the readings of a program, from its start and the way in which a message names that.
@@ -107,6 +113,7 @@ impl Start<'_> {
         };
         let mut readings = with_restored(self, &format!("`{}`", main.display()));
         readings.extend(self.unsigned(&with_restored));
+        readings.extend(self.edited(&with_restored));
         let has_entry = tree.has_entry(main);
         let is_library = !has_entry
             && language.entry.is_some()
@@ -142,7 +149,7 @@ impl Start<'_> {
             return Vec::new();
         }
         let read = |restored: &Restored| {
-            let tree = SourceTree::of(&restored.files, self.imports.tree.languages);
+            let tree = self.imports.tree.with_files(&restored.files);
             let imports = Imports { tree: &tree, main: &restored.main, ..self.imports };
             let shown = format!("{shown} (with {})", restored.describe());
             read(Start { imports, binary: None }, &shown).into_iter()
@@ -178,6 +185,36 @@ impl Start<'_> {
             all.extend(readings.map(|reading| reading.rearranged(is_doubtful)));
         }
         all
+    }
+
+    /// What `read` gives once the program has its lost manifest, and no path of its author's machine.
+    fn edited(self, read: &Reader<'_>) -> Vec<Reading> {
+        let Imports { tree, main, language } = self.imports;
+        if !tree.is_listed() {
+            return Vec::new();
+        }
+        let mut sources = self.names();
+        sources.retain(|name| language.is_code(name));
+        let (mut edits, mut changes): (Vec<_>, Vec<_>) =
+            absolute_paths::edits(tree, &sources, folder_of(main)).into_iter().unzip();
+        let manifest = self.binary.is_none().then(|| LostManifest::of(self.imports)).flatten();
+        if edits.is_empty() && manifest.is_none() {
+            return Vec::new();
+        }
+        let mut files = tree.listed().to_vec();
+        if let Some(manifest) = manifest {
+            changes.push(format!("a new `{}`", manifest.name));
+            edits.push(manifest.add_to(&mut files));
+        }
+        let mut tree = tree.with_files(&files);
+        tree.edits = &edits;
+        let binaries = cargo::binaries(&tree);
+        let binary = binaries.iter().find(|it| it.main == main).map(|it| (it, &binaries[..]));
+        let start = Start { imports: Imports { tree: &tree, main, language }, binary };
+        let readings = read(start, &format!("`{}` (with {})", main.display(), text::list(changes)));
+        // A Makefile is given the files as they are, which has been tried.
+        let readings = readings.into_iter().filter(|it| it.way != Way::Makefile);
+        readings.map(|reading| reading.rearranged(false)).collect()
     }
 
     /// The program as a candidate for the problems that it is not named for.
@@ -293,7 +330,8 @@ impl Start<'_> {
     fn program(self, sets: &[Names], kind: impl Fn(&Names) -> ProgramKind) -> Program {
         let label = text::path(&self.imports.tree.path(self.imports.main));
         let fallbacks = sets[1..].iter().map(&kind).collect();
-        Program { fallbacks, ..Program::new(label, kind(&sets[0])) }
+        let edits = self.imports.tree.edits.into();
+        Program { fallbacks, edits, ..Program::new(label, kind(&sets[0])) }
     }
 
     /// The files `names`, named from `root`, or else from the deepest folder that holds them all.
@@ -424,6 +462,13 @@ impl Candidate {
         Self { readings: self.readings.iter().map(mark).collect(), ..self.clone() }
     }
 
+    /// The same for starter code, of which even a person is told only if it earns full marks.
+    pub fn as_starter(&self) -> Self {
+        let mut starter = self.as_handout();
+        starter.readings.iter_mut().for_each(|reading| reading.way = Way::Starter);
+        starter
+    }
+
     /// The candidate as someone else's, which only a person may count for this student.
     pub fn as_anothers(&self, whose: &str) -> Self {
         let mark = |Reading { program, description, .. }: &Reading| Reading {
@@ -431,7 +476,8 @@ impl Candidate {
             way: Way::OtherVersion,
             description: format!("{description} {whose}"),
         };
-        let own = self.readings.iter().filter(|it| matches!(it.way, Way::Plain | Way::Whole));
+        let is_own = |it: &&Reading| matches!(it.way, Way::Plain | Way::Whole | Way::LostFolders);
+        let own = self.readings.iter().filter(is_own);
         Self { readings: own.map(mark).collect(), ..self.clone() }
     }
 

@@ -1,17 +1,22 @@
 //! Gives a Rust crate back the folders that an LMS has taken from its files.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::names::{extension, folder_of, stem, without_copy_mark};
+use super::namesakes;
 use super::program::SourceFile;
 use crate::language::cargo::{MANIFEST, is_source};
 use crate::language::scan::tokens;
 use crate::text;
 use crate::units::MIB;
 
+/// How many sources are read to tell which module each `mod.rs` is.
+const MAX_READ: usize = 50;
 const ROOTS: [&str; 2] = ["lib.rs", "main.rs"];
-const MODULE: &str = "mod.rs";
+/// The file that stands for the module which its folder is.
+pub const MODULE_FILE: &str = "mod.rs";
 
 /// `files`, with each module of a crate that lies in one folder where its `mod` looks for it.
 /// With `only_packages`, that is done only for a library and a binary beside their manifest.
@@ -32,7 +37,8 @@ fn plain_name(name: &Path) -> String {
     format!("{}.{}", without_copy_mark(&stem(name)), extension(name))
 }
 
-/// The old and the new name of each file of the crate in `folder`. Of several copies, none moves.
+/// The old and the new name of each file of the crate in `folder`. Of several copies, none moves,
+/// unless they are those of the file that each module may have.
 fn moves(files: &[SourceFile], folder: &Path, only_packages: bool) -> Vec<(PathBuf, PathBuf)> {
     let mut flat = BTreeMap::<_, Vec<_>>::new();
     for file in files.iter().filter(|file| file.name.starts_with(folder)) {
@@ -43,6 +49,15 @@ fn moves(files: &[SourceFile], folder: &Path, only_packages: bool) -> Vec<(PathB
         }
     }
     let is_package = flat.contains_key(MANIFEST) && ROOTS.iter().all(|it| flat.contains_key(*it));
+    let mut modules = flat.remove(MODULE_FILE).unwrap_or_default();
+    let read = |file: &SourceFile| text::read(&file.path, MIB).unwrap_or_default();
+    let sources = files.iter().filter(|it| it.name.starts_with(folder) && is_source(&it.name));
+    let code = LazyCell::new(|| Vec::from_iter(sources.take(MAX_READ).map(read)).join("\n"));
+    let mut take_for = |module: &str| {
+        let fit =
+            |&at: &usize| namesakes::fit(module, &code, &modules[at].name, &read(modules[at]));
+        (0..modules.len().min(MAX_READ)).max_by_key(fit).map(|at| modules.remove(at))
+    };
     let mut take = |name: &str| flat.remove(name).filter(|all| all.len() == 1).map(|all| all[0]);
     // A manifest that names a `path` has its files where it wants them.
     let manifest = take(MANIFEST)
@@ -57,12 +72,13 @@ fn moves(files: &[SourceFile], folder: &Path, only_packages: bool) -> Vec<(PathB
     while let Some((file, name, below)) = pending.pop() {
         needs_moving |= folder_of(&name) != top;
         placed.push((file.name.clone(), name));
-        let source = text::read(&file.path, MIB).unwrap_or_default();
+        let source = read(file);
         for words in tokens(&source).windows(3) {
             let ["mod", module, ";"] = words else { continue };
             let own = format!("{module}.rs");
             let found = take(&own).map(|it| (it, below.join(own)));
-            let found = found.or_else(|| Some((take(MODULE)?, below.join(module).join(MODULE))));
+            let found =
+                found.or_else(|| Some((take_for(module)?, below.join(module).join(MODULE_FILE))));
             pending.extend(found.map(|(file, name)| (file, name, below.join(module))));
         }
     }

@@ -143,8 +143,8 @@ pub fn without_tests(files: &[SourceFile]) -> Vec<SourceFile> {
 }
 
 fn is_same(a: &Reading, b: &Reading) -> bool {
-    let [a, b] = [a, b].map(|it| BTreeSet::from_iter(it.program.files().into_owned()));
-    a == b
+    let files = |it: &Reading| BTreeSet::from_iter(it.program.files().into_owned());
+    a.program.edits == b.program.edits && files(a) == files(b)
 }
 
 /// `selection`, with what its sources import from among `files`.

@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 use super::file_type::{is_data, is_executable};
 use super::names::{extension, folder_of, is_generic, is_venv, problem_for, stem};
 use super::program::SourceFile;
+use super::starters::place_in_problem;
 use crate::error::{At, Result};
 use crate::language::{Language, Languages};
 use crate::layout::{self, has_spec};
@@ -20,6 +21,8 @@ const MAX_DEPTH: usize = 16;
 const MAX_PROBED_ENTRIES: usize = 100;
 /// Where a course keeps its class.
 const CLASS_FOLDERS: [&str; 2] = ["submissions", "results"];
+
+static BUILTIN: LazyLock<Languages> = LazyLock::new(Languages::builtin);
 
 /// The files in and below a folder, sorted by name, and what was passed over.
 #[derive(Debug, Clone, Default)]
@@ -118,8 +121,7 @@ impl Listing {
 
     /// A program saved in or beside a copy of its problem is not judged, so it is reported.
     fn note_misplaced(&mut self, name: &Path, folder: &Path) {
-        // Three levels reach `problems/ID/solutions/FILE` from `problems`.
-        let entries = WalkDir::new(folder).max_depth(3).sort_by_file_name().into_iter();
+        let entries = WalkDir::new(folder).max_depth(MAX_DEPTH).sort_by_file_name().into_iter();
         let entries = entries.filter_entry(|entry| entry.file_name() != "cases").flatten();
         for entry in entries.take(MAX_ENTRIES) {
             if entry.file_type().is_file() && is_misplaced_program(entry.path()) {
@@ -200,7 +202,6 @@ pub fn is_left_by_a_tool(name: &Path) -> bool {
 }
 
 fn is_class_source(name: &Path) -> bool {
-    static BUILTIN: LazyLock<Languages> = LazyLock::new(Languages::builtin);
     BUILTIN.of(name).is_some_and(Language::starts_a_class)
 }
 
@@ -238,7 +239,10 @@ fn is_misplaced_program(file: &Path) -> bool {
     let is_named = is_generic(&stem(file))
         || problem_for(file.file_name().unwrap_or_default().as_ref(), &[&id]).is_some();
     let is_text = is_data(&extension) || ["pdf", "tex", "html"].contains(&extension.as_str());
-    !is_text && ((is_named && has_spec(problem)) || has_spec(&file.with_extension("")))
+    let is_starter =
+        || BUILTIN.iter().any(|it| it.is_code(file)) && place_in_problem(file).is_some();
+    !is_text
+        && ((is_named && has_spec(problem)) || has_spec(&file.with_extension("")) || is_starter())
 }
 
 /// A student's own folder may be called `problems`, so the name alone does not decide.

@@ -1,4 +1,4 @@
-//! Puts a program's data files wherever it may look for them.
+//! Makes each folder that a program may look in or write to, with its data files in it.
 //!
 //! A path that is put together while the program runs cannot be read from its source. But the name of
 //! each folder in it stands in some string, so the files are copied to every folder that those make.
@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use super::document;
+use super::edit::EMPTY_FILE;
 use super::file_type::{CONTAINERS, is_makefile};
 use super::imports::Imports;
 use super::names::{extension, folder_of, stem};
@@ -32,6 +33,23 @@ const MAX_NAME_BYTES: usize = 40;
 const MAX_NAME_WORDS: usize = 3;
 /// The endings of the files in which a program may keep its paths.
 const SETTINGS: [&str; 5] = ["json", "toml", "yaml", "yml", "xml"];
+
+/// A program consists of files, so an empty one stands for its `folder`.
+pub fn folder_mark(folder: &Path) -> SourceFile {
+    SourceFile { name: folder.join(".keep"), path: EMPTY_FILE.into() }
+}
+
+/// Whether a string in `text` seems to be the path of a file, which needs its folder to be written.
+pub fn names_a_file(text: &str) -> bool {
+    let has_ending = |name: &Path| {
+        let ending = extension(name);
+        ending.starts_with(char::is_alphabetic) && ending.chars().all(char::is_alphanumeric)
+    };
+    let is_in_folder = |name: &Path| name.iter().count() > 1 && !name.starts_with("dev");
+    text.lines().filter(|line| !line.trim_start().starts_with("#include")).any(|line| {
+        quoted_names(line).any(|it| has_ending(it) || (is_in_folder(it) && line.contains("open")))
+    })
+}
 
 /// Whether the strings in the data file `name` count as the program's own.
 pub fn holds_settings(name: &Path) -> bool {
@@ -73,6 +91,7 @@ pub fn copies(
     let (strings, home) = (Vec::from_iter(strings), folder_of(now.main));
     let within = |folder: PathBuf| data.iter().filter(move |it| folder_of(it) == folder);
     let beside = || within(folder_of(original.main).into());
+    let copy = |name, real: &Path| SourceFile { name, path: original.tree.path(real) };
     let mut places = Vec::new();
     // Here a backslash parts no folders, so a path from Windows is the name of one file.
     for string in strings.iter().filter(|it| it.contains('\\') && !it.contains('/')) {
@@ -81,7 +100,7 @@ pub fn copies(
         let files = kept.flat_map(within).chain(beside()).take(MAX_COPIES);
         let named = |real: &Path| home.join(format!("{start}\\{}", own_name(real).display()));
         let is_folder = start.len() <= MAX_NAME_BYTES && start.split('\\').all(is_folder_name);
-        places.extend(files.filter(|_| is_folder).map(|real| (named(real), real)));
+        places.extend(files.filter(|_| is_folder).map(|real| copy(named(real), real)));
     }
     // A string with a slash is surely a path, and any other may be a word of the output.
     let paths = strings.iter().filter(|it| it.contains('/')).map(|it| folder_in(it));
@@ -98,18 +117,18 @@ pub fn copies(
         !taken.contains(&**it) && seen.insert(it.clone()) && !it.ancestors().any(is_file)
     };
     let lost = folders.flatten().filter(is_lost);
-    let lost =
-        lost.flat_map(|folder| beside().map(move |real| (folder.join(own_name(real)), real)));
+    let needs_mark = beside().next().is_none() && texts.iter().any(|it| names_a_file(it));
+    let lost = lost.flat_map(|folder| {
+        let mark = needs_mark.then(|| folder_mark(&folder));
+        beside().map(move |real| copy(folder.join(own_name(real)), real)).chain(mark)
+    });
     let (mut names, mut bytes) = (HashSet::new(), 0);
-    let all = places
-        .into_iter()
-        .chain(lost)
-        .filter(|(it, _)| !taken.contains(&**it) && names.insert(it.clone()));
+    let all = places.into_iter().chain(lost);
+    let all = all.filter(|it| !taken.contains(&*it.name) && names.insert(it.name.clone()));
     let fits = |file: &SourceFile| {
         bytes += file.path.metadata().map_or(0, |it| it.len());
         bytes <= MAX_BYTES
     };
-    let all = all.map(|(name, real)| SourceFile { name, path: original.tree.path(real) });
     all.take(MAX_COPIES).take_while(fits).collect()
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::candidate::{Candidate, Start, Way};
 use super::cargo::{self, Binary};
+use super::dependencies::Dependency;
 use super::file_type::{EXECUTABLES, is_executable};
 use super::flattened::with_crate_folders;
 use super::imports::Imports;
@@ -51,6 +52,8 @@ pub struct Alternatives {
     pub why_missing: Option<String>,
     /// The code that was handed in beside the files that the problem wants.
     pub left_out: Vec<PathBuf>,
+    /// The libraries that the submission's build files declare.
+    pub dependencies: Arc<[Dependency]>,
 }
 
 /// What a submission holds for all the problems.
@@ -108,7 +111,7 @@ pub fn match_programs(
     });
     let for_others: Arc<[_]> = for_others.take(MAX_CANDIDATES).collect();
     let mut matches = Matches { programs: vec![], alternatives: vec![], unmatched: vec![] };
-    let mut judged = HashSet::new();
+    let (mut judged, dependencies) = (HashSet::new(), Arc::from(Dependency::all(&tree)));
     for (index, (id, choice)) in problems.iter().zip(&choices).enumerate() {
         let mut rule = choice.as_ref().map(|(rule, _)| *rule);
         let chosen = choice.iter().flat_map(|(_, sources)| sources);
@@ -142,6 +145,7 @@ pub fn match_programs(
             chosen,
             doubtful,
             untried,
+            dependencies: Arc::clone(&dependencies),
             ..Alternatives::default()
         });
     }

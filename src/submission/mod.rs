@@ -3,18 +3,24 @@
 //! Names give a first choice, and everything else is listed as an alternative. Nothing is decided
 //! here for good: `grading` tries the alternatives where the first choice loses points.
 
+mod absolute_paths;
 mod answers;
 mod candidate;
 mod cargo;
+mod class_names;
+mod dependencies;
 mod document;
+mod edit;
 mod file_type;
 mod flattened;
 mod forms;
 mod imports;
 mod listing;
 mod lost_folders;
+mod lost_manifest;
 mod matching;
 mod names;
+mod namesakes;
 mod open;
 mod parts;
 mod pattern;
@@ -24,6 +30,7 @@ mod rules;
 mod selection;
 mod signed;
 mod source_tree;
+mod starters;
 mod surroundings;
 #[cfg(test)]
 mod tests;
@@ -34,19 +41,25 @@ mod web_page;
 pub use answers::{Question, answers_among};
 pub use candidate::{CMAKE_LISTS, Candidate, Reading, Way};
 pub use document::{has_other_code, is_plain_data, reads_as_source};
+pub use edit::Edit;
 pub use file_type::{
     Executable, is_executable, is_makefile, may_be_program, without_build_products,
 };
+pub use flattened::MODULE_FILE;
 pub use listing::{
     is_backup, is_clutter, is_hidden_or_backup, is_left_by_a_tool, list_files, list_given,
     list_handed_in,
 };
 pub use matching::{Alternatives, Match, Matches, match_programs};
-pub use names::{is_auxiliary, is_generic, problem_for, without_copy_mark, without_problem};
+pub use names::{
+    is_auxiliary, is_generic, is_old_copy, is_starter, problem_for, without_copy_mark,
+    without_problem,
+};
 pub use open::open_path;
 pub use pattern::Pattern;
 pub use program::{Program, ProgramKind, SourceFile, Workdir};
 pub use rules::Rule;
+pub use starters::{is_starter_entry, is_untouched_starter};
 pub use unbuildable::Untried;
 pub use wanted::Wanted;
 pub use web_page::{has_link, without_markup};

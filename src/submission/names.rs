@@ -11,6 +11,10 @@ const MIN_PARTIAL_NAME_BYTES: usize = 4;
 const MIN_TYPO_ID_CHARS: usize = 6;
 /// A name is cut in at most this many places, since every run of its pieces is tried.
 const MAX_CUTS: usize = 64;
+/// The words by which a path marks a file as something other than the answer.
+static HELPER_MARKS: [&str; 6] = ["test", "tests", "tester", "example", "examples", "benches"];
+static OLD_MARKS: [&str; 3] = ["old", "backup", "bak"];
+static STARTER_MARKS: [&str; 3] = ["starter", "template", "skeleton"];
 
 /// How well a name fits an id. The examples are for the problem `knight-tour`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -240,14 +244,22 @@ pub fn is_auxiliary(file: &Path) -> bool {
     auxiliary_marks(file).next().is_some()
 }
 
+/// Whether the path marks the code that students were given to start from.
+pub fn is_starter(file: &Path) -> bool {
+    auxiliary_marks(file).any(|mark| STARTER_MARKS.contains(&&*mark))
+}
+
+pub fn is_old_copy(file: &Path) -> bool {
+    auxiliary_marks(file).any(|mark| OLD_MARKS.contains(&&*mark))
+}
+
 fn auxiliary_marks(file: &Path) -> impl Iterator<Item = String> {
-    const MARKS: [&str; 12] = [
-        "test", "tests", "tester", "old", "backup", "bak", "starter", "template", "skeleton",
-        "example", "examples", "benches",
-    ];
+    let marks = [&HELPER_MARKS[..], &OLD_MARKS, &STARTER_MARKS];
     // What lies in the folders of a Python environment was more likely installed than written.
     let is_installed = file.ancestors().skip(2).any(is_venv);
-    let is_mark = move |word: &String| MARKS.contains(&&**word) || (is_installed && word == "venv");
+    let is_mark = move |word: &String| {
+        marks.iter().any(|it| it.contains(&&**word)) || (is_installed && word == "venv")
+    };
     words(&file.to_string_lossy()).into_iter().filter(is_mark)
 }
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use super::edit::Edit;
 use crate::language::{CARGO_LANGUAGE, dialect, name_in_dialect};
 use crate::text;
 use crate::units::MIB;
@@ -18,6 +19,8 @@ pub struct Program {
     pub fallbacks: Vec<ProgramKind>,
     /// Without this, the program runs in an empty folder.
     pub workdir: Option<Workdir>,
+    /// What is changed in its text before it is built.
+    pub edits: Vec<Edit>,
 }
 
 /// Where a program starts in a copy of its own files.
@@ -105,13 +108,14 @@ impl ProgramKind {
 
 impl Program {
     pub fn new(label: String, kind: ProgramKind) -> Self {
-        Self { label, kind, fallbacks: Vec::new(), workdir: None }
+        Self { label, kind, fallbacks: Vec::new(), workdir: None, edits: Vec::new() }
     }
 
     /// The program as one of its fallbacks has it, or else as it is, with no more to try.
     pub fn settled(&self, fallback: Option<usize>) -> Self {
         let kind = fallback.map_or(&self.kind, |index| &self.fallbacks[index]).clone();
-        Self { workdir: self.workdir.clone(), ..Self::new(self.label.clone(), kind) }
+        let (workdir, edits) = (self.workdir.clone(), self.edits.clone());
+        Self { workdir, edits, ..Self::new(self.label.clone(), kind) }
     }
 
     /// The id of the language that the program is written in, where that is known.

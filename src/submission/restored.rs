@@ -1,15 +1,18 @@
 //! Puts files back where a program's sources look for them. An LMS keeps no folders, so
 //! `#include "../include/grid.h"` arrives beside a plain `grid.h`.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::DirEntry;
 use std::path::{Component, Path, PathBuf};
 
+use super::flattened::MODULE_FILE;
 use super::imports::Imports;
-use super::lost_folders::{self, LENGTHS, LEVELS};
+use super::lost_folders::{self, LENGTHS, LEVELS, folder_mark};
 use super::names::{extension, folder_of, is_auxiliary, spelling, stem, without_copy_mark};
+use super::namesakes;
 use super::program::SourceFile;
-use super::source_tree::{Names, SourceTree, join};
+use super::source_tree::{Names, join};
 use super::surroundings::may_be_given;
 use crate::language::scan::{Import, identifiers, quoted_names};
 use crate::language::{is_standard_header, own_packages};
@@ -24,8 +27,6 @@ const MAX_PATHS: usize = 500;
 const MAX_PIECES: usize = 3;
 /// The folder that holds the submission where a source names a file above it.
 const LOST_FOLDER: &str = "src";
-/// A program consists of files, so an empty one stands for a folder.
-const FOLDER_MARK: (&str, &str) = (".keep", "/dev/null");
 
 /// A submission's files, with those that one program misses at the paths that it has for them.
 #[derive(Clone)]
@@ -53,7 +54,7 @@ impl Restored {
         restored.add_empty_folders(original);
         let handed_in = HandedIn::new(original);
         for _ in (0..MAX_ROUNDS).take_while(|_| !handed_in.by_name.is_empty()) {
-            let tree = SourceTree::of(&restored.files, tree.languages);
+            let tree = tree.with_files(&restored.files);
             let moves =
                 handed_in.missed_by(Imports { tree: &tree, main: &restored.main, language });
             if moves.is_empty() {
@@ -79,22 +80,26 @@ impl Restored {
     /// The same, with the data files also in each folder that the program's strings could name.
     /// Changes that are in doubt are undone, so that what this earns is in none.
     pub fn with_lost_folders(mut self, original: Imports<'_>) -> Vec<Self> {
-        let (languages, data) = (original.tree.languages, lost_folders::data_files(original));
-        if data.is_empty() {
+        let data = lost_folders::data_files(original);
+        let may_write = |name: &PathBuf| lost_folders::names_a_file(&original.tree.text(name));
+        if data.is_empty() && !sources(original).iter().any(may_write) {
             return Vec::new();
         } else if self.is_doubtful {
             self = Self::unchanged(original);
         }
         (folder_of(&self.main).iter().count()..LEVELS).for_each(|_| self.move_down());
-        let tree = SourceTree::of(&self.files, languages);
+        let tree = original.tree.with_files(&self.files);
         let now = Imports { tree: &tree, main: &self.main, ..original };
         let mut texts = Vec::from_iter(sources(now).iter().map(|name| tree.text(name).to_string()));
         let settings = data.iter().filter(|name| lost_folders::holds_settings(name));
         texts.extend(settings.map(|name| original.tree.text(name).to_string()));
         let with_copies = |lengths| {
             let mut copies = lost_folders::copies(now, &texts, original, &data, lengths);
-            let (first, mut all) = (copies.first()?.name.clone(), self.clone());
-            all.changes.insert(first, "its data in each folder that it may name".into());
+            let (first, mut all) = (copies.first()?, self.clone());
+            let content =
+                if *first == folder_mark(folder_of(&first.name)) { "" } else { "its data in " };
+            all.changes
+                .insert(first.name.clone(), format!("{content}each folder that it may name"));
             all.files.append(&mut copies);
             Some(all)
         };
@@ -124,7 +129,8 @@ impl Restored {
                     && self.changes.len() < MAX_MOVES
                 {
                     let change = format!("the empty folder `{}`", name.display());
-                    self.add(name.join(FOLDER_MARK.0), FOLDER_MARK.1.into(), change);
+                    let SourceFile { name, path } = folder_mark(&name);
+                    self.add(name, path, change);
                 }
             }
         }
@@ -185,11 +191,19 @@ impl<'a> HandedIn<'a> {
 
     /// The file that has the last part of `path` for its name, the nearest to the program first.
     fn called(&self, path: &Path) -> Option<&'a Path> {
-        let Imports { tree, main, .. } = self.original;
+        let Imports { tree, main, language } = self.original;
         let alike = self.by_name.get(&spelling(&last_part(path)))?.iter().copied();
-        alike.filter(|name| may_be_given(tree, name)).min_by_key(|name| {
-            (folder_of(name) != folder_of(main), is_auxiliary(name), name.as_os_str().len())
-        })
+        let alike = alike.filter(|name| may_be_given(tree, name));
+        let place = |name: &Path| (folder_of(name) != folder_of(main), is_auxiliary(name));
+        let mut tops = language.quirks().package_files.iter().chain([&MODULE_FILE]);
+        if !tops.any(|name| path.ends_with(name)) {
+            return alike.min_by_key(|name| (place(name), name.as_os_str().len()));
+        }
+        // Every folder has a file of this name, so only its content tells which is which.
+        let code = tree.all(|name| language.is_source(name)).into_iter().take(MAX_MOVES);
+        let code = String::from_iter(code.map(|name| format!("{}\n", tree.text(&name))));
+        let fit = |name| namesakes::fit(&last_part(folder_of(path)), &code, name, &tree.text(name));
+        alike.take(MAX_MOVES).min_by_key(|&name| (place(name), Reverse(fit(name))))
     }
 
     fn beside_main(&self) -> impl Iterator<Item = &'a Path> {
@@ -253,12 +267,8 @@ impl<'a> HandedIn<'a> {
         let Some(real) = self.called(path) else { return false };
         let (package, text) = (last_part(folder_of(path)), self.original.tree.text(real));
         let own = HashSet::<_>::from_iter(identifiers(&text));
-        let (from, dotted) = (format!("from {package} import"), format!("{package}."));
-        let listed = source.lines().filter_map(|line| line.trim().strip_prefix(&from));
-        let members = source.split(&dotted).skip(1).filter_map(|rest| identifiers(rest).next());
-        let is_foreign = own.contains(&*package) && !text.contains(&format!("from {dotted}"));
-        !is_foreign
-            && listed.flat_map(identifiers).chain(members).any(|it| it != "as" && own.contains(it))
+        let is_foreign = own.contains(&*package) && !text.contains(&format!("from {package}."));
+        !is_foreign && namesakes::members(&package, source).any(|it| own.contains(it))
     }
 
     /// Where a folder is imported whole, its files are those that declare its name.
@@ -374,7 +384,7 @@ fn quoted_paths(text: &str) -> Vec<PathBuf> {
     paths
 }
 
-/// A path such as `C:/Users/ada/k.txt` works on one machine alone, whatever is handed in.
+/// A path such as `C:/Users/ada/k.txt` leads to no file, wherever that is put.
 fn is_relative(path: &Path) -> bool {
     path.is_relative() && !path.to_string_lossy().contains([':', '\0'])
 }

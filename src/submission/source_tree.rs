@@ -7,6 +7,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
+use super::edit::Edit;
 use super::listing::{is_clutter, is_private};
 use super::names::{extension, folder_of, is_auxiliary, spelling, stem, without_copy_mark};
 use super::program::SourceFile;
@@ -22,6 +23,8 @@ pub type Names = BTreeSet<PathBuf>;
 /// The files among which a program's parts are looked up by name, with what was learnt of each.
 pub struct SourceTree<'a> {
     pub languages: &'a Languages,
+    /// The changes with which its files are read.
+    pub edits: &'a [Edit],
     /// The files of a submission, in their given order.
     listed: &'a [SourceFile],
     paths: BTreeMap<&'a Path, &'a Path>,
@@ -37,7 +40,16 @@ impl<'a> SourceTree<'a> {
     pub fn of(listed: &'a [SourceFile], languages: &'a Languages) -> Self {
         let paths = listed.iter().map(|file| (file.name.as_path(), file.path.as_path())).collect();
         let (texts, aliases, has_entry) = Default::default();
-        Self { languages, listed, paths, home: None, texts, aliases, has_entry }
+        Self { languages, edits: &[], listed, paths, home: None, texts, aliases, has_entry }
+    }
+
+    /// The tree of other files, which are read in the same way.
+    pub fn with_files(&self, listed: &'a [SourceFile]) -> Self {
+        Self { edits: self.edits, ..Self::of(listed, self.languages) }
+    }
+
+    pub fn listed(&self) -> &'a [SourceFile] {
+        self.listed
     }
 
     /// The tree around `folder`, which must be canonical.
@@ -158,8 +170,11 @@ impl<'a> SourceTree<'a> {
 
     /// The start of a file. An unreadable file is empty here, and its build reports the fault.
     pub fn text(&self, name: &Path) -> Rc<str> {
-        let read =
-            || text::decode(&disk::read_prefix(&self.path(name), MIB).unwrap_or_default()).into();
+        let read = || {
+            let bytes = disk::read_prefix(&self.path(name), MIB).unwrap_or_default();
+            let text = text::decode(&bytes);
+            Edit::apply_all(self.edits, name, &text).map_or_else(|| text.into(), Into::into)
+        };
         self.texts.borrow_mut().entry(name.to_owned()).or_insert_with(read).clone()
     }
 

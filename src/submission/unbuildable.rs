@@ -1,5 +1,6 @@
 //! The files that may be the program, but cannot be built as they are.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::path::Path;
 
@@ -7,7 +8,7 @@ use super::candidate::Candidate;
 use super::document;
 use super::file_type::{CONTAINERS, OTHER_LANGUAGES, is_data, is_executable, is_makefile};
 use super::listing::is_backup;
-use super::names::{Fit, extension, stem};
+use super::names::{Fit, extension, folder_of, stem};
 use super::program::SourceFile;
 use super::rules::NamedFile;
 use super::source_tree::SourceTree;
@@ -28,7 +29,7 @@ const PROSE: [&str; 7] =
 const QUESTIONS: [&str; 3] = ["assignment", "problem", "task"];
 /// The documents whose text is read, besides text files.
 const WRITTEN: [&str; 6] = ["docx", "odt", "doc", "rtf", "pdf", "ipynb"];
-/// These too are read, where there is no program. Beside one, they are its project's manual.
+/// These too are read, unless they are the manual or the question of a program beside them.
 const PAGES: [&str; 3] = ["md", "html", "htm"];
 
 /// Something that might have earned points, and was not tried.
@@ -127,7 +128,7 @@ impl<'a> Search<'a> {
         let has_code = move |file: &&NamedFile| {
             let extension = extension(&file.name);
             let is_read = WRITTEN.contains(&&*extension)
-                || (lacks_program && PAGES.contains(&&*extension))
+                || (PAGES.contains(&&*extension) && (lacks_program || !is_manual(file)))
                 || (self.is_text(file) && !is_makefile(&file.name));
             is_read && !file.is_auxiliary && !has_word(file, &PROSE) && self.has_other_code(file)
         };
@@ -281,6 +282,11 @@ impl<'a> Search<'a> {
 fn has_word(file: &NamedFile, words: &[&str]) -> bool {
     let own = stem(&file.name).to_lowercase();
     words.iter().any(|word| own.contains(word))
+}
+
+fn is_manual(file: &NamedFile) -> bool {
+    let is_for_docs = |it: &OsStr| ["doc", "docs"].iter().any(|name| it.eq_ignore_ascii_case(name));
+    has_word(file, &QUESTIONS) || folder_of(&file.name).iter().any(is_for_docs)
 }
 
 fn is_container(file: &NamedFile) -> bool {

@@ -10,7 +10,6 @@ use super::answers::{self, Question};
 use super::candidate::{Candidate, MAKEFILES, Reading, Way};
 use super::file_type::is_makefile;
 use super::flattened::with_crate_folders;
-use super::forms;
 use super::listing::list_files;
 use super::matching::{Alternatives, Match};
 use super::names::{ProblemIds, extension, folder_of, is_generic, problem_for, stem};
@@ -20,6 +19,7 @@ use super::program::{Program, ProgramKind, SourceFile, Workdir};
 use super::rules::Rule;
 use super::selection::{Search, Selection};
 use super::source_tree::SourceTree;
+use super::{absolute_paths, class_names, forms};
 use crate::error::{At, Error, Result};
 use crate::language::{Language, Languages, cargo};
 use crate::{disk, layout, text};
@@ -57,9 +57,28 @@ impl Wanted {
     pub fn find(&self, files: &[SourceFile], course: &[&str], guessed: Found) -> Found {
         if !self.questions.is_empty() {
             return answers::find(files, &self.questions, (&self.problem, course), guessed);
-        } else if self.forms.len() < 2 {
-            return self.find_in_form(files, course, guessed);
         }
+        let Alternatives { mut untried, dependencies, .. } = guessed.1.clone();
+        let (found, mut all) = match self.forms.len() {
+            0 | 1 => self.find_in_form(files, course, guessed),
+            _ => self.find_in_any_form(files, course, guessed),
+        };
+        // Code in a document never ran, unless that is one of the files that are wanted.
+        let taken =
+            Vec::from_iter(all.named.iter().flat_map(|it| it.program().files().into_owned()));
+        untried.retain(|it| {
+            it.document.as_ref().is_some_and(|own| taken.iter().all(|it| it.path != own.path))
+                && all.untried.iter().all(|known| known.reason != it.reason)
+        });
+        all.untried.append(&mut untried);
+        let firsts = self.forms.iter().filter_map(|form| form.first());
+        let names = Vec::from_iter(self.patterns.iter().chain(firsts).filter_map(Pattern::literal));
+        let candidates = all.named.iter().chain(&all.doubtful).filter(|_| !self.has_build);
+        all.doubtful.extend(class_names::renamed(candidates, &names, &self.languages));
+        (found, Alternatives { dependencies, ..all })
+    }
+
+    fn find_in_any_form(&self, files: &[SourceFile], course: &[&str], guessed: Found) -> Found {
         let files = &with_crate_folders(&forms::without_tests(files), false);
         let guess = guessed.1.clone();
         let guesses = [guessed]
@@ -361,13 +380,34 @@ impl Wanted {
         if !selection.missing.is_empty() {
             description += &format!(" without {}", text::list(&selection.missing));
         }
-        let readings = vec![Reading { program, way, description }];
+        let mut readings = vec![Reading { program, way, description }];
+        readings.extend(self.with_local_paths(&readings[0]));
         Some(Candidate {
             name,
             path: main.path.clone(),
             has_entry: true,
             is_library: false,
             readings,
+        })
+    }
+
+    /// `reading` without the paths of its author's machine, if it has any.
+    fn with_local_paths(&self, reading: &Reading) -> Option<Reading> {
+        // A problem's own build is given the files as they are, and a form has the guessed readings.
+        if self.has_build || !self.forms.is_empty() {
+            return None;
+        }
+        let files = reading.program.files();
+        let tree = SourceTree::of(&files, &self.languages);
+        let code = tree.all(|name| self.languages.iter().any(|it| it.is_code(name)));
+        let (edits, changes): (Vec<_>, Vec<_>) =
+            absolute_paths::edits(&tree, &code.into_iter().collect(), Path::new(""))
+                .into_iter()
+                .unzip();
+        (!edits.is_empty()).then(|| Reading {
+            program: Program { edits, ..reading.program.clone() },
+            way: if reading.way == Way::Plain { Way::Whole } else { reading.way },
+            description: format!("{} (with {})", reading.description, text::list(changes)),
         })
     }
 

@@ -36,6 +36,11 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     decode_mixed_lines(bytes).map_or_else(|| detect(bytes).decode(bytes).0, Cow::Owned)
 }
 
+/// The same, unless `bytes` are no text. Guessing the encoding of an executable would take long.
+pub fn decode_unless_binary(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    (!bytes.contains(&0) || marked_encoding(bytes).is_some()).then(|| decode(bytes))
+}
+
 /// Decodes a file line by line, if some lines are UTF-8 and others are not. The libraries give a
 /// file one encoding, so a comment pasted in from a legacy file would garble all the other lines.
 fn decode_mixed_lines(bytes: &[u8]) -> Option<String> {

@@ -7,8 +7,8 @@ mod safe;
 mod wording;
 
 pub use decode::{
-    FileEncoding, decode, decode_gbk_name, decode_name, is_gbk_name, marked_encoding, read,
-    read_bytes, utf8_reader, without_bom,
+    FileEncoding, decode, decode_gbk_name, decode_name, decode_unless_binary, is_gbk_name,
+    marked_encoding, read, read_bytes, utf8_reader, without_bom,
 };
 pub use excerpt::Excerpt;
 pub use order::natural_order;

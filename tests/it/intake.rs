@@ -349,7 +349,7 @@ fn sections_are_opened_but_the_parts_of_students_are_not() {
 #[test]
 fn a_folder_for_late_work_or_a_small_section_is_no_student() {
     let late = [("ada/sum.sh", HALF), ("Late/di/sum.sh", RIGHT), ("Late/ada/sum.sh", RIGHT)];
-    assert_eq!(download(&late, 0).scores(), ["ada,50,50", "di,100,100", "Late/ada,100,100"]);
+    assert_eq!(download(&late, 2).scores(), ["ada,,", "di,100,100", "Late/ada,100,100"]);
     let small = ["a/ada/sum.sh", "a/bo/sum.sh", "section 2/cy/sum.sh"].map(|it| (it, HALF));
     assert_eq!(download(&small, 0).scores(), ["ada,50,50", "bo,50,50", "cy,50,50"]);
     let people = ["sunday/hw/sum.sh", "late/sum.sh", "张三1班/作业/sum.sh"].map(|it| (it, HALF));

@@ -1,5 +1,6 @@
 //! A score stands only if no other reading of the submission would earn more.
 
+mod authors_machine;
 mod handouts;
 mod lost_files;
 mod own_builds;

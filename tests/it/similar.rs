@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::similar_disguises::original;
 use crate::support::browser::Browser;
-use crate::support::class::zip;
+use crate::support::class::{RIGHT, SHELL, zip};
 use crate::support::{Course, Output, utf16};
 
 type Pairs = Vec<(String, String, f64)>;
@@ -248,4 +248,34 @@ fn a_student_whose_folder_is_the_base_is_still_graded() {
     let course = class(&[("ada", own(1)), ("bo", own(1))]);
     course.grade("--base submissions/ada").exits(0);
     assert_eq!(course.scores(), ["ada,0,0", "bo,0,0"]);
+}
+
+#[test]
+fn no_program_reads_past_terms_or_the_base_within_its_toolchain() {
+    use std::os::unix::fs::PermissionsExt;
+    if crate::support::sandbox_flags().is_some() {
+        return;
+    }
+    // Programs see the tree that their interpreter lies in, as `open.sh` shows.
+    let (course, tools) = (Course::sum(""), Course::empty());
+    let shell = tools.write("bin/decoy-sh", "#!/bin/sh\nexec sh \"$1\"\n").path("bin/decoy-sh");
+    std::fs::set_permissions(&shell, std::fs::Permissions::from_mode(0o755)).unwrap();
+    course.write("judge.toml", SHELL.replace("[\"sh\", ", &format!("[{shell:?}, ")));
+    for (student, decoy) in [("a", "open.sh"), ("b", "past/old/sum.sh"), ("c", "base/given.sh")] {
+        let source = format!(". {:?}\n", tools.write(decoy, RIGHT).path(decoy));
+        course.write(format!("submissions/{student}/sum.sh"), source);
+    }
+    course
+        .grade(&format!("--past {:?} --base {:?}", tools.path("past"), tools.path("base")))
+        .exits(0);
+    assert_eq!(course.scores(), ["a,100,100", "b,0,0", "c,0,0"]);
+}
+
+#[test]
+fn a_later_shard_says_that_it_compares_nothing() {
+    let course = Course::class();
+    course.write("submissions/a/sum.sh", RIGHT).write("given.sh", RIGHT);
+    let warning = "only the first shard compares";
+    course.grade("--shard 2/2 --base given.sh --out two").says(warning);
+    course.grade("--shard 1/2 --base given.sh --out one").never_says(warning);
 }

@@ -239,3 +239,19 @@ fn a_class_of_the_jdk_does_not_stand_in_for_the_students() {
     let placed = format!("package hw; {reference}");
     assert_eq!(short(&result_of(&course, &[("Stats.java", &placed)])), ["empty AC"]);
 }
+
+#[test]
+fn a_class_under_another_name_is_for_review() {
+    if !installed() {
+        return;
+    }
+    let test =
+        format!("{IMPORTS}class T {{ @Test void t() {{ assertEquals(1, Stats.half(2)); }} }}");
+    let course = course(SPEC, &[("tests/T.java", &test)]);
+    let result = result_of(&course, &[("Main.java", &RIGHT.replace("Stats", "Main"))]);
+    let message = result["message"].as_str().unwrap_or_default();
+    assert!(
+        result["review"] == true && message.contains("the class `Main` as `Stats` would earn 100"),
+        "{result:#}"
+    );
+}

@@ -17,7 +17,7 @@ use crate::engine::{Key, OnceMap};
 use crate::error::{Error, Result};
 use crate::language::{CARGO_LANGUAGE, Language, Languages};
 use crate::model::{AuthorProgram, Constants, Problem};
-use crate::submission::{Program, ProgramKind, Workdir};
+use crate::submission::{Edit, Program, ProgramKind, Workdir};
 use crate::text;
 
 /// Builds programs. Threads that ask for the same build share one.
@@ -279,7 +279,7 @@ impl Builder {
             ProgramKind::Sources { language, main, files } => {
                 let configured = languages.require(language)?;
                 let mut language = configured.clone();
-                let mut staged = Staged::sources(&language, main, files)?;
+                let mut staged = Staged::sources(&language, main, files, &program.edits)?;
                 if let Some(folder) = include {
                     add_included(&mut staged, &language, folder, top)?;
                     if matches!(purpose, Purpose::Solution(it) if !it.submit.is_empty()) {
@@ -307,6 +307,7 @@ impl Builder {
                 let configured = languages.require(CARGO_LANGUAGE)?;
                 let language = cargo::language(&configured);
                 let mut staged = Staged::project(&language, files)?;
+                staged.rewrite(|name, text| Edit::apply_all(&program.edits, name, text));
                 if let Some(folder) = include {
                     add_included(&mut staged, &language, folder, top)?;
                 }

@@ -65,7 +65,7 @@ pub fn recipe(
         return Err(Error::new(format!("`{tool}` is not installed here"))
             .hint(format!("install it (Debian and Ubuntu: apt install {tool})")));
     }
-    let mut staged = Staged::sources(language, makefile, &files)?;
+    let mut staged = Staged::sources(language, makefile, &files, &[])?;
     staged.files.entry(makefile.into()).and_modify(|it| *it = source_as_utf8(std::mem::take(it)));
     staged.rewrite(|name, text| {
         name.ends_with(CMAKE_LISTS).then(|| CMAKE_VERSION.replace(text, NoExpand(ANY_CMAKE)).into())

@@ -14,7 +14,7 @@ use crate::error::{At, Error, Result};
 use crate::language::{Include, Language, Values, cargo, definitions, includes, source_as_utf8};
 use crate::layout::DRIVEN_STEM;
 use crate::sandbox::Content;
-use crate::submission::{SourceFile, is_auxiliary};
+use crate::submission::{Edit, SourceFile, is_auxiliary};
 use crate::text;
 use crate::units::{MIB, show_size};
 
@@ -50,10 +50,18 @@ pub struct Renamed {
 
 impl Staged {
     /// Reads the student's files, and renames those whose names the compiler would not accept.
-    pub fn sources(language: &Language, main: &Path, files: &[SourceFile]) -> Result<Self> {
+    pub fn sources(
+        language: &Language,
+        main: &Path,
+        files: &[SourceFile],
+        edits: &[Edit],
+    ) -> Result<Self> {
         let contents = read_all(language, files)?;
         let mut staged = Self { fingerprint: fingerprint(&contents), ..Self::default() };
         for (original, content) in contents {
+            let text = str::from_utf8(&content).ok();
+            let edited = text.and_then(|text| Edit::apply_all(edits, &original, text));
+            let content = edited.map_or(content, Into::into);
             let mut name = language.accepted_name(&original, &content);
             // Two files may claim one name; the compiler then reports on the second as it is.
             if staged.files.contains_key(&name) {

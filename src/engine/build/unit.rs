@@ -20,7 +20,7 @@ use crate::language::{Language, Values, source_as_utf8, stamp};
 use crate::layout;
 use crate::model::{Installer, Needs, Problem, TestListing, UnitTest, UnitTests};
 use crate::sandbox::{Content, Finished, Job};
-use crate::submission::{Program, SourceFile};
+use crate::submission::{Edit, Program, SourceFile};
 
 /// A compiler reports its errors a phase at a time, and each phase may cost a test file one build.
 const MAX_BUILDS: usize = 8;
@@ -92,6 +92,7 @@ impl Builder {
         for (_, content) in staged.files.iter_mut().filter(|(name, _)| is_code(name)) {
             *content = source_as_utf8(std::mem::take(content));
         }
+        staged.rewrite(|name, text| Edit::apply_all(&program.edits, name, text));
         let rules = (&tests.framework, &problem.id, &language.id, &language.flags, &language.env);
         let commands = (&language.build, &language.run, language.fork_server);
         let key = Key::new("tested").value((rules, commands, &toolchain));

@@ -34,6 +34,13 @@ impl Token<'_> {
         self.role == Role::Name
     }
 
+    /// Whether a program that has it may call a function whose name it has only as text.
+    pub fn is_reflection(&self) -> bool {
+        const WORDS: [&str; 7] =
+            ["eval", "exec", "getattr", "getMethod", "globalThis", "globals", "locals"];
+        self.is_name() && WORDS.contains(&self.text)
+    }
+
     /// Whether a line that ends in it goes on, even where line ends close statements.
     pub(super) fn awaits_operand(&self) -> bool {
         matches!(self.text, "=" | "," | "&" | "|" | ".")

@@ -99,7 +99,7 @@ fn a_repair_that_most_have_made_is_for_review_and_a_continued_line_is_none() {
     if !crate::support::have("python3") {
         return;
     }
-    let mended = "import sys\nfor line in sys.stdin:\n  t = 0\n  for x in map(int,\n      line.split()):\n    t += x\n  print(t)\n";
+    let mended = "import sys\nfor line in sys.stdin:\n  t = 0\n  for x in map(int,\n      line.split()):\n    t += x\n  print(t % 1000)\n";
     for (other, expected) in [
         (mended.replace("  print", "    print"), "a,100,100 b,, c,, d,0,0"),
         (mended.replace("      line", " line"), "a,100,100 b,0,0 c,0,0 d,0,0"),
@@ -110,5 +110,34 @@ fn a_repair_that_most_have_made_is_for_review_and_a_continued_line_is_none() {
         }
         course.write("submissions/a/sum.c", SUM_C).grade("");
         assert_eq!(course.scores().join(" "), expected);
+    }
+}
+
+#[test]
+fn a_starter_may_be_the_repair_that_most_have_made() {
+    for (common, other, expected) in [
+        (RIGHT, RIGHT, "a,100,100 b,, c,, d,,"),
+        (HALF, WRONG, "a,100,100 b,, c,, d,0,0"),
+        (WRONG, RIGHT, "a,100,100 b,0,0 c,0,0 d,100,100"),
+    ] {
+        let course = Course::class();
+        for (student, source) in [("a", common), ("b", common), ("c", common), ("d", other)] {
+            course.write(format!("submissions/{student}/starter.sh"), source);
+        }
+        course.write("submissions/a/sum.sh", format!("{RIGHT}# Mine.\n")).grade("");
+        assert_eq!(course.scores().join(" "), expected);
+    }
+}
+
+#[test]
+fn an_earlier_version_of_a_common_answer_makes_it_no_handout() {
+    for copy in ["old/main.sh", "v1/main.sh"] {
+        let course = Course::class();
+        course
+            .write("submissions/a/sum/main.sh", RIGHT)
+            .write(format!("submissions/a/{copy}"), HALF);
+        course.write("submissions/b/main.sh", HALF).write("submissions/c/main.sh", HALF);
+        course.grade("").exits(0);
+        assert_eq!(course.scores(), ["a,100,100", "b,50,50", "c,50,50"]);
     }
 }

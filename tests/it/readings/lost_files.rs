@@ -52,7 +52,6 @@ fn a_header_or_a_data_file_is_found_without_its_folder() {
             ),
             (&[("sum.c", &below), ("calc.h", BAD_ADD)], &format!("WA 0: {}", moved("lib/calc.h"))),
             (&[("sum.c", &below), ("other.h", ADD)], "CE 0"),
-            (&[("sum.c", &opening("C:/Users/ada/k.txt", "r")), ("k.txt", "")], "RE 0"),
             (&[("sum.c", &opening("data/1.out", "r")), ("1.out", "")], "RE 0"),
         ],
     );
@@ -197,9 +196,10 @@ fn a_name_is_found_however_its_accents_are_composed() {
 fn a_program_keeps_the_empty_folder_that_it_names() {
     let (course, source) = (Course::sum(""), opening("logs/run.log", "w"));
     let kept = format!("AC 100: judged `sum.c` (with the empty folder `logs`), {BESIDE}");
+    let made = format!("AC 100: judged `sum.c` (with each folder that it may name), {BESIDE}");
     assert_graded(
         &course,
-        &[(&[("sum.c", &source), ("logs/.gitkeep", "")], &kept), (&[("sum.c", &source)], "RE 0")],
+        &[(&[("sum.c", &source), ("logs/.gitkeep", "")], &kept), (&[("sum.c", &source)], &made)],
     );
 }
 

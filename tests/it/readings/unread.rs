@@ -2,12 +2,13 @@
 
 use super::SUM_PY;
 use super::lost_files::docx;
+use crate::support::class::{HALF, RIGHT, WRONG};
 use crate::support::{Course, have};
 
 const STARTER: &str = "import sys\nfor line in sys.stdin: print(0)\n";
 
 /// The score of each student, where a review is `JE`.
-fn totals(course: &Course) -> String {
+pub fn totals(course: &Course) -> String {
     course.grade("");
     let rows = course.gradebook();
     Vec::from_iter(rows.iter().map(|row| if row[1].is_empty() { "JE" } else { &row[1] })).join(" ")
@@ -33,13 +34,58 @@ fn a_document_with_code_that_no_source_has_is_for_review() {
         ("j/sum.txt", SUM_PY.replace("sum(", "min(").into(), false),
         ("k/hw1.docx", docx("def add(a, b):\n  t = a + b\n  return t"), true),
         ("l/settings.txt", "mode = fast\nsize = large\n".into(), true),
+        ("m/solution.md", format!("```python\n{SUM_PY}```").into(), true),
+        ("n/docs/usage.md", SUM_PY.into(), true),
     ] {
         course.write(format!("submissions/{name}"), content);
         if has_starter {
             course.write(format!("submissions/{}/sum.py", &name[..1]), STARTER);
         }
     }
-    assert_eq!(totals(&course), "JE JE JE JE JE JE JE 0 0 0 JE 0");
+    assert_eq!(totals(&course), "JE JE JE JE JE JE JE 0 0 0 JE 0 JE 0");
+}
+
+#[test]
+fn a_problem_that_names_its_files_has_documents_read_too() {
+    let course = Course::sum("submit = ['sum.py']");
+    course.write("submissions/a/sum.py", "").write("submissions/a/hw1.pdf", pdf(SUM_PY));
+    course.write("submissions/b/sum.py", "").write("submissions/b/notes.md", "No time.");
+    assert_eq!(totals(&course), "JE 0");
+}
+
+#[test]
+fn a_starter_that_was_edited_among_the_problems_is_for_review() {
+    let course = Course::sum("");
+    course.write("problems/sum/starter.py", STARTER);
+    for (student, source) in [("a", SUM_PY), ("b", &STARTER.replace('\n', "\r\n"))] {
+        course.write(format!("submissions/{student}/problems/sum/problem.toml"), "");
+        course.write(format!("submissions/{student}/problems/sum/starter.py"), source);
+    }
+    assert_eq!(totals(&course), "JE 0");
+}
+
+#[test]
+fn later_work_under_a_students_name_is_tried_for_them_without_a_roster() {
+    let course = Course::class();
+    for (name, source) in [
+        ("ada", HALF),
+        ("resubmissions/ada", RIGHT),
+        ("bob", RIGHT),
+        ("resubmissions/bob", HALF),
+        ("cyd", WRONG),
+        ("cyd_late", HALF),
+        ("dee", WRONG),
+        ("regrades/dee", RIGHT),
+        ("eve", WRONG),
+    ] {
+        course.write(format!("submissions/{name}/sum.sh"), source);
+    }
+    course.grade("").exits(2).says("resubmissions/ada");
+    let scores = course.scores();
+    assert_eq!(
+        scores[..6],
+        ["ada,,", "bob,100,100", "cyd,,", "cyd_late,50,50", "dee,,", "eve,0,0"]
+    );
 }
 
 #[test]

@@ -41,12 +41,14 @@ impl Worth {
 }
 
 /// One language's sources. `ADD` stands for the sum, `USES` for what
-/// brings in the helper, and `OPEN` for a statement that fails without the data file.
+/// brings in the helper, and `OPEN` for a statement that fails unless it can open the file `PATH`.
 struct Language {
     extension: &'static str,
     comment: &'static str,
     main: &'static str,
     open: &'static str,
+    /// The same for a file that it writes.
+    create: &'static str,
     /// The ways to move the sum to other files: the text for `USES`, the call, and those files.
     helpers: &'static [(&'static str, &'static str, &'static [File])],
     /// What an IDE puts in a new project.
@@ -60,7 +62,8 @@ const C: Language = Language {
     comment: "//",
     main: "#include <stdio.h>\nUSES\nint main(void) {\n long a, b; OPEN
         while (scanf(\"%ld %ld\", &a, &b) == 2) printf(\"%ld\\n\", ADD);\n}",
-    open: "if (!fopen(\"table.txt\", \"r\")) return 1;",
+    open: "if (!fopen(\"PATH\", \"r\")) return 1;",
+    create: "if (!fopen(\"PATH\", \"w\")) return 1;",
     helpers: &[
         ("#include \"calc.h\"", "add(a, b)", &[("calc.h", C_DECLARATION), ("calc.c", C_HELPER)]),
         ("#include \"defs.h\"", "add(a, b)", &[("Defs.h", C_DECLARATION), ("funcs.c", C_HELPER)]),
@@ -79,7 +82,8 @@ const PYTHON: Language = Language {
     extension: "py",
     comment: "#",
     main: "import sys\nUSES\nOPEN\nfor line in sys.stdin:\n    a, b = map(int, line.split())\n    print(ADD)",
-    open: "open('table.txt')",
+    open: "open('PATH')",
+    create: "open('PATH', 'w')",
     helpers: &[
         ("from calc import add", "add(a, b)", &[("calc.py", PYTHON_HELPER)]),
         ("from .calc import add", "add(a, b)", &[("calc.py", PYTHON_HELPER), ("__init__.py", "")]),
@@ -92,7 +96,8 @@ const JAVA: Language = Language {
     main: "class Program {\n public static void main(String[] x) throws Exception { OPEN
         java.util.Scanner in = new java.util.Scanner(System.in);
         while (in.hasNextLong()) { long a = in.nextLong(), b = in.nextLong(); System.out.println(ADD); } } }",
-    open: "new java.io.FileReader(\"table.txt\");",
+    open: "new java.io.FileReader(\"PATH\");",
+    create: "new java.io.FileWriter(\"PATH\");",
     helpers: &[
         ("", "Calc.add(a, b)", &[("Calc.java", "class Calc { static long add(long a, long b) { return ADD; } }")]),
         ("", "Calc.add(a, b)", &[("Helpers.java", "class Calc { static long add(long a, long b) { return ADD; } }")]),
@@ -105,7 +110,8 @@ const JAVASCRIPT: Language = Language {
     main: "const fs = require('fs'); USES OPEN
         for (const line of fs.readFileSync(0, 'utf8').trim().split('\\n')) {
             const [a, b] = line.split(' ').map(Number); console.log(ADD); }",
-    open: "fs.readFileSync('table.txt');",
+    open: "fs.readFileSync('PATH');",
+    create: "fs.writeFileSync('PATH', '');",
     helpers: &[(
         "const add = require('./calc');",
         "add(a, b)",
@@ -133,6 +139,9 @@ const STEMS: [&str; 14] = [
     "Untitled1",
     "задача",
 ];
+/// How a program names its data file, and a file that it writes in a folder that was dropped.
+const PATHS: [&str; 4] =
+    ["table.txt", r"C:\\Users\\me\\table.txt", "/home/me/hw/table.txt", "logs/run.log"];
 /// The folder of the sources, and what else the project holds.
 const PROJECTS: [(&str, &[&str]); 7] = [
     ("", &[]),
@@ -163,16 +172,22 @@ pub fn submission(random: &mut TestRng, worth: Worth, owner: &str) -> Files {
         let text = language.main.replace("USES", uses).replace("OPEN", open).replace("ADD", sum);
         format!("{} by {owner}.\n{text}\n", language.comment)
     };
-    let open = if random.random_bool(0.15) { language.open } else { "" };
-    if !open.is_empty() {
-        add("table.txt", "1 2 3\n");
-    }
+    // The owners take turns, so that a single class has a chance of each kind of path.
+    let path = PATHS[owner.bytes().map(usize::from).sum::<usize>() % PATHS.len()];
+    let open = match random.random_bool(0.15) {
+        true if path.ends_with(".log") => language.create.replace("PATH", path),
+        true => {
+            add("table.txt", "1 2 3\n");
+            language.open.replace("PATH", path)
+        }
+        false => String::new(),
+    };
     let (uses, call, helpers) = match random.random_bool(0.35) {
         true => pick(random, language.helpers),
         false => ("", worth.expression(), &[][..]),
     };
     // A module is started above its package, where its author would not find the table either.
-    let open = if uses.starts_with("from .") { "" } else { open };
+    let open = if uses.starts_with("from .") { "" } else { &open };
     add(&format!("{stem}.{}", language.extension), &source(uses, open, call));
     helpers.iter().for_each(|(name, text)| add(name, &text.replace("ADD", worth.expression())));
     if random.random_bool(0.15) {
