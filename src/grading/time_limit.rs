@@ -54,7 +54,13 @@ pub fn settle(
     let runs = || timed.iter().zip(&results);
     let Some(slowest) = runs().filter_map(|(_, run)| slowest(engine, run)).max() else {
         let why = "it declares no time limit, and no accepted submission runs here to measure one";
-        problem.unsupported = Some(format!("{why}; {remedy}"));
+        // A limit is no remedy for a checker that does not build.
+        let fault = results.iter().find(|it| it.verdict == Verdict::Je);
+        let fault = fault.and_then(|it| it.message.as_deref()?.lines().next());
+        problem.unsupported = Some(match fault {
+            Some(fault) => format!("{why}, since {fault}"),
+            None => format!("{why}; {remedy}"),
+        });
         return Ok(());
     };
     if runs().any(|(timed, result)| timed.is_accepted && result.verdict == Verdict::Ac) {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use globset::{Glob, GlobBuilder};
+use regex_lite::Regex;
 
 use super::AuthorProgram;
 use crate::verdict::Verdict;
@@ -57,10 +58,14 @@ pub struct CasePattern(Option<Glob>);
 
 impl CasePattern {
     pub fn new(pattern: &str) -> Result<Self, globset::Error> {
-        Ok(Self(Some(GlobBuilder::new(pattern).literal_separator(true).build()?)))
+        // Authors write `{a, b}` for `{a,b}`, and `folder/` for `folder`.
+        let spaced = Regex::new(r" *([{,}]) *").expect("a valid pattern");
+        let pattern = spaced.replace_all(pattern.trim_end_matches('/'), "$1");
+        let mut glob = GlobBuilder::new(&pattern);
+        Ok(Self(Some(glob.literal_separator(true).empty_alternates(true).build()?)))
     }
 
-    /// The pattern as it was written.
+    /// The pattern, for messages.
     pub fn text(&self) -> Option<&str> {
         self.0.as_ref().map(Glob::glob)
     }
@@ -117,5 +122,17 @@ impl Solution {
         }
         timed.sort_unstable();
         timed
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CasePattern;
+
+    #[test]
+    fn braces_may_hold_spaces_and_an_empty_choice() {
+        let covers = |pattern, name| CasePattern::new(pattern).unwrap().covers()(name);
+        assert!(covers("secret/{ 4 }{1, 2}", "secret/42") && covers("secret/", "secret/1"));
+        assert!(covers("secret/{,1}2", "secret/2") && !covers("secret/{,1}2", "secret/22"));
     }
 }

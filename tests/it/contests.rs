@@ -129,3 +129,20 @@ fn piped_verify_reports_a_problem_before_the_next_has_ended() {
     assert!(is_reported && judge.wait().unwrap().code().is_none());
     assert!(lines.all(|line| !line.unwrap().contains("reference.py")));
 }
+
+#[test]
+fn a_limit_that_a_broken_validator_keeps_from_being_measured_names_it() {
+    let course = package(CURRENT, &[("secret/1", "1\n", "1\n")]);
+    add(&course, "submissions/accepted/echo.py", ECHO);
+    add(&course, "output_validator/check.py", "print(");
+    std::fs::remove_file(course.path("problems/p/.timelimit")).unwrap();
+    course.judge(&["verify"]).exits(2).says("output_validator does not compile");
+}
+
+#[test]
+fn an_interactor_that_is_probed_may_say_more_than_a_validator() {
+    let yaml = "validation: custom interactive\nlimits: {validation_output: 1}";
+    let course = package(yaml, &[("secret/1", "", "")]);
+    add(&course, "output_validators/v.py", "print('?' * 2000000)\nraise SystemExit(43)");
+    course.judge(&["verify"]).exits(0).never_says("fails on");
+}

@@ -133,7 +133,8 @@ fn a_sanitized_build_runs() {
 fn small_course() -> Course {
     let course = Course::sum("");
     let absent = |id| format!("[language.{id}]\nneeds = ['no-such-tool']\n");
-    let absent = ["cpp", "rust", "python", "java", "go", "javascript"].map(absent).concat();
+    let others = "cpp rust python java go javascript csharp kotlin pypy";
+    let absent: String = others.split(' ').map(absent).collect();
     course.write(
         "judge.toml",
         format!("{absent}[language.shell]\nextensions = ['sh']\nrun = ['sh', '{{main}}']\n"),

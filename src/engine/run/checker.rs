@@ -12,7 +12,7 @@ use crate::engine::decide::{CheckerFault, Ruling, run_failure};
 use crate::error::{Error, Result};
 use crate::model::{Checker, Test};
 use crate::sandbox::{Content, Finished, Job, Limits, Stdin};
-use crate::units::{KIB, MIB};
+use crate::units::{GIB, KIB, MIB};
 use crate::verdict::Verdict;
 
 /// The file that a testlib checker reads, and that a testlib interactor writes.
@@ -68,10 +68,16 @@ impl<'a> CheckerCall<'a> {
         Self { engine, checker, test, pass: None }
     }
 
+    /// What an interactor writes is the program's input, so it is not held to the limit on output.
+    pub(super) fn limits(self) -> Limits {
+        let usual = self.engine.host.options.checker_limits(self.checker.limits);
+        Limits { output: if self.checker.interactive { GIB } else { usual.output }, ..usual }
+    }
+
     /// Has the checker judge `output`. An interactor reads it as the program's side of the dialogue.
     pub fn check(self, output: Stdin<'a>) -> Result<Ruling> {
         let host = &self.engine.host;
-        let limits = host.options.checker_limits(self.checker.limits);
+        let limits = self.limits();
         let finished = host.sandbox.start(&self.job(output, limits)?)?.finish()?;
         let ruling = read_ruling(self.checker, &finished, &limits)?;
         self.keep_feedback(&finished, &ruling)?;

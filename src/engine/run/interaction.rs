@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::language::Quirks;
 use crate::results::Speaker;
 use crate::sandbox::{Execution, Finished, Job, Limits, Stdin, Stop};
-use crate::units::{GIB, show_time};
+use crate::units::show_time;
 use crate::verdict::Verdict;
 
 /// Each round trip through the judge is allowed this long, which a busy machine may need.
@@ -85,9 +85,7 @@ impl<'a> Interaction<'a> {
     }
 
     fn interactor_limits(&self) -> Limits {
-        let CheckerCall { engine, checker, .. } = self.interactor;
-        let usual = engine.host.options.checker_limits(checker.limits);
-        Limits { wall: NO_WALL_LIMIT, output: GIB, ..usual }
+        Limits { wall: NO_WALL_LIMIT, ..self.interactor.limits() }
     }
 
     /// Whether the interactor has ended in a way that nothing the program does can change.
