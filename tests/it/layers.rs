@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
+use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
@@ -64,8 +65,10 @@ fn a_module_imports_only_from_the_rows_below_its_own() {
     assert!(upwards.is_empty(), "{upwards:#?}");
 }
 
-fn judge() -> Crate {
-    Crate::parse(&|file| fs::read_to_string(repository().join(file)).ok())
+fn judge() -> &'static Crate {
+    static PARSED: LazyLock<Crate> =
+        LazyLock::new(|| Crate::parse(&|file| fs::read_to_string(repository().join(file)).ok()));
+    &PARSED
 }
 
 /// A crate in memory, from the name of each file below src/ and its text.
@@ -117,7 +120,7 @@ fn cycles(code: &Crate) -> Vec<String> {
 
 #[test]
 fn no_files_import_each_other() {
-    assert_none("these files import each other", cycles(&judge()));
+    assert_none("these files import each other", cycles(judge()));
 }
 
 #[test]
@@ -177,7 +180,7 @@ fn only_text_uses_the_encoding_libraries() {
         ("text/mod.rs", "use chardetng;"),
     ]);
     assert_eq!(breaches(&code), [r#"src/lib.rs: ["encoding_rs"]"#]);
-    assert_none("bytes become text in src/text/ alone", breaches(&judge()));
+    assert_none("bytes become text in src/text/ alone", breaches(judge()));
 }
 
 #[test]
@@ -197,7 +200,7 @@ fn only_language_spells_out_a_language_id() {
         ("language/mod.rs", r#"const A: &str = "python";"#),
     ]);
     assert_eq!(breaches(&code), [r#"src/lib.rs: ["go", "java"]"#]);
-    assert_none("what is particular to a language belongs in src/language/", breaches(&judge()));
+    assert_none("what is particular to a language belongs in src/language/", breaches(judge()));
 }
 
 #[test]
@@ -227,5 +230,5 @@ fn only_the_loaders_know_of_kattis_packages() {
         r#"src/kattis.rs: ["is_PACKAGE", "src/kattis.rs"]"#,
     ];
     assert_eq!(breaches(&code), expected);
-    assert_none("only src/load/ may know a problem's format", breaches(&judge()));
+    assert_none("only src/load/ may know a problem's format", breaches(judge()));
 }

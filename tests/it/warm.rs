@@ -1,10 +1,8 @@
 //! Warm starts: when they are made, and that they change no outcome.
 
 use std::fs;
-use std::path::PathBuf;
 
-use serde_json::Value;
-
+use crate::support::rig::Rig;
 use crate::support::{Course, Output, assert_verdict, have};
 
 /// A language whose programs print how they were built.
@@ -20,39 +18,15 @@ files = { seed = "warm" }
 const BY_FLAG: &str = "flags = [\"{dir}/kept/shared\"]\n";
 const SAY: &str = "if [ -n \"$1\" ]; then cat \"$1\"; else echo cold; fi > said\n";
 
-/// A course that expects `warm`, with a cache of its own.
-struct Rig {
-    course: Course,
-    cache: Course,
-}
-
-impl Rig {
-    fn new(settings: &str) -> Self {
-        let course = Course::single("", "", "warm\n");
-        course.write("judge.toml", settings);
-        Self { course, cache: Course::empty() }
-    }
-
-    fn judge(&self, args: &[&str]) -> Output {
-        let mut judge = self.course.command();
-        Output::of(judge.env("JUDGE_CACHE_DIR", self.cache.root()).args(args).arg("--format=json"))
-    }
-
-    fn run(&self, file: &str, source: &str) -> Value {
-        self.course.write(file, source);
-        self.judge(&["run", "p", file]).result()
-    }
-
-    fn cached(&self, name: &str) -> Vec<PathBuf> {
-        let entries = walkdir::WalkDir::new(self.cache.root()).into_iter().map(Result::unwrap);
-        entries.map(|entry| entry.into_path()).filter(|path| path.ends_with(name)).collect()
-    }
+/// A course that expects `warm`.
+fn rig_with(settings: &str) -> Rig {
+    Rig::new(Course::single("", "", "warm\n"), settings)
 }
 
 #[test]
 fn one_edit_after_another_earns_a_warm_start_and_other_flags_do_not_share_it() {
     let settings = format!("{PROBE}{BY_FLAG}repaid_by = 2");
-    let rig = Rig::new(&settings);
+    let rig = rig_with(&settings);
     let verdicts =
         (0..4).map(|edit| rig.run("p.probe", &format!("{SAY}# {edit}"))["verdict"].take());
     assert_eq!(verdicts.collect::<Vec<_>>(), ["WA", "WA", "AC", "AC"]);
@@ -63,7 +37,7 @@ fn one_edit_after_another_earns_a_warm_start_and_other_flags_do_not_share_it() {
 
 #[test]
 fn a_class_has_it_from_the_first_build_where_the_source_suits() {
-    let rig = Rig::new(&format!("{PROBE}{BY_FLAG}repaid_by = 3\nonly = '^if'"));
+    let rig = rig_with(&format!("{PROBE}{BY_FLAG}repaid_by = 3\nonly = '^if'"));
     for (student, before) in [("a", ""), ("b", "true\n"), ("c", "")] {
         rig.course
             .write(format!("submissions/{student}/p.probe"), format!("{before}{SAY}#{student}"));
@@ -77,7 +51,7 @@ fn a_class_has_it_from_the_first_build_where_the_source_suits() {
 #[cfg(target_os = "linux")]
 fn no_build_alters_what_the_next_gets() {
     for (settings, file) in [(BY_FLAG, "$1"), ("copy = \"kept\"", "kept/shared")] {
-        let rig = Rig::new(&format!("{PROBE}{settings}"));
+        let rig = rig_with(&format!("{PROBE}{settings}"));
         let spoil =
             format!("cat {file} > said; chmod 666 {file}; echo spoilt > {file}; rm -rf kept");
         assert_verdict(&rig.run("p.probe", &spoil), "AC");
@@ -88,7 +62,7 @@ fn no_build_alters_what_the_next_gets() {
 
 #[test]
 fn a_warm_start_that_is_damaged_is_made_again_and_one_that_fails_is_done_without() {
-    let rig = Rig::new(&format!("{PROBE}{BY_FLAG}"));
+    let rig = rig_with(&format!("{PROBE}{BY_FLAG}"));
     assert_verdict(&rig.run("p.probe", SAY), "AC");
     fs::write(&rig.cached("shared")[0], "damaged").unwrap();
     assert_verdict(&rig.run("p.probe", &format!("{SAY}# edited")), "AC");
@@ -109,7 +83,7 @@ fn a_mistake_in_its_settings_is_a_spec_error() {
         ("final_error = '('", "warm.final_error"),
         ("flags = [\"{folder}\"]", "{folder}"),
     ] {
-        Rig::new(&format!("{PROBE}{keys}")).judge(&["list"]).exits(2).says(words);
+        rig_with(&format!("{PROBE}{keys}")).judge(&["list"]).exits(2).says(words);
     }
 }
 
@@ -125,7 +99,7 @@ fn gcc_takes_the_precompiled_header() {
         flags = ["-Werror=invalid-pch"]
         warm = { repaid_by = 0, files = { "all.h" = "#include <bits/stdc++.h>\n#define WARM \"warm\"" } }
     "##;
-    let rig = Rig::new(settings);
+    let rig = rig_with(settings);
     let source = "// A comment\n#include <bits/stdc++.h>\n#include <bits/stdc++.h>
         int main() { std::cout << WARM; }";
     assert_verdict(&rig.run("p.cpp", source), "AC");
@@ -134,7 +108,7 @@ fn gcc_takes_the_precompiled_header() {
 
 #[test]
 fn a_failed_build_is_repeated_without_it_unless_its_error_is_final() {
-    let rig = Rig::new(&format!("{PROBE}{BY_FLAG}final_error = '^mistake'"));
+    let rig = rig_with(&format!("{PROBE}{BY_FLAG}final_error = '^mistake'"));
     for (word, expected) in [("mistake", "mistake, warm"), ("trouble", "trouble, cold")] {
         let source = format!("echo {word}, $(cat \"$1\" 2>&- || echo cold); false");
         assert_eq!(rig.run("p.probe", &source)["message"], expected);
@@ -150,7 +124,7 @@ fn javac_takes_its_archive_but_one_build_does_not_wait_for_it() {
     if !have("javac") {
         return;
     }
-    let rig = Rig::new("");
+    let rig = rig_with("");
     assert_verdict(&rig.run("P.java", JAVA), "AC");
     assert!(rig.cached("javac.jsa").is_empty());
     let settings = "[language.java]\nflags = [\"-J-Xshare:on\", \"-Xlint:all\"]
@@ -170,7 +144,7 @@ fn an_archive_or_a_heap_that_javac_refuses_changes_no_outcome() {
     }
     let junk = r#"warm = { repaid_by = 0, make = ["/bin/sh", "-c", "seq 99999 > javac.jsa"] }"#;
     for flags in ["[]", r#"["-J-Xmx64m"]"#] {
-        let rig = Rig::new(&format!("[language.java]\nflags = {flags}\n{junk}"));
+        let rig = rig_with(&format!("[language.java]\nflags = {flags}\n{junk}"));
         assert_verdict(&rig.run("P.java", JAVA), "AC");
         assert_eq!(rig.cached("javac.jsa").len(), 1);
         let result = rig.run("P.java", "public class P { void main() { int x } }");
@@ -189,7 +163,7 @@ batch = ["sh", "-c", 'for it; do grep -q fits "$it" && echo warm > "${it%/*}/sai
     let probe = PROBE.replace("make = ", "# ").replace("\"{main}\"", "\"{sources}\"");
     for (flags, expected) in [("[]", ["AC", "AC", "WA"]), ("['']", ["WA"; 3])] {
         let probe = probe.replace("extensions", &format!("flags = {flags}\nextensions"));
-        let rig = Rig::new(&format!("{probe}{BATCH}"));
+        let rig = rig_with(&format!("{probe}{BATCH}"));
         for (student, remark) in [("a", "fits"), ("b", "fits too"), ("c", "does not")] {
             rig.course.write(format!("submissions/{student}/p.probe"), format!("{SAY}# {remark}"));
         }
@@ -207,7 +181,7 @@ fn java_programs_of_one_batch_see_nothing_of_each_other() {
     if !have("javac") {
         return;
     }
-    let rig = Rig::new("");
+    let rig = rig_with("");
     let main = |call: &str| {
         format!(
             "public class P {{ public static void main(String[] a) {{ System.out.println({call}); }} }}"

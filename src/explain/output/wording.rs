@@ -21,6 +21,8 @@ const MAX_PIECES: usize = 600;
 const MAX_WEIGHED: usize = 16;
 /// A word of this many letters may have two slips.
 const LONG_WORD: usize = 8;
+/// What is longer is data, and comparing it would take a time that grows as its square.
+const LONGEST_WORD: usize = 100;
 /// A word that fewer right outputs share may be an answer that they share by chance.
 const MIN_CASES_TO_REWORD: usize = 3;
 /// How many pieces are quoted on each side of a slip, in a line that is too long to quote whole.
@@ -226,7 +228,8 @@ impl<'a> Sorter<'a> {
             let [a, b] = [own, right].map(|word| deunicode(word).to_lowercase());
             let allowed = 1 + usize::from(b.len() >= LONG_WORD);
             // A word that begins otherwise is often the opposite, as `impossible` is.
-            let is_near = b.len() > 2
+            let is_near = (3..=LONGEST_WORD).contains(&b.len())
+                && a.len().abs_diff(b.len()) <= allowed
                 && a.bytes().next() == b.bytes().next()
                 && strsim::osa_distance(&a, &b) <= allowed;
             a == b

@@ -4,6 +4,7 @@ pub mod actions;
 pub mod browser;
 pub mod class;
 pub mod mess;
+pub mod rig;
 
 use std::ffi::OsStr;
 use std::fs;
@@ -29,7 +30,7 @@ pub fn command(folder: &Path) -> Command {
     command.current_dir(folder).stdin(Stdio::null());
     command.env("JUDGE_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
     // Results are keyed by the build of the judge, so none outlives a change to its code.
-    for name in ["GITHUB_ACTIONS", "NO_COLOR", "CLICOLOR_FORCE", "COLUMNS"] {
+    for name in ["GITHUB_ACTIONS", "NO_COLOR", "CLICOLOR_FORCE", "COLUMNS", "JUDGE_LAUNCHER"] {
         command.env_remove(name);
     }
     command
