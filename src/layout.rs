@@ -30,6 +30,11 @@ pub const DOMJUDGE_INI: &str = "domjudge-problem.ini";
 pub const CASE_FOLDERS: [&str; 2] = ["cases", "data"];
 /// The folders of a problem that hold its solutions, in any format.
 pub const SOLUTION_FOLDERS: [&str; 2] = ["solutions", "submissions"];
+/// The other folders of a Kattis package that are for its authors alone.
+pub const JURY_FOLDERS: [&str; 2] = ["generators", "solution"];
+/// The script that starts the judge of a handout, and the words near its top by which it is known.
+pub const LAUNCHER: &str = "judge";
+pub const LAUNCHER_MARK: &str = "Starts the judge that comes with this assignment";
 /// The stems that mark a driver in `include/`, since a script needs no entry point.
 pub const DRIVER_STEMS: [&str; 3] = ["driver", "main", "__main__"];
 /// What a driver calls the student's file, unless it says otherwise.

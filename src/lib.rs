@@ -50,5 +50,6 @@ mod verdict;
 /// executable again.
 pub fn main() -> std::process::ExitCode {
     sandbox::serve_if_helper();
+    sandbox::avoid_system_modules();
     cli::main()
 }

@@ -11,7 +11,11 @@ judge:
     when: always
   script:
     - |
-      if ! test -x .judge/bin/judge; then
+      if test -f judge && binary=$(sh judge --print-binary); then
+        # The handout was written with --with-binary, so any image with the course's languages will do.
+        mkdir -p .judge/bin
+        ln -sf "$binary" .judge/bin/judge
+      elif ! test -x .judge/bin/judge; then
         # It is built elsewhere, so that Cargo obeys none of the student's settings.
         sources=$(mktemp -d) root=$PWD/.judge
         tar -xzf .github/judge.tar.gz -C "$sources"

@@ -37,7 +37,15 @@ pub fn tar<'a>(
 pub fn tar_gz<'a>(
     files: impl IntoIterator<Item = (impl AsRef<Path>, &'a [u8])>,
 ) -> io::Result<Vec<u8>> {
-    let mut packed = GzEncoder::new(Vec::new(), Compression::default());
-    packed.write_all(&tar(files)?)?;
+    // Without optimisation, compressing the judge's sources would be most of the work of an export.
+    gzip(
+        &tar(files)?,
+        if cfg!(debug_assertions) { Compression::none() } else { Compression::default() },
+    )
+}
+
+pub fn gzip(content: &[u8], level: Compression) -> io::Result<Vec<u8>> {
+    let mut packed = GzEncoder::new(Vec::new(), level);
+    packed.write_all(content)?;
     packed.finish()
 }

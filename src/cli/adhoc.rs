@@ -164,7 +164,7 @@ fn search_text(args: &Args, session: &Session, run: &StressRun, result: &Program
             words.push(format!("--input={path}"));
             words
                 .extend(args.running.flags().into_iter().chain(session.global.flags()).chain(last));
-            format!("judge run {}", text::shell_words(words))
+            console::run_command(words)
         }
         _ => String::new(),
     };

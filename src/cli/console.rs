@@ -50,6 +50,15 @@ pub fn page() -> Page {
     screen().page()
 }
 
+/// The `run` command with these arguments, as this user types it. A handout's launcher is not on PATH.
+pub fn run_command(arguments: impl IntoIterator<Item = String>) -> String {
+    let start = match std::env::var("JUDGE_LAUNCHER") {
+        Ok(launcher) => text::shell_words(["sh", &launcher]),
+        Err(_) => "judge".to_owned(),
+    };
+    format!("{start} run {}", text::shell_words(arguments))
+}
+
 pub fn is_github_actions() -> bool {
     std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
 }

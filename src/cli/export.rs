@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::Subcommand;
 use serde_json::json;
 
-use super::args::{Global, parse_factor};
+use super::args::{Global, announce_measuring, parse_factor};
 use super::{Outcome, console};
 use crate::error::Result;
 use crate::export::image::{self, Toolchain};
@@ -15,6 +15,9 @@ use crate::load::Course;
 use crate::report::terminal::{Align, Table};
 use crate::results::SCHEMA;
 use crate::text;
+
+const BUILDING: &str =
+    "Building a judge that runs on any Linux, as this one does not. It takes some minutes, once\n";
 
 /// Write a handout for students, or an autograder for Gradescope
 #[derive(Debug, clap::Args)]
@@ -32,7 +35,7 @@ enum ExportKind {
     /// An assignment repository, without hidden cases and solutions
     #[command(after_help = "\
 Examples:
-  judge export student --out handout --language python
+  judge export student --out handout --language python --with-binary
   judge export student --out practice.zip --with-reference --problem maze")]
     Student {
         /// A new or empty folder, or a file that ends in .zip
@@ -47,6 +50,12 @@ Examples:
         /// Your repository of the judge, for the workflow [default: the handout carries a copy]
         #[arg(long, value_name = "OWNER/REPO@REF", value_parser = parse_action)]
         action: Option<String>,
+        /// Add a judge that runs on any Linux, so that students and their CI need no Rust
+        #[arg(long)]
+        with_binary: bool,
+        /// Add this judge for Linux, as from a Mac or for Arm; repeat it for another processor
+        #[arg(long = "binary", value_name = "FILE")]
+        binaries: Vec<PathBuf>,
         #[command(flatten)]
         only: ProblemIds,
     },
@@ -108,10 +117,24 @@ pub fn export(args: &Args, global: &Global) -> Result<Outcome> {
     let course = global.course()?;
     let mut toolchains = Vec::new();
     let (export, handed_out, out, advice) = match &args.kind {
-        ExportKind::Student { out, with_reference, language, action, only } => {
-            let (language, action) = (language.as_deref(), action.as_deref());
-            let options =
-                student::HandoutOptions { with_reference: *with_reference, language, action };
+        ExportKind::Student {
+            out,
+            with_reference,
+            language,
+            action,
+            with_binary,
+            binaries,
+            only,
+        } => {
+            let options = student::HandoutOptions {
+                with_reference: *with_reference,
+                language: language.as_deref(),
+                action: action.as_deref(),
+                with_binary: *with_binary,
+                binaries,
+                on_building: &|| console::tell(BUILDING),
+                on_measuring: &announce_measuring,
+            };
             let (export, contents) = student::export(&course, only.of(&course)?, &options, out)?;
             let advice = match with_reference {
                 _ if contents.looks_secret => "Some of it looks secret: read the warning first.",

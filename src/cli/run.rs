@@ -12,7 +12,7 @@ use crate::explain::Explainer;
 use crate::grading::{self, FailedCases, Source, Target, select_cases};
 use crate::report::overwrite::Inputs;
 use crate::results::{CaseResult, ProgramResult, Report};
-use crate::{text, units};
+use crate::units;
 
 /// Judge a program, or every program in the current folder
 #[derive(Debug, clap::Args)]
@@ -111,7 +111,7 @@ fn publish(args: &Args, target: &Target, global: &Global, report: Report) -> Res
         }
         arguments.extend(global.flags().into_iter().chain(args.running.flags()));
         arguments.extend(case.hidden.then(|| "--reveal".to_owned()));
-        format!("judge run {}", text::shell_words(arguments.into_iter().chain(last)))
+        console::run_command(arguments.into_iter().chain(last))
     };
     let log = console::is_github_actions().then(|| github::log(&report, &rerun_command));
     match (global.format, log) {

@@ -69,13 +69,27 @@ impl Bundle {
         Ok(())
     }
 
-    /// Writes a folder, which must be new or empty.
-    pub fn save_folder(&self, out: &Path) -> Result<()> {
+    pub fn larger_than(&self, bytes: u64) -> impl Iterator<Item = &Path> {
+        let is_larger = move |entry: &Entry| entry.open().is_ok_and(|(_, size, _)| size > bytes);
+        self.0.iter().filter(move |(_, entry)| is_larger(entry)).map(|(name, _)| name.as_path())
+    }
+
+    /// Fails if the export may not be saved as `out`, by which a user learns so before a long wait.
+    pub fn check_place(&self, out: &Path) -> Result<()> {
+        if is_zip(out) {
+            return Inputs::default().check(out, |out| self.was_saved_as(out));
+        }
         if out.exists() && fs::read_dir(out).at("write to", out)?.next().is_some() {
             return Err(Error::about(out, "is not empty")
                 .cause("what it holds would be handed out too, or be overwritten")
                 .hint("give --out a new folder; to update a repository, copy from there"));
         }
+        Ok(())
+    }
+
+    /// Writes a folder, which must be new or empty.
+    pub fn save_folder(&self, out: &Path) -> Result<()> {
+        self.check_place(out)?;
         fs::create_dir_all(out).at("create", out)?;
         let staged = self.stage(out)?;
         // The folder itself is not replaced, since a shell may be standing in it.
@@ -92,7 +106,7 @@ impl Bundle {
             return Err(Error::about(out, "is not the name of a zip file")
                 .hint("give one, such as --out autograder.zip"));
         }
-        Inputs::default().check(out, |out| self.was_saved_as(out))?;
+        self.check_place(out)?;
         let file = disk::temp_file_for(out, mode).at("write", out)?;
         self.stage(file.path().parent().unwrap_or(out))?;
         self.zip(file.as_file()).at("write", out)?;
@@ -111,7 +125,7 @@ impl Bundle {
     }
 
     /// The export in a private folder inside `parent`, once it has been seen to load as a course.
-    fn stage(&self, parent: &Path) -> Result<TempDir> {
+    pub fn stage(&self, parent: &Path) -> Result<TempDir> {
         let mut builder = tempfile::Builder::new();
         builder.prefix(".judge-").permissions(Permissions::from_mode(0o700));
         let staged = builder.tempdir_in(parent).at("write to", parent)?;
@@ -141,10 +155,11 @@ impl Bundle {
         let mut zip = ZipWriter::new(BufWriter::new(file));
         for (name, entry) in &self.0 {
             let (mut content, size, executable) = entry.open()?;
+            let is_stored = executable || name.extension().is_some_and(|it| it == "gz");
             let options = SimpleFileOptions::default()
                 .unix_permissions(if executable { 0o755 } else { 0o644 })
                 // The judge itself would take longer to pack than all the rest.
-                .compression_method(if executable { Stored } else { Deflated })
+                .compression_method(if is_stored { Stored } else { Deflated })
                 .large_file(size >= 2 * GIB);
             zip.start_file(name.to_string_lossy(), options)?;
             io::copy(&mut content, &mut zip)?;

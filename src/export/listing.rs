@@ -34,7 +34,8 @@ pub fn secret_looking<'a>(
     languages: &Languages,
     files: impl Iterator<Item = &'a Path>,
 ) -> Result<Option<String>> {
-    let (top, shown) = (parts::folder_of(problem), spec::shown_folders(problem)?);
+    let top = parts::folder_of(problem);
+    let shown = if problem.spec.is_some() { spec::shown_folders(problem)? } else { Vec::new() };
     let mut suspects = BTreeSet::new();
     for file in files {
         // A problem may be called `secret-santa`, and its reference goes out only when asked for.
@@ -42,7 +43,8 @@ pub fn secret_looking<'a>(
         // A group may be named after a test file.
         let own = disk::name_of(below);
         let stem = below.with_file_name(own.split('.').next().unwrap_or_default());
-        if shown.iter().any(|folder| stem.starts_with(folder)) || below.starts_with("solutions") {
+        let is_reference = layout::SOLUTION_FOLDERS.iter().any(|it| below.starts_with(it));
+        if is_reference || shown.iter().any(|folder| stem.starts_with(folder)) {
             continue;
         }
         let suspect = below.ancestors().filter(|path| looks_secret(path, languages)).last();
@@ -56,12 +58,18 @@ pub fn secret_looking<'a>(
         Some(_) => ("tests", layout::TESTS),
         None => ("cases", "cases"),
     };
+    let hiding = problem.spec.as_ref().map(|_| {
+        format!(
+            ". To hide {what}, move them to {folder}/secret/ or give their [[group]] \
+             `hidden = true`; `hidden = false` ends this warning"
+        )
+    });
     Ok((!suspects.is_empty()).then(|| {
         format!(
             "handed out, though the name looks secret: {}; move out of the problem what students \
-             must not have. To hide {what}, move them to {folder}/secret/ or give their [[group]] \
-             `hidden = true`; `hidden = false` ends this warning",
-            text::list(suspects)
+             must not have{}",
+            text::list(suspects),
+            hiding.unwrap_or_default()
         )
     }))
 }
@@ -112,7 +120,9 @@ pub fn by_folder(files: &[PathBuf]) -> Vec<(String, String)> {
     for file in files {
         let (cases, others) = folders.entry(file.parent().unwrap_or(file)).or_default();
         let extension = file.extension().unwrap_or_default().to_string_lossy();
-        match file.iter().nth(2) == Some("cases".as_ref()) && layout::is_case_file(&extension) {
+        let is_among_cases =
+            layout::CASE_FOLDERS.iter().any(|it| file.iter().nth(2) == Some(it.as_ref()));
+        match is_among_cases && layout::is_case_file(&extension) {
             true => _ = cases.insert(file.file_stem()),
             false => others.push(disk::name_of(file)),
         }

@@ -5,14 +5,19 @@
 mod bundle;
 mod copies;
 pub mod crates;
+mod elf;
 pub mod gradescope;
 pub mod image;
 pub mod listing;
+mod needed;
 mod parts;
+mod portable;
+mod repository;
 mod secrets;
 mod spec;
 mod statement;
 pub mod student;
+mod trial;
 mod unit;
 
 use serde::Serialize;

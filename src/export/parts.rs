@@ -2,15 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use super::bundle::Bundle;
-use super::{spec, unit};
+use super::{needed, spec, unit};
 use crate::archive::pack;
 use crate::engine::{Engine, Options};
 use crate::error::{At, Error, Result};
 use crate::language::Languages;
 use crate::layout::{ARGUMENTS, TEST_LIST};
-use crate::model::{Case, Listing, Problem};
+use crate::model::{AuthorProgram, Case, Listing, Problem};
 use crate::submission::{Program, SourceFile, list_given};
 
 /// The sources of this very program, as build.rs lists them, so that an export needs no release.
@@ -21,9 +22,8 @@ pub fn folder_of(problem: &Problem) -> PathBuf {
     Path::new("problems").join(&problem.id)
 }
 
-pub fn checkers(problem: &Problem) -> impl Iterator<Item = &PathBuf> {
-    let programs = problem.check().checker().into_iter().flat_map(|checker| checker.programs());
-    programs.map(|program| &program.path)
+pub fn checkers(problem: &Problem) -> impl Iterator<Item = &AuthorProgram> {
+    problem.check().checker().into_iter().flat_map(|checker| checker.programs())
 }
 
 /// A file in the problem's folder, or named from there.
@@ -33,7 +33,18 @@ pub fn file(problem: &Problem, path: &Path) -> SourceFile {
 }
 
 /// One of the author's programs: just what its build is given, not all that lies beside it.
-pub fn program(problem: &Problem, path: &Path, languages: &Languages) -> Result<Vec<SourceFile>> {
+pub fn program(
+    problem: &Problem,
+    own: &AuthorProgram,
+    languages: &Languages,
+) -> Result<Vec<SourceFile>> {
+    if problem.spec.is_none() {
+        return Ok(needed::files(own, languages)?
+            .iter()
+            .map(|it| file(problem, &it.path))
+            .collect());
+    }
+    let path = own.path.as_path();
     let mut program = Program::from_path(path, None, languages)?;
     // Only a build tells which of the sources beside it are its own, and the others may be secret.
     if !program.fallbacks.is_empty() {
@@ -126,7 +137,11 @@ fn relative(path: &Path, from: &Path) -> PathBuf {
 }
 
 /// A gzipped tar file that unpacks into `judge/`. The same sources give the same bytes.
-pub fn judge_sources() -> Result<Vec<u8>> {
-    pack::tar_gz(SOURCES.iter().map(|&(name, content)| (format!("judge/{name}"), content)))
+pub fn judge_sources() -> Result<&'static [u8]> {
+    static PACKED: LazyLock<std::io::Result<Vec<u8>>> = LazyLock::new(|| {
+        pack::tar_gz(SOURCES.iter().map(|&(name, content)| (format!("judge/{name}"), content)))
+    });
+    PACKED
+        .as_deref()
         .map_err(|error| Error::new("cannot pack the judge's own sources").cause(error))
 }

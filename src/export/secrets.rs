@@ -1,7 +1,7 @@
 //! Recognises a hidden case, a hidden test or a solution, under whatever name it turns up.
 
 use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -11,7 +11,7 @@ use super::copies::{self, without_white_space};
 use super::parts::{self, case_files};
 use super::unit;
 use crate::disk;
-use crate::layout::{CASE_FOLDERS, SOLUTION_FOLDERS, TESTS};
+use crate::layout::{CASE_FOLDERS, JURY_FOLDERS, SOLUTION_FOLDERS, TESTS};
 use crate::load::Course;
 use crate::model::{Case, Problem};
 use crate::submission::SourceFile;
@@ -55,15 +55,20 @@ struct SameSize {
 }
 
 impl Secrets {
-    pub fn of(course: &Course) -> Self {
+    /// The `exported` problems are not loaded again, which would unpack an archive to another place.
+    pub fn of(course: &Course, exported: &[Problem]) -> Self {
         let (mut secrets, languages) = (Self::default(), &course.settings.languages);
         // Nothing counts as visible in a problem that does not load.
-        let problems = course.ids().into_iter().flat_map(|id| course.load(&[id.to_owned()]));
-        let problems = Vec::from_iter(problems.flatten());
-        for dir in course.dirs() {
+        let ids = course.ids().into_iter().filter(|id| exported.iter().all(|it| it.id != *id));
+        let others = Vec::from_iter(ids.flat_map(|id| course.load(&[id.to_owned()])).flatten());
+        let problems = Vec::from_iter(exported.iter().chain(&others));
+        for dir in BTreeSet::from_iter(course.dirs().chain(problems.iter().map(|it| &*it.dir))) {
             let real = |name: &&str| dir.join(name).canonicalize().ok();
             secrets.folders.extend(CASE_FOLDERS.iter().chain(&SOLUTION_FOLDERS).filter_map(real));
-            let problem = problems.iter().find(|problem| problem.dir == dir);
+            let problem = problems.iter().copied().find(|problem| problem.dir == dir);
+            if problem.is_none_or(|problem| problem.spec.is_none()) {
+                secrets.folders.extend(JURY_FOLDERS.iter().filter_map(real));
+            }
             if problem.is_none_or(|problem| problem.tests.is_some()) {
                 secrets.folders.extend(real(&TESTS));
             }
@@ -111,14 +116,13 @@ impl Secrets {
         self.harmless.extend(common.filter(|real| real.starts_with(&problem.dir)));
         self.learn_tests(problem);
         for case in problem.cases.iter().filter(|case| case.test.has_input()) {
-            if case.hidden
-                && let Ok(input) = case.input_path().canonicalize()
-            {
+            let is_hidden = stays_behind(problem, case);
+            if is_hidden && let Ok(input) = case.input_path().canonicalize() {
                 let question = (problem.id.clone(), case.answer_path().map(Path::to_owned));
                 self.questions.entry(input).or_default().push(question);
             }
             for path in all_files(problem, case) {
-                if case.hidden {
+                if is_hidden {
                     self.hide(&path);
                     self.cases.extend(path.canonicalize());
                 } else if let Ok(below) = path.strip_prefix(&cases) {
@@ -230,6 +234,11 @@ impl Secrets {
         let original = original.filter(|it| !self.visible.contains(*it))?;
         is_kept(original).then(|| format!("{shown} is a copy of {}", text::path(original)))
     }
+}
+
+/// Of a package only the samples are public, even if a failure on another case is shown in full.
+pub fn stays_behind(problem: &Problem, case: &Case) -> bool {
+    case.hidden || (problem.spec.is_none() && !case.is_sample())
 }
 
 /// The texts, without white space, of the hidden files of `tests/`, or else of the visible ones.

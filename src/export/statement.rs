@@ -34,6 +34,23 @@ impl Statement {
         }
         Self { text: text + &markdown[done..], pictures, links }
     }
+
+    pub fn of_latex(source: &str) -> Self {
+        // What the first group matches is text, in which a `%` starts no comment.
+        let unseen = Regex::new(
+            r"(?xs) \\begin\{comment\}.*?\\end\{comment\} | \\iffalse\b.*?\\(?:fi|else)\b | %[^\n]*
+            | ( \\begin\{(?:verbatim|lstlisting|minted)\}.*?\\end\{\w+\}
+              | \\verb\|[^|]*\| | \\(?:url|href)\{[^}]*\} | \\[%\\] )",
+        );
+        let text = unseen.expect("a valid pattern").replace_all(source, "$1").into_owned();
+        let named_by = |command: &str| {
+            let use_of = Regex::new(&format!(r"\\(?:{command})\s*\{{([^}}]+)\}}"));
+            let use_of = use_of.expect("a valid pattern");
+            use_of.captures_iter(&text).filter_map(|it| local(it[1].trim())).collect()
+        };
+        let pictures = named_by(r"includegraphics\*?\s*(?:\[[^\]]*\])?|illustration\s*\{[^}]*\}");
+        Self { pictures, links: named_by("input|include"), text }
+    }
 }
 
 fn local(address: &str) -> Option<PathBuf> {
@@ -45,6 +62,17 @@ fn local(address: &str) -> Option<PathBuf> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn latex_loses_what_is_not_typeset() {
+        let statement = Statement::of_latex(
+            "5\\% a\\\\% b \\includegraphics{b}\n\\iffalse c \\fi\\begin{comment}\nd\\end{comment}\\verb|%|\n\
+             \\illustration{0.3}{e.jpg}{f} \\includegraphics[width=2cm]{g} \\input{h}",
+        );
+        assert!(statement.text.starts_with("5\\% a\\\\\n\\verb|%|\n\\illus"), "{statement:?}");
+        assert_eq!(statement.pictures, ["e.jpg", "g"].map(PathBuf::from));
+        assert_eq!(statement.links, [PathBuf::from("h")]);
+    }
 
     #[test]
     fn comments_go_and_code_stays() {

@@ -5,34 +5,23 @@ use std::path::{Path, PathBuf};
 
 use super::bundle::{Bundle, is_zip};
 use super::copies::without_white_space;
-use super::secrets::{Secrets, texts_of_tests};
+use super::portable::Binary;
+use super::secrets::{Secrets, stays_behind, texts_of_tests};
 use super::statement::Statement;
-use super::{Export, Exported, listing, parts, spec, unit};
+use super::{Export, Exported, listing, parts, repository, spec, trial, unit};
 use crate::disk;
+use crate::engine::Options;
 use crate::error::{Error, Result};
+use crate::grading::settle_time_limit;
 use crate::language::{DEFAULT_STARTER, Language, Languages};
-use crate::load::Course;
+use crate::load::{Course, PublicFiles};
 use crate::model::{Problem, Start};
 use crate::submission::{SourceFile, list_given};
 use crate::text;
-use crate::units::MIB;
+use crate::units::{MIB, show_time};
 
 const PICTURES: [&str; 7] = ["png", "jpg", "jpeg", "gif", "svg", "webp", "avif"];
 const MAX_TEXT_BYTES: u64 = 16 * MIB;
-const README: &str = include_str!("templates/README.md");
-const WORKFLOW: &str = include_str!("templates/workflow.yml");
-const ATTRIBUTES: &str = include_str!("templates/gitattributes");
-const IGNORED: &str = include_str!("templates/gitignore");
-const UNPACK: &str = "tar -xzf .github/judge.tar.gz -C .github";
-const INSTALL_GIVEN: &str = "Install `judge` as your instructor has told you. On Windows, use WSL.";
-const INSTALL_COPY: &str = "\
-If you have no `judge` yet, build the copy in this repository, which takes Rust. On Windows, use WSL.
-
-```sh
-sources=$(mktemp -d)
-tar -xzf .github/judge.tar.gz -C \"$sources\"
-(cd \"$sources\" && cargo install --locked --path judge)
-```";
 
 /// What a handout holds besides the problems.
 pub struct HandoutOptions<'a> {
@@ -41,6 +30,12 @@ pub struct HandoutOptions<'a> {
     pub language: Option<&'a str>,
     /// Where the workflow finds the judge's action. Without it, the handout carries a copy.
     pub action: Option<&'a str>,
+    /// Whether it carries a binary for this machine's processor, besides those in `binaries`.
+    pub with_binary: bool,
+    pub binaries: &'a [PathBuf],
+    /// These two are told of work that takes a while.
+    pub on_building: &'a dyn Fn(),
+    pub on_measuring: &'a dyn Fn(&Problem),
 }
 
 /// What a handout gives to students.
@@ -58,20 +53,26 @@ pub fn export(
     options: &HandoutOptions,
     out: &Path,
 ) -> Result<(Export, Contents)> {
-    let (problems, languages) = (unit::load_listed(course, ids)?, &course.settings.languages);
+    let (mut problems, languages) = (unit::load_listed(course, ids)?, &course.settings.languages);
     if let Some(id) = options.language.filter(|id| languages.get(id).is_none()) {
         let known = text::list(languages.iter().map(|language| &language.id));
         let error = Error::new(format!("unknown language `{id}`"));
         return Err(error.hint(format!("use one of: {known}")));
     }
-    let (secrets, bundle) = (Secrets::of(course), Bundle::default());
+    Error::all(problems.iter().filter_map(Problem::why_skipped).collect())?;
+    let mut warnings = Vec::new();
+    for problem in problems.iter_mut().filter(|it| it.time_rule.is_some()) {
+        warnings.extend(fix_time_limit(course, problem, options.on_measuring)?);
+    }
+    let (secrets, bundle) = (Secrets::of(course, &problems), Bundle::default());
     let mut handout = Handout {
         options,
         languages,
         secrets,
         bundle,
         released: vec![],
-        warnings: vec![],
+        to_try: vec![],
+        warnings,
         looks_secret: false,
         shares_files: false,
     };
@@ -80,54 +81,51 @@ pub fn export(
         handout.add(problem).map_or_else(|error| errors.push(error), |done| exported.push(done));
     }
     Error::all(errors)?;
-    let Handout { mut bundle, warnings, looks_secret, shares_files, .. } = handout;
+    let Handout { mut bundle, mut warnings, to_try, looks_secret, shares_files, .. } = handout;
     bundle.write("judge.toml", spec::settings(course, &problems)?)?;
-    add_repository(&mut bundle, course, &exported, options.action)?;
+    trial::compare(course, &bundle, &to_try)?;
+    let HandoutOptions { action, with_binary, binaries, on_building, .. } = *options;
+    let has_binary = with_binary || !binaries.is_empty();
+    repository::add(&mut bundle, course, &exported, action, has_binary)?;
+    if has_binary {
+        bundle.check_place(out)?;
+        let binaries = Binary::gather(binaries, with_binary, on_building)?;
+        warnings.extend(repository::add_binaries(&mut bundle, &binaries)?);
+    }
+    warnings.extend(repository::too_large_for_github(&bundle).filter(|_| !is_zip(out)));
     if is_zip(out) { bundle.save_zip(out, disk::DEFAULT_MODE) } else { bundle.save_folder(out) }?;
     let files = bundle.names().map(Path::to_owned).collect();
     Ok((Export { problems: exported, warnings }, Contents { files, looks_secret, shares_files }))
 }
 
-/// Adds what makes a handout a repository: a README, a workflow, and git's settings.
-fn add_repository(
-    bundle: &mut Bundle,
+/// Measures the limit now, since the solutions that it follows from stay behind. Returns warnings.
+fn fix_time_limit(
     course: &Course,
-    problems: &[Exported],
-    action: Option<&str>,
-) -> Result<()> {
-    let (steps, install) = match action {
-        Some(action) => (format!("- uses: {action}"), INSTALL_GIVEN),
-        None => {
-            bundle.write(".github/judge.tar.gz", parts::judge_sources()?)?;
-            (format!("- run: {UNPACK}\n      - uses: ./.github/judge"), INSTALL_COPY)
-        }
+    problem: &mut Problem,
+    on_measuring: &dyn Fn(&Problem),
+) -> Result<Vec<String>> {
+    let (id, known) = (problem.id.clone(), problem.warnings.len());
+    let options = Options {
+        jobs: std::thread::available_parallelism().map_or(1, usize::from),
+        ..Options::default()
     };
-    bundle.write(".github/workflows/judge.yml", WORKFLOW.replace("@STEPS@", &steps))?;
-    bundle.write(".gitattributes", ATTRIBUTES)?;
-    bundle.write(".gitignore", IGNORED)?;
-
-    let first = problems.first().map_or("", |problem| &problem.id);
-    let title = course.settings.title.as_deref().unwrap_or("Assignment");
-    let readme = README
-        .replace("@INSTALL@", install)
-        .replace("@FIRST@", &text::shell_words([text::safe(first)]))
-        .replace("@ROWS@", &problems.iter().map(readme_row).collect::<Vec<_>>().join("\n"))
-        .replace("@TITLE@", &text::markdown(title));
-    bundle.write("README.md", readme)
-}
-
-fn readme_row(problem: &Exported) -> String {
-    let Exported { id, max_score, unassessed, starter, submit, .. } = problem;
-    let (name, file) = (text::markdown(id), text::markdown(starter.as_ref().unwrap_or(submit)));
-    format!("| [{name}](<problems/{name}/>) | {file} | {max_score} | {unassessed} |")
+    settle_time_limit(course, problem, options, on_measuring)?;
+    problem.why_skipped().map_or(Ok(()), Err)?;
+    let (limit, remedy) = (show_time(problem.limits.time), problem.format.time_limit_remedy);
+    let fixed = format!(
+        "{id} gets the time limit that was measured here, {limit}; to grade by the same one, {remedy}"
+    );
+    Ok(problem.warnings[known..].iter().map(|why| format!("{id}: {why}")).chain([fixed]).collect())
 }
 
 struct Handout<'a> {
     options: &'a HandoutOptions<'a>,
     languages: &'a Languages,
     secrets: Secrets,
-    /// The canonical paths of the reference solutions that go out.
+    /// The canonical paths of the secrets that may go out, such as the reference solutions.
     released: Vec<PathBuf>,
+    /// The problems, with only their visible cases, whose checkers may have lost files.
+    to_try: Vec<Problem>,
     bundle: Bundle,
     warnings: Vec<String>,
     looks_secret: bool,
@@ -136,22 +134,28 @@ struct Handout<'a> {
 
 impl<'a> Handout<'a> {
     fn add(&mut self, whole: &Problem) -> Result<Exported> {
-        if whole.spec.is_none() {
-            return Err(Error::new(format!("{} is {}", text::path(&whole.dir), whole.format.name))
-                .cause("its format has no way to say that points are withheld")
-                .hint("name the other problems with --problem, or give it a problem.toml"));
-        }
-        let (part, earlier) = (
+        let (mut part, earlier) = (
             self.visible(whole),
             HashSet::<PathBuf>::from_iter(self.bundle.names().map(Into::into)),
         );
-        parts::add_spec_and_cases(&mut self.bundle, whole, &part)?;
+        match whole.spec {
+            Some(_) => {
+                parts::add_spec_and_cases(&mut self.bundle, whole, &part)?;
+                let pdf = Some(whole.dir.join("statement.pdf")).filter(|it| it.is_file());
+                if let Some(pdf) = pdf {
+                    self.add_optional(&pdf, &[parts::file(whole, &pdf)])?;
+                }
+            }
+            None => self.add_public_files(whole, &mut part)?,
+        }
         if self.options.with_reference {
             self.add_reference(whole)?;
         }
         self.add_tests(whole)?;
         self.add_programs(whole)?;
-        self.add_statement(whole)?;
+        if let Some(path) = whole.statement.as_ref().filter(|_| whole.spec.is_some()) {
+            self.add_statement(whole, path, &parts::folder_of(whole).join("statement.md"))?;
+        }
         let own = self.bundle.names().filter(|name| !earlier.contains(*name));
         if let Some(warning) = listing::secret_looking(whole, self.languages, own)? {
             self.warnings.push(warning);
@@ -161,9 +165,49 @@ impl<'a> Handout<'a> {
         Ok(Exported::of(whole, &part, self.add_starter(whole)?))
     }
 
+    /// A problem without a spec to rewrite goes out as its loader says, with all its points withheld.
+    fn add_public_files(&mut self, whole: &Problem, part: &mut Problem) -> Result<()> {
+        part.groups.groups.iter_mut().for_each(|group| group.points = 0.0);
+        part.unassessed = whole.groups.points() + whole.unassessed;
+        let PublicFiles { settings, samples, statements, attachments } = PublicFiles::of(part)?;
+        for (path, text) in settings {
+            self.bundle.write(parts::file(whole, &path).name, text)?;
+        }
+        for path in &samples {
+            self.bundle.copy(parts::file(whole, path).name, path)?;
+        }
+        // Where students hand in outputs, an input is what they must be given.
+        if !whole.questions.is_empty() {
+            self.released.extend(whole.cases.iter().flat_map(|it| it.input_path().canonicalize()));
+            self.warnings.extend(attachments.is_empty().then(|| {
+                format!(
+                    "{} takes answers, but its inputs stay behind; put copies in attachments/",
+                    whole.id
+                )
+            }));
+        }
+        for path in &attachments {
+            self.add_optional(path, &[parts::file(whole, path)])?;
+        }
+        for path in &statements {
+            let file = parts::file(whole, path);
+            match path.extension().is_some_and(|it| it == "pdf") {
+                true => _ = self.add_optional(path, &[file])?,
+                false => self.add_statement(whole, path, &file.name)?,
+            }
+        }
+        if part.cases.is_empty() {
+            self.warnings
+                .push(format!("{} has no sample to run, so students can check nothing", whole.id));
+        } else if part.check().checker().is_some() {
+            self.to_try.push(part.clone());
+        }
+        Ok(())
+    }
+
     fn visible(&mut self, whole: &Problem) -> Problem {
         spec::withhold(whole, |case| {
-            if case.hidden {
+            if stays_behind(whole, case) {
                 return false;
             }
             let name = format!("the case {} of {}", case.name, whole.id);
@@ -174,7 +218,9 @@ impl<'a> Handout<'a> {
             }
             let duplicate = self.secrets.repeated_by(whole, case).map(text::path);
             if let Some(path) = duplicate.filter(|_| {
-                case.test.run.is_just_input(&whole.template.run) && !case.test.is_derived()
+                whole.format.cases_are_distinct
+                    && case.test.run.is_just_input(&whole.template.run)
+                    && !case.test.is_derived()
             }) {
                 let warning = format!("{name} goes out, and a hidden one has its input: {path}");
                 self.warnings.push(warning);
@@ -195,7 +241,7 @@ impl<'a> Handout<'a> {
                 own.retain(|it| !unit::is_left_out(problem, &it.name));
                 own.iter().map(|file| parts::file(problem, &file.path)).collect()
             }
-            None => parts::program(problem, &reference.path, self.languages)?,
+            None => parts::program(problem, reference, self.languages)?,
         };
         if let Some(copy) = files.iter().find(|file| {
             problem.tests.is_some() && !self.secrets.hidden_originals(&file.path).is_empty()
@@ -208,7 +254,11 @@ impl<'a> Handout<'a> {
         // Without [solutions], only its name makes it the reference.
         let own = parts::file(problem, &reference.path).name;
         let extension = own.extension().filter(|_| reference.path.is_file()).unwrap_or_default();
-        let named = parts::folder_of(problem).join("solutions/reference").with_extension(extension);
+        let usual = parts::folder_of(problem).join(problem.format.reference_path);
+        let named = match usual.ends_with("*") {
+            true => usual.with_file_name(reference.name()),
+            false => usual.with_extension(extension),
+        };
         for file in &mut files {
             let Ok(below) = file.name.strip_prefix(&own) else { continue };
             file.name = named.iter().chain(below).collect();
@@ -247,12 +297,19 @@ impl<'a> Handout<'a> {
         for checker in parts::checkers(problem) {
             let files = parts::program(problem, checker, self.languages)?;
             self.add_needed(problem, "checker", &files)?;
-            self.mention_helpers(checker, &files);
+            self.mention_helpers(&checker.path, &files);
         }
-        for tool in problem.validators.iter().chain(&problem.generator).map(|it| &it.path) {
-            let files = parts::program(problem, tool, self.languages)?;
-            if self.add_optional(tool, &files)? {
-                self.mention_helpers(tool, &files);
+        for tool in problem.validators.iter().chain(&problem.generator) {
+            let files = match parts::program(problem, tool, self.languages) {
+                // Whatever lies among a package's validators counts as one, be it a file of answers.
+                Err(why) if problem.spec.is_none() => {
+                    self.warnings.push(format!("{} is left out: {why}", text::path(&tool.path)));
+                    continue;
+                }
+                files => files?,
+            };
+            if self.add_optional(&tool.path, &files)? {
+                self.mention_helpers(&tool.path, &files);
             }
         }
         Ok(())
@@ -262,7 +319,7 @@ impl<'a> Handout<'a> {
     fn mention_helpers(&mut self, program: &Path, files: &[SourceFile]) {
         let helpers = files.iter().filter(|file| file.path.file_name() != program.file_name());
         let helpers = text::list(helpers.map(|file| text::path(&file.path)));
-        if !helpers.is_empty() {
+        if !helpers.is_empty() && files.len() > 1 {
             let program = text::path(program);
             self.warnings.push(format!("{program} goes out with what it uses: {helpers}"));
         }
@@ -303,29 +360,32 @@ impl<'a> Handout<'a> {
         self.bundle.copy_all(files)
     }
 
-    fn add_statement(&mut self, problem: &Problem) -> Result<()> {
-        let pdf = problem.dir.join("statement.pdf");
-        if pdf.is_file() {
-            self.add_optional(&pdf, &[parts::file(problem, &pdf)])?;
-        }
-        let Some(path) = &problem.statement else { return Ok(()) };
+    /// Adds the statement at `path` as `name`, with its pictures.
+    fn add_statement(&mut self, problem: &Problem, path: &Path, name: &Path) -> Result<()> {
         let shown = text::path(path);
         if let Some(why) = self.secrets.objection(path, &self.released) {
             self.warnings.push(format!("{shown} is left out: {why}"));
             return Ok(());
         }
-        let Statement { text, pictures, links } = Statement::of(&text::read(path, MAX_TEXT_BYTES)?);
-        self.bundle.write(parts::folder_of(problem).join("statement.md"), text)?;
-        for path in pictures.iter().map(|name| problem.dir.join(name)) {
+        let (source, folder) = (text::read(path, MAX_TEXT_BYTES)?, path.parent().unwrap_or(path));
+        let is_latex = path.extension().is_some_and(|it| it == "tex");
+        let Statement { text, pictures, links } =
+            if is_latex { Statement::of_latex(&source) } else { Statement::of(&source) };
+        self.bundle.write(name, text)?;
+        for path in pictures.iter().map(|name| folder.join(name)) {
+            // LaTeX adds the extension, and takes drawings as PDF too.
+            let known = || PICTURES.into_iter().chain(is_latex.then_some("pdf"));
+            let mut whole = known().map(|it| PathBuf::from(format!("{}.{it}", path.display())));
+            let path = whole.find(|it| is_latex && it.is_file()).unwrap_or(path.clone());
             let real = path.canonicalize().unwrap_or_default();
             let extension = real.extension().unwrap_or_default();
-            if PICTURES.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
+            if known().any(|known| extension.eq_ignore_ascii_case(known)) {
                 self.add_optional(&path, &[parts::file(problem, &path)])?;
             } else {
                 self.warnings.push(format!("{shown} shows {}: no picture", text::path(&path)));
             }
         }
-        let absent = |link: &&PathBuf| !self.bundle.has(&parts::folder_of(problem).join(link));
+        let absent = |link: &&PathBuf| !self.bundle.has(&name.with_file_name(link));
         let absent = text::list(links.iter().filter(absent).map(|link| link.display()));
         if !absent.is_empty() {
             self.warnings.push(format!("{shown} links to what is not handed out: {absent}"));
@@ -341,6 +401,9 @@ impl<'a> Handout<'a> {
             let files: Vec<_> =
                 own.into_iter().map(|it| SourceFile { name: top.join(it.name), ..it }).collect();
             return Ok(self.add_optional(&folder, &files)?.then(|| format!("{}/", problem.id)));
+        }
+        if !problem.questions.is_empty() {
+            return Ok(None);
         }
         let Some(language) = self.language_for(problem) else { return Ok(None) };
         let extension = language.extensions.first().map_or("", String::as_str);

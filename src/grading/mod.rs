@@ -42,11 +42,11 @@ mod weighing;
 
 pub use class_reader::ClassReader;
 pub use class_run::{ClassRequest, ClassRun};
-pub use control::Controls;
+pub use control::{Controls, Step};
 pub use deadline::{TimeSources, add_autograder_lateness};
 pub use entry::{Conclusion, Entry};
 pub use grader::{Grader, RunSettings, passes};
-pub use problems::{list_tests, load_problems, select_cases, set_aside};
+pub use problems::{list_tests, load_problems, select_cases, set_aside, settle_time_limit};
 pub use publish::{ClassResults, PublishOptions, Publisher};
 pub use shard::{Share, merge};
 pub use similar::{Background, SimilarRequest};

@@ -38,13 +38,25 @@ pub fn load_problems(
         problem.limits.memory = settings.memory_limit.unwrap_or(problem.limits.memory);
         if let Some(time) = settings.time_limit {
             problem.limits.set_time(time);
-        } else if let Some(rule) = problem.time_rule.filter(|_| problem.unsupported.is_none()) {
-            let grader =
-                Grader::open(course, Options { fail_fast: false, ..settings.options }, &[])?;
-            time_limit::settle(&grader, problem, rule, on_measuring)?;
+        } else {
+            settle_time_limit(course, problem, settings.options, on_measuring)?;
         }
     }
     Ok(problems)
+}
+
+/// Measures the time limit of `problem`, if it declares none and can be judged.
+pub fn settle_time_limit(
+    course: &Course,
+    problem: &mut Problem,
+    options: Options,
+    on_measuring: &dyn Fn(&Problem),
+) -> Result<()> {
+    let Some(rule) = problem.time_rule.filter(|_| problem.unsupported.is_none()) else {
+        return Ok(());
+    };
+    let grader = Grader::open(course, Options { fail_fast: false, ..options }, &[])?;
+    time_limit::settle(&grader, problem, rule, on_measuring)
 }
 
 /// Makes a case of each unit test. A problem whose tests cannot be listed gives `JE` to every program.

@@ -165,6 +165,11 @@ impl Language {
         if self.is_c_family() { flags.into() } else { Vec::new() }
     }
 
+    /// Whether a run is given the main source, which then loads the others that it needs.
+    pub fn runs_its_source(&self) -> bool {
+        self.run.iter().any(|word| word.contains("{main}"))
+    }
+
     /// Whether `file` holds code that a program in this language may be built from.
     pub fn is_code(&self, file: &Path) -> bool {
         let is_fragment = |ending| file.extension().is_some_and(|it| it == ending);

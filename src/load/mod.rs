@@ -11,5 +11,6 @@ mod spec;
 mod toml_file;
 
 pub use course::Course;
+pub use kattis::PublicFiles;
 pub use settings::{Settings, SettingsSpec};
 pub use spec::{CasesSpec, Spec};

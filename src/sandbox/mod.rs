@@ -33,6 +33,7 @@ pub use job::{
 };
 pub use level::{Level, Refusal};
 pub use running::{Finished, Running};
+pub use sys::avoid_system_modules;
 pub use system_paths::{holds_system_tree, shows_system_path};
 
 use crate::error::Result;

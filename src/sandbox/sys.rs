@@ -28,6 +28,20 @@ pub fn sandbox_error(cause: impl Display) -> Error {
         .hint("run the command again; `judge doctor` checks this machine")
 }
 
+/// Has a static build look users up in /etc/passwd alone, as it does when HOME is not set. The
+/// system's modules for other sources are made for its own C library, and may crash this one.
+pub fn avoid_system_modules() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if cfg!(target_feature = "crt-static") {
+        use libc::{c_char, c_int};
+        unsafe extern "C" {
+            fn __nss_configure_lookup(database: *const c_char, sources: *const c_char) -> c_int;
+        }
+        // SAFETY: this is the function's signature in <nss.h>, and both strings end in a zero.
+        unsafe { __nss_configure_lookup(c"passwd".as_ptr(), c"files".as_ptr()) };
+    }
+}
+
 /// Locks `mutex`, even if a thread has panicked while holding it.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

@@ -11,6 +11,7 @@ use super::file_type::{is_data, is_executable};
 use super::names::{extension, folder_of, is_generic, is_venv, problem_for, stem};
 use super::program::SourceFile;
 use super::starters::place_in_problem;
+use crate::disk;
 use crate::error::{At, Result};
 use crate::language::{Language, Languages};
 use crate::layout::{self, has_spec};
@@ -86,6 +87,7 @@ fn list(folder: &Path, is_course: bool) -> Result<Listing> {
                     listing.set_aside.push(SourceFile { name, path })
                 }
                 _ if is_left_by_a_tool(&name) => {}
+                Ok(kind) if kind.is_file() && is_launcher(&path) => {}
                 Ok(kind) if kind.is_file() => listing.files.push(SourceFile { name, path }),
                 Ok(kind) if kind.is_symlink() => links.push(SourceFile { name, path }),
                 Ok(kind) if !kind.is_dir() => listing.refuse(name, "is not an ordinary file"),
@@ -106,6 +108,14 @@ fn list(folder: &Path, is_course: bool) -> Result<Listing> {
     }
     listing.add_links(links, &root);
     Ok(listing)
+}
+
+/// Whether `path` is the script that starts a handout's judge, and so is nobody's work.
+fn is_launcher(path: &Path) -> bool {
+    let start = || disk::read_prefix(path, 200).unwrap_or_default();
+    disk::name_of(path).contains(layout::LAUNCHER)
+        && extension(path).is_empty()
+        && String::from_utf8_lossy(&start()).contains(layout::LAUNCHER_MARK)
 }
 
 impl Listing {

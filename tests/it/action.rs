@@ -187,7 +187,7 @@ fn the_instructors_problems_decide_and_inputs_are_never_code() {
 }
 
 /// GitLab clones the repository, and runs all the lines of a script in one shell.
-fn gitlab_job(github: &GitHub) -> Output {
+pub fn gitlab_job(github: &GitHub) -> Output {
     github.start_job();
     github.checkout(STUDENT, ".");
     let job = &yaml(&example("gitlab-ci.yml"))["judge"];

@@ -59,7 +59,7 @@ fn bash_completes_commands_flags_and_values() {
         echo \"${COMPREPLY[*]}\"";
     for (typed, whole) in [
         ("doc", "doctor\n"),
-        ("export student --with", "--with-reference\n"),
+        ("export student --with", "--with-reference --with-binary\n"),
         ("run --sandbox la", "landlock\n"),
     ] {
         let mut bash = Command::new("bash");

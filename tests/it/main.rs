@@ -15,6 +15,8 @@ mod deadline;
 mod docs;
 mod doubt;
 mod export;
+mod export_binary;
+mod export_packages;
 mod fork_server;
 mod github;
 mod gradebook;

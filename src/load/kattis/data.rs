@@ -22,7 +22,7 @@ use crate::units::MIB;
 type Parts = BTreeMap<String, PathBuf>;
 /// Among [`Parts`], this key stands for the folder that has the stem as its name.
 const FOLDER: &str = "/";
-const SETTINGS: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
+pub const SETTINGS: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
 
 /// The keys of `testdata.yaml`, `test_group.yaml` and a case's own `NAME.yaml`.
 #[derive(Clone, Default, Deserialize)]

@@ -3,12 +3,14 @@
 mod data;
 mod files;
 mod groups;
+mod handout;
 mod metadata;
 mod programs;
 mod solutions;
 mod yaml;
 
 pub use files::{archive_id, is_archive, is_package, unpack};
+pub use handout::PublicFiles;
 pub use programs::validator_at;
 
 use std::collections::BTreeMap;
@@ -20,6 +22,7 @@ use self::files::{
     GRADERS, INPUT_VALIDATORS, OUTPUT_VALIDATOR, OUTPUT_VALIDATORS, entries, files_below,
 };
 use self::groups::Grading;
+use self::handout::Handout;
 use self::metadata::{Metadata, Package, Version};
 use self::yaml::{Loose, fault};
 use crate::check::Protocol;
@@ -72,7 +75,10 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
     }
     let is_supported = loader.unsupported.is_none();
     let mut data = Data::read(&package, is_supported && checkers.is_empty(), &validators)?;
-    if data.cases.is_empty() && is_supported {
+    let handout = Handout::read(dir)?;
+    if let Some(handout) = &handout {
+        handout.drop_graders(&mut data);
+    } else if data.cases.is_empty() && is_supported {
         return Err(Error::about(dir, "has no cases")
             .hint("add data/secret/1.in, and its answer as data/secret/1.ans"));
     }
@@ -96,7 +102,7 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
         data.cases.iter_mut().for_each(|case| case.test.expect.check = check.clone());
         data.template.expect.check = check;
     }
-    Ok(Problem {
+    let mut problem = Problem {
         id: id.to_owned(),
         name: package.name().or_else(|| title(dir)).unwrap_or_else(|| id.to_owned()),
         dir: dir.to_owned(),
@@ -128,7 +134,9 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
         generator: None,
         unsupported: loader.unsupported,
         warnings: loader.warnings,
-    })
+    };
+    handout.inspect(|handout| handout.withhold(&mut problem));
+    Ok(problem)
 }
 
 impl Loader<'_> {

@@ -96,7 +96,7 @@ impl GitHub {
             fs::set_permissions(scratch.path(name), fs::Permissions::from_mode(0o755)).unwrap();
         }
         // These are common personal settings, and each can damage a handout.
-        scratch.write("ignored", "*.out\n*.tar.gz\n").write("builds", "");
+        scratch.write("ignored", "*.out\n*.gz\n").write("builds", "");
         let ignored = scratch.path("ignored");
         let settings = format!("[core]\nautocrlf = input\nexcludesFile = {}\n", ignored.display());
         scratch.write("gitconfig", settings + "[user]\nname = Sample\nemail = a@example.com\n");
@@ -143,6 +143,7 @@ impl GitHub {
             .current_dir(self.workspace())
             .env("PATH", format!("{}:{}", tools.display(), std::env::var("PATH").unwrap()))
             .env("JUDGE_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"))
+            .env("XDG_CACHE_HOME", self.scratch.path("job/cache"))
             .env("RUNNER_TEMP", self.scratch.path("job/temp"))
             .envs([("GIT_CONFIG_GLOBAL", "/dev/null"), ("GIT_CONFIG_NOSYSTEM", "1")])
             .env_remove("GITHUB_ACTIONS");
