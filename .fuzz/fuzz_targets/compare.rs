@@ -13,7 +13,7 @@ fn comparison(choice: u8) -> Comparison {
     let native = Comparison::by;
     let kattis = |flags: &[&str]| Comparison::kattis(flags).unwrap();
     // No short decimal is just this far from another, where the naive one would round otherwise.
-    let base = match choice / 2 % 11 {
+    let base = match choice / 2 % 13 {
         0 => native(Mode::Exact, None),
         1 => native(Mode::Lines, None),
         2 => native(Mode::Tokens, None),
@@ -23,7 +23,9 @@ fn comparison(choice: u8) -> Comparison {
         6 => native(Mode::Contains, None),
         7 => native(Mode::Contains, Some(0.123_456_789_1)),
         8 => Comparison { ignore_blank_lines: true, ..native(Mode::Lines, None) },
-        9 => kattis(&["space_change_sensitive"]),
+        9 => native(Mode::Trimmed, None),
+        10 => native(Mode::Fields, None),
+        11 => kattis(&["space_change_sensitive"]),
         _ => kattis(&["float_absolute_tolerance", "1.2345678912"]),
     };
     let extracts = choice >= 192 && !matches!(base.mode, Mode::Kattis(_));

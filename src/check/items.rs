@@ -55,6 +55,21 @@ impl Comparison {
             move |line: Range<usize>| trim_end(part, line, |byte| is_blank(byte) || byte == b'\n');
         match self.mode {
             Mode::Exact => Box::new(lines(part)),
+            Mode::Trimmed => {
+                let whole = trim(part, 0..part.len());
+                Box::new(lines(&part[whole.clone()]).map(move |line| {
+                    let line = shifted(line, whole.start);
+                    let mut ends = [&b"\r\n"[..], b"\n"].into_iter();
+                    let end = ends.find(|end| part[line.clone()].ends_with(end));
+                    line.start..line.end - end.map_or(0, <[u8]>::len)
+                }))
+            }
+            Mode::Fields => {
+                let kept = lines(&part[trim_end(part, 0..part.len(), is_space)]);
+                let counts_blank_lines = !self.ignore_blank_lines;
+                let kept = kept.map(|line| trim_end(part, line, is_space));
+                Box::new(kept.filter(move |line| counts_blank_lines || has_text(line)))
+            }
             Mode::Lines if self.ignore_blank_lines => {
                 Box::new(lines(part).map(without_end).filter(has_text))
             }

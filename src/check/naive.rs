@@ -166,6 +166,28 @@ fn items(part: &[u8], comparison: &Comparison) -> Vec<Vec<u8>> {
         }
         Mode::Lines if !lines(part).is_empty() => lines(part),
         Mode::Lines => vec![Vec::new()],
+        Mode::Trimmed => {
+            let is_text = |byte: &u8| !tokens(&[*byte], false).is_empty();
+            let start = part.iter().position(is_text).unwrap_or(0);
+            let mut kept =
+                part[start..part.iter().rposition(is_text).map_or(0, |it| it + 1)].iter();
+            let mut lines = vec![Vec::new()];
+            while let Some(&byte) = kept.next() {
+                match byte {
+                    b'\n' => lines.push(Vec::new()),
+                    b'\r' if kept.as_slice().starts_with(b"\n") => {}
+                    _ => lines.last_mut().unwrap().push(byte),
+                }
+            }
+            lines
+        }
+        Mode::Fields => {
+            let lines = part.split(|&byte| byte == b'\n').map(|line| tokens(line, false));
+            let mut lines = Vec::from_iter(lines);
+            while lines.len() > 1 && lines.pop_if(|line| line.is_empty()).is_some() {}
+            lines.retain(|line| !line.is_empty() || !comparison.ignore_blank_lines);
+            owned(lines.into_iter().flat_map(|line| line.into_iter().chain([&b"\n"[..]])).collect())
+        }
         Mode::Exact if part.is_empty() => vec![Vec::new()],
         Mode::Exact => owned(part.split_inclusive(|&byte| byte == b'\n').collect()),
         Mode::Tokens | Mode::Contains => owned(tokens(part, false)),
@@ -184,7 +206,8 @@ pub fn naive(comparison: &Comparison, expected: &[u8], output: &[u8]) -> bool {
         || mode == Mode::Contains
         || (mode == Mode::Numbers && has_words);
     if needs_items && wanted.is_empty() {
-        let mode = if matches!(mode, Mode::Exact | Mode::Lines) { mode } else { Mode::Tokens };
+        let counts_spaces = matches!(mode, Mode::Exact | Mode::Trimmed | Mode::Lines);
+        let mode = if counts_spaces { mode } else { Mode::Tokens };
         return naive(&Comparison { mode, extract: None, ..*comparison }, expected, output);
     }
     if mode == Mode::Contains {

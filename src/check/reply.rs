@@ -26,6 +26,7 @@ pub enum Protocol {
     #[default]
     Kattis,
     Testlib,
+    Cms,
 }
 
 /// What a checker left behind. The files are those of its feedback folder.
@@ -60,6 +61,7 @@ impl Protocol {
         match (raw.exit, self) {
             (Exit::Code(code), Self::Kattis) => read_kattis(code, raw),
             (Exit::Code(code), Self::Testlib) => read_testlib(code, &raw.stderr),
+            (Exit::Code(code), Self::Cms) => read_cms(code, raw),
             (Exit::Signal(signal), _) => {
                 let name = signal_hook::low_level::signal_name(signal);
                 let name = name.map_or_else(|| format!("signal {signal}"), str::to_owned);
@@ -131,6 +133,19 @@ fn read_testlib(code: i32, stderr: &str) -> Result<CheckerReply, String> {
             "the checker exited with code {code}, which means nothing in the testlib protocol"
         )),
     }
+}
+
+/// A checker of CMS prints the share of the case, which the engine keeps as its multiplier.
+fn read_cms(code: i32, raw: &CheckerOutput) -> Result<CheckerReply, String> {
+    if code != 0 {
+        return Err(format!("the checker exited with code {code}, but must exit with 0"));
+    }
+    let printed = raw.score_multiplier.as_deref().and_then(|text| text.lines().next());
+    let credit = printed.and_then(|line| parse_score(line, 1.0));
+    // CMS replaces such a word by its own sentence, which says no more than the verdict.
+    let text = raw.stderr.lines().next().filter(|line| !line.starts_with("translate:"));
+    let fault = "the checker must print a share of the case, from 0 to 1";
+    Ok(partial(credit.ok_or(fault)?, text.unwrap_or_default()))
 }
 
 /// Python, Java, Node and Go end an uncaught error with a code that testlib has for a rejection.
@@ -228,6 +243,17 @@ mod tests {
             let read = (reply.accepted, reply.credit, reply.message.as_deref());
             assert_eq!(read, (accepted, credit, message), "{stderr}");
         }
+    }
+
+    #[test]
+    fn a_checker_of_cms_prints_its_share() {
+        let read = |code, printed: &str, stderr| {
+            let raw = CheckerOutput { score_multiplier: Some(printed.into()), ..raw(code, stderr) };
+            Protocol::Cms.read_reply(&raw).map(|it| (it.accepted, it.credit, it.message))
+        };
+        assert_eq!(read(0, "1.0\n", "translate:success"), Ok((true, Some(1.0), None)));
+        assert_eq!(read(0, "0.5", "half\n"), Ok((false, Some(0.5), Some("half".into()))));
+        assert!([read(1, "1", ""), read(0, "", ""), read(0, "30", "")].iter().all(Result::is_err));
     }
 
     #[test]

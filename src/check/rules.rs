@@ -7,16 +7,16 @@ use super::lexer;
 use super::number::Tolerance;
 use super::pattern::Pattern;
 use super::prefix::{LetterCase, matching_prefixes};
-use crate::diff::Spacing;
+use crate::diff::{Spacing, is_space};
 
 /// Which differences between the expected output and a program's are forgiven.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Comparison {
     pub mode: Mode,
     pub ignore_case: bool,
-    /// The absolute or relative error that a number may have. `Exact` and `Lines` have none.
+    /// The absolute or relative error that a number may have. The modes up to `Lines` have none.
     pub tolerance: Option<f64>,
-    /// Only [`Mode::Lines`] needs this, as the later modes never count blank lines.
+    /// Only `Lines` and `Fields` need this, as the later modes never count blank lines.
     pub ignore_blank_lines: bool,
     /// Only what this matches is compared. It has its own setting for letter case.
     pub extract: Option<Pattern>,
@@ -27,8 +27,10 @@ pub struct Comparison {
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     Exact,
+    Trimmed,
     #[default]
     Lines,
+    Fields,
     Tokens,
     Numbers,
     Contains,
@@ -65,13 +67,23 @@ impl Comparison {
 
     /// Whether it picks items out of both texts, and so holds them in memory.
     pub fn picks_items(&self) -> bool {
-        self.is_partial() || (self.ignore_blank_lines && self.mode == Mode::Lines)
+        self.is_partial()
+            || matches!(self.mode, Mode::Trimmed | Mode::Fields)
+            || (self.ignore_blank_lines && self.mode == Mode::Lines)
     }
 
     /// Whether two items, or two words, count as equal.
     pub fn same_item(&self, expected: &[u8], output: &[u8]) -> bool {
         if expected == output {
             return true;
+        }
+        if self.mode == Mode::Fields {
+            let by_tokens = Self { mode: Mode::Tokens, extract: None, ..*self };
+            let [wanted, printed] = [expected, output].map(|line| {
+                Vec::from_iter(line.split(|&byte| is_space(byte)).filter(|it| !it.is_empty()))
+            });
+            return wanted.len() == printed.len()
+                && wanted.iter().zip(printed).all(|(a, b)| by_tokens.same_item(a, b));
         }
         let (i, j) = self.common_start(expected, output);
         let tolerance = self.tolerance.map(Tolerance::Native);
@@ -92,10 +104,12 @@ impl Comparison {
 
     pub(super) fn spacing(&self) -> Spacing {
         match self.mode {
-            Mode::Exact => Spacing::Exact,
+            Mode::Exact | Mode::Trimmed => Spacing::Exact,
             Mode::Lines => Spacing::WithinLines,
             Mode::Kattis(rules) if rules.space_change_sensitive => Spacing::Exact,
-            Mode::Tokens | Mode::Numbers | Mode::Contains | Mode::Kattis(_) => Spacing::Free,
+            Mode::Fields | Mode::Tokens | Mode::Numbers | Mode::Contains | Mode::Kattis(_) => {
+                Spacing::Free
+            }
         }
     }
 }

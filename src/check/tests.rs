@@ -447,6 +447,9 @@ fn picking_comparisons() -> impl Strategy<Value = Comparison> {
     let near = |base| Comparison { tolerance: Some(0.1234), ..base };
     let modes = [EXACT, LINES, TOKENS, near(TOKENS), without_blanks()];
     let modes = [&modes[..], &[NUMBERS, near(NUMBERS), CONTAINS, near(CONTAINS)]].concat();
+    let [trimmed, fields] = [Mode::Trimmed, Mode::Fields].map(|mode| Comparison::by(mode, None));
+    let sparse = Comparison { ignore_blank_lines: true, ..near(fields.clone()) };
+    let modes = [&modes[..], &[trimmed, fields, sparse]].concat();
     let patterns = ["", "", "", r"\d+", r"k(.*)", r"(?s)(\d)(.*)e", r"((1)|\S)\s*", r"(7*)\n"];
     let all = modes.iter().flat_map(|mode| {
         patterns.map(|it| if it.is_empty() { mode.clone() } else { extracting(it, mode.clone()) })

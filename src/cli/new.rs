@@ -15,13 +15,14 @@ use crate::text::{count, shell_words};
 #[command(after_help = "\
 Examples:
   judge new word-count                 An example to edit, which verifies at once
-  judge new maze --from maze-data.zip  With cases from Polygon, CMS, USACO, oj and others
+  judge new lab3 --from lab3-template  From GitHub Classroom, VPL, CodeRunner, check50 or OSTEP
+  judge new maze --from maze-data.zip  From Polygon or CMS, or from inputs and outputs
   judge new stats --tests pytest       An example with unit tests")]
 pub struct Args {
     /// The name of its folder in problems/
     id: String,
-    /// A folder or an archive to take the cases from, or with --tests the tests
-    #[arg(long, value_name = "CASES")]
+    /// A folder, an archive or a grader's file to import. With --tests, only its tests are taken
+    #[arg(long, value_name = "PATH")]
     from: Option<PathBuf>,
     /// Grade with unit tests: cargo, pytest, unittest, junit, gtest, go or node
     #[arg(long, value_name = "FRAMEWORK", conflicts_with = "language")]
@@ -35,46 +36,93 @@ pub struct Args {
 pub fn new(args: &Args, global: &Global) -> Result<Outcome> {
     let start = match (args.tests.as_deref(), args.from.as_deref()) {
         (Some(framework), from) => Start::Tests(framework, from),
-        (None, Some(from)) => Start::Cases(from),
+        (None, Some(from)) => Start::Import(from),
         (None, None) => Start::Example(args.language.as_deref()),
     };
     let created = create(global.problems.as_deref(), &args.id, &start)?;
-    created.warnings.iter().for_each(|warning| console::warn(warning));
-    let problem = shell_words([if global.problems.is_some() { &created.path } else { &args.id }]);
-    global.print(&created, || next_steps(&created, &problem)).map(|()| Outcome::Success)
+    let all = Vec::from_iter([&created].into_iter().chain(&created.others));
+    all.iter().flat_map(|it| &it.warnings).for_each(|warning| console::warn(warning));
+    let screen = || {
+        let mut page = console::page();
+        all.iter().for_each(|created| page.line(headline(created)));
+        let names = all.iter().map(|it| if global.problems.is_some() { &it.path } else { &it.id });
+        let is_example = args.from.is_none();
+        page.blank_line();
+        for (step, number) in next_steps(&all, &shell_words(names), is_example).iter().zip(1..) {
+            page.wrapped(format!("  {number}. "), step);
+        }
+        page.finish()
+    };
+    global.print(&created, screen).map(|()| Outcome::Success)
 }
 
-fn next_steps(created: &Created, problem: &str) -> String {
-    let mut page = console::page();
+fn headline(created: &Created) -> Styled {
     let counts = &created.counts;
     let (cases, samples) = (count(counts.cases, "case"), count(counts.samples, "sample"));
-    let held =
-        created.test_files.map_or(format!("{cases} ({samples})"), |it| count(it, "test file"));
-    let made = format!(" {}, with {held}", created.path);
-    page.line(Styled::new("Created", style::GOOD.bold()).and(made, style::PLAIN));
-    let answers = format!("`judge answers {problem}`");
+    let held = match created.test_files {
+        Some(files) if created.format.is_none() || counts.cases == 0 => count(files, "test file"),
+        _ if created.format.is_some() && counts.samples == 0 => cases,
+        _ => format!("{cases} ({samples})"),
+    };
+    let from = created.format.map(|it| format!(" from {it}")).unwrap_or_default();
+    let made = format!(" {}{from}, with {held}", created.path);
+    Styled::new("Created", style::GOOD.bold()).and(made, style::PLAIN)
+}
+
+fn next_steps(all: &[&Created], problems: &str, is_example: bool) -> Vec<String> {
     let mut steps = Vec::new();
+    for created in all {
+        let own = if is_example { after_example(created) } else { after_import(created) };
+        steps.extend(Vec::from_iter(own.into_iter().filter(|step| !steps.contains(step))));
+    }
+    let missing: usize = all.iter().map(|it| it.counts.unanswered).sum();
+    if is_example && all[0].test_files.is_none() {
+        steps.push(format!("Write their expected outputs: `judge answers {problems}`"));
+    } else if missing > 0 {
+        let (missing, only) = (count(missing, "missing expected output"), all.len() == 1);
+        steps.push(format!(
+            "Write {missing}: `judge answers{}`",
+            if only { format!(" {problems}") } else { String::new() }
+        ));
+    }
+    steps.push(format!("Check it: `judge verify {problems}`"));
+    steps
+}
+
+const PLACE_TESTS: &str = "Put your tests in tests/. Only those in tests/secret/ are hidden.";
+
+fn after_example(created: &Created) -> Vec<String> {
+    let reference = created.reference.as_deref().unwrap_or_default();
+    match created.test_files {
+        Some(_) => vec![
+            format!("Edit statement.md and the solutions, such as {reference}."),
+            PLACE_TESTS.into(),
+        ],
+        None => vec![
+            format!("Edit statement.md and {reference}."),
+            "Replace the cases in cases/ with your own inputs.".into(),
+        ],
+    }
+}
+
+fn after_import(created: &Created) -> Vec<String> {
+    let mut steps = created.advice.clone();
+    steps.extend((!created.has_statement).then(|| "Write statement.md.".into()));
+    if created.reference.is_none() {
+        let name = if created.takes_folders {
+            "the folder solutions/reference/"
+        } else {
+            "solutions/reference.*"
+        };
+        steps.push(format!("Add the right code as {name}"));
+    }
     if created.test_files.is_some() {
-        steps.push(match &created.reference {
-            Some(reference) => format!("Edit statement.md and the solutions, such as {reference}."),
-            None => "Write statement.md, and add the right code as solutions/reference.*".into(),
-        });
-        steps.push("Put your tests in tests/. Only those in tests/secret/ are hidden.".into());
-    } else if let Some(reference) = &created.reference {
-        steps.push(format!("Edit statement.md and {reference}."));
-        steps.push("Replace the cases in cases/ with your own inputs.".into());
-        steps.push(format!("Write their expected outputs: {answers}"));
-    } else {
-        steps.push("Write statement.md, and add a right program as solutions/reference.*".into());
-        let advice = "Every case is hidden. Move one from cases/secret/ to cases/sample/.";
-        steps.extend((counts.samples == 0).then(|| advice.into()));
-        let missing = count(counts.unanswered, "missing expected output");
-        steps.extend((counts.unanswered > 0).then(|| format!("Write {missing}: {answers}")));
+        steps.push(
+            "The unit tests are visible. To hide some, move them to a folder called secret/."
+                .into(),
+        );
+    } else if created.counts.visible == 0 {
+        steps.push("Every case is hidden. Copy one to cases/sample/.".into());
     }
-    steps.push(format!("Check it: `judge verify {problem}`"));
-    page.blank_line();
-    for (step, number) in steps.iter().zip(1..) {
-        page.wrapped(format!("  {number}. "), step);
-    }
-    page.finish()
+    steps
 }

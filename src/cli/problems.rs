@@ -14,7 +14,8 @@ use crate::error::Result;
 use crate::grading::list_tests;
 use crate::load::Course;
 use crate::model::{
-    CallResult, Case, CaseFile, Check, ExitRule, Problem, Product, Prompts, Start, Test,
+    BuildCommand, CallResult, Case, CaseFile, Check, ExitRule, Problem, Product, Prompts, Start,
+    Test,
 };
 use crate::report::terminal::{Align, Page, Styled, Table, style};
 use crate::results::{Exhibit, SCHEMA};
@@ -261,6 +262,9 @@ fn rules(page: &mut Page, problem: &Problem) {
     let jars = needs.jars.iter().map(|jar| disk::name_of(jar));
     let flagged = languages.iter().filter(|it| !it.flags.is_empty() && problem.build.is_none());
     let flags = flagged.map(|it| format!("{}: {}", it.name, text::shell_words(&it.flags)));
+    let commands = |key: fn(&BuildCommand) -> &String| {
+        problem.build.iter().map(key).filter(|it| *it != BuildCommand::NONE).cloned().collect()
+    };
     for (label, items) in [
         ("Hand in", Vec::from_iter(Some(problem.to_hand_in()).filter(|it| !it.is_empty()))),
         ("Tests", problem.tests.iter().map(|it| it.framework.about().id.to_owned()).collect()),
@@ -277,8 +281,8 @@ fn rules(page: &mut Page, problem: &Problem) {
         ),
         ("Forbidden", problem.forbid.clone()),
         ("Flags", flags.collect()),
-        ("Build", problem.build.iter().map(|it| it.command.clone()).collect()),
-        ("Run", problem.build.iter().map(|it| it.run.clone()).collect()),
+        ("Build", commands(|it| &it.command)),
+        ("Run", commands(|it| &it.run)),
         ("Needs", needs.programs.iter().chain(&needs.python).cloned().chain(jars).collect()),
     ] {
         if !items.is_empty() {

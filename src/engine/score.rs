@@ -144,6 +144,8 @@ impl<'a> Scorer<'a> {
             let mut outcome = case_outcome(case, group, result);
             if group.aggregation == Aggregation::EqualShares {
                 outcome.score *= case.weight() / self.groups[case.group.0].mean_weight;
+            } else if group.aggregation == Aggregation::Deductions {
+                outcome.score = (outcome.score - group.accept_score) * case.weight();
             }
             self.count(index, outcome, is_member);
             self.pending = &self.pending[1..];

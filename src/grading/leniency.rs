@@ -204,7 +204,8 @@ fn candidates(problem: &Problem) -> Vec<Candidate> {
         return candidates;
     }
     if let Some(now) = problem.check().comparison() {
-        let (is_exact, is_by_lines) = (now.mode == Mode::Exact, now.mode == Mode::Lines);
+        let is_exact = matches!(now.mode, Mode::Exact | Mode::Trimmed);
+        let is_by_lines = matches!(now.mode, Mode::Lines | Mode::Fields);
         let in_mode = |mode| Comparison { mode, ..now.clone() };
         let without_blanks = Comparison { ignore_blank_lines: true, ..now.clone() };
         let has_letters = now.mode != Mode::Numbers || now.extract.is_some();

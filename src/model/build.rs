@@ -39,6 +39,9 @@ pub struct BuildCommand {
 }
 
 impl BuildCommand {
+    /// This stands for a command that the problem does without.
+    pub const NONE: &str = ":";
+
     /// The sources and objects that the commands and the `given` Makefiles name, and that are not given.
     pub fn files_wanted(&self, given: &[SourceFile], languages: &Languages) -> Vec<PathBuf> {
         let makefiles = given.iter().filter(|file| is_makefile(&file.name));

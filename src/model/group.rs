@@ -105,6 +105,8 @@ pub enum Aggregation {
     Min,
     Max,
     AllOrNothing,
+    /// Each case takes its weight off the best score if it fails, down to 0.
+    Deductions,
 }
 
 impl Group {
@@ -143,6 +145,7 @@ impl Group {
             Aggregation::EqualShares | Aggregation::Average => sum / scores.len() as f64,
             Aggregation::Min => each.fold(f64::INFINITY, f64::min),
             Aggregation::Max => each.fold(f64::NEG_INFINITY, f64::max),
+            Aggregation::Deductions => (self.max_score + sum).max(0.0),
             Aggregation::AllOrNothing => {
                 let is_full = accepted && each.all(|score| score >= self.accept_score);
                 if is_full { self.max_score } else { 0.0 }

@@ -67,7 +67,7 @@ fn a_polygon_zip_brings_its_samples_and_limits() {
 fn an_import_names_every_file_that_it_leaves_behind() {
     let course = Course::empty();
     let mut dropped: Vec<_> = (1..=12).map(|number| format!("{number}.rc")).collect();
-    dropped.extend(["1.run", "1.err", ".timelimit", "notes/read.md"].map(String::from));
+    dropped.extend(["1.cmd", "1.err", ".timelimit", "notes/read.md"].map(String::from));
     for name in
         dropped.iter().map(String::as_str).chain(["1.in", "1.out", ".DS_Store", ".old/2.in"])
     {

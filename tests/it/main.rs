@@ -26,6 +26,7 @@ mod handback;
 mod help;
 mod hints;
 mod hints_across;
+mod imports;
 mod intake;
 mod kattis;
 mod kattis_scores;

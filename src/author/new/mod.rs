@@ -1,9 +1,12 @@
-//! Starts a problem: a small one that verifies at once, or one made of existing cases or tests.
+//! Starts a problem: a small one that verifies at once, or one made of what another grader had.
 
+mod draft;
+mod example;
 mod import;
-mod recognise;
 mod starter;
+mod trial;
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -11,28 +14,20 @@ use serde::Serialize;
 
 use crate::error::{At, Error, Result};
 use crate::framework::Framework;
-use crate::language::{REFERENCES, Tool};
 use crate::load::{Course, Settings};
-use crate::model::ProblemLimits;
-use crate::units::{MIB, show_size};
-use crate::{layout, text};
-use recognise::CaseCounts;
+use crate::model::is_program_name;
+use crate::text;
+use draft::{CANDIDATE, CaseCounts, Draft};
 
-/// The cases of the example problem: each one's name, and the two numbers to add. One that has
-/// points is visible, so that a handout has some to earn.
-const CASES: [(&str, i64, i64); 3] =
-    [("sample/1", 1, 2), ("basic/negative", -7, 4), ("secret/large", 2_000_000_000, 1_999_999_999)];
-
-const TASK: &str = "Read two integers `a` and `b` from one line, and print their sum.
-
-Each lies between -2,000,000,000 and 2,000,000,000.";
+/// Where imported code goes that fails its tests. No command reads this folder, so nothing leaks.
+const ORIGINAL: &str = "original";
 
 /// What a new problem is made from.
 pub enum Start<'a> {
     /// The example problem, with its reference in this language or in any that is installed.
     Example(Option<&'a str>),
-    /// The cases in this folder or archive.
-    Cases(&'a Path),
+    /// The cases, or another grader's tests, in this file, folder or archive.
+    Import(&'a Path),
     /// This framework's example, or else the tests in this folder or archive.
     Tests(&'a str, Option<&'a Path>),
 }
@@ -48,7 +43,22 @@ pub struct Created {
     /// How many files hold unit tests.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub test_files: Option<usize>,
+    /// The grader whose files were imported.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub format: Option<&'static str>,
     pub warnings: Vec<String>,
+    /// The further problems of a source that holds several.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub others: Vec<Created>,
+    #[serde(skip)]
+    pub id: String,
+    #[serde(skip)]
+    pub advice: Vec<String>,
+    #[serde(skip)]
+    pub has_statement: bool,
+    /// Whether a solution is a folder, since the problem names several files.
+    #[serde(skip)]
+    pub takes_folders: bool,
 }
 
 /// The course's problems folder and settings. Where there is no course, this is one to begin.
@@ -64,6 +74,7 @@ fn find_folder(problems: Option<&Path>) -> Result<(PathBuf, Settings)> {
 }
 
 /// Makes the problem `id`, whole or not at all. `problems` is the folder for it, if one was named.
+/// A source that holds several problems gives each an id that begins with `id`.
 pub fn create(problems: Option<&Path>, id: &str, start: &Start<'_>) -> Result<Created> {
     let (folder, settings) = &find_folder(problems)?;
     let is_forbidden = |c: char| c == '/' || c == '\\' || text::is_unsafe(c);
@@ -71,15 +82,16 @@ pub fn create(problems: Option<&Path>, id: &str, start: &Start<'_>) -> Result<Cr
         return Err(Error::new(format!("`{id}` cannot be a problem's id"))
             .hint("give a plain name, such as word-count; --problems DIR says where it goes"));
     }
-    let dir = folder.join(id);
-    let is_empty = fs::read_dir(&dir).is_ok_and(|mut entries| entries.next().is_none());
-    if fs::symlink_metadata(&dir).is_ok() && !is_empty {
-        let hint = "choose another id, or move it away first";
-        return Err(Error::about(&dir, "already exists").hint(hint));
-    }
+    check_free(&folder.join(id))?;
+    let imported = match start {
+        Start::Example(language) => example::draft(*language, settings).into(),
+        Start::Import(from) => import::read(from, id, settings)?,
+        Start::Tests(name, None) => starter::draft(framework(settings, name)?, id)?.into(),
+        Start::Tests(name, Some(from)) => import::read_tests(from, framework(settings, name)?)?,
+    };
     let folder_is_new = !folder.exists();
     fs::create_dir_all(folder).at("create", folder)?;
-    let created = make(folder, id, start, settings);
+    let created = make_all(folder, id, imported, start, settings);
     if created.is_err() && folder_is_new {
         // Left behind, it would make a course of the folder around it.
         let _ = fs::remove_dir(folder);
@@ -87,52 +99,126 @@ pub fn create(problems: Option<&Path>, id: &str, start: &Start<'_>) -> Result<Cr
     created
 }
 
-/// Writes the problem in a scratch folder, and then moves it into place.
-fn make(folder: &Path, id: &str, start: &Start<'_>, settings: &Settings) -> Result<Created> {
+fn check_free(dir: &Path) -> Result<()> {
+    let is_empty = fs::read_dir(dir).is_ok_and(|mut entries| entries.next().is_none());
+    if fs::symlink_metadata(dir).is_ok() && !is_empty {
+        let hint = "choose another id, or move it away first";
+        return Err(Error::about(dir, "already exists").hint(hint));
+    }
+    Ok(())
+}
+
+/// Writes the problems in a scratch folder, and then moves them into place.
+fn make_all(
+    folder: &Path,
+    id: &str,
+    mut imported: import::Imported,
+    start: &Start<'_>,
+    settings: &Settings,
+) -> Result<Created> {
     let scratch = tempfile::Builder::new().prefix(".judge-").tempdir_in(folder);
     let scratch = scratch.at("write in", folder)?;
-    let (draft, dir) = (scratch.path().join(id), folder.join(id));
-    let (mut limits, mut rest) = (settings.limits, include_str!("spec_comments.toml").to_owned());
-    let (mut created, task) = match start {
-        Start::Tests(name, None) => {
-            let created;
-            (created, rest) = write_starter(&draft, framework(settings, name)?, id)?;
-            (created, starter::TASK)
+    let (drafts, mut taken, mut made) =
+        (std::mem::take(&mut imported.drafts), HashSet::new(), vec![]);
+    let is_alone = drafts.len() == 1;
+    for draft in drafts {
+        let own = if is_alone { id.to_owned() } else { import::id_for(id, &draft.label) };
+        let mut ids = (1..).map(|n| if n == 1 { own.clone() } else { format!("{own}-{n}") });
+        let id = ids.find(|id| taken.insert(id.clone())).unwrap_or_default();
+        let (dir, place) = (scratch.path().join(&id), folder.join(&id));
+        check_free(&place)?;
+        let mut created = make(&dir, &id, draft, start, settings)?;
+        for warning in created.warnings.iter_mut().chain(&mut created.advice) {
+            let real = dir.canonicalize().unwrap_or(dir.clone());
+            for written in [&real, &dir] {
+                *warning = warning.replace(&text::path(written), &text::path(&place));
+            }
         }
-        Start::Tests(name, Some(from)) => {
-            let to = draft.join(layout::TESTS);
-            let (count, warnings) = import::import_tests(from, &to, framework(settings, name)?)?;
-            fs::create_dir(draft.join("solutions")).at("write in", folder)?;
-            rest = starter::spec(name, &[]);
-            let created = Created { test_files: Some(count), warnings, ..Created::default() };
-            (created, "Say here which functions to write, and what they must do.")
+        if !is_alone {
+            created.warnings.iter_mut().for_each(|it| *it = format!("{id}: {it}"));
         }
-        Start::Example(language) => (write_example(&draft, *language, settings)?, TASK),
-        Start::Cases(from) => {
-            let (counts, warnings) = import::import(from, &draft.join("cases"), &mut limits)?;
-            fs::create_dir(draft.join("solutions")).at("write in", folder)?;
-            let created = Created { counts, warnings, ..Created::default() };
-            (created, "Say here what the program reads, and what it must print.")
-        }
+        made.push(Created { path: text::path(&place), format: imported.format, id, ..created });
+    }
+    for Created { id, .. } in &made {
+        // This fails, rather than replace a folder that has come to hold something.
+        fs::rename(scratch.path().join(id), folder.join(id)).at("create", &folder.join(id))?;
+    }
+    let mut first = made.remove(0);
+    first.warnings.splice(..0, imported.warnings);
+    Ok(Created { others: made, ..first })
+}
+
+fn make(
+    dir: &Path,
+    id: &str,
+    mut draft: Draft,
+    start: &Start<'_>,
+    settings: &Settings,
+) -> Result<Created> {
+    let scratch = dir.parent().unwrap_or(dir);
+    if draft.names_own_id() && !is_program_name(id) {
+        return Err(Error::new(format!("`{id}` cannot stand in this problem's commands"))
+            .hint("choose an id of ASCII letters, digits, - and _"));
+    }
+    trial::generate(&mut draft, settings, scratch);
+    draft.write(dir, id, settings.limits)?;
+    let reference = draft.files.keys().filter_map(|name| name.strip_prefix("solutions").ok());
+    let mut reference = reference.filter_map(|name| name.iter().next()?.to_str());
+    let reference = reference.find(|name| name.split('.').next() == Some("reference"));
+    let mut created = Created {
+        counts: draft.counts(),
+        reference: reference.map(|name| format!("solutions/{name}")),
+        test_files: draft.test_files,
+        has_statement: draft.statement.is_some(),
+        warnings: [draft.losses, draft.warnings].concat(),
+        advice: draft.advice,
+        ..Created::default()
     };
-    write(draft.join("statement.md"), &format!("# {id}\n\n{task}\n"))?;
-    write(draft.join("problem.toml"), &(spec(id, limits, settings.limits) + &rest))?;
-    if let Start::Tests(name, None) = start {
-        match starter::try_out(&draft, settings) {
+    match start {
+        Start::Tests(name, None) => match trial::try_example(dir, settings) {
             Ok(cases) => created.counts.cases = cases,
-            Err(_) if works_under_own_id(scratch.path(), name, settings)? => {
+            Err(_) if works_under_own_id(scratch, name, settings)? => {
                 let cause = "it is a keyword there, or the name of something else";
                 return Err(starter::unfit(id, name).cause(cause));
             }
-            Err(why) => {
-                let why = why.to_string().replace(&text::path(&draft), &text::path(&dir));
-                created.warnings.push(format!("the example does not work here yet: {why}"));
-            }
+            Err(why) => created.warnings.push(format!("the example does not work here yet: {why}")),
+        },
+        Start::Import(_) => try_import(dir, settings, &mut created)?,
+        _ => {}
+    }
+    Ok(created)
+}
+
+/// The code beside a course's tests may be a solution or a stub. Only a run can tell.
+fn try_import(dir: &Path, settings: &Settings, created: &mut Created) -> Result<()> {
+    match trial::load(dir, settings) {
+        Ok((_, problems)) => created.takes_folders = problems.iter().any(|it| it.submit.len() > 1),
+        Err(why) => created.warnings.push(format!("the problem needs mending: {why}")),
+    }
+    let candidate = dir.join(CANDIDATE);
+    if !candidate.is_dir() {
+        return Ok(());
+    }
+    match trial::try_imported(dir, settings) {
+        Ok(cases) => created.counts.cases = cases,
+        Err(why) => {
+            fs::rename(&candidate, dir.join(ORIGINAL)).at("move", &candidate)?;
+            created.reference = None;
+            let why =
+                why.details().cause.iter().fold(why.details().message.clone(), |all, cause| {
+                    format!(
+                        "{all}: {}",
+                        text::shorten(cause.lines().next().unwrap_or_default(), 200)
+                    )
+                });
+            created.advice.push(format!(
+                "The code that came with the tests is in {ORIGINAL}/. Rename that to starter/ if \
+                 students begin from it. It is not the reference, since {}",
+                why.replace(CANDIDATE, ORIGINAL)
+            ));
         }
     }
-    // This fails, rather than replace a folder that has come to hold something.
-    fs::rename(&draft, &dir).at("create", &dir)?;
-    Ok(Created { path: text::path(&dir), ..created })
+    Ok(())
 }
 
 fn framework<'a>(settings: &'a Settings, name: &str) -> Result<&'a dyn Framework> {
@@ -143,64 +229,9 @@ fn framework<'a>(settings: &'a Settings, name: &str) -> Result<&'a dyn Framework
     })
 }
 
-/// Writes a framework's example. Returns what was made, and the end of its spec.
-fn write_starter(draft: &Path, framework: &dyn Framework, id: &str) -> Result<(Created, String)> {
-    let files = starter::files(framework, id)?;
-    files.iter().try_for_each(|(name, text)| write(draft.join(name), text))?;
-    let mut names = files.iter().map(|(name, _)| name.display().to_string());
-    let reference = names.find(|name| name.starts_with("solutions/reference"));
-    let has_tests = |(name, text): &&(PathBuf, String)| {
-        name.strip_prefix(layout::TESTS).is_ok_and(|name| framework.has_tests(name, text))
-    };
-    let test_files = Some(files.iter().filter(has_tests).count());
-    let created = Created { reference, test_files, ..Created::default() };
-    Ok((created, starter::spec(framework.about().id, &files)))
-}
-
 /// Each language and library reserves its own names. A trial tells them from a fault of the machine.
 fn works_under_own_id(scratch: &Path, name: &str, settings: &Settings) -> Result<bool> {
-    let dir = scratch.join(".control").join(starter::OWN_ID);
-    let (_, spec) = write_starter(&dir, framework(settings, name)?, starter::OWN_ID)?;
-    write(dir.join("problem.toml"), &spec)?;
-    Ok(starter::try_out(&dir, settings).is_ok())
-}
-
-fn write_example(draft: &Path, language: Option<&str>, settings: &Settings) -> Result<Created> {
-    let is_installed = |id: &str| {
-        let tools = settings.languages.get(id).map(|language| language.tools());
-        tools.is_some_and(|tools| tools.iter().all(|name| Tool::find(name).is_some()))
-    };
-    let suits = |id: &str| language.map_or_else(|| is_installed(id), |asked| asked == id);
-    let (id, extension, source) =
-        REFERENCES.iter().find(|(id, ..)| suits(id)).unwrap_or(&REFERENCES[0]);
-    let note = format!("the reference cannot be run until {id} is installed; see `judge doctor`");
-    let warnings = Vec::from_iter((!is_installed(id)).then_some(note));
-    let path = format!("solutions/reference.{extension}");
-    write(draft.join(&path), source)?;
-    for (name, a, b) in CASES {
-        write(draft.join(format!("cases/{name}.in")), &format!("{a} {b}\n"))?;
-        write(draft.join(format!("cases/{name}.out")), &format!("{}\n", a + b))?;
-    }
-    let counts = CaseCounts { cases: CASES.len(), samples: 1, unanswered: 0 };
-    Ok(Created { counts, reference: Some(path), warnings, ..Created::default() })
-}
-
-/// The start of problem.toml. A limit that equals the course's is commented out, so that it goes on
-/// following judge.toml.
-fn spec(id: &str, limits: ProblemLimits, course: ProblemLimits) -> String {
-    let comment_if = |same| if same { "# " } else { "" };
-    let seconds = limits.time.as_secs_f64();
-    let time = format!("{}time = \"{seconds}s\"", comment_if(limits.time == course.time));
-    let memory = match limits.memory % MIB {
-        0 => format!("{}MiB", limits.memory / MIB),
-        _ => show_size(limits.memory).replace(' ', ""),
-    };
-    let memory = format!("{}memory = \"{memory}\"", comment_if(limits.memory == course.memory));
-    let name = toml::Value::from(id);
-    format!("name = {name}\n\n[limits]\n{time}\n{memory}\n\n")
-}
-
-fn write(path: PathBuf, content: &str) -> Result<()> {
-    let made = fs::create_dir_all(path.parent().unwrap_or(&path));
-    made.and_then(|()| fs::write(&path, content)).at("write", &path)
+    let (id, dir) = (starter::OWN_ID, scratch.join(".control").join(starter::OWN_ID));
+    starter::draft(framework(settings, name)?, id)?.write(&dir, id, settings.limits)?;
+    Ok(trial::try_example(&dir, settings).is_ok())
 }

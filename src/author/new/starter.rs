@@ -2,13 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::engine::Options;
+use super::draft::Draft;
 use crate::error::{Error, Result};
 use crate::framework::{Framework, class_name};
-use crate::grading::{Entry, Grader, list_tests};
-use crate::load::{Course, Settings};
-use crate::submission::Match;
-use crate::verdict::Verdict;
+use crate::layout;
 
 /// Each example's files, by their names from the top of the sources, as build.rs lists them.
 const STARTERS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/starters.rs"));
@@ -16,10 +13,21 @@ const FOLDER: &str = "src/author/new/starters";
 /// The id of the problem that the examples are written for.
 pub const OWN_ID: &str = "starter";
 
-pub const TASK: &str = "Write a function `mean` that returns the mean of some numbers.";
+const TASK: &str = "Write a function `mean` that returns the mean of some numbers.";
 
 /// The example of `framework`, with its code named after the problem `id`.
-pub fn files(framework: &dyn Framework, id: &str) -> Result<Vec<(PathBuf, String)>> {
+pub fn draft(framework: &dyn Framework, id: &str) -> Result<Draft> {
+    let (files, mut draft) = (files(framework, id)?, Draft::default());
+    let has_tests = |(name, text): &&(PathBuf, String)| {
+        name.strip_prefix(layout::TESTS).is_ok_and(|name| framework.has_tests(name, text))
+    };
+    draft.test_files = Some(files.iter().filter(has_tests).count());
+    (draft.statement, draft.tail) = (Some(TASK.into()), spec(framework.about().id, &files));
+    files.iter().for_each(|(name, text)| draft.add_file(name, text.as_str()));
+    Ok(draft)
+}
+
+fn files(framework: &dyn Framework, id: &str) -> Result<Vec<(PathBuf, String)>> {
     let name = framework.about().id;
     let is_name = id.starts_with(|c: char| c.is_ascii_alphabetic())
         && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
@@ -64,25 +72,4 @@ pub fn spec(framework: &str, files: &[(PathBuf, String)]) -> String {
          [solutions]    # the wrong ones in solutions/, each with the verdict that it must get\n{declared}",
         toml::Value::from(framework)
     )
-}
-
-/// How many tests the problem in `dir` has, if its reference passes them all on this machine.
-pub fn try_out(dir: &Path, settings: &Settings) -> Result<usize> {
-    let mut course = Course::at(dir)?;
-    course.settings.clone_from(settings);
-    // The limits are not on trial.
-    let options = Options { time_factor: 10.0, ..Options::default() };
-    let mut problems = course.load(&[])?;
-    list_tests(&course, &mut problems, options)?;
-    let problem = &problems[0];
-    if let Some(why) = problem.why_unlisted() {
-        return Err(why.clone());
-    }
-    let reference = problem.require_reference()?.open(&problem.known_languages)?;
-    let entry = Entry::new(problem, Match::Found(reference));
-    let result = Grader::open(&course, options, &[])?.judge(&[entry], None, &|_| {}).remove(0);
-    match result.verdict {
-        Verdict::Ac => Ok(problem.cases.len()),
-        verdict => Err(Error::new(format!("its reference solution gets {verdict}"))),
-    }
 }

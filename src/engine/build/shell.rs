@@ -209,7 +209,8 @@ fn start(run: &str, folder: &Path) -> Start {
 
 /// The words of `run`, unless it takes a shell to read them.
 fn words(run: &str) -> Option<Vec<String>> {
-    let is_program = |first: &String| !first.contains('=') && first != "exec";
+    let is_program =
+        |first: &String| !first.contains('=') && !["exec", BuildCommand::NONE].contains(&&**first);
     let words = shlex::split(run).filter(|_| !run.contains(SHELL_MARKS))?;
     words.first().is_some_and(is_program).then_some(words)
 }

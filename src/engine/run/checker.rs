@@ -17,6 +17,9 @@ use crate::verdict::Verdict;
 
 /// The file that a testlib checker reads, and that a testlib interactor writes.
 const OUTPUT: &str = "output";
+/// Runs the command that follows, and keeps what it prints as its share of the case.
+const PRINTS_MULTIPLIER: [&str; 4] =
+    ["/bin/sh", "-c", r#"exec "$@" >feedback/score_multiplier.txt"#, "sh"];
 const MESSAGE_BYTES: u64 = 4 * KIB;
 
 /// An output on its way to a checker: in memory while it is small, and in a file after that.
@@ -121,18 +124,23 @@ impl<'a> CheckerCall<'a> {
     /// A job that starts the checker as its protocol says.
     pub(super) fn job(self, output: Stdin<'a>, limits: Limits) -> Result<Job<'a>> {
         let Self { engine, checker, test, pass } = self;
-        let is_testlib = checker.protocol == Protocol::Testlib;
-        let args =
-            if is_testlib { ["input", OUTPUT, "answer"] } else { ["input", "answer", FEEDBACK] };
+        let args = match checker.protocol {
+            Protocol::Testlib => ["input", OUTPUT, "answer"],
+            Protocol::Cms => ["input", "answer", OUTPUT],
+            _ => ["input", "answer", FEEDBACK],
+        };
         let mut job = engine.builder.tool(&checker.program)?.job(&args, limits);
         job.argv.extend(test.expect.checker_args.iter().map(Into::into));
+        if checker.protocol == Protocol::Cms {
+            job.argv.splice(..0, PRINTS_MULTIPLIER.map(Into::into));
+        }
         job.files = vec![
             ("input".into(), test.run.input.content()),
             ("answer".into(), test.answer().content()),
             (FEEDBACK.trim_end_matches('/').into(), Content::Folder),
         ];
         job.files.extend(pass.into_iter().flat_map(Pass::files));
-        match (is_testlib && !checker.interactive, output) {
+        match (args.contains(&OUTPUT) && !checker.interactive, output) {
             (true, Stdin::Bytes(bytes)) => job.files.push((OUTPUT.into(), Content::Bytes(bytes))),
             (true, Stdin::File(path)) => job.files.push((OUTPUT.into(), Content::File(path))),
             _ => job.stdin = output,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::call::{Harness, RECORD};
 use crate::engine::Runnable;
-use crate::model::{ExitRule, Expectations, Invocation, Place, Problem, Start};
+use crate::model::{BuildCommand, ExitRule, Expectations, Invocation, Place, Problem, Start};
 use crate::sandbox::{Content, Execution, Exit, Job, Limits};
 use crate::text;
 
@@ -66,7 +66,9 @@ impl Launch<'_> {
     }
 
     fn alias(self) -> Option<Alias> {
+        let has_program = self.problem.build.as_ref().is_none_or(|it| it.run != BuildCommand::NONE);
         let is_shell = match self.run.start {
+            Start::Shell(_) if !has_program => return None,
             Start::Shell(_) => true,
             Start::ByName => false,
             _ => return None,
@@ -179,7 +181,7 @@ impl Launch<'_> {
             }
             Start::Shell(command) => {
                 let (name, start) = (self.name().display().to_string(), self.typed_start());
-                let differs = name != start && command.contains(&name);
+                let differs = name != start && command.contains(&name) && self.alias().is_some();
                 (Some(command.clone()), differs.then(|| format!("`{name}` stands for `{start}`.")))
             }
         }

@@ -56,11 +56,20 @@ pub fn generate(
     seed: u64,
     size: u64,
 ) -> Result<Vec<u8>> {
+    generate_with(engine, generator, &[seed.to_string(), size.to_string()])
+}
+
+/// The input that `generator` prints when it is given `args`.
+pub fn generate_with(
+    engine: &Engine,
+    generator: &AuthorProgram,
+    args: &[String],
+) -> Result<Vec<u8>> {
     let limits = engine.host.options.tool_limits();
-    let job = engine.builder.tool(generator)?.job(&[seed.to_string(), size.to_string()], limits);
+    let job = engine.builder.tool(generator)?.job(args, limits);
     let (input, finished) = engine.host.capture(&job)?;
     if run_failure(&finished.execution, &limits, false).is_some() {
-        let name = format!("`{} {seed} {size}`", text::path(&generator.path));
+        let name = format!("`{} {}`", text::path(&generator.path), args.join(" "));
         return Err(fault(&name, &finished.execution, &limits));
     }
     Ok(input)

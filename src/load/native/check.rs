@@ -30,6 +30,11 @@ impl Loader<'_> {
         let path = self.existing(self.dir, program);
         let protocol = spec.protocol.as_ref().map(|it| *it.get_ref()).unwrap_or_default();
         let interactive = span_if_on(&spec.interactive).is_some();
+        if let Some(written) = spec.protocol.as_ref().filter(|_| interactive)
+            && protocol == Protocol::Cms
+        {
+            self.file.fault(written, "no interactor has this protocol", "use kattis or testlib");
+        }
         // A testlib interactor may leave the verdict to a checker, which Polygon calls `check`.
         let mut checkers = ["checker", "check"].iter().flat_map(|stem| self.programs_named(stem));
         let second = (interactive && protocol == Protocol::Testlib)
@@ -68,14 +73,16 @@ impl Loader<'_> {
             )));
         }
         let mode = spec.mode.as_ref().map(|mode| *mode.get_ref()).unwrap_or_default();
-        if let Some(tolerance) = spec.tolerance.as_ref().filter(|_| mode == Mode::Exact) {
+        let strict = [(Mode::Exact, "exact"), (Mode::Trimmed, "trimmed")];
+        let strict = strict.into_iter().find(|it| it.0 == mode).map(|(_, name)| name);
+        if let Some((tolerance, name)) = spec.tolerance.as_ref().zip(strict) {
             let hint = "remove `mode` or `tolerance`";
-            self.file.fault(tolerance, "`exact` mode has no tolerance", hint);
+            self.file.fault(tolerance, &format!("`{name}` mode has no tolerance"), hint);
         }
         let ignores_blank_lines = spec.ignore_blank_lines.as_ref().filter(|it| *it.get_ref());
-        if let Some(flag) = ignores_blank_lines.filter(|_| mode == Mode::Exact) {
+        if let Some((flag, name)) = ignores_blank_lines.zip(strict) {
             let hint = "remove `mode` or `ignore_blank_lines`";
-            self.file.fault(flag, "`exact` mode ignores no line", hint);
+            self.file.fault(flag, &format!("`{name}` mode ignores no line"), hint);
         }
         let tolerance = spec.tolerance.as_ref().map(|tolerance| tolerance.get_ref().0);
         let mode = if tolerance.is_some() && mode == Mode::Lines { Mode::Tokens } else { mode };

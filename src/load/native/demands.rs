@@ -4,8 +4,8 @@ use std::path::{Component, Path};
 
 use super::loader::Loader;
 use crate::load::needs::bounded;
-use crate::load::spec::Spec;
-use crate::model::{BuildCommand, Include};
+use crate::load::spec::{RunSpec, Spec};
+use crate::model::{BuildCommand, Case, Include, Start};
 use crate::submission::Pattern;
 use crate::text;
 
@@ -59,17 +59,36 @@ impl Loader<'_> {
         names.iter().map(|name| name.get_ref().clone()).collect()
     }
 
-    pub fn build(&mut self, id: &str, spec: &Spec) -> Option<BuildCommand> {
+    pub fn build(&mut self, id: &str, spec: &Spec, cases: &[Case]) -> Option<BuildCommand> {
         let written = spec.build.as_ref()?;
-        for command in [&written.command].into_iter().chain(&written.run) {
-            if command.get_ref().trim().is_empty() || command.get_ref().contains('\0') {
-                self.file.fault(command, "this is no command", "write it as you would type it");
+        let command = written.command.as_ref().map(|it| (it.span(), it.get_ref()));
+        let (mut run, mut has_program) = (None, true);
+        match written.run.as_ref().map(|it| (it.span(), it.get_ref())) {
+            Some((span, RunSpec::Command(text))) => run = Some((span, text)),
+            Some((span, RunSpec::HasProgram(false))) => {
+                has_program = false;
+                let starts =
+                    |it: &&Case| matches!(it.test.run.start, Start::Program | Start::ByName);
+                if let Some(case) = cases.iter().find(starts) {
+                    let error = self.file.error(span, format!("{} has no `run`", case.label()));
+                    self.file.errors.push(error.hint("give it one, or name the program here"));
+                }
+            }
+            _ => {}
+        }
+        for (span, text) in command.iter().chain(&run) {
+            if text.trim().is_empty() || text.contains('\0') {
+                let error = self.file.error(span.clone(), "this is no command");
+                self.file.errors.push(error.hint("write it as you would type it"));
             }
         }
-        let run = written.run.as_ref().map(|run| run.get_ref().trim().to_owned());
+        let own_name = || text::shell_words([format!("./{id}")]);
         Some(BuildCommand {
-            command: written.command.get_ref().clone(),
-            run: run.unwrap_or_else(|| text::shell_words([format!("./{id}")])),
+            command: command.map_or(BuildCommand::NONE, |(_, text)| text).to_owned(),
+            run: match has_program {
+                true => run.map_or_else(own_name, |(_, text)| text.trim().to_owned()),
+                false => BuildCommand::NONE.to_owned(),
+            },
         })
     }
 }

@@ -74,9 +74,14 @@ fn default_groups(points: f64, cases: &mut [Case]) -> GroupTree {
 
 fn declare(name: &str, points: f64, scoring: Scoring) -> Declared {
     let mut group = Group { points, listed: true, ..Group::new(name) };
-    if scoring == Scoring::All {
-        group.aggregation = Aggregation::AllOrNothing;
-        group.stop_reason = Some("an earlier case of this all-or-nothing group failed");
+    match scoring {
+        Scoring::Each => {}
+        Scoring::All => {
+            group.aggregation = Aggregation::AllOrNothing;
+            group.stop_reason = Some("an earlier case of this all-or-nothing group failed");
+        }
+        Scoring::Min => group.aggregation = Aggregation::Min,
+        Scoring::Deduct => (group.aggregation, group.max_score) = (Aggregation::Deductions, points),
     }
     Declared { group, requires: Vec::new(), id: GroupId::ROOT }
 }

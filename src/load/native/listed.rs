@@ -144,17 +144,7 @@ impl<'a> CaseList<'a> {
                 self.checked(stdin, self.content(stdin.get_ref(), false)).unwrap_or_default();
         }
         if let Some(args) = &spec.args {
-            let words = match args.get_ref() {
-                ArgsSpec::Line(line) => shlex::split(line),
-                ArgsSpec::Words(words) => Some(words.clone()),
-            };
-            let words =
-                words.filter(|words| words.iter().all(|word| is_argument(word))).ok_or_else(|| {
-                    let hint =
-                        "quote them as in a shell, close every quote, and put long text in a file";
-                    ("this is not a list of arguments".into(), hint.into())
-                });
-            run.args = self.checked(args, words).unwrap_or_default();
+            run.args = self.arguments(args);
         }
         for code in [&spec.run, &spec.call].into_iter().flatten() {
             if code.get_ref().trim().is_empty() || !is_argument(code.get_ref()) {
@@ -171,6 +161,18 @@ impl<'a> CaseList<'a> {
             (None, Some(call)) => Start::Call(call.get_ref().clone()),
             (None, None) => Start::ByName,
         };
+    }
+
+    fn arguments(&mut self, args: &Spanned<ArgsSpec>) -> Vec<String> {
+        let words = match args.get_ref() {
+            ArgsSpec::Line(line) => shlex::split(line),
+            ArgsSpec::Words(words) => Some(words.clone()),
+        };
+        let words = words.filter(|words| words.iter().all(|it| is_argument(it))).ok_or_else(|| {
+            let hint = "quote them as in a shell, close every quote, and put long text in a file";
+            ("this is not a list of arguments".into(), hint.into())
+        });
+        self.checked(args, words).unwrap_or_default()
     }
 
     fn add_files(
@@ -205,6 +207,13 @@ impl<'a> CaseList<'a> {
 
     fn expectations(&mut self, spec: &CaseSpec, test: &mut Test) {
         let expect = &mut test.expect;
+        if let Some(args) = &spec.checker_args {
+            expect.checker_args = self.arguments(args);
+            if expect.check.checker().is_none() {
+                let hint = "name one under [check] in problem.toml, or remove this key";
+                self.file.fault(args, "the problem has no checker", hint);
+            }
+        }
         let stderr = spec.stderr.iter().map(|written| (Ok(Place::Stderr), written));
         let files =
             spec.creates.iter().map(|(name, it)| (name_in_workdir(name).map(Place::File), it));

@@ -91,7 +91,7 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
         submit: plainest_form.unwrap_or_else(|| loader.submit(&spec)),
         tests,
         forbid: loader.forbid(&spec),
-        build: loader.build(id, &spec),
+        build: loader.build(id, &spec, &cases),
         needs,
         languages,
         detects_dialects: false,
@@ -114,8 +114,10 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
     };
     problem.solutions = loader.solutions(&problem, &spec);
     if let Some(build) = spec.build.as_ref().filter(|_| !problem.starts_program()) {
+        let place = loader::span(&build.command).or(loader::span(&build.run)).unwrap_or_default();
+        let error = loader.file.error(place, "no case starts the program that this builds");
         let hint = "remove [build]: the framework builds the code that it tests";
-        loader.file.fault(&build.command, "no case starts the program that this builds", hint);
+        loader.file.errors.push(error.hint(hint));
     }
     Error::all(loader.file.errors)?;
     unit::keep_hidden_tests_back(&problem)?;

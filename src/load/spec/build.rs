@@ -7,12 +7,20 @@ use toml::Spanned;
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct BuildSpec {
-    /// Run by sh, in a copy of the submission with include/default/ laid over it.
-    #[schemars(with = "String")]
-    pub command: Spanned<String>,
-    /// Starts the program, among the files that the build left. Default: ./ID.
+    /// Run by sh, in a copy of the submission with include/default/ laid over it. Default: none.
     #[schemars(with = "Option<String>")]
-    pub run: Option<Spanned<String>>,
+    pub command: Option<Spanned<String>>,
+    /// Starts the program, among the files that the build left. Default: ./ID. With false, there is
+    /// no one program, and every case has its own `run`.
+    #[schemars(with = "Option<RunSpec>")]
+    pub run: Option<Spanned<RunSpec>>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "this is no command\nwrite it in quotes, or write false")]
+pub enum RunSpec {
+    Command(String),
+    HasProgram(bool),
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]

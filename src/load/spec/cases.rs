@@ -52,6 +52,9 @@ pub struct CaseSpec {
     /// The class of the exception that the call must raise.
     #[schemars(with = "Option<String>")]
     pub raises: Option<Spanned<String>>,
+    /// Further arguments for the problem's checker, quoted as in a shell.
+    #[schemars(with = "Option<ArgsSpec>")]
+    pub checker_args: Option<Spanned<ArgsSpec>>,
     /// Its share within the group. Default 1.
     #[schemars(with = "Option<Amount>")]
     pub weight: Option<Spanned<Amount>>,

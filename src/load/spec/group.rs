@@ -54,4 +54,6 @@ pub enum Scoring {
     #[default]
     Each,
     All,
+    Min,
+    Deduct,
 }

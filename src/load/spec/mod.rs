@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-pub use build::{BuildSpec, NeedsSpec};
+pub use build::{BuildSpec, NeedsSpec, RunSpec};
 pub use cases::{
     ArgsSpec, CaseSpec, CasesSpec, ContentSpec, ExitSpec, ExitWord, ExpectedSpec, FilesSpec,
 };

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
-use serde::Serialize;
 
 use crate::archive;
 use crate::layout::{ANSWERS, ARGUMENTS, INPUT};
@@ -40,30 +39,20 @@ static PATTERNS: LazyLock<[Regex; 6]> = LazyLock::new(|| {
     .map(|pattern| Regex::new(&format!("(?i){pattern}")).expect("a valid pattern"))
 });
 
-/// How many cases of each kind a new problem has.
-#[derive(Default, Serialize)]
-pub struct CaseCounts {
-    pub cases: usize,
-    pub samples: usize,
-    /// How many cases lack their expected output.
-    pub unanswered: usize,
-}
-
 /// The cases among a list of files.
 #[derive(Default)]
 pub struct Recognised {
-    /// Each case's files, with their new names below `cases/`.
-    pub files: Vec<(PathBuf, String)>,
-    pub counts: CaseCounts,
+    /// Each case's name below `cases/`, with its files.
+    pub cases: Vec<(String, CaseFiles)>,
     /// Files that look like part of a case, but belong to none.
     pub left_out: Vec<PathBuf>,
 }
 
 /// The files of one case, by the extension that each will get.
-type CaseFiles = BTreeMap<&'static str, PathBuf>;
+pub type CaseFiles = BTreeMap<&'static str, PathBuf>;
 
-/// `files` are relative and sorted. The inputs in `samples` are samples, whatever they are called.
-pub fn recognise(files: &[PathBuf], samples: &[PathBuf]) -> Recognised {
+/// `files` are relative and sorted.
+pub fn recognise(files: &[PathBuf]) -> Recognised {
     let mut found = Recognised::default();
     let mut cases = BTreeMap::<Vec<String>, CaseFiles>::new();
     for file in files {
@@ -82,19 +71,14 @@ pub fn recognise(files: &[PathBuf], samples: &[PathBuf]) -> Recognised {
         // A folder around everything, such as `sample-problem/`, makes no samples.
         let own = &key[shared..];
         let is_secret = key[..key.len() - 1].iter().any(|it| is_one_of(it, &SECRET_FOLDERS));
-        let is_sample = samples.contains(&parts[INPUT])
-            || (!is_secret && own.iter().any(|part| names_a_sample(part)));
+        let is_sample = !is_secret && own.iter().any(|part| names_a_sample(part));
         let (name, folders) = own.split_last().map_or(("", own), |(name, rest)| (name, rest));
         let folders = folders.iter().filter(|folder| !is_one_of(folder, &GENERIC_FOLDERS));
         let path: Vec<_> = folders.map(String::as_str).chain([name]).collect();
         let name = format!("{}/{}", if is_sample { "sample" } else { "secret" }, path.join("/"));
         let mut names = (1..).map(|n| if n == 1 { name.clone() } else { format!("{name}-{n}") });
         let name = names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default();
-        found.counts.cases += 1;
-        found.counts.samples += usize::from(is_sample);
-        found.counts.unanswered += usize::from(!parts.contains_key(ANSWER));
-        let renamed = |(extension, file)| (file, format!("{name}.{extension}"));
-        found.files.extend(parts.into_iter().map(renamed));
+        found.cases.push((name, parts));
     }
     found
 }
@@ -147,8 +131,13 @@ mod tests {
 
     fn new_names(files: &str) -> String {
         let files: Vec<_> = files.split(' ').map(PathBuf::from).collect();
-        let found = recognise(&files, &[]).files;
-        let new_name = |file| found.iter().find(|(own, _)| own == file).map_or("-", |(_, to)| to);
+        let found = recognise(&files).cases;
+        let new_name = |file| {
+            let mut parts =
+                found.iter().flat_map(|(name, parts)| parts.iter().map(move |it| (name, it)));
+            let own = parts.find(|(_, (_, own))| *own == file);
+            own.map_or("-".into(), |(name, (extension, _))| format!("{name}.{extension}"))
+        };
         files.iter().map(new_name).collect::<Vec<_>>().join(" ")
     }
 

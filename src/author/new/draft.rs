@@ -1,0 +1,350 @@
+//! A new problem before it is written: its spec, its cases and its other files.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fmt::Write;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::Serialize;
+use toml_edit::{InlineTable, Value};
+
+use crate::error::{At, Result};
+use crate::model::{ProblemLimits, is_sample_folder};
+use crate::units::{MIB, show_size};
+use crate::{layout, text};
+
+/// The folder of the visible cases that have points.
+pub const VISIBLE: &str = "basic";
+/// A folder of this name hides its cases, at any depth.
+pub const HIDDEN: &str = "secret";
+/// Where the code that came with the tests lies, until a trial has shown whether it passes them.
+pub const CANDIDATE: &str = "solutions/reference";
+/// This stands for the problem's id in a draft's keys and in its texts of our own, since that is known last.
+pub const OWN_ID: &str = "@ID@";
+/// A longer text goes in a file of its own, which keeps `cases.toml` readable and within its limit.
+const MAX_INLINE_BYTES: usize = 4096;
+const MAX_NAME_CHARS: usize = 80;
+/// The stems of the files and folders that a problem has by convention.
+const RESERVED: [&str; 10] = [
+    "problem",
+    "statement",
+    "cases",
+    "solutions",
+    "include",
+    "starter",
+    "checker",
+    "interactor",
+    "validator",
+    "generator",
+];
+
+#[derive(Default)]
+pub struct Draft {
+    /// What tells it from the others, if its source holds several problems.
+    pub label: String,
+    pub title: Option<String>,
+    pub statement: Option<String>,
+    pub time: Option<Duration>,
+    pub wall: Option<Duration>,
+    pub memory: Option<u64>,
+    /// The keys of `problem.toml`, each after its table. The top level is `""`.
+    keys: Vec<(&'static str, String, Value)>,
+    pub groups: Vec<Group>,
+    /// Text for the end of `problem.toml`.
+    pub tail: String,
+    cases: Vec<Case>,
+    names: HashSet<String>,
+    pub files: BTreeMap<PathBuf, Content>,
+    /// How many of `files` hold unit tests.
+    pub test_files: Option<usize>,
+    /// What was not carried over, or only in part.
+    pub losses: Vec<String>,
+    /// What is amiss on this machine, and is no part of the problem.
+    pub warnings: Vec<String>,
+    /// What its author should do next, though nothing was lost.
+    pub advice: Vec<String>,
+}
+
+#[derive(Clone)]
+pub enum Content {
+    Bytes(Vec<u8>),
+    Copy(PathBuf),
+    /// A text in which [`OWN_ID`] is still to be filled in.
+    Template(String),
+    /// What this program prints when it is given these arguments.
+    Generated(PathBuf, Vec<String>),
+}
+
+#[derive(Default)]
+pub struct Group {
+    pub name: String,
+    pub points: f64,
+    pub scoring: Option<&'static str>,
+    pub requires: Vec<String>,
+    /// The test that a person must run, since the sandbox cannot.
+    pub manual: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Case {
+    /// Its folder below `cases/`.
+    pub folder: String,
+    pub name: String,
+    /// Its keys in `cases.toml`.
+    pub keys: Vec<(&'static str, Value)>,
+    /// Its own files, by their extensions.
+    pub files: Vec<(&'static str, Content)>,
+}
+
+/// How many cases of each kind a new problem has.
+#[derive(Default, Serialize)]
+pub struct CaseCounts {
+    pub cases: usize,
+    pub samples: usize,
+    /// How many cases lack their expected output.
+    pub unanswered: usize,
+    #[serde(skip)]
+    pub visible: usize,
+}
+
+impl From<&str> for Content {
+    fn from(text: &str) -> Self {
+        Self::Bytes(text.into())
+    }
+}
+
+impl Case {
+    pub fn new(folder: &str, name: &str) -> Self {
+        Self { folder: folder.into(), name: name.into(), ..Self::default() }
+    }
+
+    pub fn set(&mut self, key: &'static str, value: impl Into<Value>) {
+        self.keys.push((key, value.into()));
+    }
+
+    /// Sets `stdin`, `stdout` or `stderr` to a whole text.
+    pub fn set_text(&mut self, key: &'static str, content: &[u8]) {
+        let extension = if key == "stdin" { layout::INPUT } else { layout::ANSWERS[0] };
+        match str::from_utf8(content) {
+            // A file would lose its carriage returns when it is read.
+            Ok(text)
+                if text.len() <= MAX_INLINE_BYTES || text.contains('\r') || key == "stderr" =>
+            {
+                self.set(key, string(text));
+            }
+            Err(_) if key == "stderr" => self.set(key, string(&String::from_utf8_lossy(content))),
+            _ => self.files.push((extension, Content::Bytes(content.into()))),
+        }
+    }
+
+    fn has(&self, extension: &str) -> bool {
+        self.files.iter().any(|(own, _)| *own == extension)
+    }
+}
+
+impl Draft {
+    /// Sets a key of `problem.toml`.
+    pub fn set(&mut self, table: &'static str, key: &str, value: impl Into<Value>) {
+        self.keys.retain(|own| (own.0, &*own.1) != (table, key));
+        self.keys.push((table, key.into(), value.into()));
+    }
+
+    /// Adds to a list of `problem.toml` those items that it lacks.
+    pub fn extend(
+        &mut self,
+        table: &'static str,
+        key: &str,
+        items: impl IntoIterator<Item: Into<String>>,
+    ) {
+        let known = self.keys.iter().find(|own| (own.0, &*own.1) == (table, key));
+        let mut list = known.and_then(|own| own.2.as_array()).cloned().unwrap_or_default();
+        for item in items.into_iter().map(Into::into) {
+            if list.iter().all(|known| known.as_str() != Some(&item)) {
+                list.push(item);
+            }
+        }
+        if !list.is_empty() {
+            self.set(table, key, list);
+        }
+    }
+
+    pub fn has_table(&self, table: &str) -> bool {
+        self.keys.iter().any(|own| own.0 == table)
+    }
+
+    pub fn add_file(&mut self, name: impl Into<PathBuf>, content: impl Into<Content>) {
+        self.files.insert(name.into(), content.into());
+    }
+
+    /// Gives a file to every run. It lies at the top of the problem, unless its name means something there.
+    pub fn add_data(&mut self, name: &Path, content: Content) {
+        let top = name.iter().next().unwrap_or_default().to_string_lossy().to_lowercase();
+        if RESERVED.contains(&top.split('.').next().unwrap_or_default()) {
+            return self.losses.push(format!(
+                "{} is not imported, as a problem has its own use for that name",
+                name.display()
+            ));
+        }
+        self.add_file(name, content);
+        self.extend("", "files", [name.to_string_lossy()]);
+    }
+
+    /// A name like `wanted` that a case or a group in `folder` can have, and that none has yet.
+    pub fn free_name(&mut self, folder: &str, wanted: &str) -> String {
+        let is_unfit = |c: char| "/\\".contains(c) || text::is_unsafe(c);
+        let plain = wanted.replace(is_unfit, " ");
+        let plain = Vec::from_iter(plain.split_whitespace()).join(" ");
+        let plain = String::from_iter(plain.trim_start_matches('.').chars().take(MAX_NAME_CHARS));
+        let plain = if plain.is_empty() { "test" } else { &plain };
+        let mut names = (1..).map(|n| if n == 1 { plain.into() } else { format!("{plain}-{n}") });
+        let is_new = |name: &String| self.names.insert(format!("{folder}/{name}").to_lowercase());
+        names.find(is_new).unwrap_or_default()
+    }
+
+    pub fn add_case(&mut self, mut case: Case) {
+        case.name = self.free_name(&case.folder, &case.name);
+        self.cases.push(case);
+    }
+
+    /// Keeps the cases for which `settle` returns true. It may change them first.
+    pub fn retain_cases(&mut self, settle: impl FnMut(&mut Case) -> bool) {
+        self.cases.retain_mut(settle);
+    }
+
+    pub fn names_own_id(&self) -> bool {
+        let of_cases = self.cases.iter().flat_map(|case| &case.keys).map(|(_, value)| value);
+        of_cases.chain(self.keys.iter().map(|own| &own.2)).any(|it| it.to_string().contains(OWN_ID))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.cases.is_empty() && self.test_files.is_none()
+    }
+
+    pub fn counts(&self) -> CaseCounts {
+        let count =
+            |is_one: &dyn Fn(&Case) -> bool| self.cases.iter().filter(|it| is_one(it)).count();
+        let expects =
+            |case: &Case| case.keys.iter().any(|(key, _)| ["stdout", "exit"].contains(key));
+        let is_interactive = self.keys.iter().any(|own| own.1 == "interactive");
+        CaseCounts {
+            cases: self.cases.len(),
+            samples: count(&|it| it.folder.split('/').next().is_some_and(is_sample_folder)),
+            unanswered: count(&|it| !is_interactive && !it.has(layout::ANSWERS[0]) && !expects(it)),
+            visible: count(&|it| it.folder.split('/').all(|part| part != HIDDEN)),
+        }
+    }
+
+    /// Writes it as the folder `dir`. A limit that is not set goes on following the `course`.
+    pub fn write(&self, dir: &Path, id: &str, course: ProblemLimits) -> Result<()> {
+        let write = |path: &Path, content: &Content| write(path, content, id);
+        let title = text::safe(self.title.as_deref().unwrap_or(id));
+        let task = self.statement.as_deref().unwrap_or(match self.test_files {
+            Some(_) => "Say here which functions to write, and what they must do.",
+            None => "Say here what the program reads, and what it must print.",
+        });
+        let heading = if task.starts_with("# ") { String::new() } else { format!("# {title}\n\n") };
+        write(&dir.join("statement.md"), &Content::from(&*format!("{heading}{}\n", task.trim())))?;
+        write(&dir.join("problem.toml"), &Content::Template(self.spec(&title, course)))?;
+        fs::create_dir_all(dir.join("solutions")).at("write in", dir)?;
+        let mut lists = BTreeMap::<&str, Vec<String>>::new();
+        for case in &self.cases {
+            let folder = dir.join("cases").join(&case.folder);
+            for (extension, content) in &case.files {
+                write(&folder.join(format!("{}.{extension}", case.name)), content)?;
+            }
+            if !case.keys.is_empty() || !case.has(layout::INPUT) {
+                let keys = case.keys.iter().map(|(key, value)| format!("{key} = {value}\n"));
+                let entry = format!("[[case]]\nname = {}\n", string(&case.name));
+                lists.entry(&case.folder).or_default().push(entry + &String::from_iter(keys));
+            }
+        }
+        for (folder, entries) in lists {
+            let path = dir.join("cases").join(folder).join(layout::CASES_TOML);
+            write(&path, &Content::Template(entries.join("\n")))?;
+        }
+        self.files.iter().try_for_each(|(name, content)| write(&dir.join(name), content))
+    }
+
+    fn spec(&self, title: &str, course: ProblemLimits) -> String {
+        let comment = |line: &str| format!("# {}\n", text::safe(line));
+        let mut spec =
+            String::from_iter(self.losses.iter().map(|it| comment(&format!("Import: {it}"))));
+        let keys_of = |table: &str| {
+            let own = self.keys.iter().filter(|own| own.0 == table);
+            String::from_iter(
+                own.map(|(_, key, it)| format!("{} = {it}\n", toml_edit::Key::new(key))),
+            )
+        };
+        let _ = write!(spec, "name = {}\n{}\n{}", string(title), keys_of(""), self.limits(course));
+        let mut tables = HashSet::from([""]);
+        for (table, ..) in self.keys.iter().filter(|own| tables.insert(own.0)) {
+            let _ = write!(spec, "\n[{table}]\n{}", keys_of(table));
+        }
+        for Group { name, points, scoring, requires, manual } in &self.groups {
+            let _ = write!(
+                spec,
+                "\n[[group]]\nname = {}\npoints = {}\n",
+                string(name),
+                number(*points)
+            );
+            spec.extend(scoring.map(|it| format!("scoring = \"{it}\"\n")));
+            let requires = (!requires.is_empty()).then(|| Value::from_iter(requires));
+            spec.extend(requires.map(|it| format!("requires = {it}\n")));
+            spec.extend(manual.iter().map(|it| format!("manual = true    {}", comment(it))));
+        }
+        spec + if self.tail.is_empty() { "" } else { "\n" } + &self.tail
+    }
+
+    fn limits(&self, course: ProblemLimits) -> String {
+        let seconds = |time: Duration| format!("{}s", time.as_secs_f64());
+        let size = |bytes: u64| match bytes % MIB {
+            0 => format!("{}MiB", bytes / MIB),
+            _ => show_size(bytes).replace(' ', ""),
+        };
+        let line = |key: &str, own: Option<String>, usual: String| match own {
+            Some(own) => format!("{key} = \"{own}\"\n"),
+            None => format!("# {key} = \"{usual}\"\n"),
+        };
+        let time = line("time", self.time.map(seconds), seconds(course.time));
+        let wall = self.wall.map(|it| format!("wall = \"{}\"\n", seconds(it))).unwrap_or_default();
+        let memory = line("memory", self.memory.map(size), size(course.memory));
+        format!("[limits]\n{time}{wall}{memory}")
+    }
+}
+
+/// A text as a person would write it in TOML: one line stays on one line.
+pub fn string(text: &str) -> Value {
+    let is_one_line = text.ends_with('\n') && !text.trim_end().contains('\n');
+    let quoted = (is_one_line || text.contains('\r')).then(|| serde_json::Value::from(text));
+    quoted.and_then(|it| it.to_string().parse().ok()).unwrap_or_else(|| text.into())
+}
+
+/// A whole number is written without a fraction.
+pub fn number(amount: f64) -> Value {
+    if amount.fract() == 0.0 && amount.abs() < 1e15 {
+        (amount as i64).into()
+    } else {
+        amount.into()
+    }
+}
+
+/// A table of one key, such as `{ contains = "text" }`.
+pub fn table(key: &str, value: Value) -> Value {
+    InlineTable::from_iter([(key, value)]).into()
+}
+
+/// A copy has the content alone: it is the author's to edit, whatever the original's mode.
+fn write(path: &Path, content: &Content, id: &str) -> Result<()> {
+    fs::create_dir_all(path.parent().unwrap_or(path)).at("create", path)?;
+    let mut file = File::create(path).at("write", path)?;
+    match content {
+        Content::Bytes(bytes) => io::copy(&mut &bytes[..], &mut file),
+        Content::Template(text) => io::copy(&mut text.replace(OWN_ID, id).as_bytes(), &mut file),
+        Content::Copy(from) => io::copy(&mut File::open(from).at("read", from)?, &mut file),
+        Content::Generated(..) => Err(io::Error::other("its generator has not run")),
+    }
+    .at("write", path)
+    .map(drop)
+}

@@ -1,0 +1,395 @@
+//! `judge new --from`: an imported test passes and fails the programs that it did, for the same points.
+
+use serde_json::{Value, json};
+
+use crate::support::{Course, have};
+
+impl Course {
+    /// Imports `from` as the problem `p`, and returns what `new` says of it.
+    fn import(&self, from: &str) -> Value {
+        self.judge(&["new", "p", "--format=json", "--from", from]).exits(0).json()
+    }
+
+    /// The score of a submission of these files, and the names of the cases that it fails.
+    fn marks(&self, problem: &str, files: &[(&str, &str)]) -> (f64, Vec<String>) {
+        let _ = std::fs::remove_dir_all(self.path("work"));
+        for (name, text) in files {
+            self.write(format!("work/{name}"), text);
+        }
+        let result = self.judge(&["run", "--format=json", problem, "work"]).result();
+        let cases = result["cases"].as_array().unwrap().iter();
+        let failed = cases.filter(|case| case["verdict"] != "AC" && case["verdict"] != "SKIP");
+        let name = |case: &Value| case["name"].as_str().unwrap().rsplit('/').next().unwrap().into();
+        (
+            result["score"].as_f64().unwrap_or_else(|| panic!("{result:#}")),
+            failed.map(name).collect(),
+        )
+    }
+
+    fn printing(&self, text: &str) -> (f64, Vec<String>) {
+        self.marks("p", &[("main.py", &format!("print({text:?}, end='')"))])
+    }
+}
+
+fn failing(score: f64, cases: &[&str]) -> (f64, Vec<String>) {
+    (score, cases.iter().map(ToString::to_string).collect())
+}
+
+fn classroom(tests: Value) -> Course {
+    let course = Course::empty();
+    course.write("repo/.github/classroom/autograding.json", json!({ "tests": tests }).to_string());
+    course
+}
+
+#[test]
+fn classroom_compares_as_it_did() {
+    let test = |name: &str, output: &str, points: u32| json!({ "name": name, "run": "python main.py", "output": output, "comparison": name, "points": points });
+    let course = classroom(json!([
+        test("exact", " a 1\r\nb\r\n", 1),
+        test("included", "1\r\nb ", 2),
+        test("regex", r"^a \d\s+b$", 4),
+    ]));
+    assert_eq!(course.import("repo")["warnings"], json!([]));
+    assert_eq!(course.printing("\n a 1\r\nb \n\n"), failing(7.0, &[]));
+    assert_eq!(course.printing("a 1 \nb\n"), failing(4.0, &["exact", "included"]));
+    assert_eq!(course.printing("x\na 1\nb\n"), failing(2.0, &["exact", "regex"]));
+    assert_eq!(course.marks("p", &[("main.py", "print('a 1\\nb'); exit(1)")]).0, 0.0);
+    assert!(course.read("problems/p/problem.toml").contains("run = \"python3 main.py\""));
+}
+
+#[test]
+fn a_test_finds_what_earlier_tests_built_and_wrote() {
+    if !have("cc") {
+        return;
+    }
+    let course = classroom(json!([
+        { "name": "builds", "run": "cc a.c -o p", "points": 1 },
+        { "name": "a", "run": "./p", "output": "A", "points": 2 },
+        { "name": "b", "setup": "cc b.c -o p", "run": "./p > b.txt", "points": 4 },
+        { "name": "b again", "run": "./p", "output": "B", "points": 8 },
+        { "name": "file", "run": "cat b.txt", "output": "B", "points": 16 },
+    ]));
+    course.import("repo");
+    let source = |text| format!("#include <stdio.h>\nint main(void) {{ puts(\"{text}\"); }}");
+    assert_eq!(
+        course.marks("p", &[("a.c", &source("A")), ("b.c", &source("B"))]),
+        failing(31.0, &[])
+    );
+    let broken = course.marks("p", &[("a.c", "no C"), ("b.c", &source("B"))]);
+    assert_eq!(broken, failing(28.0, &["builds", "a"]));
+}
+
+#[test]
+fn what_cannot_run_here_is_named_and_costs_nobody_points() {
+    let course = classroom(json!([
+        { "name": "runs", "setup": "sudo -H pip3 install pytest", "run": "python3 tests/try.py", "points": 1 },
+        { "name": "history", "run": "git log | grep done", "points": 2 },
+        { "name": "twice", "run": "python3 lab.py", "output": r"(a)\1", "comparison": "regex", "points": 4 },
+    ]));
+    course.write("repo/tests/try.py", "exec(open('lab.py').read()); assert done");
+    course.write("repo/lab.py", "done = False");
+    let created = course.import("repo/.github/classroom/autograding.json");
+    let warnings = created["warnings"].to_string();
+    assert!(warnings.contains("`history`") && warnings.contains("`twice`"), "{warnings}");
+    assert!(course.read("problems/p/problem.toml").contains("python = [\"pytest\"]"));
+    assert!(course.path("problems/p/original/lab.py").exists() && created["reference"].is_null());
+    assert_eq!(course.marks("p", &[("lab.py", "done = False"), ("tests/try.py", "")]).0, 0.0);
+    course.write("ada/lab.py", "done = True");
+    let result = course.judge(&["run", "--format=json", "p", "ada"]).result();
+    assert_eq!([&result["score"], &result["unassessed"]], [1, 6]);
+}
+
+#[test]
+fn a_workflow_brings_the_steps_that_its_reporter_counts() {
+    let course = Course::empty();
+    let workflow = "on: push\njobs:\n  grade:\n    steps:\n    - uses: actions/checkout@v4
+    - id: io
+      uses: classroom-resources/autograding-io-grader@v1
+      with: { test-name: echo, command: python3 lab.py, input: 007, expected-output: \"'007'\", comparison-method: exact, max-score: 3 }
+    - id: unit
+      uses: classroom-resources/autograding-python-grader@v1
+      with: { max-score: 4 }
+    - id: spare
+      uses: classroom-resources/autograding-command-grader@v1
+      with: { test-name: spare, command: 'false', max-score: 9 }
+    - uses: classroom-resources/autograding-grading-reporter@v1
+      with: { runners: 'io, unit' }\n";
+    let lab = "one, two = 1, 2\nif __name__ == '__main__': print(repr(open(0).read()))";
+    course.write("repo/.github/workflows/classroom.yml", workflow).write("repo/lab.py", lab);
+    let tests =
+        "import lab\ndef test_one(): assert lab.one == 1\ndef test_two(): assert lab.two == 2";
+    let created = course.write("repo/lab_test.py", tests).import("repo");
+    assert_eq!(created["reference"], "solutions/reference", "{created}");
+    assert!(created["warnings"][0].as_str().unwrap().contains("`spare` is left out"));
+    assert_eq!(
+        course.marks("p", &[("lab.py", &lab.replace("1, 2", "1, 3"))]),
+        failing(5.0, &["test_two"])
+    );
+}
+
+#[test]
+fn classroom_50_keeps_its_fixtures_and_its_secrets() {
+    let course = Course::empty();
+    let tests = json!([
+        { "name": "io", "type": "io", "run": "python3 main.py", "input-file": "in.txt", "expected": "^ADA$", "comparison": "regex", "points": 1, "failure-details": "none" },
+        { "name": "code", "type": "run", "run": "python3 main.py", "exit-code": 3, "points": 2 },
+        { "name": "bundle", "type": "run", "run": "sh \"$CLASSROOM50_BUNDLE_DIR/try.sh\"", "points": 4 },
+        { "name": "outside", "type": "io", "run": "cat", "input-file": "../../assignments.json", "expected": "a", "comparison": "included" },
+    ]);
+    let all = json!({ "assignments": [{ "slug": "Hello", "tests": tests }, { "slug": "essay" }] });
+    course
+        .write("cs/assignments.json", all.to_string())
+        .write("cs/autograders/Hello/in.txt", "ada");
+    let created = course.write("cs/autograders/Hello/try.sh", "grep -q upper main.py").import("cs");
+    let warnings = created["warnings"].to_string();
+    assert!(
+        warnings.contains("`essay` is left out") && warnings.contains("`outside`"),
+        "{warnings}"
+    );
+    let program = "print('x'); print(open(0).read().upper()); exit(3)";
+    assert_eq!(course.marks("p", &[("main.py", program)]), failing(7.0, &[]));
+    assert_eq!(course.marks("p", &[("main.py", "")]).0, 0.0);
+    course.judge(&["export", "student", "--out=out"]).exits(0);
+    assert!(!course.path("out/problems/p/cases/basic/secret").exists());
+}
+
+#[test]
+fn each_form_of_a_vpl_output_keeps_its_rule() {
+    let course = Course::empty();
+    let outputs = [
+        ("words", "Total: IS 2"),
+        ("numbers", "1.5 2"),
+        ("last", "* 2"),
+        ("exact", "\"1.5 total is 2\""),
+        ("ending", "*\"is 2\""),
+        ("regex", "/^1.5.T[[:lower:]]+/i"),
+        ("either", "none\nOutput = \"1.50001\nTOTAL, is 2\""),
+    ];
+    let cases = outputs.map(|(name, it)| format!("Case = {name}\r\nInput =a\r\nOutput ={it}\r\n"));
+    course.write("lab.cases", cases.concat()).import("lab.cases");
+    assert_eq!(course.printing("1.5 total is 2\n").1, ["either"]);
+    assert_eq!(course.printing("1.50001\nTOTAL, is 2\n").1, ["exact", "regex"]);
+    assert_eq!(
+        course.printing("1.5 total is 2.0\n").1,
+        ["words", "numbers", "last", "exact", "ending", "either"]
+    );
+    let on_stderr = course.marks("p", &[("main.py", "exit('1.5 total is 2')")]);
+    assert_eq!(on_stderr.1, ["either"]);
+}
+
+#[test]
+fn vpl_takes_points_off_down_to_zero() {
+    let course = Course::empty();
+    let cases = "Case=a\nGrade reduction=70%\nOutput=/a/\nCase=b\nGrade reduction=4\nOutput=/b/\n\
+                 Case=code\nExpected exit code=0\nGrade reduction=1\nOutput=/never/\n";
+    course.write("vpl_evaluate.cases", cases).import("vpl_evaluate.cases");
+    assert_eq!(["ab", "a", "b", ""].map(|it| course.printing(it).0), [10.0, 6.0, 3.0, 0.0]);
+    assert_eq!(course.marks("p", &[("main.py", "print('ab'); exit(1)")]), failing(9.0, &["code"]));
+}
+
+#[test]
+fn a_check_passes_only_with_all_its_steps() {
+    let course = Course::empty();
+    let checks = "check50:\n  checks:\n    keeps:\n      - run: python3 main.py\n        stdin: [1, 2]\n        stdout: saved
+      - run: cat kept\n        stdout: '1\\n2'\n    fails:\n      - run: python3 main.py\n        stdin: x\n        exit: 1\n";
+    course.write("checks/.cs50.yaml", checks).import("checks");
+    let program = "text = open(0).read(); open('kept', 'w').write(text); exit('saved')";
+    assert_eq!(course.marks("p", &[("main.py", program)]), failing(2.0, &[]));
+    assert_eq!(course.marks("p", &[("main.py", "exit('saved')")]), failing(1.0, &["keeps-2"]));
+    course.write("python/.cs50.yaml", "check50:\n  checks: __init__.py\n");
+    course.judge(&["new", "q", "--from=python"]).exits(2).says("written in Python");
+}
+
+#[test]
+fn ostep_compares_both_streams_the_code_and_the_other_file() {
+    let course = Course::empty();
+    for (name, text) in [
+        ("1.run", "./wcat t/1.in\n"),
+        ("1.in", "a\n"),
+        ("1.out", "a\n"),
+        ("1.err", ""),
+        ("1.rc", "0\n"),
+        ("2.run", "./wcat\n  nope"),
+        ("2.out", ""),
+        ("2.err", "no file\n"),
+        ("2.rc", "1\n"),
+        ("3.pre", "echo -e 'b' > tests-out/b"),
+        ("3.run", "./wcat tests-out/b > tests-out/3.other"),
+        ("3.out", ""),
+        ("3.err", ""),
+        ("3.rc", "0\n"),
+        ("3.other", "b\n"),
+        ("5.run", "./wcat"),
+    ] {
+        course.write(format!("t/{name}"), text);
+    }
+    let created = course.import("t");
+    assert!(created["warnings"][0].as_str().unwrap().ends_with(": 5.run"), "{created}");
+    let program =
+        "import sys\ntry: print(open(sys.argv[1]).read(), end='')\nexcept OSError: exit('no file')";
+    assert_eq!(course.marks("p", &[("p.py", program)]), failing(100.0, &[]));
+    assert_eq!(course.marks("p", &[("p.py", &program.replace("no file", "none"))]).1, ["2"]);
+    assert_eq!(course.marks("p", &[("p.py", &program.replace("end=''", "end=' '"))]).1, ["1", "3"]);
+}
+
+#[test]
+fn each_question_of_a_quiz_is_a_problem() {
+    if !have("cc") {
+        return;
+    }
+    let question = |name: &str, kind: &str, keys: &str, tests: [(&str, &str); 2]| {
+        let test = |((code, expected), (mark, display)): ((&str, &str), (u8, &str))| {
+            format!(
+                "<testcase mark=\"{mark}\"><testcode><text>{code}</text></testcode><expected><text>{expected}</text></expected><display><text>{display}</text></display></testcase>"
+            )
+        };
+        let tests = String::from_iter(tests.into_iter().zip([(1, "SHOW"), (3, "HIDE")]).map(test));
+        format!(
+            "<question type=\"coderunner\"><name><text>{name}</text></name><coderunnertype>{kind}</coderunnertype><defaultgrade>8</defaultgrade>{keys}<testcases>{tests}</testcases></question>"
+        )
+    };
+    let (python, c) = (
+        [("print(sqr(2))", "4"), ("print(sqr(31337))", "982007569")],
+        [("printf(\"%d\", sqr(2))", "4"), ("printf(\"%d\", sqr(31337));", "982007569")],
+    );
+    let quiz = [
+        question(
+            "Py",
+            "python3",
+            "<allornothing>0</allornothing><answer>sqr = lambda n: n * n</answer>",
+            python,
+        ),
+        question("C: sqr", "c_function", "<answer>int sqr(int n) { return n * n; }</answer>", c),
+        question("Own", "python3", "<template>{{ STUDENT_ANSWER }}</template>", python),
+    ];
+    let course = Course::empty();
+    let created =
+        course.write("quiz.xml", format!("<quiz>{}</quiz>", quiz.concat())).import("quiz.xml");
+    assert_eq!(created["warnings"], json!(["`Own` is left out: it has a template of its own"]));
+    course.judge(&["run", "--reference"]).exits(0);
+    assert_eq!(course.marks("p-py", &[("p-py.py", "sqr = lambda n: n + n")]), failing(2.0, &["2"]));
+    assert_eq!(course.marks("p-py", &[("p-py.py", "sqr = lambda n: n * n\nprint(1)")]).0, 0.0);
+    assert_eq!(
+        course.marks("p-c-sqr", &[("p-c-sqr.c", "int sqr(int n) { return n + n; }")]),
+        failing(0.0, &["2"])
+    );
+    course.judge(&["export", "student", "--out=out"]).exits(0);
+    let handed_out = walkdir::WalkDir::new(course.path("out/problems")).into_iter().flatten();
+    assert!(
+        handed_out
+            .filter_map(|it| std::fs::read_to_string(it.path()).ok())
+            .all(|it| !it.contains("31337"))
+    );
+}
+
+#[test]
+fn an_exercise_keeps_its_stub_apart_from_its_solution() {
+    let course = Course::empty();
+    let tests = "from two_fer import say\ndef test_you(): assert say() == 'you'\ndef test_ada(): assert say('ada') == 'ada'";
+    course.write("ex/two_fer_test.py", tests).write("ex/two_fer.py", "def say(name=0): pass");
+    let created = course.write("ex/.meta/example.py", "say = lambda name='you': name").import("ex");
+    assert_eq!((&created["format"], &created["cases"]), (&json!("pytest"), &json!(2)));
+    assert_eq!(course.read("problems/p/starter/two_fer.py"), "def say(name=0): pass");
+    assert_eq!(
+        course.marks("p", &[("two_fer.py", "say = lambda name='': name")]),
+        failing(50.0, &["test_you"])
+    );
+}
+
+#[test]
+fn a_test_that_runs_maven_becomes_unit_tests_with_its_points() {
+    let course = classroom(json!([
+        { "name": "one", "setup": "mvn clean", "run": "mvn -q test -Dtest=lab.ATest#one", "points": 1 },
+        { "name": "b", "run": "./gradlew test --tests BTest", "points": 2 },
+    ]));
+    for class in ["ATest", "BTest"] {
+        let text = format!(
+            "package lab; import org.junit.Test; public class {class} {{ @Test public void one() {{}} }}"
+        );
+        course.write(format!("repo/src/test/java/lab/{class}.java"), text);
+    }
+    assert_eq!(course.import("repo")["warnings"], json!([]));
+    let spec: toml::Table = course.read("problems/p/problem.toml").parse().unwrap();
+    let groups = json!([{ "name": "picked", "points": 1 }, { "name": "unit-2", "points": 2, "scoring": "all" }]);
+    assert_eq!(json!(spec["group"]), groups);
+    assert_eq!(json!(spec["tests"]["weights"]), json!({ "picked/*": 0, "picked/ATest/one": 1 }));
+    assert!(course.path("problems/p/tests/unit-2/BTest.java").exists());
+}
+
+#[test]
+fn polygon_brings_its_groups_and_generates_what_it_lacks() {
+    let course = Course::empty();
+    let xml = r#"<problem><judging input-file="a.in" output-file=""><testset name="tests"><tests>
+        <test sample="true" group="0" points="0"/><test group="1" points="10"/><test group="1" points="30"/>
+        <test group="2" points="60" cmd="gen 4"/></tests><groups><group name="2" points="60" points-policy="complete-group">
+        <dependencies><dependency group="1"/></dependencies></group></groups></testset></judging>
+        <executable><source path="files/gen.py"/></executable><checker name="std::lcmp.cpp"/>
+        <solution tag="main"><source path="solutions/a.py"/></solution></problem>"#;
+    course
+        .write("pkg/problem.xml", xml)
+        .write("pkg/files/gen.py", "import sys; print(sys.argv[1])");
+    course.write("pkg/solutions/a.py", "print(int(open('a.in').read()), 0)");
+    for number in 1..=3 {
+        course.write(format!("pkg/tests/0{number}"), format!("{number}\n"));
+    }
+    let created = course.import("pkg");
+    assert_eq!((&created["warnings"], &created["unanswered"]), (&json!([]), &json!(4)));
+    course.judge(&["answers"]).exits(0);
+    let all_but = |wrong: u8, gap: &str| {
+        let program =
+            format!("n = int(open('a.in').read()); print(n, int(n == {wrong}), sep={gap:?})");
+        course.marks("p", &[("p.py", &program)]).0
+    };
+    assert_eq!([0, 2, 3, 4].map(|wrong| all_but(wrong, " \t")), [100.0, 30.0, 10.0, 40.0]);
+    assert_eq!(all_but(0, "\n"), 0.0);
+}
+
+#[test]
+fn cms_brings_its_subtasks_its_checker_and_its_grader() {
+    let course = Course::empty();
+    course.write(
+        "task/task.yaml",
+        "name: half\ntime_limit: 1.5\nmemory_limit: 64\ninfile: ''\noutfile: ''\n",
+    );
+    course.write("task/gen/GEN", "#ST: 20\n1\n# ST: 80\n2\n3 # large\n");
+    course.write("task/sol/grader.py", "import half\nprint(half.f(int(input())))");
+    let checker = "import sys\nwanted, got = (int(open(it).read()) for it in sys.argv[2:])\nprint(min(got / wanted, 1))";
+    course.write("task/check/checker.py", checker);
+    for (index, value) in ["4", "8", "16"].iter().enumerate() {
+        course.write(format!("task/input/input{index}.txt"), value);
+        course.write(format!("task/output/output{index}.txt"), value);
+    }
+    assert_eq!(course.import("task")["warnings"], json!([]));
+    assert!(course.read("problems/p/problem.toml").contains("time = \"1.5s\"\nmemory = \"64MiB\""));
+    assert_eq!(course.marks("p", &[("half.py", "f = lambda n: min(n, 4)")]).0, 40.0);
+    course.write("task/check/manager.cpp", "");
+    course.judge(&["new", "q", "--from=task"]).exits(2).says("Communication");
+}
+
+#[test]
+fn a_damaged_file_is_named_and_nothing_is_made() {
+    let course = Course::empty();
+    for (name, text) in [
+        ("autograding.json", "{\"tests\": ["),
+        ("quiz.xml", "<quiz><question type=\"coderunner\">"),
+        (".cs50.yaml", "check50:\n  checks:\n    a:\n      - walk: b\n"),
+        ("notes.txt", "none of them"),
+    ] {
+        course.write(name, text).judge(&["new", "p", "--from", name]).exits(2).says(name);
+    }
+    assert!(!course.path("problems").exists());
+}
+
+#[test]
+fn the_keys_that_imports_use_refuse_what_they_cannot_mean() {
+    for (spec, case, complaint) in [
+        ("[build]\nrun = false", "", "has no `run`"),
+        ("[check]\nmode = 'trimmed'\ntolerance = 0.1", "", "`trimmed` mode has no tolerance"),
+        ("", "checker_args = 'a'", "the problem has no checker"),
+    ] {
+        let course = Course::empty();
+        course.write("problems/p/problem.toml", spec);
+        course.write("problems/p/cases/cases.toml", format!("[[case]]\nstdout = 'a'\n{case}"));
+        course.judge(&["show", "p"]).exits(2).says(complaint);
+    }
+}
