@@ -112,6 +112,8 @@ fn a_case_that_is_linked_into_several_groups_runs_once() {
     let result = course.judge(&args).result();
     let summaries = Vec::from_iter((0..3).map(|case| &result["cases"][case]["summary"]));
     assert!(summaries.iter().all(|it| it.is_string() && *it == summaries[0]), "{summaries:?}");
+    add(&course, "submissions/accepted/p.py", &course.read("p.py"));
+    course.judge(&["verify"]).says("varies between runs, on secret/a/1\n");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use super::verifier::{Verifier, spread};
 use crate::engine::{Runnable, Runner, tools};
 use crate::error::Error;
 use crate::grading::Entry;
-use crate::model::{Problem, Role, Solution};
+use crate::model::{Case, Problem, Role, Solution, Test};
 use crate::results::ProgramResult;
 use crate::results::verification::{FindingKind, Severity, SolutionRun};
 use crate::submission::{Match, Program};
@@ -133,6 +133,11 @@ fn built(verifier: &Verifier<'_>, program: &Program) -> Option<Arc<Runnable>> {
     builder.build_for_cases(&builder.recipe(program, verifier.problem).ok()?).ok()?.ok()
 }
 
+fn repeated_cases<'a>(verifier: &'a Verifier<'_>) -> Vec<&'a (&'a Case, Test)> {
+    let indices = spread(&verifier.distinct, REPEATED_CASES);
+    indices.into_iter().map(|&index| &verifier.cases[index]).collect()
+}
+
 /// Runs the reference on some cases, unless it cannot be run by itself; other checks say why.
 pub fn reference_outputs(verifier: &Verifier<'_>) -> Option<Outputs> {
     let Verifier { engine, problem, .. } = verifier;
@@ -140,7 +145,7 @@ pub fn reference_outputs(verifier: &Verifier<'_>) -> Option<Outputs> {
         problem.reference().filter(|_| !problem.is_steered() && !verifier.cases.is_empty())?;
     let program = built(verifier, &engine.builder.open_installed(reference, problem).ok()?)?;
     let runner = Runner { engine, problem, program: &program.with_unfixed_seeds() };
-    let cases = spread(&verifier.cases, REPEATED_CASES);
+    let cases = repeated_cases(verifier);
     Some(parallel::map(engine.host.options.jobs, &cases, |(_, test)| {
         Some(blake3::hash(&tools::answer(runner, test).ok()?.ok()?))
     }))
@@ -150,7 +155,7 @@ pub fn reference_outputs(verifier: &Verifier<'_>) -> Option<Outputs> {
 pub fn check_repeatability(verifier: &mut Verifier<'_>, before: Option<Outputs>) {
     let Some((before, reference)) = before.zip(verifier.problem.reference()) else { return };
     let pairs = before.into_iter().zip(reference_outputs(verifier).unwrap_or_default());
-    let varying: Vec<_> = (spread(&verifier.cases, REPEATED_CASES).into_iter().zip(pairs))
+    let varying: Vec<_> = (repeated_cases(verifier).into_iter().zip(pairs))
         .filter(|(_, pair)| matches!(pair, (Some(first), Some(second)) if first != second))
         .map(|((case, _), _)| &case.name)
         .collect();

@@ -1,5 +1,7 @@
 //! What all the checks of one problem share.
 
+use std::collections::HashSet;
+
 use crate::engine::{Engine, Task, judge, load_test};
 use crate::error::{Error, Result};
 use crate::grading::Grader;
@@ -21,6 +23,8 @@ pub struct Verifier<'a> {
     pub problem: &'a Problem,
     /// The cases that could be read, without those that a group derives.
     pub cases: Vec<(&'a Case, Test)>,
+    /// The indices of those that do not repeat an earlier one, as a case in several groups does.
+    pub distinct: Vec<usize>,
     pub found: Verification,
 }
 
@@ -29,16 +33,21 @@ impl<'a> Verifier<'a> {
         let mut found = Verification::of(&problem.id);
         found.cases = problem.cases.len();
         let (engine, mut cases) = (&grader.engine, Vec::new());
+        let (mut seen, mut distinct) = (HashSet::new(), Vec::new());
         for case in problem.cases.iter().filter(|case| case.test.has_input()) {
             match load_test(&engine.host.cache, problem, case) {
-                Ok((test, _)) => cases.push((case, test)),
+                Ok((test, digest)) => {
+                    let is_new = seen.insert((digest, &case.test.run.start, &case.test.run.texts));
+                    distinct.extend(is_new.then_some(cases.len()));
+                    cases.push((case, test));
+                }
                 Err(error) => found.add(Severity::Fault, FindingKind::Spec, &error),
             }
         }
         let is_unit = |case: &&Case| case.test.unit().is_some() && !case.test.is_derived();
         (found.inputs, found.unit_tests) =
             (cases.len(), problem.cases.iter().filter(is_unit).count());
-        Self { grader, engine, problem, cases, found }
+        Self { grader, engine, problem, cases, distinct, found }
     }
 
     pub fn warn(&mut self, kind: FindingKind, error: Error) {
