@@ -26,6 +26,11 @@ impl Course {
         )
     }
 
+    fn hands_out(&self, text: &str) -> bool {
+        let files = walkdir::WalkDir::new(self.path("out/problems")).into_iter().flatten();
+        files.filter_map(|it| std::fs::read_to_string(it.path()).ok()).any(|it| it.contains(text))
+    }
+
     fn printing(&self, text: &str) -> (f64, Vec<String>) {
         self.marks("p", &[("main.py", &format!("print({text:?}, end='')"))])
     }
@@ -274,12 +279,7 @@ fn each_question_of_a_quiz_is_a_problem() {
         failing(0.0, &["2"])
     );
     course.judge(&["export", "student", "--out=out"]).exits(0);
-    let handed_out = walkdir::WalkDir::new(course.path("out/problems")).into_iter().flatten();
-    assert!(
-        handed_out
-            .filter_map(|it| std::fs::read_to_string(it.path()).ok())
-            .all(|it| !it.contains("31337"))
-    );
+    assert!(course.hands_out("sqr(2)") && !course.hands_out("31337"));
 }
 
 #[test]
@@ -299,7 +299,7 @@ fn an_exercise_keeps_its_stub_apart_from_its_solution() {
 #[test]
 fn a_test_that_runs_maven_becomes_unit_tests_with_its_points() {
     let course = classroom(json!([
-        { "name": "one", "setup": "mvn clean", "run": "mvn -q test -Dtest=lab.ATest#one", "points": 1 },
+        { "name": "one", "setup": "mvn clean", "run": "mvn -q test -Dtest=lab.ATest#on*", "points": 1 },
         { "name": "b", "run": "./gradlew test --tests BTest", "points": 2 },
     ]));
     for class in ["ATest", "BTest"] {
@@ -392,4 +392,72 @@ fn the_keys_that_imports_use_refuse_what_they_cannot_mean() {
         course.write("problems/p/cases/cases.toml", format!("[[case]]\nstdout = 'a'\n{case}"));
         course.judge(&["show", "p"]).exits(2).says(complaint);
     }
+}
+
+#[test]
+fn builds_are_repeated_as_they_ran_and_each_fails_only_its_own_tests() {
+    if !have("cc") {
+        return;
+    }
+    let course = classroom(json!([
+        { "name": "both", "run": "cc a.c -o bin/a && cc b.c -o bin/b", "points": 1 },
+        { "name": "a", "run": "./bin/a", "points": 2 },
+        { "name": "object", "setup": "mkdir o && cd o && cc -c ../a.c", "run": "test -f o/a.o", "points": 4 },
+        { "name": "linked", "setup": "cc o/a.o -o l", "run": "./l", "points": 8 },
+        { "name": "made", "setup": "echo 'exit 0' > made.sh", "run": "sh made.sh", "points": 16 },
+    ]));
+    assert_eq!(course.write("repo/bin/.gitkeep", "").import("repo")["warnings"], json!([]));
+    let marks = course.marks("p", &[("a.c", "int main(void) { return 0; }"), ("b.c", "no C")]);
+    assert_eq!(marks, failing(30.0, &["both"]));
+}
+
+#[test]
+fn a_tests_data_is_the_instructors_and_an_old_output_is_nobodys() {
+    let run = "python3 main.py < inputs/1.txt; diff result.out expected.out";
+    let course = classroom(json!([{ "name": "file", "run": run, "points": 5 }]));
+    for name in ["inputs/1.txt", "result.out", "expected.out"] {
+        course.write(format!("repo/{name}"), "right\n");
+    }
+    assert!(course.import("repo")["warnings"][0].as_str().unwrap().contains("result.out"));
+    let copies = "open('result.out', 'w').write(open(0).read())";
+    assert_eq!(["pass", copies].map(|it| course.marks("p", &[("main.py", it)]).0), [0.0, 5.0]);
+}
+
+#[test]
+fn what_only_a_hidden_test_has_stays_out_of_the_handout() {
+    let course = Course::empty();
+    let tests = json!([
+        { "name": "open", "type": "run", "run": "python3 main.py", "points": 1 },
+        { "name": "a", "type": "io", "setup": "echo SECRET > k", "run": "python3 main.py > o.txt", "input": "SECRET", "expected": "", "comparison": "exact", "failure-details": "none" },
+        { "name": "b", "type": "run", "run": "test -f o.txt" },
+    ]);
+    course.write("tests.json", tests.to_string()).import("tests.json");
+    let cases = "Case=a\nOutput=1\nCase=b\nFail message=no\nInput=b.txt\nOutput=2\n";
+    course.write("vpl/vpl_evaluate.cases", cases).write("vpl/b.txt", "SECRET");
+    course.judge(&["new", "q", "--from=vpl"]).exits(0);
+    let reads = "import sys; print(len(open(input()).read()) - 4)";
+    assert_eq!(course.marks("q", &[("q.py", reads)]), failing(5.0, &["a"]));
+    course.judge(&["export", "student", "--out=out"]).exits(0);
+    assert!(!course.hands_out("SECRET"));
+}
+
+#[test]
+fn a_script_among_the_tests_can_be_started() {
+    let course = Course::empty();
+    let parts = [
+        ("1.run", "./sh tests/p.sh"),
+        ("p.sh", "#!/bin/sh\necho a"),
+        ("1.out", "a\n"),
+        ("1.err", ""),
+        ("1.rc", "0"),
+    ];
+    parts.iter().for_each(|(name, text)| _ = course.write(format!("tests/{name}"), text));
+    course.import("tests");
+    let shell = [("p.py", "import os, sys; os.execv(sys.argv[1], ['p'])")];
+    assert_eq!(course.marks("p", &shell).0, 100.0);
+    course.judge(&["export", "student", "--out=out"]).exits(0);
+    course.judge(&["run", "--problems=out/problems", "p", "work"]).exits(0);
+    let mode = std::os::unix::fs::PermissionsExt::from_mode(0o644);
+    std::fs::set_permissions(course.path("problems/p/cases/basic/tests/p.sh"), mode).unwrap();
+    assert_eq!(course.marks("p", &shell).0, 0.0, "a stored result outlived the run bit");
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
 use std::fs::{self, File};
 use std::io;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ use toml_edit::{InlineTable, Value};
 use crate::error::{At, Result};
 use crate::model::{ProblemLimits, is_sample_folder};
 use crate::units::{MIB, show_size};
-use crate::{layout, text};
+use crate::{disk, layout, text};
 
 /// The folder of the visible cases that have points.
 pub const VISIBLE: &str = "basic";
@@ -139,6 +140,10 @@ impl Case {
         }
     }
 
+    fn is_hidden(&self) -> bool {
+        self.folder.split('/').any(|part| part == HIDDEN)
+    }
+
     fn has(&self, extension: &str) -> bool {
         self.files.iter().any(|(own, _)| *own == extension)
     }
@@ -178,8 +183,24 @@ impl Draft {
         self.files.insert(name.into(), content.into());
     }
 
-    /// Gives a file to every run. It lies at the top of the problem, unless its name means something there.
+    /// Gives a file to every run, or just to the hidden cases if only they name it. It lies at the top of
+    /// the problem, unless its name means something there.
     pub fn add_data(&mut self, name: &Path, content: Content) {
+        let own = name.file_name().unwrap_or_default().to_string_lossy();
+        let module = format!("import {}", own.split('.').next().unwrap_or_default());
+        let names_it = |case: &&Case| {
+            let mut texts =
+                case.keys.iter().map(|(_, value)| value.to_string().replace("from ", "import "));
+            texts.any(|text| text.contains(&*own) || text.contains(&module))
+        };
+        let users = Vec::from_iter(self.cases.iter().filter(names_it));
+        if !users.is_empty() && users.iter().all(|case| case.is_hidden()) {
+            for Case { folder, name: case, .. } in users {
+                let folder = format!("cases/{folder}/{case}.{}", layout::FILES);
+                self.files.insert(Path::new(&folder).join(name), content.clone());
+            }
+            return;
+        }
         let top = name.iter().next().unwrap_or_default().to_string_lossy().to_lowercase();
         if RESERVED.contains(&top.split('.').next().unwrap_or_default()) {
             return self.losses.push(format!(
@@ -232,7 +253,7 @@ impl Draft {
             cases: self.cases.len(),
             samples: count(&|it| it.folder.split('/').next().is_some_and(is_sample_folder)),
             unanswered: count(&|it| !is_interactive && !it.has(layout::ANSWERS[0]) && !expects(it)),
-            visible: count(&|it| it.folder.split('/').all(|part| part != HIDDEN)),
+            visible: count(&|it| !it.is_hidden()),
         }
     }
 
@@ -335,7 +356,7 @@ pub fn table(key: &str, value: Value) -> Value {
     InlineTable::from_iter([(key, value)]).into()
 }
 
-/// A copy has the content alone: it is the author's to edit, whatever the original's mode.
+/// A copy is the author's to edit, whatever the original's mode.
 fn write(path: &Path, content: &Content, id: &str) -> Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path)).at("create", path)?;
     let mut file = File::create(path).at("write", path)?;
@@ -345,6 +366,10 @@ fn write(path: &Path, content: &Content, id: &str) -> Result<()> {
         Content::Copy(from) => io::copy(&mut File::open(from).at("read", from)?, &mut file),
         Content::Generated(..) => Err(io::Error::other("its generator has not run")),
     }
-    .at("write", path)
-    .map(drop)
+    .at("write", path)?;
+    // A test may start a script by its name.
+    if disk::read_prefix(path, 2).at("read", path)? == b"#!" {
+        fs::set_permissions(path, PermissionsExt::from_mode(0o755)).at("write", path)?;
+    }
+    Ok(())
 }

@@ -213,7 +213,7 @@ fn try_import(dir: &Path, settings: &Settings, created: &mut Created) -> Result<
                 });
             created.advice.push(format!(
                 "The code that came with the tests is in {ORIGINAL}/. Rename that to starter/ if \
-                 students begin from it. It is not the reference, since {}",
+                 students begin from it and it holds no solution. It is not the reference, since {}",
                 why.replace(CANDIDATE, ORIGINAL)
             ));
         }

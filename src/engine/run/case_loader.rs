@@ -1,6 +1,7 @@
 //! Reads the files of cases, and gives each case a key that changes with its content.
 
 use std::fmt::Debug;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::{Mutex, OnceLock};
 
@@ -165,7 +166,9 @@ fn load(cache: &Cache, problem: &Problem, case: &Case) -> Result<Loaded> {
         digest = digest.value(ready(answer)?);
     }
     for file in &run.files {
-        digest = digest.value((&file.name, load(&file.path, true)?.1));
+        // A program may try to start the file, so its run bit counts too.
+        let is_runnable = file.path.metadata().is_ok_and(|it| it.mode() & 0o100 != 0);
+        digest = digest.value((&file.name, is_runnable, load(&file.path, true)?.1));
     }
     Ok(Loaded { test, key: digest.finish(), plain_key: String::new(), on_disk })
 }

@@ -5,9 +5,10 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::commands::{self, Expected, Site, Test};
+use super::commands;
 use super::repository;
 use super::shell::{self, Installs};
+use super::shell_test::{Expected, Site, Test};
 use super::source::{Source, extension};
 use crate::author::new::draft::Draft;
 use crate::error::Result;

@@ -6,9 +6,11 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::commands::{self, Expected, Site, Test};
+use super::commands;
 use super::regexes::Dialect;
+use super::repository::BUNDLE as FOLDER;
 use super::shell::{self, Installs};
+use super::shell_test::{Expected, Site, Test};
 use super::source::{Source, extension};
 use crate::author::new::draft::{Draft, HIDDEN, VISIBLE};
 use crate::error::Result;
@@ -25,6 +27,9 @@ const BUNDLE: &str = "CLASSROOM50_BUNDLE_DIR";
 #[derive(Deserialize)]
 struct Workflow {
     jobs: BTreeMap<String, Job>,
+    env: Option<Value>,
+    #[serde(default)]
+    defaults: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -33,6 +38,8 @@ struct Job {
     steps: Vec<Step>,
     container: Option<Value>,
     services: Option<Value>,
+    env: Option<Value>,
+    defaults: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -42,6 +49,8 @@ struct Step {
     name: String,
     uses: String,
     run: String,
+    #[serde(rename = "working-directory")]
+    folder: Option<String>,
     /// The values are read as text, so that `007` and `no` stay as they were written.
     with: BTreeMap<String, Option<String>>,
     #[serde(rename = "if")]
@@ -68,7 +77,7 @@ pub fn is_json(source: &Source, name: &Path) -> bool {
 }
 
 pub fn read_workflow(source: &Source, name: &Path, settings: &Settings) -> Result<Vec<Draft>> {
-    let Workflow { jobs } = source.yaml(name)?;
+    let Workflow { jobs, env, defaults } = source.yaml(name)?;
     let (mut draft, mut tests, mut setup) = (Draft::default(), Vec::new(), Vec::new());
     let steps = jobs.values().flat_map(|job| &job.steps);
     let counted = steps.clone().filter(|step| step.uses.contains(REPORTER));
@@ -79,6 +88,13 @@ pub fn read_workflow(source: &Source, name: &Path, settings: &Settings) -> Resul
     if jobs.values().any(|job| job.container.is_some() || job.services.is_some()) {
         draft.losses.push("the workflow's container and services are not carried over".into());
     }
+    if env.is_some() || jobs.values().any(|job| job.env.is_some()) {
+        draft.losses.push(
+            "the workflow's `env` is not carried over; set those variables in each `run`".into(),
+        );
+    }
+    let mut all_defaults = jobs.values().map(|job| &job.defaults).chain([&defaults]);
+    let usual_folder = all_defaults.find_map(|it| it["run"]["working-directory"].as_str());
     let last_grader =
         Vec::from_iter(steps.clone()).iter().rposition(|step| step.is_grader()).unwrap_or(0);
     for step in steps.take(last_grader + 1) {
@@ -97,17 +113,22 @@ pub fn read_workflow(source: &Source, name: &Path, settings: &Settings) -> Resul
             setup.extend(Some(std::mem::take(&mut test.setup)).filter(|it| !it.is_empty()));
             test.setup = std::mem::take(&mut setup).join("\n");
             tests.push(test);
-            let is_conditional =
-                step.condition.as_ref().is_some_and(|it| !it.to_string().contains("always()"));
-            if step.env.is_none() && !is_conditional {
+            if step.is_unconditional() {
                 continue;
             }
             "is imported without its `if` and `env`".into()
         } else if let Some(why) = obstacle {
             format!("is not run: {why}")
         } else if !step.run.trim().is_empty() {
-            setup.push(step.run.trim().to_owned());
-            continue;
+            let run = step.run.trim();
+            setup.push(match step.folder.as_deref().or(usual_folder) {
+                Some(folder) => format!("(cd {} || exit\n{run}\n)", text::shell_words([folder])),
+                None => run.to_owned(),
+            });
+            if step.is_unconditional() {
+                continue;
+            }
+            "is imported without its `if` and `env`".into()
         } else if step.uses.starts_with("actions/") {
             continue;
         } else {
@@ -128,6 +149,11 @@ impl Step {
         GRADERS.iter().any(|grader| self.uses.contains(grader))
     }
 
+    /// Whether it always runs, and with no variables of its own.
+    fn is_unconditional(&self) -> bool {
+        self.env.is_none() && self.condition.iter().all(|it| it.to_string().contains("always()"))
+    }
+
     /// An action gets each value without the white space at its ends.
     fn value(&self, key: &str) -> &str {
         self.with.get(key).and_then(Option::as_deref).unwrap_or_default().trim()
@@ -141,7 +167,7 @@ impl Step {
         Test {
             name: name.into(),
             setup: self.value("setup-command").into(),
-            run: if is_shared { "pytest" } else { self.value("command") }.into(),
+            run: if is_shared { "pytest *_test.py" } else { self.value("command") }.into(),
             input: self.value("input").into(),
             expected: match self.value("comparison-method") {
                 _ if !self.uses.contains(GRADERS[0]) => Expected::Nothing,
@@ -201,8 +227,8 @@ fn assignment(source: &Source, entry: &Value, settings: &Settings, is_public: bo
     for test in tests.iter_mut().filter(|test| uses_bundle(test)) {
         for command in [&mut test.setup, &mut test.run] {
             *command = command
-                .replace(&format!("${{{BUNDLE}}}"), "bundle")
-                .replace(&format!("${BUNDLE}"), "bundle");
+                .replace(&format!("${{{BUNDLE}}}"), FOLDER)
+                .replace(&format!("${BUNDLE}"), FOLDER);
         }
         // Students never saw those files, and they are not there during a build.
         test.hidden = true;
@@ -232,12 +258,12 @@ fn add_bundle(draft: &mut Draft, source: &Source) {
         draft.losses.push(format!("put the files of {BUNDLE} in cases/{folder}/bundle/"));
     }
     for name in files {
-        let new = Path::new("cases").join(&folder).join("bundle").join(name);
+        let new = Path::new("cases").join(&folder).join(FOLDER).join(name);
         source.copy(name).into_iter().for_each(|content| draft.add_file(&new, content));
     }
     draft.retain_cases(|case| {
         if case.folder == folder {
-            case.set("files", toml_edit::Value::from_iter(["bundle"]));
+            case.set("files", toml_edit::Value::from_iter([FOLDER]));
         }
         true
     });

@@ -75,7 +75,9 @@ pub fn read(source: &Source, name: &Path, settings: &Settings) -> Result<Vec<Dra
         }
     }
     let plan = Plan::of(&source.text(GEN).unwrap_or_default());
-    let tests = tests(&mut draft, source, &plan, program(["gen/generator", "gen/generatore"]));
+    let stated = task["n_input"].as_u64().and_then(|it| u16::try_from(it).ok()).map(usize::from);
+    let tests =
+        tests(&mut draft, source, &plan, stated, program(["gen/generator", "gen/generatore"]));
     score(&mut draft, &task, plan, tests, checker.is_some());
     programs(&mut draft, source, languages);
     let statements = ["statement/statement.md", "statement/testo.md", "testo/testo.md"];
@@ -134,6 +136,7 @@ fn tests(
     draft: &mut Draft,
     source: &Source,
     plan: &Plan,
+    stated: Option<usize>,
     generator: Option<&PathBuf>,
 ) -> Vec<Option<Test>> {
     let numbered = |side: &str| {
@@ -144,8 +147,8 @@ fn tests(
             .collect::<std::collections::BTreeMap<u16, _>>()
     };
     let (inputs, answers) = (numbered("input"), numbered("output"));
-    let count =
-        plan.tests.len().max(inputs.keys().next_back().map_or(0, |last| usize::from(*last) + 1));
+    let present = inputs.keys().next_back().map_or(0, |last| usize::from(*last) + 1);
+    let count = Some(plan.tests.len()).filter(|it| *it > 0).or(stated).unwrap_or(present);
     let test = |index: usize| {
         let (key, planned) = (u16::try_from(index).ok()?, plan.tests.get(index));
         let input =

@@ -121,7 +121,8 @@ impl<'a> Element<'a> {
         let stated = self.amount("memlimitmb").map(|it| it as u64 * MIB).filter(|it| *it > 0);
         draft.memory = if kind.build.is_some() { stated.max(Some(GIB)) } else { stated };
         self.add_cases(draft, kind, is_driven)?;
-        self.add_files(draft, kind, language);
+        self.add_files(draft, kind, language, is_driven);
+        draft.advice.dedup();
         for (key, what) in
             [("sandboxparams", "settings of the sandbox"), ("attachments", "attachments")]
         {
@@ -186,9 +187,12 @@ impl<'a> Element<'a> {
         };
         let is_whole = self.value("allornothing") != "0";
         let is_weighted = !is_whole && self.parts("testcase").any(|test| mark(test) != 1.0);
+        let mut hides_rest = false;
         for (test, place) in self.parts("testcase").zip(1..) {
-            let is_hidden = ["HIDE", "HIDE_IF_FAIL"].contains(&test.value("display"))
+            let is_hidden = hides_rest
+                || ["HIDE", "HIDE_IF_FAIL"].contains(&test.value("display"))
                 || test.0.attribute("hidden") == Some("1");
+            hides_rest |= test.0.attribute("hiderestiffail") == Some("1");
             let group = if test.0.attribute("testtype") == Some("1") { "sample" } else { VISIBLE };
             let mut case = Case::new(
                 &if is_hidden { format!("{group}/{HIDDEN}") } else { group.into() },
@@ -229,7 +233,13 @@ impl<'a> Element<'a> {
         if draft.is_empty() { Err("it has no tests".into()) } else { Ok(()) }
     }
 
-    fn add_files(self, draft: &mut Draft, kind: &Type, language: Option<&Language>) {
+    fn add_files(
+        self,
+        draft: &mut Draft,
+        kind: &Type,
+        language: Option<&Language>,
+        is_driven: bool,
+    ) {
         draft.statement = Some(without_markup(self.text("questiontext")).replace('\n', "\n\n"))
             .filter(|it| !it.trim().is_empty());
         for (key, stem) in [("answer", "solutions/reference"), ("answerpreload", "starter")] {
@@ -245,16 +255,18 @@ impl<'a> Element<'a> {
             let name = name_of(file.0.attribute("name").unwrap_or_default().as_ref());
             let encoded = String::from_iter(file.0.text().unwrap_or_default().split_whitespace());
             match BASE64_STANDARD.decode(encoded) {
-                // A module or a header must lie where the answer is built.
-                Ok(bytes) if kind.build.is_some() && !name.is_empty() => {
-                    draft.add_file(format!("include/default/{name}"), Content::Bytes(bytes));
-                }
                 Ok(bytes) if !name.is_empty() => {
-                    match language.filter(|it| it.is_code(name.as_ref())) {
-                        Some(it) => draft
-                            .add_file(format!("include/{}/{name}", it.id), Content::Bytes(bytes)),
-                        None => draft.add_data(name.as_ref(), Content::Bytes(bytes)),
+                    let (own, content) = (Path::new(&name), Content::Bytes(bytes));
+                    // Code must lie where the answer is built, unless a driver looks for it in the working folder.
+                    match language.filter(|it| it.is_code(own) && !(is_driven && it.is_script())) {
+                        Some(_) if kind.build.is_some() => {
+                            draft.add_file(format!("include/default/{name}"), content)
+                        }
+                        Some(it) => draft.add_file(format!("include/{}/{name}", it.id), content),
+                        None => draft.add_data(own, content),
                     }
+                    let advice = "A handout has the support files, but for those that only hidden tests name. Check that they hold no answers.";
+                    draft.advice.push(advice.into());
                 }
                 _ => draft.losses.push(format!("the support file `{name}` is damaged")),
             }

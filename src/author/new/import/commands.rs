@@ -1,19 +1,16 @@
-//! Makes a problem of tests that are shell commands in a student's repository.
-//!
-//! There the tests ran in one folder, one after another. Here each case starts from the same build,
-//! so it repeats those earlier commands that it depends on.
+//! Makes a problem of tests that are shell commands.
 
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::regexes::{self, Dialect};
 use super::repository;
 use super::shell::{self, Installs};
-use super::source::{Source, extension};
+use super::shell_test::{Expected, Site, Test};
+use super::source::Source;
 use super::suites::Suites;
+use super::{regexes, replay};
 use crate::author::new::draft::{Case, Draft, Group, HIDDEN, VISIBLE, number, string, table};
 use crate::language::Languages;
-use crate::load::Settings;
+
 use crate::text;
 use crate::units::{GIB, show_time};
 
@@ -22,69 +19,6 @@ const MEMORY: u64 = 2 * GIB;
 const MAX_SECONDS: f64 = 24.0 * 3600.0;
 /// A program that loops takes the whole limit on each case, so a longer one gets advice.
 const LONG_TIME: Duration = Duration::from_secs(30);
-
-#[derive(Clone, Default)]
-pub struct Test {
-    pub name: String,
-    pub setup: String,
-    pub run: String,
-    pub input: String,
-    pub expected: Expected,
-    /// `None` allows any.
-    pub exit: Option<i64>,
-    pub seconds: f64,
-    pub points: f64,
-    pub hidden: bool,
-    /// Whether it runs pytest, whose tests share its points.
-    pub is_shared: bool,
-    /// Whether it earns its points only together with the test before it.
-    pub continues: bool,
-    /// Why it cannot be imported, where its format already shows that.
-    pub obstacle: Option<String>,
-}
-
-#[derive(Clone, Default, PartialEq)]
-pub enum Expected {
-    #[default]
-    Nothing,
-    /// This text, but for the white space at its ends.
-    Trimmed(String),
-    Contains(String),
-    Regex(String, Dialect),
-}
-
-/// Where the tests ran.
-#[derive(Clone, Copy)]
-pub struct Site<'a> {
-    pub source: &'a Source,
-    pub settings: &'a Settings,
-    /// Whether `source` is what students have, and not the instructor's alone.
-    pub is_public: bool,
-    /// Whether a test finds the files that earlier ones left.
-    pub shares_files: bool,
-}
-
-impl Test {
-    /// Its command with its input, as a step of another test.
-    pub fn replayed(&self) -> String {
-        match self.input.is_empty() {
-            true => self.run.clone(),
-            false => format!(
-                "printf %s {} | {}",
-                text::shell_words([&self.input]),
-                shell::enclosed(&self.run)
-            ),
-        }
-    }
-
-    fn build(&self) -> Option<String> {
-        let parts = [Some(&*self.setup).filter(|it| !it.is_empty()), shell::build_part(&self.run)];
-        match parts {
-            [Some(setup), Some(own)] => Some(format!("{} && {own}", shell::enclosed(setup))),
-            [setup, own] => setup.or(own).map(Into::into),
-        }
-    }
-}
 
 pub fn add(draft: &mut Draft, site: Site<'_>, mut tests: Vec<Test>) {
     // A grader that gives no points still says which tests pass.
@@ -96,12 +30,20 @@ pub fn add(draft: &mut Draft, site: Site<'_>, mut tests: Vec<Test>) {
     for mut test in tests {
         without_installs(draft, site.source, &mut test);
         let obstacle = match suites.add(&test.run, test.is_shared, test.points, test.hidden) {
-            Some(Ok(())) => continue,
+            Some(Ok(())) => {
+                // The framework does what the build tool's own steps did.
+                let is_moot = test.setup.is_empty()
+                    || test.setup.starts_with("chmod")
+                    || shell::obstacle(&test.setup).is_some();
+                let loss = format!("the setup of `{}` is not run: {}", test.name, test.setup);
+                draft.losses.extend((!is_moot).then_some(loss));
+                continue;
+            }
             Some(Err(why)) => Some(why),
             None => test
                 .obstacle
                 .take()
-                .or_else(|| shell::obstacle(&format!("{}\n{}", test.setup, test.run))),
+                .or_else(|| repository::obstacle(site, &format!("{}\n{}", test.setup, test.run))),
         };
         let unusable = || match &test.expected {
             Expected::Regex(pattern, dialect) => regexes::expectation(pattern, *dialect, "").err(),
@@ -119,13 +61,7 @@ pub fn add(draft: &mut Draft, site: Site<'_>, mut tests: Vec<Test>) {
     if !kept.is_empty() {
         let commands =
             Vec::from_iter(kept.iter().map(|test| format!("{}\n{}", test.setup, test.run)));
-        repository::add_tests(
-            draft,
-            site.source,
-            &site.settings.languages,
-            &commands,
-            site.is_public,
-        );
+        repository::add_tests(draft, site, &commands);
         commands
             .iter()
             .for_each(|command| draft.extend("needs", "programs", shell::needs(command)));
@@ -134,7 +70,7 @@ pub fn add(draft: &mut Draft, site: Site<'_>, mut tests: Vec<Test>) {
             Languages::PYTHON,
             commands.iter().any(|it| it.contains("-m pytest")).then_some("pytest"),
         );
-        let runs = plan(draft, site, &kept);
+        let runs = replay::plan(draft, site, &mut kept);
         add_cases(draft, &kept, runs);
     }
     suites.write(draft, kept.is_empty());
@@ -157,7 +93,7 @@ fn set_aside(draft: &mut Draft, test: &Test, why: &str) {
 
 fn set_limits(draft: &mut Draft, tests: &[Test]) {
     let times =
-        tests.iter().map(|test| Duration::from_secs_f64(test.seconds.max(0.001).min(MAX_SECONDS)));
+        tests.iter().map(|test| Duration::from_secs_f64(test.seconds.clamp(0.001, MAX_SECONDS)));
     let Some((least, most)) = times.clone().min().zip(times.max()) else { return };
     (draft.time, draft.wall, draft.memory) = (Some(most), Some(most), Some(MEMORY));
     let [shortest, longest] = [least, most].map(show_time);
@@ -192,132 +128,6 @@ fn without_installs(draft: &mut Draft, source: &Source, test: &mut Test) {
     }
     (test.setup, test.run) =
         (setup.rest, if run.rest.is_empty() { "true".into() } else { run.rest });
-}
-
-/// Sets `[build]`, and returns the `run` of each test that needs one of its own.
-fn plan(draft: &mut Draft, site: Site<'_>, tests: &[Test]) -> Vec<Option<String>> {
-    let builds = Vec::from_iter(tests.iter().map(Test::build));
-    let first = builds[0].as_ref();
-    // What was compiled on a student's machine is dropped from their submission.
-    let mut started =
-        tests.iter().filter_map(|test| test.run.trim_start_matches('(').strip_prefix("./"));
-    let is_compiled = |name: &PathBuf| {
-        ["", "out", "exe"].contains(&&*extension(name)) && !site.source.peek(name).starts_with("#!")
-    };
-    let unbuilt = started.find_map(|rest| shell::names(rest).next().filter(is_compiled));
-    if let Some(name) = unbuilt.filter(|_| builds.iter().all(Option::is_none)) {
-        let name = name.display();
-        draft
-            .losses
-            .push(format!("no test builds ./{name}; write a `command` under [build] that does"));
-    }
-    let uses_build = |test: &Test| {
-        let starts = test.run.starts_with("./") || test.run.starts_with("java ");
-        site.shares_files && starts && !test.run.contains(".sh")
-    };
-    let mut pairs = tests.iter().zip(&builds);
-    // If every test fails with one build, that is the problem's own, and its failure is a `CE`.
-    let is_common = pairs
-        .all(|(test, own)| own.as_ref() == first || (own.is_none() && uses_build(test)))
-        && tests.iter().all(|it| shell::build_part(&it.run).is_none() || after_build(it).is_some());
-    let runs = if is_common {
-        first.into_iter().for_each(|build| draft.set("build", "command", string(build)));
-        Vec::from_iter(tests.iter().map(|test| after_build(test).unwrap_or(&test.run).to_owned()))
-    } else {
-        with_own_builds(draft, site, tests, &builds)
-    };
-    let runs =
-        runs.into_iter().enumerate().map(|(index, run)| match earlier_writer(site, tests, index) {
-            Some(writer) => after(&writer.replayed(), ";", &run),
-            None => run,
-        });
-    let runs = Vec::from_iter(runs);
-    let mut programs = runs.iter().filter(|run| *run != "true");
-    let only = programs
-        .next()
-        .filter(|run| is_common && shell::is_simple(run) && programs.all(|it| it == *run));
-    // A test that only looks at files starts no program.
-    match only.filter(|run| !shell::only_views(run)) {
-        Some(run) => draft.set("build", "run", run),
-        None => draft.set("build", "run", false),
-    }
-    let is_usual = |run: &String| only == Some(run) && !shell::only_views(run);
-    runs.iter().map(|run| (!is_usual(run)).then(|| run.clone())).collect()
-}
-
-/// What is left of a test's command once the build at its start has passed, if it has one.
-fn after_build(test: &Test) -> Option<&str> {
-    let build = shell::build_part(&test.run)?;
-    let rest = test.run.trim().strip_prefix(build)?.trim_start();
-    match rest.strip_prefix("&&") {
-        _ if build.contains("cd ") || build.contains("export ") => None,
-        Some(rest) => Some(rest.trim_start()),
-        None => (rest.is_empty() && test.expected == Expected::Nothing).then_some("true"),
-    }
-}
-
-/// Each test runs its own setup. What later tests count on is built once, whether or not that fails.
-fn with_own_builds(
-    draft: &mut Draft,
-    site: Site<'_>,
-    tests: &[Test],
-    builds: &[Option<String>],
-) -> Vec<String> {
-    let compiles = |build: &Option<String>| build.as_deref().and_then(shell::build_part).is_some();
-    let last_dependent =
-        builds.iter().rposition(|own| site.shares_files && !compiles(own)).unwrap_or(0);
-    let mut shared: Vec<&String> = Vec::new();
-    for build in builds[..last_dependent].iter().flatten() {
-        shared.retain(|known| *known != build);
-        shared.push(build);
-    }
-    if !shared.is_empty() {
-        let lines = String::from_iter(shared.iter().map(|build| shell::enclosed(build) + "\n"));
-        draft.set(
-            "build",
-            "command",
-            string(&(lines + "true    # A failure costs only the cases that need it.\n")),
-        );
-    }
-    let run = |(index, test): (usize, &Test)| match builds[..index].iter().flatten().next_back() {
-        _ if !test.setup.is_empty() => after(&test.setup, " &&", &test.run),
-        // A later build may have replaced what this test is to run.
-        Some(latest)
-            if builds[index].is_none() && shared.last().is_some_and(|it| *it != latest) =>
-        {
-            after(latest, ";", &test.run)
-        }
-        _ => test.run.clone(),
-    };
-    tests.iter().enumerate().map(run).collect()
-}
-
-/// `run` after `first`, which neither reads its input nor adds to its output.
-fn after(first: &str, separator: &str, run: &str) -> String {
-    let is_plain = !run.contains([';', '\n']) && !run.contains("||");
-    let run = if is_plain || separator == ";" { run.into() } else { shell::enclosed(run) };
-    let no_input = if shell::build_part(first) == Some(first) { "" } else { " </dev/null" };
-    format!("{}{no_input} >&2{separator} {run}", shell::enclosed(first))
-}
-
-/// The earlier test that made a file which this one reads.
-fn earlier_writer<'a>(site: Site<'_>, tests: &'a [Test], index: usize) -> Option<&'a Test> {
-    let (test, mut earlier) =
-        (&tests[index], tests[..index].iter().rev().filter(|_| site.shares_files));
-    let writes = |test: &Test, name: &Path| {
-        let targets = test.run.split('>').skip(1);
-        targets.filter_map(|rest| shell::names(rest).next()).any(|it| it == name)
-    };
-    let is_made = |name: &Path| {
-        name.extension().is_some()
-            && !site.source.has(name)
-            && site.settings.languages.of(name).is_none()
-    };
-    let made =
-        Vec::from_iter(shell::names(&test.run).filter(|name| is_made(name) && !writes(test, name)));
-    let by_redirection = earlier.clone().find(|other| made.iter().any(|name| writes(other, name)));
-    let is_looked_at = !made.is_empty() && shell::only_views(&test.run);
-    by_redirection.or_else(|| earlier.find(|other| is_looked_at && !shell::only_views(&other.run)))
 }
 
 fn add_cases(draft: &mut Draft, tests: &[Test], runs: Vec<Option<String>>) {

@@ -61,7 +61,11 @@ pub fn read(
     let is_data = |file: &PathBuf| {
         files.iter().any(|test| test.iter().count() > 1 && test.iter().next() == file.iter().next())
     };
-    let has_cases = cases.iter().flat_map(|it| it.1.values()).any(|file| !is_data(file));
+    let has_cases = cases
+        .iter()
+        .filter(|it| it.1.len() > 1)
+        .flat_map(|it| it.1.values())
+        .any(|file| !is_data(file));
     if has_cases || (files.is_empty() && (kind == Kind::Pytest || !cases.is_empty())) {
         return Ok(None);
     }
@@ -244,7 +248,17 @@ impl<'a> Exercise<'a> {
                     draft.losses.push(format!("add the jars of these dependencies under [needs], if the code uses them: {libraries}"));
                 }
             }
-            Kind::Pytest => repository::add_libraries(draft, source, ["requirements.txt"]),
+            Kind::Pytest => {
+                repository::add_libraries(draft, source, ["requirements.txt"]);
+                let is_data = |it: &&PathBuf| {
+                    repository::is_test(it)
+                        && self.in_home(it).is_none()
+                        && self.settings.languages.of(it).is_none()
+                };
+                for name in source.written().filter(|it| is_data(it) && !source.is_used(it)) {
+                    source.copy(name).into_iter().for_each(|content| draft.add_data(name, content));
+                }
+            }
         }
     }
 

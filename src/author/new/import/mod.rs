@@ -11,8 +11,10 @@ mod pairs;
 mod polygon;
 mod recognise;
 mod regexes;
+mod replay;
 mod repository;
 mod shell;
+mod shell_test;
 mod source;
 mod subtasks;
 mod suites;
@@ -111,7 +113,7 @@ pub fn read(from: &Path, id: &str, settings: &Settings) -> Result<Imported> {
             let top = top_of(marker);
             let (source, name) = (source.below(top), marker.strip_prefix(top).unwrap_or(marker));
             let label = |mut draft: Draft| {
-                let place = top.iter().filter(|it| *it != "tests").next_back();
+                let place = top.iter().rfind(|it| *it != "tests");
                 let place = place.or(name.file_stem()).filter(|_| markers.len() > 1);
                 let place = place.unwrap_or_default().display();
                 draft.label = format!("{place} {}", draft.label).trim().into();

@@ -54,9 +54,19 @@ pub fn read(source: &Source, name: &Path, settings: &Settings) -> Result<Vec<Dra
     import.statement();
     // The rest of these is for Polygon's own use: builds for Windows, scripts, and checks of the checker.
     let is_own = |name: &Path| {
-        ["scripts", "statements", "statement-sections", "stresses", "files"]
-            .iter()
-            .any(|it| name.starts_with(it))
+        [
+            "scripts",
+            "statements",
+            "statement-sections",
+            "stresses",
+            "files",
+            "tags",
+            ".git",
+            ".gitignore",
+            ".gitattributes",
+        ]
+        .iter()
+        .any(|it| name.starts_with(it))
             || ["exe", "bat", "sh", "desc", "jar", "md"].contains(&&*extension(name))
             || name.starts_with("solutions") && settings.languages.of(name).is_none()
     };

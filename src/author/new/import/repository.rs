@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::shell;
+use super::shell_test::Site;
 use super::source::{Source, extension, is_hidden};
 use crate::author::new::draft::{CANDIDATE, Content, Draft};
 use crate::language::Languages;
@@ -12,6 +13,11 @@ use crate::submission::{SourceFile, is_makefile, without_build_products};
 use crate::{layout, text};
 
 const GIVEN: &str = "include/default";
+/// The folder in which a hidden case finds files that are the instructor's alone.
+pub const BUNDLE: &str = "bundle";
+const TEST_STARTS: [&str; 6] = ["test", "expected", "catch", "doctest", "conftest", "__tests__"];
+const TEST_ENDS: [&str; 6] = ["_test", "-test", "_tests", "Test", "Tests", "Tester"];
+const DATA_FOLDERS: [&str; 4] = ["input", "inputs", "outputs", "fixtures"];
 /// So many of a repository's folders are enough to tell its top.
 const MAX_GLOBS: usize = 8;
 const STATEMENTS: [&str; 4] = [".docs/instructions.md", "README.md", "Readme.md", "readme.md"];
@@ -21,87 +27,128 @@ pub fn is_test(name: &Path) -> bool {
     let is_marked = |part: &std::ffi::OsStr| {
         let part = part.to_string_lossy();
         let stem = part.split('.').next().unwrap_or_default();
-        let lower = stem.to_lowercase();
-        ["test", "expected", "catch", "doctest", "conftest", "__tests__"]
-            .iter()
-            .any(|it| lower.starts_with(it))
-            || ["_test", "-test", "_tests", "Test", "Tests", "Tester"]
-                .iter()
-                .any(|it| stem.ends_with(it))
+        TEST_STARTS.iter().any(|it| stem.to_lowercase().starts_with(it))
+            || TEST_ENDS.iter().any(|it| stem.ends_with(it))
             || part.contains(".test.")
     };
-    name.iter().any(is_marked) || layout::is_case_data(&extension(name))
+    let in_data = name
+        .parent()
+        .is_some_and(|it| it.iter().any(|it| DATA_FOLDERS.iter().any(|known| it == *known)));
+    name.iter().any(is_marked)
+        || (in_data && ["txt", "in", "out", "csv", "dat"].contains(&&*extension(name)))
 }
 
-/// Takes from `source` what `commands` need. Each of them is all that one test runs.
-pub fn add_tests(
-    draft: &mut Draft,
-    source: &Source,
-    languages: &Languages,
-    commands: &[String],
-    is_public: bool,
-) {
-    let named = BTreeSet::from_iter(commands.iter().flat_map(|it| shell::names(it)));
-    let is_script = |name: &Path| extension(name) == "sh" || languages.of(name).is_some();
+fn is_script(name: &Path, languages: &Languages) -> bool {
+    extension(name) == "sh" || languages.of(name).is_some()
+}
+
+/// Why `command` cannot work in a copy of a submission, if it cannot.
+pub fn obstacle(site: Site<'_>, command: &str) -> Option<String> {
+    let is_dropped = |name: &PathBuf| {
+        let is_there = site.source.has(name) || name.ends_with(".gitignore");
+        is_there && is_hidden(name) && !is_test(name) && !is_script(name, &site.settings.languages)
+    };
+    let dropped = shell::names(command).find(is_dropped);
+    let dropped = dropped
+        .map(|name| format!("a submission loses its hidden files, such as {}", name.display()));
+    shell::obstacle(command).or(dropped)
+}
+
+/// Takes from the repository what `commands` need. Each of them is all that one test runs.
+pub fn add_tests(draft: &mut Draft, site: Site<'_>, commands: &[String]) {
+    let (source, languages) = (site.source, &site.settings.languages);
+    let made = Vec::from_iter(commands.iter().flat_map(|it| shell::outputs(it)));
+    let named = commands.iter().flat_map(|it| shell::names(it));
+    let named =
+        BTreeSet::from_iter(named.filter(|name| !made.contains(name) && !name.starts_with(BUNDLE)));
+    // Where a student's only source is called `test.py`, it is no test.
     let is_program = |name: &Path| {
-        // Where a student's only source is called `test.py`, it is no test.
-        let mut code = source.written().filter(|it| languages.of(it).is_some());
         languages.of(name).is_some()
-            && code.all(|it| it == name)
+            && source.written().filter(|it| languages.of(it).is_some()).all(|it| it == name)
             && commands.iter().all(|it| !it.contains("pytest") && !it.contains("unittest"))
             && name.parent() == Some(Path::new(""))
     };
-    let tests_by_make = commands.iter().any(|it| shell::is_make_test(it));
+    let inputs = commands
+        .iter()
+        .flat_map(|it| it.split('<').skip(1).filter_map(|it| shell::names(it).next()));
+    let (inputs, tests_by_make) =
+        (Vec::from_iter(inputs), commands.iter().any(|it| shell::is_make_test(it)));
     let is_given = |name: &&PathBuf| {
-        let is_tool = tests_by_make && is_makefile(name);
-        (is_test(name) || is_tool)
+        // An output without its input may be one that a program left.
+        let is_data = layout::is_case_data(&extension(name))
+            && source.has(name.with_extension(layout::INPUT));
+        let is_input = inputs.contains(name) && ["txt", "csv", "dat"].contains(&&*extension(name));
+        (is_test(name) || is_data || is_input || (tests_by_make && is_makefile(name)))
             && !is_program(name)
-            && ((is_public && !source.is_used(name)) || named.contains(*name))
+            && !made.contains(name)
+            && ((site.is_public && !source.is_used(name)) || named.contains(*name))
     };
     let given = handed_in(source, source.written().filter(is_given));
-    for SourceFile { name, path } in &given {
-        draft.add_file(Path::new(GIVEN).join(name), Content::Copy(path.clone()));
-    }
-    if !given.is_empty() {
-        let names = text::list(given.iter().map(|it| it.name.display()));
-        draft.advice.push(format!("The files in {GIVEN}/ replace a student's own: {names}. Delete any that students write."));
-    }
-    // Hidden files are dropped from submissions, so every run gets them from the problem.
-    for name in named.iter().filter(|name| is_hidden(name)) {
-        if let Some(content) = source.copy(name) {
-            draft.add_data(name, content);
+    add_given(draft, source, &given);
+    let is_given = |name: &Path| given.iter().any(|it| it.name == name);
+    for name in named.iter().filter(|name| !is_given(name)) {
+        let is_expected = is_script(name, languages)
+            && (is_hidden(name)
+                || (is_test(name) && !is_program(name) && !source.files.is_empty()));
+        match source.has(name).then_some(is_hidden(name)) {
+            // Hidden files are dropped from submissions, so every run gets them from the problem.
+            Some(true) => source.copy(name).into_iter().for_each(|it| draft.add_data(name, it)),
+            Some(false)
+                if !layout::ANSWERS.contains(&&*extension(name)) || name.ends_with("a.out") => {}
+            None if !is_expected => {}
+            _ => draft.losses.push(format!(
+                "the tests name {}; put it in {GIVEN}/, unless students or their programs write it",
+                name.display()
+            )),
         }
     }
-    let is_absent = |name: &&PathBuf| {
-        is_script(name)
-            && !source.has(name)
-            && (is_hidden(name) || (is_test(name) && !is_program(name) && !source.files.is_empty()))
-    };
-    for name in named.iter().filter(is_absent) {
-        draft.losses.push(format!(
-            "{} is not among the imported files; put it in {GIVEN}/, unless students write it",
-            name.display()
-        ));
-    }
-    let stays_at_top = commands.iter().all(|it| !it.contains("cd ") && !it.contains(" -C"));
+    let folders =
+        commands.iter().flat_map(|it| it.split("cd ").skip(1).chain(it.split("make -C").skip(1)));
+    let folders = Vec::from_iter(
+        folders.filter_map(|rest| shell::names(rest).next()).map(|it| it.join("any")),
+    );
     let own = named.iter().filter(|name| {
-        stays_at_top
-            && is_script(name)
+        folders.is_empty()
+            && is_script(name, languages)
             && !is_hidden(name)
-            && given.iter().all(|it| it.name != **name)
-            && name.iter().all(|part| part.to_str().is_some_and(|it| !it.contains(['[', '{'])))
+            && !is_given(name)
+            && is_plain(name)
             && (!is_test(name) || is_program(name))
     });
     let is_always_needed =
         |name: &&PathBuf| commands.iter().all(|it| shell::names(it).any(|it| it == **name));
     let (needed, others): (Vec<_>, Vec<_>) = own.partition(is_always_needed);
     let layout =
-        source.written().filter(|it| is_public && languages.of(it).is_some() && !is_test(it));
-    set_submit(draft, &needed, others.into_iter().chain(layout));
-    let is_given = |name: &Path| given.iter().any(|it| it.name == name);
-    if is_public {
+        source.written().filter(|it| site.is_public && languages.of(it).is_some() && !is_test(it));
+    set_submit(draft, &needed, others.into_iter().chain(layout).chain(&folders));
+    if site.is_public {
         add_candidate(draft, source, languages, |name| !is_given(name));
     }
+}
+
+fn add_given(draft: &mut Draft, source: &Source, given: &[SourceFile]) {
+    for SourceFile { name, path } in given {
+        draft.add_file(Path::new(GIVEN).join(name), Content::Copy(path.clone()));
+    }
+    if !given.is_empty() {
+        let names = text::list(given.iter().map(|it| it.name.display()));
+        draft.advice.push(format!(
+            "The files in {GIVEN}/ replace a student's own: {names}. Delete any that students write."
+        ));
+    }
+    // Git keeps an empty folder by a hidden file, which a submission loses.
+    let marks =
+        source.files.iter().filter(|name| name.ends_with(".gitkeep") || name.ends_with(".keep"));
+    for folder in marks.filter_map(|name| name.parent()).filter(|it| !is_hidden(it)) {
+        if source.written().all(|name| !name.starts_with(folder)) && folder != Path::new("") {
+            draft.add_file(Path::new(GIVEN).join(folder).join("keep"), "");
+        }
+    }
+}
+
+/// Whether `submit` would read the name as it is written.
+fn is_plain(name: &Path) -> bool {
+    !name.to_string_lossy().contains(['[', '{']) && !name.starts_with("..")
 }
 
 /// The whole submission counts. The `needed` files, or else globs like the `others`, tell its top.
@@ -110,10 +157,11 @@ pub fn set_submit<'a>(
     needed: &[&PathBuf],
     others: impl Iterator<Item = &'a PathBuf>,
 ) {
-    let glob = |name: &PathBuf| name.with_file_name(format!("*.{}", extension(name)));
-    let is_plain =
-        |name: &&PathBuf| needed.is_empty() && !name.to_string_lossy().contains(['[', '{']);
-    let globs = BTreeSet::from_iter(others.filter(is_plain).map(glob));
+    let glob = |name: &PathBuf| {
+        name.with_file_name("*").with_extension(name.extension().unwrap_or_default())
+    };
+    let globs =
+        BTreeSet::from_iter(others.filter(|name| needed.is_empty() && is_plain(name)).map(glob));
     let names = needed.iter().copied().chain(globs.iter().take(MAX_GLOBS));
     draft.extend("", "submit", names.map(|name| name.to_string_lossy()).chain(["**".into()]));
 }

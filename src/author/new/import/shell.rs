@@ -34,7 +34,7 @@ static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?s)'[^']*'|"(\\.|[
 static STEP_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"&&|;|\n"));
 static INSTALL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^\s*(sudo\s+(-\w+\s+)*)?(?<tool>pip3?|python3?\s+-m\s+pip|apt-get|apt)\s(?<rest>[^|]*)$",
+        r"^\s*(?<keyword>(then|else|do)\s+)?(sudo\s+(-\w+\s+)*)?(?<tool>pip3?|python3?\s+-m\s+pip|apt-get|apt)\s(?<rest>[^|]*)$",
     )
 });
 static RENAMED: LazyLock<Regex> = LazyLock::new(|| {
@@ -68,6 +68,17 @@ pub fn names(command: &str) -> impl Iterator<Item = PathBuf> {
             !word.is_empty() && !word.contains(['$', '*', '?']) && !word.starts_with(['-', '/'])
         })
         .map(Into::into)
+}
+
+/// The files that it plainly writes: after `>` or `-o`, or as the target of a copy.
+pub fn outputs(command: &str) -> Vec<PathBuf> {
+    let named = command.split('>').skip(1).chain(command.split(" -o").skip(1));
+    let copies = steps(command).into_iter().map(|(step, _)| step.trim());
+    let copies = copies.filter(|step| ["cp ", "mv "].iter().any(|it| step.starts_with(it)));
+    named
+        .filter_map(|rest| names(rest).next())
+        .chain(copies.filter_map(|it| names(it).last()))
+        .collect()
 }
 
 /// The programs that it looks up on PATH.
@@ -165,6 +176,9 @@ impl Installs {
                 found.rest += &format!("{step}{end}");
                 continue;
             };
+            found
+                .rest
+                .extend(install.name("keyword").map(|it| format!(" {}true{end}", it.as_str())));
             let words = shlex::split(&install["rest"]).unwrap_or_default().into_iter();
             let words = words.skip_while(|word| word != "install").skip(1);
             let list =
@@ -213,6 +227,7 @@ mod tests {
         );
         assert_eq!((found.pip, found.apt), (vec!["numpy==2".into()], vec!["bc".into()]));
         assert_eq!(found.rest, "python3 a.py | python3 -m pytest");
+        assert_eq!(Installs::of("if a; then pip install b; fi").rest, "if a; then true; fi");
         assert_eq!(Installs::of("sudo make && pip install x").rest, "make");
         assert_eq!(Installs::of("python3 a; python.exe b").rest, "python3 a; python.exe b");
     }

@@ -162,7 +162,7 @@ pub fn extension(name: &Path) -> String {
 }
 
 pub fn is_hidden(name: &Path) -> bool {
-    name.iter().any(|part| part.as_encoded_bytes().starts_with(b"."))
+    name.iter().any(|part| part.as_encoded_bytes().starts_with(b".") && part != "." && part != "..")
 }
 
 /// What a system or git leaves in a folder, which is nobody's work.
@@ -175,6 +175,16 @@ fn list(root: &Path) -> Result<Vec<PathBuf>> {
     let walk = WalkDir::new(root).follow_links(true).min_depth(1).sort_by_file_name().into_iter();
     let (mut walk, mut files) = (walk.filter_entry(|entry| !is_clutter(entry.path())), Vec::new());
     while let Some(entry) = walk.next() {
+        // A link that leads nowhere is listed, so that it is missed only if a test needs it.
+        if let Some(link) = entry
+            .as_ref()
+            .err()
+            .and_then(|it| it.path())
+            .filter(|it| it.is_symlink() && !it.exists())
+        {
+            files.extend(link.strip_prefix(root).map(Path::to_owned));
+            continue;
+        }
         let entry = entry.map_err(|error| Error::walk(&error, root))?;
         let name = &*disk::name_of(entry.path());
         let is_closed = entry.file_type().is_dir()

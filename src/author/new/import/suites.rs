@@ -20,11 +20,19 @@ pub struct Suites<'a> {
     /// Each has its test files.
     groups: Vec<(Group, Vec<PathBuf>)>,
     weights: InlineTable,
+    losses: Vec<String>,
 }
 
 impl<'a> Suites<'a> {
     pub fn new(source: &'a Source, settings: &'a Settings) -> Self {
-        Self { source, settings, kind: None, groups: Vec::new(), weights: InlineTable::new() }
+        Self {
+            source,
+            settings,
+            kind: None,
+            groups: Vec::new(),
+            weights: InlineTable::new(),
+            losses: Vec::new(),
+        }
     }
 
     /// Takes the test that runs `command`, if that is a suite. The error says why it is of no use.
@@ -61,22 +69,30 @@ impl<'a> Suites<'a> {
             |file: &Path| parts.iter().position(|part| file.file_stem() == Some(part.as_ref()));
         let mut files = Vec::from_iter(all.into_iter().filter(is_named));
         files.retain(|file| filter.is_none() || class(file).is_some());
-        let method = files.first().and_then(|file| parts.get(class(file)? + 1));
+        files.retain(|file| {
+            !last.ends_with("*_test.py") || file.to_string_lossy().ends_with("_test.py")
+        });
+        let pattern = files.first().and_then(|file| Some((file, *parts.get(class(file)? + 1)?)));
+        let methods = pattern.map(|(file, pattern)| methods(&self.source.peek(file), pattern));
         let picks_by_name = is_shared && (last.contains("::") || has(&["-k"]));
         Some(if files.is_empty() {
             Err(format!("the test files of `{last}` are not among the imported files"))
-        } else if picks_by_name || method.is_some_and(|it| it.contains(['*', '+', ','])) {
+        } else if picks_by_name
+            || filter.is_some_and(|it| it.contains(','))
+            || methods.as_ref().is_some_and(Vec::is_empty)
+        {
             Err(format!("`{last}` picks its tests by a pattern"))
         } else if *self.kind.get_or_insert(kind) != kind {
             Err("another test has another framework".into())
         } else {
-            let scoring = (!is_shared && method.is_none()).then_some("all");
-            self.add_group(
-                Group { points, scoring, ..Group::default() },
-                files,
-                method.copied(),
-                hidden,
-            )
+            let scoring = (!is_shared && methods.is_none()).then_some("all");
+            let methods = methods.unwrap_or_default();
+            self.losses.extend(
+                (methods.len() > 1).then(|| {
+                    format!("the tests that `{last}` picks now earn its points one by one")
+                }),
+            );
+            self.add_group(Group { points, scoring, ..Group::default() }, files, &methods, hidden)
         })
     }
 
@@ -84,11 +100,11 @@ impl<'a> Suites<'a> {
         &mut self,
         group: Group,
         files: Vec<PathBuf>,
-        method: Option<&str>,
+        methods: &[String],
         hidden: bool,
     ) -> Result<(), String> {
         let stem = files[0].file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let name = match (method, self.groups.len()) {
+        let name = match (methods.first(), self.groups.len()) {
             (Some(_), _) => PICKED.into(),
             (None, 0) => "unit".into(),
             (None, count) => format!("unit-{}", count + 1),
@@ -100,9 +116,12 @@ impl<'a> Suites<'a> {
         if self.kind != Some(Kind::Pytest) && others.any(|file| files.contains(file)) {
             return Err("another test runs the same file of tests".into());
         }
-        if let Some(method) = method {
+        for method in methods {
             self.weights.insert(format!("{name}/*"), 0.into());
-            self.weights.insert(format!("{name}/{stem}/{method}"), number(group.points));
+            self.weights.insert(
+                format!("{name}/{stem}/{method}"),
+                number(group.points / methods.len() as f64),
+            );
         }
         match self.groups.iter_mut().find(|(other, _)| other.name == name) {
             Some((known, own)) => {
@@ -122,6 +141,11 @@ impl<'a> Suites<'a> {
             exercise.add_tests(draft, &group.name, &files);
             draft.groups.push(group);
         }
+        draft.losses.extend(self.losses);
+        let groups = draft.groups.iter().filter(|it| it.name.starts_with(HIDDEN)).count();
+        if groups > 0 && groups < draft.groups.len() {
+            draft.advice.push("Every group got the tests' helpers and data. Delete from the visible ones what is secret.".into());
+        }
         if !self.weights.is_empty() {
             draft.set("tests", "weights", self.weights);
         }
@@ -129,4 +153,13 @@ impl<'a> Suites<'a> {
             exercise.add_code(draft, "");
         }
     }
+}
+
+/// The methods of a Java source that a build tool's pattern picks, such as `testPop*+testPush`.
+fn methods(source: &str, pattern: &str) -> Vec<String> {
+    let globs = pattern.split('+').filter_map(|it| globset::Glob::new(it).ok());
+    let globs = Vec::from_iter(globs.map(|it| it.compile_matcher()));
+    let names =
+        source.split("void ").skip(1).filter_map(|rest| Some(rest.split_once('(')?.0.trim()));
+    names.filter(|name| globs.iter().any(|glob| glob.is_match(name))).map(Into::into).collect()
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use toml_edit::Value;
 
 use super::regexes::{self, Dialect};
+use super::shell_test::Site;
 use super::source::{Source, extension, naming};
 use super::{repository, shell};
 use crate::author::new::draft::{Case, Draft, Group, HIDDEN, OWN_ID, VISIBLE, number, string};
@@ -166,6 +167,7 @@ fn add_cases(draft: &mut Draft, cases: &[&Written]) {
     };
     let is_weighted =
         scoring == Some("deduct") || (is_shared && costs.iter().any(|cost| *cost != costs[0]));
+    let mut set_aside = 0.0;
     let runs_others = cases.iter().any(|case| case.has_own_program());
     for ((written, cost), place) in cases.iter().zip(costs).zip(1..) {
         let name = if written.name.is_empty() { format!("{place}") } else { written.name.clone() };
@@ -178,7 +180,10 @@ fn add_cases(draft: &mut Draft, cases: &[&Written]) {
             false => expect(draft, &mut case, written, &written.command(&start)),
         };
         if let Err(why) = made {
-            draft.losses.push(format!("the case `{name}` is left out: {why}"));
+            draft
+                .losses
+                .push(format!("the case `{name}` is left out, and costs nobody points: {why}"));
+            set_aside += if is_shared { cost } else { 0.0 };
             continue;
         }
         case.keys.extend(is_weighted.then(|| ("weight", number(cost))));
@@ -191,7 +196,19 @@ fn add_cases(draft: &mut Draft, cases: &[&Written]) {
     if cases.iter().any(|case| !case.reduction.is_empty() && !case.reduction.ends_with('%')) {
         draft.advice.push(format!("The activity's maximum grade is taken to be {GRADE}. If it is another, set `points`, and scoring = \"deduct\"."));
     }
-    draft.groups.push(Group { name: VISIBLE.into(), points: GRADE, scoring, ..Group::default() });
+    draft.groups.push(Group {
+        name: VISIBLE.into(),
+        points: GRADE - set_aside,
+        scoring,
+        ..Group::default()
+    });
+    let manual = Some("These are the points of the cases that are left out.".into());
+    draft.groups.extend((set_aside > 0.0).then(|| Group {
+        name: "manual".into(),
+        points: set_aside,
+        manual,
+        ..Group::default()
+    }));
     let seconds = (TOTAL_SECONDS / cases.len().max(1) as u64).max(MIN_SECONDS);
     draft.time = Some(Duration::from_secs(seconds));
 }
@@ -271,7 +288,11 @@ fn add_files(draft: &mut Draft, source: &Source, settings: &Settings, cases: &[&
     ));
     if cases.iter().any(|case| case.has_own_program()) {
         let commands = Vec::from_iter(cases.iter().map(|case| case.command("")));
-        repository::add_tests(draft, source, languages, &commands, true);
+        repository::add_tests(
+            draft,
+            Site { source, settings, is_public: true, shares_files: true },
+            &commands,
+        );
         commands
             .iter()
             .for_each(|command| draft.extend("needs", "programs", shell::needs(command)));
@@ -292,6 +313,9 @@ fn add_files(draft: &mut Draft, source: &Source, settings: &Settings, cases: &[&
             .filter(|name| is_data(name) && texts.iter().any(|it| it.contains(&name_of(name))))
         {
             source.copy(name).into_iter().for_each(|content| draft.add_data(name, content));
+        }
+        if source.written().filter(|name| languages.of(name).is_some()).count() > 1 {
+            draft.advice.push("If VPL added some of the sources to every submission, copy those to include/LANGUAGE/.".into());
         }
         repository::add_candidate(draft, source, languages, |name| {
             languages.iter().any(|it| it.is_code(name))

@@ -17,6 +17,19 @@ NUMBER = re.compile(rb"[+-]?((\d+\.?\d*|\.\d+)([eE][+-]?\d*)?)?|[+-]\.")
 EXIT = re.compile(rb"\[exit \d+\]\n?\Z")
 # This is the relative error that a decimal number may have, or the absolute one for 0.
 TOLERANCE = 1e-4
+# Python lacks these classes of POSIX patterns.
+CLASSES = {
+    b"alpha": rb"a-zA-Z",
+    b"digit": rb"0-9",
+    b"alnum": rb"a-zA-Z0-9",
+    b"upper": rb"A-Z",
+    b"lower": rb"a-z",
+    b"space": rb"\s",
+    b"blank": rb" \t",
+    b"punct": rb"!-/:-@\[-`{-~",
+    b"print": rb" -~",
+    b"xdigit": rb"0-9a-fA-F",
+}
 
 
 def numbers(text: bytes) -> list[int | float]:
@@ -90,7 +103,8 @@ def accepts(written: bytes, output: bytes) -> bool:
         return text_fault(quoted[2], output, bool(quoted[1])) is None
     if pattern := re.fullmatch(rb"(?s)/(.+)/([im ]*)", written):
         flags = re.MULTILINE if b"m" in pattern[2] else re.DOTALL
-        return bool(re.search(pattern[1], output, flags | (re.IGNORECASE * (b"i" in pattern[2]))))
+        plain = re.sub(rb"\[:(\w+):\]", lambda name: CLASSES[name[1]], pattern[1])
+        return bool(re.search(plain, output, flags | (re.IGNORECASE * (b"i" in pattern[2]))))
     return plain_fault(written, output) is None
 
 
