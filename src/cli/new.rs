@@ -117,10 +117,7 @@ fn after_import(created: &Created) -> Vec<String> {
         steps.push(format!("Add the right code as {name}"));
     }
     if created.test_files.is_some() {
-        steps.push(
-            "The unit tests are visible. To hide some, move them to a folder called secret/."
-                .into(),
-        );
+        steps.push("Unit tests are visible unless they lie in a folder called secret/.".into());
     } else if created.counts.visible == 0 {
         steps.push("Every case is hidden. Copy one to cases/sample/.".into());
     }

@@ -430,8 +430,13 @@ fn what_only_a_hidden_test_has_stays_out_of_the_handout() {
         { "name": "open", "type": "run", "run": "python3 main.py", "points": 1 },
         { "name": "a", "type": "io", "setup": "echo SECRET > k", "run": "python3 main.py > o.txt", "input": "SECRET", "expected": "", "comparison": "exact", "failure-details": "none" },
         { "name": "b", "type": "run", "run": "test -f o.txt" },
+        { "name": "c", "type": "run", "run": "python3 test_h.py", "failure-details": "none" },
     ]);
-    course.write("tests.json", tests.to_string()).import("tests.json");
+    course
+        .write("c50/test_h.py", "# SECRET")
+        .write("c50/tests.json", tests.to_string())
+        .import("c50");
+    assert_eq!(course.marks("p", &[("main.py", "")]), failing(1.0, &[]));
     let cases = "Case=a\nOutput=1\nCase=b\nFail message=no\nInput=b.txt\nOutput=2\n";
     course.write("vpl/vpl_evaluate.cases", cases).write("vpl/b.txt", "SECRET");
     course.judge(&["new", "q", "--from=vpl"]).exits(0);
@@ -460,4 +465,26 @@ fn a_script_among_the_tests_can_be_started() {
     let mode = std::os::unix::fs::PermissionsExt::from_mode(0o644);
     std::fs::set_permissions(course.path("problems/p/cases/basic/tests/p.sh"), mode).unwrap();
     assert_eq!(course.marks("p", &shell).0, 0.0, "a stored result outlived the run bit");
+}
+
+#[test]
+fn a_case_repeats_every_command_whose_output_it_reads() {
+    if !have("cc") {
+        return;
+    }
+    let tests = [
+        ("a", "cc a.c -o a"),
+        ("strict", "cc -Wall -Werror a.c -o a"),
+        ("b", "cc b.c -o b"),
+        ("pipe", "./a | ./b 2>/dev/null > result"),
+        ("sorted", "sort result > sorted.txt"),
+        ("both", "grep B sorted.txt && cmp result sorted.txt"),
+    ];
+    let course = classroom(
+        tests.map(|(name, run)| json!({ "name": name, "run": run })).into_iter().collect(),
+    );
+    course.write("repo/sorted.txt", "").import("repo");
+    let b = "#include <stdio.h>\nint main(void) { puts(\"B\"); }";
+    let marks = course.marks("p", &[("a.c", "int main(void) { int unused; }"), ("b.c", b)]);
+    assert_eq!(marks, failing(5.0, &["strict"]));
 }

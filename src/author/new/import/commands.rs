@@ -61,7 +61,7 @@ pub fn add(draft: &mut Draft, site: Site<'_>, mut tests: Vec<Test>) {
     if !kept.is_empty() {
         let commands =
             Vec::from_iter(kept.iter().map(|test| format!("{}\n{}", test.setup, test.run)));
-        repository::add_tests(draft, site, &commands);
+
         commands
             .iter()
             .for_each(|command| draft.extend("needs", "programs", shell::needs(command)));
@@ -72,6 +72,7 @@ pub fn add(draft: &mut Draft, site: Site<'_>, mut tests: Vec<Test>) {
         );
         let runs = replay::plan(draft, site, &mut kept);
         add_cases(draft, &kept, runs);
+        repository::add_tests(draft, site, &commands);
     }
     suites.write(draft, kept.is_empty());
     draft.groups.extend(manual);

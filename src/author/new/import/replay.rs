@@ -3,15 +3,16 @@
 //! A grader ran its tests in one folder, one after another. Here each case has a folder of its own,
 //! so it repeats the earlier commands that it depends on, unless one build serves all the tests.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::shell;
 use super::shell_test::{Expected, Site, Test};
 use super::source::extension;
 use crate::author::new::draft::{Draft, string};
+use crate::text;
 
 /// Sets `[build]`, and returns the `run` of each test that needs one of its own. A test that repeats
-/// what is secret in a hidden one is hidden too.
+/// a hidden one is hidden too.
 pub fn plan(draft: &mut Draft, site: Site<'_>, tests: &mut [Test]) -> Vec<Option<String>> {
     let builds = Vec::from_iter(tests.iter().map(Test::build));
     let is_compiled = |name: &PathBuf| {
@@ -39,17 +40,14 @@ pub fn plan(draft: &mut Draft, site: Site<'_>, tests: &mut [Test]) -> Vec<Option
             false if test.setup.is_empty() => test.run.clone(),
             false => after(&test.setup, " &&", &test.run),
         };
-        let needed = if is_common || !site.shares_files {
-            Vec::new()
+        let earlier = if site.shares_files {
+            earlier_commands(site, tests, index, is_common)
         } else {
-            needed_builds(tests, &builds, index)
+            Vec::new()
         };
-        let mut earlier =
-            Vec::from_iter(needed.into_iter().filter_map(|it| Some((it, builds[it].clone()?))));
-        earlier.extend(earlier_writer(site, tests, index).map(|it| (it, tests[it].replayed())));
         for (other, command) in earlier.iter().rev() {
             run = after(command, ";", &run);
-            tests[index].hidden |= tests[*other].hidden && !only_compiles(command);
+            tests[index].hidden |= tests[*other].hidden;
         }
         runs.push(run);
     }
@@ -76,7 +74,8 @@ fn has_common_build(site: Site<'_>, tests: &[Test], builds: &[Option<String>]) -
     let Some(first) = &builds[0] else { return builds.iter().all(Option::is_none) };
     // A build of several programs may fail after it has made some of them.
     let mut programs = tests.iter().filter_map(started);
-    let is_one_program = programs.next().is_none_or(|one| programs.all(|it| it == one));
+    let is_one_program = programs.next().is_none_or(|one| programs.all(|it| it == one))
+        && shell::outputs(first).len() <= 1;
     let uses_it = |test: &Test| {
         let starts =
             started(test).is_some_and(|it| extension(&it) != "sh") || test.run.starts_with("java ");
@@ -88,7 +87,7 @@ fn has_common_build(site: Site<'_>, tests: &[Test], builds: &[Option<String>]) -
         }
         None => uses_it(test),
     };
-    tests.iter().zip(builds).all(is_served) && (!tests[0].hidden || only_compiles(first))
+    tests.iter().zip(builds).all(is_served) && !tests[0].hidden
 }
 
 /// What is left of a test's command once the build at its start has passed, if it has one.
@@ -109,32 +108,52 @@ fn after_build(test: &Test) -> Option<&str> {
     }
 }
 
-/// The earlier tests whose builds this one may depend on, in order.
-fn needed_builds(tests: &[Test], builds: &[Option<String>], index: usize) -> Vec<usize> {
-    // A compiler that is given only sources needs nothing that another has made.
-    let stands_alone = |at: usize| {
-        builds[at].as_deref().is_some_and(|build| {
-            let is_made = |name: PathBuf| ["o", "a", "so"].contains(&&*extension(&name));
-            only_compiles(build)
-                && !build.contains("make")
-                && !build.contains(" -l")
-                && !shell::names(build).any(is_made)
-        })
+/// The earlier commands that a test may depend on, in order, each after the index of its own test.
+fn earlier_commands(
+    site: Site<'_>,
+    tests: &[Test],
+    index: usize,
+    is_built: bool,
+) -> Vec<(usize, String)> {
+    let test = &tests[index];
+    let own_build = test.build();
+    let own_outputs = shell::outputs(&format!("{}\n{}", test.setup, test.run));
+    let mut read = Vec::from_iter(shell::names(&format!("{}\n{}", test.setup, test.run)));
+    read.retain(|name| !own_outputs.contains(name));
+    // What a script or a Makefile reads cannot be seen, so only a plain command may do without a build.
+    let mut programs =
+        tests[..index].iter().filter_map(Test::build).flat_map(|it| shell::outputs(&it));
+    let is_plain = match &own_build {
+        Some(build) => stands_alone(build),
+        None => started(test).is_some_and(|own| programs.any(|it| it == own)),
     };
-    let makes_program = |at: &usize| {
-        let outputs = builds[*at].as_deref().map(shell::outputs).unwrap_or_default();
-        started(&tests[index]).is_some_and(|program| outputs.contains(&program))
-    };
-    let maker =
-        if builds[index].is_some() { Some(index) } else { (0..index).rev().find(makes_program) };
-    let maker = maker.filter(|&at| stands_alone(at));
-    let is_needed = |&at: &usize| {
-        let is_repeated = builds[at + 1..=index].contains(&builds[at]);
+    let (mut commands, mut builds) = (Vec::<(usize, String)>::new(), Vec::from_iter(own_build));
+    for (at, other) in tests[..index].iter().enumerate().rev() {
+        let makes_input =
+            |command: &str| shell::outputs(command).iter().any(|it| read.contains(it));
+        let rest = after_build(other).unwrap_or(&other.run);
+        let writer = (!only_compiles(rest) && makes_input(rest)).then(|| other.replayed());
+        let build = other.build().filter(|build| !is_built && !builds.contains(build));
         let is_other_program =
-            maker.is_some_and(|it| it != at) && builds[at].as_deref().is_some_and(only_compiles);
-        builds[at].is_some() && !is_repeated && !is_other_program
-    };
-    (0..index).filter(is_needed).collect()
+            |build: &String| is_plain && stands_alone(build) && !makes_input(build);
+        let build = build.filter(|build| writer.is_some() || !is_other_program(build));
+        builds.extend(build.clone());
+        for command in writer.into_iter().chain(build) {
+            read.extend(shell::names(&command));
+            commands.push((at, command));
+        }
+    }
+    commands.reverse();
+    commands.extend(unseen_writer(site, tests, index));
+    commands
+}
+
+/// Whether `build` is one compiler that makes a whole program of sources.
+fn stands_alone(build: &str) -> bool {
+    let is_made = |name: PathBuf| ["o", "a", "so"].contains(&&*extension(&name));
+    only_compiles(build)
+        && !["make", " -c", " -L"].iter().any(|it| build.contains(it))
+        && !shell::names(build).any(is_made)
 }
 
 /// `run` after `first`, which neither reads its input nor adds to its output.
@@ -145,19 +164,29 @@ fn after(first: &str, separator: &str, run: &str) -> String {
     format!("{}{no_input} >&2{separator} {run}", shell::enclosed(first))
 }
 
-/// The earlier test that made a file which this one reads.
-fn earlier_writer(site: Site<'_>, tests: &[Test], index: usize) -> Option<usize> {
-    let (run, mut earlier) = (&tests[index].run, (0..index).rev().filter(|_| site.shares_files));
-    let is_made = |name: &Path| {
+/// A test that only looks at a file which no command names as its output may want one that the last
+/// program wrote. That is a guess, so the program must leave the test time to pass without it.
+fn unseen_writer(site: Site<'_>, tests: &[Test], index: usize) -> Option<(usize, String)> {
+    let written = Vec::from_iter(
+        tests.iter().flat_map(|it| shell::outputs(&format!("{}\n{}", it.setup, it.run))),
+    );
+    let is_unexplained = |name: PathBuf| {
         name.extension().is_some()
-            && !site.source.has(name)
-            && site.settings.languages.of(name).is_none()
-            && !shell::outputs(run).iter().any(|it| it == name)
-            && started(&tests[index]).is_none_or(|it| it != name)
+            && !site.source.has(&name)
+            && site.settings.languages.of(&name).is_none()
+            && !written.contains(&name)
     };
-    let made = Vec::from_iter(shell::names(run).filter(|name| is_made(name)));
-    let names_it = |at: &usize| shell::outputs(&tests[*at].run).iter().any(|it| made.contains(it));
-    let is_looked_at = !made.is_empty() && shell::only_views(run);
-    let by_name = earlier.clone().find(names_it);
-    by_name.or_else(|| earlier.find(|&at| is_looked_at && !shell::only_views(&tests[at].run)))
+    let Test { run, seconds, .. } = &tests[index];
+    let is_wanted = shell::only_views(run) && shell::names(run).any(is_unexplained);
+    let at = (0..index).rev().find(|&at| is_wanted && !shell::only_views(&tests[at].run))?;
+    Some((
+        at,
+        text::shell_words([
+            "timeout",
+            &(seconds / 2.0).to_string(),
+            "sh",
+            "-c",
+            &tests[at].replayed(),
+        ]),
+    ))
 }

@@ -66,11 +66,10 @@ pub fn add_tests(draft: &mut Draft, site: Site<'_>, commands: &[String]) {
         languages.of(name).is_some()
             && source.written().filter(|it| languages.of(it).is_some()).all(|it| it == name)
             && commands.iter().all(|it| !it.contains("pytest") && !it.contains("unittest"))
-            && name.parent() == Some(Path::new(""))
+            && !name.to_string_lossy().contains(['/', '_'])
+            && (site.is_public || !source.has(name))
     };
-    let inputs = commands
-        .iter()
-        .flat_map(|it| it.split('<').skip(1).filter_map(|it| shell::names(it).next()));
+    let inputs = commands.iter().flat_map(|it| it.split('<').skip(1).filter_map(shell::first_name));
     let (inputs, tests_by_make) =
         (Vec::from_iter(inputs), commands.iter().any(|it| shell::is_make_test(it)));
     let is_given = |name: &&PathBuf| {
@@ -104,9 +103,7 @@ pub fn add_tests(draft: &mut Draft, site: Site<'_>, commands: &[String]) {
     }
     let folders =
         commands.iter().flat_map(|it| it.split("cd ").skip(1).chain(it.split("make -C").skip(1)));
-    let folders = Vec::from_iter(
-        folders.filter_map(|rest| shell::names(rest).next()).map(|it| it.join("any")),
-    );
+    let folders = Vec::from_iter(folders.filter_map(shell::first_name).map(|it| it.join("any")));
     let own = named.iter().filter(|name| {
         folders.is_empty()
             && is_script(name, languages)
@@ -120,6 +117,10 @@ pub fn add_tests(draft: &mut Draft, site: Site<'_>, commands: &[String]) {
     let (needed, others): (Vec<_>, Vec<_>) = own.partition(is_always_needed);
     let layout =
         source.written().filter(|it| site.is_public && languages.of(it).is_some() && !is_test(it));
+    let uses_make = commands.iter().any(|it| shell::programs(it).contains(&"make".into()));
+    if uses_make && folders.is_empty() && !tests_by_make {
+        draft.extend("", "submit", ["Makefile*"]);
+    }
     set_submit(draft, &needed, others.into_iter().chain(layout).chain(&folders));
     if site.is_public {
         add_candidate(draft, source, languages, |name| !is_given(name));
@@ -127,7 +128,11 @@ pub fn add_tests(draft: &mut Draft, site: Site<'_>, commands: &[String]) {
 }
 
 fn add_given(draft: &mut Draft, source: &Source, given: &[SourceFile]) {
-    for SourceFile { name, path } in given {
+    let is_common = |file: &&SourceFile| {
+        !draft.give_to_hidden_cases(&file.name, &Content::Copy(file.path.clone()))
+    };
+    let given = Vec::from_iter(given.iter().filter(is_common));
+    for SourceFile { name, path } in &given {
         draft.add_file(Path::new(GIVEN).join(name), Content::Copy(path.clone()));
     }
     if !given.is_empty() {

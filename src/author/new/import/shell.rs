@@ -75,10 +75,21 @@ pub fn outputs(command: &str) -> Vec<PathBuf> {
     let named = command.split('>').skip(1).chain(command.split(" -o").skip(1));
     let copies = steps(command).into_iter().map(|(step, _)| step.trim());
     let copies = copies.filter(|step| ["cp ", "mv "].iter().any(|it| step.starts_with(it)));
+    let named = named.filter_map(first_name);
+    let is_compiler =
+        |name: &String| ["cc", "c++", "gcc", "g++", "clang", "clang++"].contains(&&**name);
+    let is_unnamed = programs(command).iter().any(is_compiler)
+        && !command.contains(" -o")
+        && !command.contains(" -c");
     named
-        .filter_map(|rest| names(rest).next())
         .chain(copies.filter_map(|it| names(it).last()))
+        .chain(is_unnamed.then(|| "a.out".into()))
         .collect()
+}
+
+/// The file that the first word of `rest` names, if it names one.
+pub fn first_name(rest: &str) -> Option<PathBuf> {
+    names(rest.split_whitespace().next().filter(|word| !word.starts_with(['/', '&']))?).next()
 }
 
 /// The programs that it looks up on PATH.

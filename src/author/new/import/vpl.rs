@@ -298,6 +298,9 @@ fn add_files(draft: &mut Draft, source: &Source, settings: &Settings, cases: &[&
             .for_each(|command| draft.extend("needs", "programs", shell::needs(command)));
         draft.set("build", "run", false);
     } else {
+        repository::add_candidate(draft, source, languages, |name| {
+            languages.iter().any(|it| it.is_code(name))
+        });
         let code = source
             .written()
             .filter(|name| languages.of(name).is_some())
@@ -314,12 +317,18 @@ fn add_files(draft: &mut Draft, source: &Source, settings: &Settings, cases: &[&
         {
             source.copy(name).into_iter().for_each(|content| draft.add_data(name, content));
         }
+        let is_document =
+            |name: &Path| ["md", "html", "pdf", "sh", "class"].contains(&&*extension(name));
+        let left = source
+            .written()
+            .filter(|name| is_data(name) && !is_document(name) && !source.is_used(name));
+        draft.losses.extend(naming(
+            "not imported; copy those that programs open, and list them in `files`",
+            left,
+        ));
         if source.written().filter(|name| languages.of(name).is_some()).count() > 1 {
             draft.advice.push("If VPL added some of the sources to every submission, copy those to include/LANGUAGE/.".into());
         }
-        repository::add_candidate(draft, source, languages, |name| {
-            languages.iter().any(|it| it.is_code(name))
-        });
     }
     repository::add_statement(draft, source);
 }

@@ -12,6 +12,7 @@ from __future__ import annotations
 import os
 import re
 import sys
+from itertools import zip_longest
 
 NUMBER = re.compile(rb"[+-]?((\d+\.?\d*|\.\d+)([eE][+-]?\d*)?)?|[+-]\.")
 EXIT = re.compile(rb"\[exit \d+\]\n?\Z")
@@ -87,7 +88,8 @@ def text_fault(expected: bytes, output: bytes, is_ending: bool) -> str | None:
         return None if output.endswith(expected) else "your output does not end with the expected text"
     if output == expected:
         return None
-    line = os.path.commonprefix([expected, output]).count(b"\n")
+    pairs = zip_longest(expected.split(b"\n"), output.split(b"\n"))
+    line = next(i for i, (a, b) in enumerate(pairs) if a != b)
     got, wanted = (shown(it.split(b"\n")[line : line + 1]) for it in (output, expected))
     return f"line {line + 1}: you print {got}, expected exactly {wanted}"
 
