@@ -5,6 +5,7 @@ mod example;
 mod import;
 mod starter;
 mod trial;
+mod writing;
 
 use std::collections::HashSet;
 use std::fs;

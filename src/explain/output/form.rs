@@ -36,7 +36,12 @@ pub fn whitespace(texts: &Texts<'_>) -> Option<Suspect> {
     // `1 23` for `12 3` has the right digits by chance, and so has a 5 by 4 frame for a 4 by 5 one.
     let adds = changes.iter().any(|(gap, wanted)| gap > wanted);
     let removes = changes.iter().any(|(gap, wanted)| gap < wanted);
-    if adds && removes && changes.iter().any(|&(a, b)| a == Gap::None || b == Gap::None) {
+    let is_grid = |text: &str| {
+        let mut widths = text.trim().lines().map(|line| line.split_whitespace().count());
+        widths.next().is_some_and(|first| widths.all(|width| width == first))
+    };
+    let joins = changes.iter().any(|&(a, b)| a == Gap::None || b == Gap::None);
+    if adds && removes && (joins || (is_grid(texts.output) && is_grid(texts.expected))) {
         return None;
     }
     let text = format!("Only your spacing is wrong: {}.", spacing_fault(texts)?);

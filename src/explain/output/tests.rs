@@ -166,6 +166,12 @@ fn a_wrong_answer_that_resembles_a_slip_gets_no_hint() {
 }
 
 #[test]
+fn a_grid_of_another_shape_is_not_a_matter_of_spacing() {
+    let kind = |output| hint(&LINES, "* * *\n* * *\n", output).map(|it| it.kind);
+    assert_eq!([kind("* *\n* *\n* *\n"), kind("* * * * * *\n")], [None, Some(Whitespace)]);
+}
+
+#[test]
 fn a_hint_blames_only_what_the_comparison_counts() {
     let is = || Comparison { extract: r"is (\S+)".to_owned().try_into().ok(), ..LINES };
     let no_blanks = Comparison { ignore_blank_lines: true, ..LINES };

@@ -36,18 +36,18 @@ CLASSES = {
 def numbers(text: bytes) -> list[int | float]:
     found: list[int | float] = []
     for token in re.findall(rb"[\d+.-][\d+.eE-]*", text):
-        if re.fullmatch(rb"[+-]?\d{1,18}", token):
-            found.append(int(token))
+        # VPL reads an unfinished number, such as a lone dash, as 0.
+        if re.fullmatch(rb"[+-]?\d{0,18}", token):
+            found.append(int(token) if token[-1:].isdigit() else 0)
         elif NUMBER.fullmatch(token):
-            # VPL reads an unfinished number, such as a lone dash, as 0.
-            found.append(float(token) if re.search(rb"\d\.?\Z", token) else 0)
+            found.append(float(token) if re.search(rb"\d\.?\Z", token) else 0.0)
     return found
 
 
 def is_near(wanted: float, got: float) -> bool:
     if isinstance(wanted, int):
         return isinstance(got, int) and got == wanted
-    return abs(wanted - got) < TOLERANCE * (abs(wanted) or 1)
+    return wanted == got or abs(wanted - got) < TOLERANCE * (abs(wanted) or 1)
 
 
 def words(text: bytes) -> list[bytes]:
