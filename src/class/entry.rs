@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use super::lms::{Content, ParsedName};
 use super::names::may_be_person;
 use crate::language::Languages;
-use crate::submission::{Wanted, is_generic, list_handed_in, may_be_program, without_problem};
+use crate::submission::{
+    SourceFile, Wanted, is_generic, list_handed_in, may_be_program, without_problem,
+};
 use crate::{archive, text};
 
 /// What the course says about reading a class.
@@ -19,6 +21,8 @@ pub struct Intake<'a> {
     pub course: &'a [&'a str],
     /// The folders of those problems.
     pub problem_dirs: &'a [PathBuf],
+    /// The problems' starters, and any other files that students are known to have been given.
+    pub given: &'a [SourceFile],
     pub languages: &'a Languages,
     /// Canonical paths that are no student's, such as the folder for the results.
     pub ignore: &'a [PathBuf],

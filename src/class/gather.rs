@@ -142,7 +142,7 @@ pub fn gather(entries: Vec<ClassEntry>, intake: &Intake, unpacker: &mut Unpacker
     Gathered { entry, files, superseded, late, delivery, feedback_entry, notes, unreadable, typed }
 }
 
-/// The hidden files that a source names, and the backups of which no source can be a later version.
+/// The hidden files that a source names or that are called like `.py`, and the backups of which no source can be a later version.
 fn still_needed(
     mut set_aside: Vec<SourceFile>,
     files: &[SourceFile],
@@ -163,7 +163,11 @@ fn still_needed(
             let mut problems = sources().map(|it| problem_for(&it.name, intake.course));
             problems.all(|it| it.is_some() && own.is_some() && it != own)
         }
-        false => name.file_name().is_some_and(|it| quoted.contains(it)),
+        false => name.file_name().is_some_and(|it| {
+            let is_ending = it.to_string_lossy().rfind('.') == Some(0)
+                && intake.languages.of(format!("a{}", it.display()).as_ref()).is_some();
+            is_ending || quoted.contains(it)
+        }),
     });
     set_aside
 }

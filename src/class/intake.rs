@@ -53,7 +53,7 @@ impl Intake<'_> {
             warnings.push(format!("in {origin}, these are no student's: {names}"));
         }
         origin.extend(layout.lms().map(|lms| format!(" ({})", lms.name())));
-        let (mut students, mut crowds) = (Vec::new(), BTreeMap::new());
+        let (mut students, mut unknown) = (Vec::new(), Vec::new());
         let lookup = roster.map(|roster| Lookup::new(roster, self).among(layout.names()));
         for mut entries in layout.students {
             if let Some(lookup) = &lookup {
@@ -65,12 +65,17 @@ impl Intake<'_> {
             // An LMS or a roster knows whose a folder is.
             let is_known = |lookup: &Lookup| !lookup.find(&parsed).rows().is_empty();
             if is_folder && parsed.lms.is_none() && !lookup.as_ref().is_some_and(is_known) {
-                let crowd = Crowd::among(&gathered.files, &parsed.name, self);
-                crowds.extend(crowd.map(|crowd| (students.len(), crowd)));
+                unknown.push((students.len(), parsed.name.clone()));
             }
             students.push(Student::read(gathered, self));
         }
-        handouts::set_aside(&mut students, self);
+        let handed_out = handouts::set_aside(&mut students, self);
+        let crowd = |(index, name): (usize, String)| {
+            let mut files = students[index].gathered.as_ref()?.files.clone();
+            files.retain(|file| !handed_out.contains(&file.name));
+            Some((index, Crowd::among(&files, &name, self)?))
+        };
+        let crowds = BTreeMap::from_iter(unknown.into_iter().filter_map(crowd));
         report_crowds(&mut students, &crowds, roster.is_some(), self, &mut warnings);
         if students.is_empty() && roster.is_none() {
             return Err(Error::new(format!("there are no submissions in {origin}")).hint(
@@ -224,6 +229,6 @@ fn hold_zeros(mut students: Vec<Student>, intake: &Intake) -> Vec<Student> {
             }
         }
     }
-    resubmissions::add_rivals(&mut students);
+    resubmissions::add_rivals(&mut students, intake);
     students
 }

@@ -11,6 +11,7 @@ use super::directory::Rows;
 use super::entry::{ClassEntry, Intake};
 use super::finding::Finding;
 use super::gather::STUDENT_BUDGET;
+use super::handouts::are_most;
 use super::layout::{Layout, STUDENTS_PER_STRAY_PROGRAM};
 use super::lms::ParsedName;
 use super::lookup::Lookup;
@@ -169,7 +170,8 @@ fn open_all(
 }
 
 /// Whether most submissions are a loose file under someone's name, or a folder of several such files
-/// with a name that no other folder has. Students who each have `bfs.py` and `dfs.py` are neither.
+/// with a name that no other folder has. Students who each have `bfs.py` and `dfs.py` are neither, and
+/// nor are those who have their own file beside the `brute.py` that most have.
 fn is_mostly_loose(layout: &Layout, contents: &[Vec<Level>], intake: &Intake) -> bool {
     let are_loose = |entries: &Vec<ClassEntry>| {
         intake.names_someone(&entries[0].parsed.name)
@@ -177,8 +179,9 @@ fn is_mostly_loose(layout: &Layout, contents: &[Vec<Level>], intake: &Intake) ->
     };
     let counts =
         name_counts(contents.iter().flat_map(|it| it.last()).flat_map(|it| &it.layout.students));
+    let is_handout = |holders| are_most(holders, layout.students.len());
     let holds_loose = |Level { layout: inner, .. }: &Level| {
-        inner.students.len() > 1
+        inner.names().filter(|&name| !is_handout(counts[name])).count() > 1
             && inner.students.iter().all(are_loose)
             && inner.names().any(|name| counts[name] == 1)
     };

@@ -61,7 +61,8 @@ pub fn similar(args: &Args, global: &Global) -> Result<Outcome> {
         keeps_evidence: false,
     };
     let results = files.base.join("results");
-    let reader = ClassReader { course: &course, problems: request.problems };
+    let reader =
+        ClassReader { course: &course, problems: request.problems, base: request.background.base };
     let class = reader.read(&files.source, files.roster, None, &[&results])?;
     class.warnings.iter().for_each(|warning| console::warn(warning));
     let similarity = &request.compare(&files.source, &class.students)?;

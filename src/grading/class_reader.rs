@@ -1,7 +1,8 @@
 //! Reads a class in the one way that `grade` and `similar` share.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::given::handed_out;
 use crate::class::{Class, Intake, Roster};
 use crate::error::{Error, Result};
 use crate::load::Course;
@@ -10,6 +11,8 @@ use crate::model::Problem;
 pub struct ClassReader<'a> {
     pub course: &'a Course,
     pub problems: &'a [Problem],
+    /// The files and folders that `--base` names.
+    pub base: &'a [PathBuf],
 }
 
 impl ClassReader<'_> {
@@ -34,6 +37,7 @@ impl ClassReader<'_> {
             wanted: &Vec::from_iter(self.problems.iter().map(Problem::wanted)),
             course: &self.course.ids(),
             problem_dirs: &Vec::from_iter(self.course.dirs().map(Path::to_owned)),
+            given: &handed_out(self.problems, self.base),
             languages: &self.course.languages_for(self.problems),
             ignore,
         };

@@ -62,7 +62,8 @@ impl ClassRequest<'_> {
     }
 
     fn read_class(&self, problems: &[Problem]) -> Result<Class> {
-        let (reader, ours) = (ClassReader { course: self.course, problems }, self.own_paths());
+        let reader = ClassReader { course: self.course, problems, base: self.background.base };
+        let ours = self.own_paths();
         reader.read(self.source, self.roster, self.publishing.gradebook, &Vec::from_iter(ours))
     }
 

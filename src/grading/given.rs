@@ -44,8 +44,7 @@ impl Base {
         let included = code_in(problem.includes.values().map(|it| it.folder.clone()).collect());
         let tests = problem.cases.iter().filter(|it| it.test.unit().is_some());
         let tests = code_in(tests.map(|it| it.input_path().to_owned()).collect());
-        let own = disk::list(&problem.dir).unwrap_or_default().into_iter();
-        let starters = code_in(own.filter(|it| is_starter_entry(it)).collect());
+        let starters = code_in(starters(problem).collect());
         for source in starters.iter().chain(&included).chain(&self.0) {
             given.add(languages.of(source.name.as_ref()).map(|it| it.id.as_str()), source);
         }
@@ -60,6 +59,18 @@ impl Base {
         }
         given
     }
+}
+
+/// The files of the starters of `problems`, and those in `base`.
+pub fn handed_out(problems: &[Problem], base: &[PathBuf]) -> Vec<SourceFile> {
+    let paths = problems.iter().flat_map(starters).chain(base.iter().cloned());
+    let mut files = Vec::from_iter(paths.flat_map(|path| files_in(&path).unwrap_or_default()));
+    files.retain(|file| problems.iter().any(|it| is_code(&it.known_languages, &file.name)));
+    files
+}
+
+fn starters(problem: &Problem) -> impl Iterator<Item = PathBuf> + use<> {
+    disk::list(&problem.dir).unwrap_or_default().into_iter().filter(|it| is_starter_entry(it))
 }
 
 pub fn is_code(languages: &Languages, name: &Path) -> bool {

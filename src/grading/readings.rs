@@ -1,6 +1,8 @@
 //! Judges each entry's first choice, and then the other readings of those that lost points.
 
 use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::cursory::{self, Cursory};
 use super::entry::{Conclusion, Entry, Merit, Outcome};
@@ -9,8 +11,8 @@ use super::weighing::{self, Trial, Weighing};
 use crate::engine::{self, Engine, Explain, Judgement, Progress, Task};
 use crate::error::Result;
 use crate::load::Course;
-use crate::model::Problem;
-use crate::submission::{Match, Program, Way};
+use crate::model::{Place, Problem, Test};
+use crate::submission::{CaseFiles, Match, Program, Way};
 use crate::verdict::Verdict;
 
 /// The rounds of judging for one list of entries.
@@ -29,6 +31,18 @@ pub struct Rounds<'a> {
 impl<'a> Rounds<'a> {
     /// What each entry comes to.
     pub fn outcomes(&self) -> Vec<Outcome> {
+        let (mut entries, mut files) = (self.entries.to_vec(), HashMap::new());
+        for Entry { problem, alternatives, .. } in &mut entries {
+            let Some(all) = alternatives else { continue };
+            let files = files.entry(problem.id.clone()).or_insert_with(|| case_files(problem));
+            if let Some(fitted) = files.fit(all) {
+                *all = Arc::new(fitted);
+            }
+        }
+        Rounds { entries: &entries, ..*self }.weigh_all()
+    }
+
+    fn weigh_all(&self) -> Vec<Outcome> {
         let firsts = self.first_choices();
         let trials = firsts.iter().enumerate().flat_map(|(index, first)| self.trials(index, first));
         let mut trials: Vec<_> = trials.collect();
@@ -219,6 +233,20 @@ impl<'a> Rounds<'a> {
             Progress::Advanced(_) => {}
         })
     }
+}
+
+fn case_files(problem: &Problem) -> CaseFiles {
+    let mut all = CaseFiles::default();
+    for Test { run, expect, .. } in problem.cases.iter().map(|case| &case.test) {
+        all.given.extend(run.input_file.iter().chain(&expect.output_file).map(PathBuf::from));
+        all.given.extend(run.files.iter().map(|file| file.name.clone()));
+        all.given.extend(run.texts.iter().map(|(name, _)| name.clone()));
+        all.created.extend(expect.products.iter().filter_map(|it| match &it.place {
+            Place::File(name) => Some(name.clone()),
+            Place::Stderr => None,
+        }));
+    }
+    all
 }
 
 /// `whole` with only its first sample, or else its first case.

@@ -45,8 +45,8 @@ pub struct SimilarRequest<'a> {
 impl SimilarRequest<'_> {
     /// `students` are the class in `source`.
     pub fn compare(&self, source: &Path, students: &[Student]) -> Result<Similarity> {
-        let reader = ClassReader { course: self.course, problems: self.problems };
         let Background { base, past } = self.background;
+        let reader = ClassReader { course: self.course, problems: self.problems, base };
         let background = self.background.paths().map(text::path).collect();
         let read_past = |path| reader.read(path, None, None, &[source]).map(|class| (path, class));
         let past = Error::collect(past.iter().map(PathBuf::as_path).map(read_past))?;

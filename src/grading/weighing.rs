@@ -236,7 +236,7 @@ impl<'a> Weighing<'a> {
         let best = &self.programs[index];
         let agrees = |other: &Tried<'_>| {
             other.merit() == best.merit()
-                || other.trial.reading.way == Way::EarlierUpload
+                || matches!(other.trial.reading.way, Way::EarlierUpload | Way::Handout)
                 || !other.passes_samples(self.entry)
         };
         let is_eligible = !best.is_disputed && (best.trial.is_named || !is_tie);

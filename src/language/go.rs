@@ -34,11 +34,39 @@ pub fn go() -> Quirks {
     }
 }
 
-/// The packages that `text` imports from the module that `manifest` declares.
+/// The packages that `text` imports from the module that `manifest` declares. Its root is "".
 pub fn own_packages<'a>(manifest: &str, text: &'a str) -> Vec<&'a str> {
     let module = manifest.lines().find_map(|line| line.trim().strip_prefix("module "));
-    let prefix = format!("{}/", module.unwrap_or_default().trim().trim_matches('"'));
-    text.lines().flat_map(quoted).filter_map(|path| path.strip_prefix(&prefix)).collect()
+    let module = before(module.unwrap_or_default(), "//").trim().trim_matches('"');
+    let below = |path: &'a str| match path.strip_prefix(module)? {
+        "" => Some(""),
+        rest => rest.strip_prefix('/'),
+    };
+    imported_packages(text).filter_map(below).collect()
+}
+
+/// The paths that `text` imports, which stand before its first declaration.
+pub fn imported_packages(text: &str) -> impl Iterator<Item = &str> {
+    let mut in_comment = false;
+    let is_code = move |line: &&str| {
+        let is_comment = in_comment || line.trim_start().starts_with("/*");
+        in_comment = is_comment && !line.contains("*/");
+        !in_comment
+    };
+    let is_declaration = |line: &str| {
+        identifiers(before(line, "//")).next().is_some_and(|word| {
+            ["func", "var", "const", "type"].contains(&word) && line.starts_with(word)
+        })
+    };
+    let start = text.lines().filter(is_code).take_while(move |line| !is_declaration(line));
+    start.flat_map(|line| quoted(before(line, "//")))
+}
+
+/// Whether `text` is a source of the package `name`.
+pub fn declares_package(text: &str, name: &str) -> bool {
+    text.lines().any(|line| {
+        line.trim_start().starts_with("package ") && identifiers(line).nth(1) == Some(name)
+    })
 }
 
 /// `go mod init` writes the version of its author's Go, which an older one refuses unread.

@@ -27,7 +27,7 @@ pub fn in_run(stderr: &[u8]) -> bool {
 }
 
 /// The package that a Makefile or CMake reports as absent in `message`. It is none if `plain`, the
-/// compiler's message without them, has a syntax error, which no package would mend.
+/// compiler's message without them, has an error that no package would mend.
 pub fn in_own_build(message: &str, plain: &str) -> Option<String> {
     static PACKAGE: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r#"(?:file\s+provided\s+by\s+"|Could NOT find |step for |for clone of |No package '|packages were not found:\s+- )(\w[\w+-]{0,99})"#;
@@ -35,7 +35,10 @@ pub fn in_own_build(message: &str, plain: &str) -> Option<String> {
     });
     let by_cmake =
         || Some(PACKAGE.captures(message.split_once("CMake Error")?.1)?.get(1)?.as_str());
-    let name = unlinked_library(message).or_else(by_cmake)?;
+    // CMake stops before it compiles, so only `plain` tells whether the program needs the package.
+    let phrases = ["undefined reference", "undefined symbol"];
+    let needs_it = in_build(plain) || mentions(plain.as_bytes(), &phrases);
+    let name = unlinked_library(message).or_else(|| by_cmake().filter(|_| needs_it))?;
     (!plain.contains("error: expected")).then(|| name.to_owned())
 }
 

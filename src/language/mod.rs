@@ -41,7 +41,7 @@ pub use builtin::{
 };
 pub use c::{Include, definitions, includes, name_in_dialect};
 pub use definition::{Language, source_as_utf8};
-pub use go::{GO_LANGUAGE, own_packages};
+pub use go::{GO_LANGUAGE, declares_package, imported_packages, own_packages};
 pub use go_source::{GoDeclaration, GoSource};
 pub use java::JAVA_EXTENSION;
 pub use languages::Languages;

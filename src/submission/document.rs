@@ -17,6 +17,7 @@ use crate::language::Languages;
 use crate::units::{KIB, MIB};
 
 pub const FORMATS: [&str; 6] = ["rtf", "doc", "docx", "odt", "pdf", "pages"];
+pub const MARKDOWN: [&str; 4] = ["md", "markdown", "rmd", "qmd"];
 /// How the files of word processors begin.
 const SIGNATURES: [&[u8]; 4] = [b"PK\x03\x04", b"{\\rtf", b"\xD0\xCF\x11\xE0", b"%PDF-"];
 /// A longer text is data, and a program in a shorter one shows within this much.
@@ -95,9 +96,34 @@ pub fn is_formatted(path: &Path) -> bool {
     disk::read_prefix(path, 8).is_ok_and(|start| SIGNATURES.iter().any(|it| start.starts_with(it)))
 }
 
+/// Whether the file at `path` is text, whatever it is called.
+pub fn is_text(path: &Path) -> bool {
+    disk::read_prefix(path, MAX_DATA_BYTES)
+        .is_ok_and(|start| crate::text::decode_unless_binary(&start).is_some())
+}
+
 /// Whether the document at `path` seems to hold source that it does not just quote from `sources`.
+/// Markdown beside a source tells of that, so only what it sets as code is read.
 pub fn holds_source(path: &Path, sources: impl FnOnce() -> String, languages: &Languages) -> bool {
-    text(path).is_some_and(|it| has_other_code(&it, sources, languages))
+    let Some(text) = text(path) else { return false };
+    if !MARKDOWN.contains(&&*extension(path)) {
+        return has_other_code(&text, sources, languages);
+    }
+    let sources = sources();
+    let text = if sources.trim().is_empty() { text } else { code_blocks(&text) };
+    has_other_code(&text, || sources, languages)
+}
+
+/// The lines of `markdown` that are fenced, or indented and no items of a list.
+fn code_blocks(markdown: &str) -> String {
+    let mut is_fenced = false;
+    let is_code = |line: &&str| {
+        let begins = |marks: &[&str]| marks.iter().any(|it| line.trim_start().starts_with(it));
+        let is_indented = line.starts_with("    ") || line.starts_with('\t');
+        is_fenced ^= begins(&["```", "~~~"]);
+        is_fenced || (is_indented && !begins(&["- ", "* ", "+ "]))
+    };
+    Vec::from_iter(markdown.lines().filter(is_code)).join("\n")
 }
 
 /// The same for a `text`.

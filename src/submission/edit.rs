@@ -13,6 +13,8 @@ pub const EMPTY_FILE: &str = "/dev/null";
 pub enum Edit {
     /// Replaces a string, with its quotes.
     Literal { from: String, to: String },
+    /// Replaces an absolute `path` by a `local` one, in the string `literal`.
+    Path { literal: String, path: String, local: String },
     /// Gives a class the name of `file`, in each source of that file's kind.
     Class { from: String, file: PathBuf },
     /// Gives its text to an empty file of this name.
@@ -31,6 +33,9 @@ impl Edit {
     fn apply(&self, own: &Path, old: &str) -> Option<String> {
         match self {
             Self::Literal { from, to } => old.contains(from).then(|| old.replace(from, to)),
+            Self::Path { literal, path, local } => {
+                old.contains(literal).then(|| old.replace(literal, &literal.replace(path, local)))
+            }
             Self::Fill { name, text } => {
                 (old.is_empty() && own.ends_with(name)).then(|| text.clone())
             }

@@ -33,6 +33,8 @@ const MAX_NAME_BYTES: usize = 40;
 const MAX_NAME_WORDS: usize = 3;
 /// The endings of the files in which a program may keep its paths.
 const SETTINGS: [&str; 5] = ["json", "toml", "yaml", "yml", "xml"];
+/// Those in which a value needs no quotes.
+const BARE_SETTINGS: [&str; 6] = ["ini", "cfg", "conf", "properties", "yaml", "yml"];
 
 /// A program consists of files, so an empty one stands for its `folder`.
 pub fn folder_mark(folder: &Path) -> SourceFile {
@@ -53,7 +55,19 @@ pub fn names_a_file(text: &str) -> bool {
 
 /// Whether the strings in the data file `name` count as the program's own.
 pub fn holds_settings(name: &Path) -> bool {
-    SETTINGS.contains(&&*extension(name))
+    SETTINGS.iter().chain(&BARE_SETTINGS).any(|it| extension(name) == *it)
+}
+
+/// The `text` of such a file, with every value in quotes.
+pub fn settings(name: &Path, text: &str) -> String {
+    let is_bare = BARE_SETTINGS.contains(&&*extension(name));
+    let in_quotes = |line: &str| match line.split_once(['=', ':']) {
+        Some((_, value)) if is_bare && !value.contains(['"', '\'']) => {
+            format!("\"{}\"\n", value.trim())
+        }
+        _ => format!("{line}\n"),
+    };
+    text.lines().map(in_quotes).collect()
 }
 
 /// The files of a submission that a program may have been written to read.

@@ -8,8 +8,8 @@ use super::imports::Imports;
 use super::names::{folder_of, stem, without_copy_mark};
 use super::program::SourceFile;
 use crate::disk;
-use crate::language::scan::{quoted_names, tokens};
-use crate::language::{CARGO_LANGUAGE, cargo};
+use crate::language::scan::tokens;
+use crate::language::{CARGO_LANGUAGE, cargo, declares_package, imported_packages};
 
 /// How many sources are read for the package that they declare.
 const MAX_READ: usize = 200;
@@ -44,7 +44,7 @@ impl LostManifest {
         Edit::Fill { name: self.name, text: self.text }
     }
 
-    /// An import of `hw/calc` beside a `package calc` shows that the module was called `hw`.
+    /// An import of `hw/calc` beside a folder or a package `calc` shows that the module was called `hw`.
     fn of_module(
         Imports { tree, main, language }: Imports<'_>,
         name: &'static str,
@@ -53,22 +53,33 @@ impl LostManifest {
         if home.ancestors().any(|folder| tree.resolve(folder, name.as_ref()).is_some()) {
             return None;
         }
-        let (text, mut sources) = (tree.text(main), tree.all(|it| language.is_source(it)));
+        let mut sources = tree.all(|it| language.is_source(it));
         sources.truncate(MAX_READ);
-        let mut imports = quoted_names(&text).filter(|path| path.iter().count() > 1);
-        imports.find_map(|import| {
-            let clause = format!("package {}", disk::name_of(import));
-            let declares = |it: &&PathBuf| tree.text(it).lines().any(|line| line.trim() == clause);
-            let package = folder_of(sources.iter().find(declares)?);
-            let (folder, module) = match package.ends_with(import.file_name()?) && package != home {
+        let own = [main.to_owned()].into_iter().chain(tree.package(home, language));
+        let texts = Vec::from_iter(own.take(MAX_READ).map(|it| tree.text(&it)));
+        let imports = texts.iter().flat_map(|it| imported_packages(it)).map(Path::new);
+        let imports = Vec::from_iter(imports.take(MAX_READ));
+        sources.retain(|it| !declares_package(&tree.text(it), "main"));
+        imports.iter().find_map(|&import| {
+            let (last, has_folders) = (disk::name_of(import), import.iter().count() > 1);
+            let declares = |it: &&PathBuf| declares_package(&tree.text(it), &last);
+            let is_in_folder = |it: &&PathBuf| has_folders && folder_of(it).ends_with(&last);
+            let source =
+                sources.iter().find(declares).or_else(|| sources.iter().find(is_in_folder));
+            let package = folder_of(source?);
+            let is_apart = package != home;
+            let (folder, module) = match has_folders && package.ends_with(&last) && is_apart {
                 true => {
                     let pairs = import.iter().rev().zip(package.iter().rev());
                     let depth = pairs.take_while(|(a, b)| a == b).count();
                     let depth = depth.min(import.iter().count() - 1);
                     (package.ancestors().nth(depth)?, import.ancestors().nth(depth)?)
                 }
+                // A library above the program is the root of its module.
+                false if is_apart && home.starts_with(package) => (package, import),
+                false if !has_folders => return None,
                 // The folders are lost too, and will be made from the rest of each import.
-                false => (home, shortest_module(import, &text)?),
+                false => (home, shortest_module(import, &imports)?),
             };
             // The version is lowered to the one that is installed.
             let text = format!("module {}\n\ngo 1.99\n", module.display());
@@ -77,14 +88,19 @@ impl LostManifest {
     }
 
     /// A path such as `hw::solve`, where `lib.rs` has `solve`, shows that the package was called `hw`.
-    fn of_crate(Imports { tree, main, .. }: Imports<'_>) -> Option<Self> {
+    fn of_crate(imports: Imports<'_>) -> Option<Self> {
+        let Imports { tree, main, .. } = imports;
+        let binaries = main.ancestors().skip(1).take(2).find(|it| it.ends_with("bin"));
+        let top = folder_of(binaries.unwrap_or(main));
         let is_library = |name: &Path| {
-            folder_of(name) == folder_of(main)
+            folder_of(name) == top
                 && cargo::is_source(name)
                 && without_copy_mark(&stem(name)) == "lib"
         };
         let library = tree.all(is_library).into_iter().max_by_key(|it| it.as_os_str().len())?;
-        let (own, offered) = (tree.text(main), tree.text(&library));
+        let own = imports.likely().into_iter().filter(|it| cargo::is_source(it) && *it != library);
+        let own = String::from_iter(own.take(MAX_READ).map(|it| format!("{}\n", tree.text(&it))));
+        let offered = tree.text(&library);
         let (own, offered) = (tokens(&own), tokens(&offered));
         let is_declared =
             |word: &str| own.windows(2).any(|it| it[1] == word && [":", "mod"].contains(&it[0]));
@@ -100,20 +116,21 @@ impl LostManifest {
                 root.starts_with(|c: char| c.is_ascii_lowercase()) && !BUILT_IN.contains(&root);
             (may_be_crate && is_offered(item) && !is_declared(root)).then_some(root)
         })?;
-        let [library, main_path] = [&*library, main].map(|it| toml::Value::from(disk::name_of(it)));
+        let below = |it: &Path| it.strip_prefix(top).unwrap_or(it).to_string_lossy().into_owned();
+        let [library, main_path] = [&*library, main].map(|it| toml::Value::from(below(it)));
         let text = format!(
             "[package]\nname = \"{package}\"\nversion = \"0.1.0\"\nedition = \"2021\"\n\
              [lib]\npath = {library}\n[[bin]]\nname = \"program\"\npath = {main_path}\n"
         );
-        Some(Self { name: cargo::MANIFEST, folder: folder_of(main).into(), text })
+        Some(Self { name: cargo::MANIFEST, folder: top.into(), text })
     }
 }
 
 /// The start of `import` that will do as its module's name. Go lets a program import from a folder
-/// `internal` only if it lies beside that or below, so the name reaches to any that `text` has.
-fn shortest_module<'a>(import: &'a Path, text: &'a str) -> Option<&'a Path> {
+/// `internal` only if it lies beside that or below, so the name reaches to any among `imports`.
+fn shortest_module<'a>(import: &'a Path, imports: &[&'a Path]) -> Option<&'a Path> {
     let first = Path::new(import.iter().next()?);
     let mut folders =
-        quoted_names(text).filter(|it| it.starts_with(first)).flat_map(Path::ancestors);
+        imports.iter().copied().filter(|it| it.starts_with(first)).flat_map(Path::ancestors);
     Some(folders.find(|it| it.ends_with("internal") && *it != first).map_or(first, folder_of))
 }

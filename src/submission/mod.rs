@@ -7,6 +7,7 @@ mod absolute_paths;
 mod answers;
 mod candidate;
 mod cargo;
+mod case_files;
 mod class_names;
 mod dependencies;
 mod document;
@@ -40,6 +41,7 @@ mod web_page;
 
 pub use answers::{Question, answers_among};
 pub use candidate::{CMAKE_LISTS, Candidate, Reading, Way};
+pub use case_files::CaseFiles;
 pub use document::{has_other_code, is_plain_data, reads_as_source};
 pub use edit::Edit;
 pub use file_type::{

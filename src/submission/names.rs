@@ -151,6 +151,12 @@ fn is_typo(name: &str, id: &str) -> bool {
     name.strip_suffix('s') == Some(id) || (may_have_typo && strsim::osa_distance(name, id) == 1)
 }
 
+/// Whether whole words of `name` spell `word` or its plural, as those of `ReadMe` spell `readme`.
+pub fn spells(name: &str, word: &str) -> bool {
+    let words = words(name);
+    [word, &format!("{word}s")].iter().any(|wanted| find_run(&words, wanted).is_some())
+}
+
 /// The consecutive words that spell `wanted`.
 fn find_run(words: &[String], wanted: &str) -> Option<Range<usize>> {
     (0..words.len()).find_map(|start| {

@@ -15,7 +15,7 @@ use super::program::SourceFile;
 use super::source_tree::{Names, join};
 use super::surroundings::may_be_given;
 use crate::language::scan::{Import, identifiers, quoted_names};
-use crate::language::{is_standard_header, own_packages};
+use crate::language::{declares_package, is_standard_header, own_packages};
 use crate::text;
 
 /// A file that was put back may name further ones. Each such step is a round, and so is each `..`.
@@ -92,7 +92,7 @@ impl Restored {
         let now = Imports { tree: &tree, main: &self.main, ..original };
         let mut texts = Vec::from_iter(sources(now).iter().map(|name| tree.text(name).to_string()));
         let settings = data.iter().filter(|name| lost_folders::holds_settings(name));
-        texts.extend(settings.map(|name| original.tree.text(name).to_string()));
+        texts.extend(settings.map(|name| lost_folders::settings(name, &original.tree.text(name))));
         let with_copies = |lengths| {
             let mut copies = lost_folders::copies(now, &texts, original, &data, lengths);
             let (first, mut all) = (copies.first()?, self.clone());
@@ -284,9 +284,8 @@ impl<'a> HandedIn<'a> {
         let mut moves = Vec::new();
         for package in own_packages(&tree.text(&manifest), &text).into_iter().map(Path::new) {
             if tree.package(&folder.join(package), language).is_empty() {
-                let clause = format!("package {}", last_part(package));
                 let declares = |name: &&Path| {
-                    self.original.tree.text(name).lines().any(|line| line.trim() == clause)
+                    declares_package(&self.original.tree.text(name), &last_part(package))
                 };
                 let files = self.beside_main().filter(|it| language.is_source(it)).filter(declares);
                 moves.extend(files.map(|real| Move::below(folder, package, real)));

@@ -8,7 +8,7 @@ use super::candidate::Candidate;
 use super::document;
 use super::file_type::{CONTAINERS, OTHER_LANGUAGES, is_data, is_executable, is_makefile};
 use super::listing::is_backup;
-use super::names::{Fit, extension, folder_of, stem};
+use super::names::{Fit, extension, folder_of, spells, stem};
 use super::program::SourceFile;
 use super::rules::NamedFile;
 use super::source_tree::SourceTree;
@@ -23,14 +23,22 @@ const MAX_MISNAMED: usize = 3;
 /// A source that was pasted into a word processor or backed up keeps its name in front of one of these.
 const DOCUMENTS: [&str; 8] = ["txt", "rtf", "doc", "docx", "odt", "pdf", "bak", "orig"];
 /// A document with one of these in its name tells of a program, and is none.
-const PROSE: [&str; 7] =
-    ["description", "handout", "instruction", "readme", "report", "spec", "statement"];
+const PROSE: [&str; 8] = [
+    "description",
+    "handout",
+    "instruction",
+    "readme",
+    "report",
+    "spec",
+    "specification",
+    "statement",
+];
 /// With one of these, it takes code in the document to tell an answer from the question.
 const QUESTIONS: [&str; 3] = ["assignment", "problem", "task"];
 /// The documents whose text is read, besides text files.
 const WRITTEN: [&str; 6] = ["docx", "odt", "doc", "rtf", "pdf", "ipynb"];
-/// These too are read, unless they are the manual or the question of a program beside them.
-const PAGES: [&str; 3] = ["md", "html", "htm"];
+/// These and Markdown are read, unless they are the manual or the question of a program beside them.
+const PAGES: [&str; 2] = ["html", "htm"];
 
 /// Something that might have earned points, and was not tried.
 #[derive(Debug, Clone)]
@@ -127,9 +135,10 @@ impl<'a> Search<'a> {
     fn unread(self, lacks_program: bool) -> impl Iterator<Item = Untried> + 'a {
         let has_code = move |file: &&NamedFile| {
             let extension = extension(&file.name);
+            let is_page = PAGES.iter().chain(&document::MARKDOWN).any(|it| extension == *it);
             let is_read = WRITTEN.contains(&&*extension)
-                || (PAGES.contains(&&*extension) && (lacks_program || !is_manual(file)))
-                || (self.is_text(file) && !is_makefile(&file.name));
+                || (is_page && (lacks_program || !is_manual(file)))
+                || ((self.is_text(file) || self.may_be_misnamed(file)) && !is_makefile(&file.name));
             is_read && !file.is_auxiliary && !has_word(file, &PROSE) && self.has_other_code(file)
         };
         let with_code = move |NamedFile { name, .. }: &NamedFile| Untried {
@@ -233,8 +242,19 @@ impl<'a> Search<'a> {
     /// Whether the file is like `maze.c.txt` or `maze.rb`.
     fn is_named_as_source(self, file: &NamedFile) -> bool {
         let extension = extension(&file.name);
-        let hides_source = self.tree.languages.of(Path::new(&stem(&file.name))).is_some();
-        OTHER_LANGUAGES.contains(&&*extension) || (hides_source && DOCUMENTS.contains(&&*extension))
+        OTHER_LANGUAGES.contains(&&*extension)
+            || (self.hides_source(file) && DOCUMENTS.contains(&&*extension))
+    }
+
+    fn hides_source(self, file: &NamedFile) -> bool {
+        self.tree.languages.of(Path::new(&stem(&file.name))).is_some()
+    }
+
+    /// Whether it is text under a name like `maze.c.save`, or under any name where there is no source.
+    fn may_be_misnamed(self, file: &NamedFile) -> bool {
+        (self.hides_source(file) || self.sources().next().is_none())
+            && !is_data(&extension(&file.name))
+            && document::is_text(&self.tree.path(&file.name))
     }
 
     fn is_text(self, file: &NamedFile) -> bool {
@@ -280,8 +300,7 @@ impl<'a> Search<'a> {
 }
 
 fn has_word(file: &NamedFile, words: &[&str]) -> bool {
-    let own = stem(&file.name).to_lowercase();
-    words.iter().any(|word| own.contains(word))
+    words.iter().any(|word| spells(&stem(&file.name), word))
 }
 
 fn is_manual(file: &NamedFile) -> bool {

@@ -74,17 +74,72 @@ fn a_script_has_its_home_and_the_folders_that_it_writes_to() {
 }
 
 #[test]
+fn an_absolute_path_may_be_put_together_or_kept_in_settings() {
+    if !have("python3") {
+        return;
+    }
+    let sources = [
+        "name = 'k1.txt'\nopen(f'/Users/ada/hw/{name}').read()",
+        "open('/Users/ada/hw/%s' % 'k1.txt').read()",
+        "open('/Users/ada/hw/k' + str(1) + '.txt')",
+        r"open('C:\\Users\\ada' + '\\k1.txt')",
+        "open(\"/Users/ada/Ada's work/k1.txt\")",
+        "import json\nopen(json.load(open('a.json'))['k'])",
+        "open(open('a.ini').read().split()[-1], 'w')",
+    ];
+    let sources = sources.map(|start| format!("{start}\n{SUM_PY}"));
+    let mut class = sources.each_ref().map(|source| vec![("sum.py", &**source), ("k1.txt", "")]);
+    class[5].push(("a.json", r#"{"k": "/Users/ada/hw/k1.txt"}"#));
+    class[6].push(("a.ini", "[a]\nlog = logs/run.log\n"));
+    let includes = format!("#include \"C:\\Users\\ada\\grid.h\"\n{SUM_C}");
+    let mut class = Vec::from_iter(class.iter().map(Vec::as_slice));
+    let in_c = [("sum.c", &*includes), ("grid.h", "")];
+    class.push(&in_c);
+    assert_eq!(totals(&Course::sum(""), &class), ["100"; 8].join(" "));
+}
+
+#[test]
+fn a_cases_file_goes_before_the_students_copy_and_its_folder_is_not_supplied() {
+    if !have("python3") {
+        return;
+    }
+    let course = Course::class();
+    std::fs::remove_dir_all(course.path("problems/sum/cases")).unwrap();
+    let case = "[[case]]\nfiles = { 'data/n.txt' = '7' }\ncreates = { 'out/r.txt' = '7' }\n";
+    course.write("problems/sum/cases/basic/cases.toml", case);
+    let copy = |start: &str, path: &str| {
+        format!("import os\n{start}\nopen('out/r.txt', 'w').write(open({path}).read())")
+    };
+    let file = copy("os.mkdir('out')", "'/Users/ada/hw/data/n.txt'");
+    let folder = copy("os.mkdir('out')", "'/Users/ada/hw/data/' + 'n.txt'");
+    let (forgot, stale) = (copy("", "'data/n.txt'"), ("data/n.txt", "1"));
+    let class: [&[_]; 5] = [
+        &[("sum.py", &*file)],
+        &[("src/sum.py", &*file), stale],
+        &[("src/sum.py", &*folder), stale],
+        &[("sum.py", &*forgot)],
+        &[("sum.py", &*forgot), ("r.txt", "7")],
+    ];
+    assert_eq!(totals(&course, &class), "100 100 100 0 0");
+}
+
+#[test]
 fn a_go_module_needs_no_manifest() {
     if !have("go") {
         return;
     }
     let main = "package main\nimport \"fmt\"\nimport \"example.org/hw/internal/calc\"\nfunc main() { var a, b int64; for { if n, _ := fmt.Scan(&a, &b); n < 2 { return }; fmt.Println(calc.Add(a, b)) } }";
     let calc = "package calc\nfunc Add(a, b int64) int64 { return a + b }";
-    let class: [&[_]; 2] = [
+    let (root, runs) = (main.replace("/hw/internal", ""), main.replace("main()", "run()"));
+    let start = ("main.go", "package main\nfunc main() { run() }");
+    let class: [&[_]; 5] = [
+        &[("cmd/sum/main.go", &*root), ("add.go", calc), ("go.mod", "module example.org/calc\n")],
+        &[("cmd/sum/main.go", &*root), ("add.go", calc)],
+        &[start, ("run.go", &*runs.replace("l/calc", "l/util")), ("internal/util/add.go", calc)],
         &[("cmd/main.go", main), ("internal/calc/add.go", calc)],
         &[("main.go", main), ("add.go", calc), ("go (1).mod", "module example.org/hw\n")],
     ];
-    assert_eq!(totals(&Course::sum(""), &class), "100 100");
+    assert_eq!(totals(&Course::sum(""), &class), "100 100 100 100 100");
 }
 
 #[test]
@@ -94,11 +149,15 @@ fn a_crate_needs_neither_its_manifest_nor_its_folders() {
     }
     let (library, modules) = (main_rs("", "hw1::add"), main_rs("mod calc;\nmod log;", "log::show"));
     let show = "pub fn show(line: &str) -> i64 { crate::calc::add(line) }";
-    let class: [&[_]; 2] = [
+    let (start, run) =
+        ("mod cli;\nfn main() { cli::run() }", library.replace("fn main", "pub fn run"));
+    let class: [&[_]; 4] = [
+        &[("src/bin/sum.rs", &*library), ("src/lib.rs", ADD_RS)],
+        &[("main.rs", start), ("cli.rs", &*run), ("lib.rs", ADD_RS)],
         &[("main.rs", &*library), ("lib.rs", ADD_RS)],
         &[("main.rs", &*modules), ("mod.rs", show), ("mod (1).rs", ADD_RS)],
     ];
-    assert_eq!(totals(&Course::sum(""), &class), "100 100");
+    assert_eq!(totals(&Course::sum(""), &class), "100 100 100 100");
 
     let canvas = Course::sum("");
     for (upload, (name, text)) in (901..).zip([
@@ -131,6 +190,7 @@ fn a_library_that_only_the_students_build_names_is_for_review() {
             (&[("sum.c", &format!("#include \"zz.h\"\n{SUM_C}")), lists], &review("zzfmt")),
             (&[("sum.c", &calls), ("Makefile", "sum:\n\tcc sum.c -o sum -lzz")], &review("-lzz")),
             (&[("sum.c", "int main("), lists], "CE 0"),
+            (&[("sum.c", "int main(void) { total = 0; }"), lists], "CE 0"),
         ],
     );
 }

@@ -141,3 +141,56 @@ fn an_earlier_version_of_a_common_answer_makes_it_no_handout() {
         assert_eq!(course.scores(), ["a,100,100", "b,50,50", "c,50,50"]);
     }
 }
+
+#[test]
+fn a_handout_earns_nothing_whichever_program_the_names_prefer() {
+    for (given, own) in [
+        ("naive/sum.sh", "sum.sh"),
+        ("demo/main.sh", "sum/main.sh"),
+        ("sum/brute.sh", "sum/mine.sh"),
+        ("sum_naive.sh", "hw3.sh"),
+        ("sum.sh", "hw3.sh"),
+        ("brute.sh", "NAME_hw.sh"),
+        ("old_sum.sh", "sum.sh"),
+    ] {
+        let course = Course::class();
+        for (student, source) in [("ada", Some(RIGHT)), ("bob", Some(WRONG)), ("cyd", None)] {
+            course.write(format!("submissions/{student}/{given}"), format!("{HALF}# A sum.\n"));
+            if let Some(source) = source {
+                course.write(
+                    format!("submissions/{student}/{}", own.replace("NAME", student)),
+                    source,
+                );
+            }
+        }
+        course.grade("").never_says("several students");
+        let rest = if given == "old_sum.sh" { "0,0" } else { "," };
+        assert_eq!(
+            course.scores().join(" "),
+            format!("ada,100,100 bob,{rest} cyd,{rest}"),
+            "{given}"
+        );
+    }
+}
+
+#[test]
+fn one_students_spare_script_makes_no_handout_of_a_common_answer() {
+    let course = Course::class();
+    for student in ["a", "b", "c"] {
+        course.write(format!("submissions/{student}/sum.sh"), RIGHT);
+    }
+    course.write("submissions/a/scratch.sh", WRONG).grade("").exits(0);
+    assert_eq!(course.scores(), ["a,100,100", "b,100,100", "c,100,100"]);
+}
+
+#[test]
+fn a_starter_or_a_base_needs_no_majority() {
+    for (folder, flags) in [("problems/sum/starter", ""), ("base", "--base base")] {
+        let course = Course::class();
+        for folder in [folder, "submissions/a", "submissions/b"] {
+            course.write(format!("{folder}/naive/sum.sh"), RIGHT);
+        }
+        course.write("submissions/a/sum.sh", WRONG).grade(flags);
+        assert_eq!(course.scores(), ["a,0,0", "b,,"], "{folder}");
+    }
+}

@@ -36,13 +36,19 @@ fn a_document_with_code_that_no_source_has_is_for_review() {
         ("l/settings.txt", "mode = fast\nsize = large\n".into(), true),
         ("m/solution.md", format!("```python\n{SUM_PY}```").into(), true),
         ("n/docs/usage.md", SUM_PY.into(), true),
+        ("o/DESIGN.md", "- read_numbers()\n    - add(a, b)\nI changed main()\n".into(), true),
+        ("p/hw1.Smith", SUM_PY.into(), false),
+        ("q/.py", SUM_PY.into(), false),
+        ("r/retrospective.md", SUM_PY.into(), false),
+        ("s/sum.py.save", SUM_PY.into(), true),
+        ("t/hw1.Smith", "I ran out of time.".into(), false),
     ] {
         course.write(format!("submissions/{name}"), content);
         if has_starter {
             course.write(format!("submissions/{}/sum.py", &name[..1]), STARTER);
         }
     }
-    assert_eq!(totals(&course), "JE JE JE JE JE JE JE 0 0 0 JE 0 JE 0");
+    assert_eq!(totals(&course), "JE JE JE JE JE JE JE 0 0 0 JE 0 JE 0 0 JE JE JE JE 0");
 }
 
 #[test]
@@ -86,6 +92,23 @@ fn later_work_under_a_students_name_is_tried_for_them_without_a_roster() {
         scores[..6],
         ["ada,,", "bob,100,100", "cyd,,", "cyd_late,50,50", "dee,,", "eve,0,0"]
     );
+}
+
+#[test]
+fn later_work_may_lack_the_label_of_the_class_or_add_to_a_name() {
+    let course = Course::class();
+    let first = ["hw1-ada", "hw1-bob", "hw1-dee", "hw1-eve", "hw1-fay", "hw1-student1"];
+    let later = ["hw1-ada-1", "late/bob", "dee_resub", "hw1-eve - Copy", "hw1-student10"];
+    for (names, source) in [(&first[..], WRONG), (&later, RIGHT)] {
+        for name in names {
+            course.write(format!("submissions/{name}/sum.sh"), source);
+        }
+    }
+    course.grade("").exits(2);
+    let mut scores = course.scores();
+    scores.retain(|row| !row.ends_with(",100,100"));
+    let expected = "hw1-ada,, hw1-bob,, hw1-dee,, hw1-eve,, hw1-fay,0,0 hw1-student1,0,0";
+    assert_eq!(scores.join(" "), expected);
 }
 
 #[test]
