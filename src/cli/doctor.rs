@@ -9,7 +9,7 @@ use super::{Outcome, console};
 use crate::engine::{Engine, LanguageTrial, Need, Options, TrialStatus, try_languages};
 use crate::error::{Error, Result};
 use crate::export::crates::Crates;
-use crate::language::Languages;
+use crate::language::{Language, Languages};
 use crate::layout::settings_path;
 use crate::model::{Installer, Needs, Problem};
 use crate::report::terminal::{Align, Page, Styled, Table, style};
@@ -54,6 +54,10 @@ pub fn doctor(args: &Args, global: &Global) -> Result<Outcome> {
     needs.extend(engine.builder.look_for(&listed, &engine.host.languages)?);
     for problem in &problems {
         needs.extend(Error::collect(Crates::of(problem)?.iter().map(Crates::need))?);
+    }
+    // Without this flag, the table of languages tells the same.
+    if args.needs {
+        needs.extend(problems.iter().flat_map(|it| absent_languages(&engine, it)));
     }
     let mut seen = HashSet::new();
     needs.retain(|it| {
@@ -121,6 +125,23 @@ fn framework(engine: &Engine, problem: &Problem) -> Option<Need> {
         .ok()
         .map(|(language, tools, _)| tools.version.unwrap_or(language.name));
     Some(Need { kind: "frameworks", name: about.id.to_owned(), found, install })
+}
+
+/// The languages that the problem names, and the optional ones that are asked for, if they are absent.
+fn absent_languages(engine: &Engine, problem: &Problem) -> Vec<Need> {
+    let builtin = Languages::builtin();
+    let is_optional = |id: &str| builtin.get(id).is_some_and(|it| it.optional);
+    let asked = problem
+        .expected_languages()
+        .filter(|it| problem.languages.is_some() || is_optional(&it.id));
+    let absent = asked
+        .filter(|it| it.installed_by().next().is_some() && engine.builder.toolchain(it).is_err());
+    let need = |language: &Language| {
+        let names = text::shell_words(Vec::from_iter(language.installed_by()));
+        let install = Some(Installer::apt_get(&format!("install -y {names}")));
+        Need { kind: "languages", name: language.id.clone(), found: None, install }
+    };
+    absent.map(need).collect()
 }
 
 fn install_script(needs: &[Need]) -> String {

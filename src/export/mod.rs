@@ -8,6 +8,7 @@ pub mod crates;
 mod elf;
 pub mod gradescope;
 pub mod image;
+mod latex;
 pub mod listing;
 mod needed;
 mod parts;

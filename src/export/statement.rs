@@ -5,12 +5,16 @@ use std::path::PathBuf;
 use pulldown_cmark::{Event, Parser, Tag};
 use regex_lite::Regex;
 
+use super::latex;
+
 /// The text to hand out, and the files that it refers to, relative to its own folder.
 #[derive(Debug)]
 pub struct Statement {
     pub text: String,
     pub pictures: Vec<PathBuf>,
     pub links: Vec<PathBuf>,
+    /// Whether some of the text may never be typeset, which only LaTeX could tell.
+    pub has_conditional: bool,
 }
 
 impl Statement {
@@ -32,24 +36,18 @@ impl Statement {
                 _ => {}
             }
         }
-        Self { text: text + &markdown[done..], pictures, links }
+        Self { text: text + &markdown[done..], pictures, links, has_conditional: false }
     }
 
     pub fn of_latex(source: &str) -> Self {
-        // What the first group matches is text, in which a `%` starts no comment.
-        let unseen = Regex::new(
-            r"(?xs) \\begin\{comment\}.*?\\end\{comment\} | \\iffalse\b.*?\\(?:fi|else)\b | %[^\n]*
-            | ( \\begin\{(?:verbatim|lstlisting|minted)\}.*?\\end\{\w+\}
-              | \\verb\|[^|]*\| | \\(?:url|href)\{[^}]*\} | \\[%\\] )",
-        );
-        let text = unseen.expect("a valid pattern").replace_all(source, "$1").into_owned();
+        let (text, has_conditional) = latex::typeset(source);
         let named_by = |command: &str| {
             let use_of = Regex::new(&format!(r"\\(?:{command})\s*\{{([^}}]+)\}}"));
             let use_of = use_of.expect("a valid pattern");
             use_of.captures_iter(&text).filter_map(|it| local(it[1].trim())).collect()
         };
         let pictures = named_by(r"includegraphics\*?\s*(?:\[[^\]]*\])?|illustration\s*\{[^}]*\}");
-        Self { pictures, links: named_by("input|include"), text }
+        Self { pictures, links: named_by("input|include"), text, has_conditional }
     }
 }
 

@@ -169,7 +169,11 @@ impl<'a> Handout<'a> {
     fn add_public_files(&mut self, whole: &Problem, part: &mut Problem) -> Result<()> {
         part.groups.groups.iter_mut().for_each(|group| group.points = 0.0);
         part.unassessed = whole.groups.points() + whole.unassessed;
-        let PublicFiles { settings, samples, statements, attachments } = PublicFiles::of(part)?;
+        let PublicFiles { settings, samples, statements, left_out, attachments } =
+            PublicFiles::of(part)?;
+        self.warnings.extend(left_out.iter().map(|path| {
+            format!("{} is left out: a statement is named like problem.en.md", text::path(path))
+        }));
         for (path, text) in settings {
             self.bundle.write(parts::file(whole, &path).name, text)?;
         }
@@ -234,7 +238,12 @@ impl<'a> Handout<'a> {
             self.warnings.push(format!("{} has no reference solution to hand out", problem.id));
             return Ok(());
         };
-        let mut files = match problem.wanted() {
+        let takes_answers = !problem.questions.is_empty();
+        if takes_answers && reference.open(&problem.known_languages)?.is_answers() {
+            let error = Error::about(&reference.path, "holds the answers to the secret cases");
+            return Err(error.hint("leave out --with-reference"));
+        }
+        let mut files = match problem.wanted().filter(|_| !takes_answers) {
             Some(_) => {
                 let mut own = reference.open(&problem.known_languages)?.files().into_owned();
                 // The author's project may keep all the tests, which no build takes from there.
@@ -244,7 +253,8 @@ impl<'a> Handout<'a> {
             None => parts::program(problem, reference, self.languages)?,
         };
         if let Some(copy) = files.iter().find(|file| {
-            problem.tests.is_some() && !self.secrets.hidden_originals(&file.path).is_empty()
+            (problem.tests.is_some() || takes_answers)
+                && !self.secrets.hidden_originals(&file.path).is_empty()
         }) {
             let hint = "take it out of the reference, or leave out --with-reference";
             return Err(Error::about(&copy.path, "is a copy of a hidden file").hint(hint));
@@ -369,9 +379,12 @@ impl<'a> Handout<'a> {
         }
         let (source, folder) = (text::read(path, MAX_TEXT_BYTES)?, path.parent().unwrap_or(path));
         let is_latex = path.extension().is_some_and(|it| it == "tex");
-        let Statement { text, pictures, links } =
+        let Statement { text, pictures, links, has_conditional } =
             if is_latex { Statement::of_latex(&source) } else { Statement::of(&source) };
         self.bundle.write(name, text)?;
+        self.warnings.extend(has_conditional.then(|| {
+            format!("{shown} goes out with a conditional; check that it hides nothing secret")
+        }));
         for path in pictures.iter().map(|name| folder.join(name)) {
             // LaTeX adds the extension, and takes drawings as PDF too.
             let known = || PICTURES.into_iter().chain(is_latex.then_some("pdf"));

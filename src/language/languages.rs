@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::c;
 use super::definition::Language;
-use super::python::{PYTHON2_ID, PYTHON2_TOML};
+use super::python::{PYPY_ID, PYTHON2_ID, PYTHON2_TOML};
 use super::quirks::Commands;
 use crate::error::{Error, Result};
 
@@ -115,6 +115,13 @@ impl Languages {
     pub fn guessable(&self) -> impl Iterator<Item = &Language> + Clone {
         let owner = |it: &Language| self.of(&Path::new("a").with_extension(it.extensions.first()?));
         self.iter().filter(move |it| !it.optional || owner(it).is_some_and(|own| own.id == it.id))
+    }
+
+    /// The language that serves where a package names `id`: PyPy for Python, if the course has given
+    /// it the extension, and else `id` itself.
+    pub fn in_place_of<'a>(&self, id: &'a str) -> &'a str {
+        let has_pypy = || self.of(Path::new("a.py")).is_some_and(|it| it.id == PYPY_ID);
+        if id == Self::PYTHON && has_pypy() { PYPY_ID } else { id }
     }
 
     pub fn get(&self, id: &str) -> Option<&Language> {

@@ -7,6 +7,7 @@ use regex_lite::Regex;
 
 use super::quirks::Quirks;
 use super::scan::{Import, MAX_IMPORTS, MAX_MODULE_DEPTH, before, identifiers, quoted};
+use super::tool::Tool;
 use super::trace::{Location, Trace};
 
 pub fn python() -> Quirks {
@@ -28,9 +29,10 @@ pub fn python() -> Quirks {
 }
 
 pub fn pypy() -> Quirks {
-    Quirks { id: "pypy", aliases: &["pypy3"], ..python() }
+    Quirks { id: PYPY_ID, aliases: &["pypy3"], ..python() }
 }
 
+pub const PYPY_ID: &str = "pypy";
 pub const PYTHON2_ID: &str = "python2";
 /// Python 2 is not in `builtin.toml`, since only a program that asks for it may have it.
 pub const PYTHON2_TOML: &str = r#"
@@ -43,8 +45,10 @@ out_of_memory = ["\nMemoryError"]
 
 pub fn dialect_by_shebang(source: &str) -> Option<&'static str> {
     let command = source.lines().next()?.strip_prefix("#!")?;
-    let dialects = [(PYTHON2_ID, PYTHON2_ID), ("pypy2", PYTHON2_ID), ("pypy", "pypy")];
-    dialects.into_iter().find(|(name, _)| command.contains(name)).map(|(_, id)| id)
+    let dialects = [(PYTHON2_ID, PYTHON2_ID), ("pypy2", PYTHON2_ID), ("pypy", PYPY_ID)];
+    let (_, id) = dialects.into_iter().find(|(name, _)| command.contains(name))?;
+    // CPython runs the same programs, so it serves where PyPy is not installed.
+    (id != PYPY_ID || Tool::on_path("pypy3").is_some()).then_some(id)
 }
 
 /// Whether one of the first two lines declares an encoding other than Unicode's, as PEP 263 allows.

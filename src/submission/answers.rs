@@ -5,14 +5,19 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::candidate::{Candidate, Reading, Way};
+use super::file_type::is_executable;
 use super::matching::{Alternatives, Match};
 use super::names::{extension, folder_of, problem_for, stem};
 use super::program::{Program, ProgramKind, SourceFile};
 use super::rules::Rule;
+use super::unbuildable::Untried;
 use crate::{disk, text};
 
 /// The extensions of answers. The first is that of each in a [`ProgramKind::Answers`].
 const EXTENSIONS: [&str; 3] = ["ans", "out", "txt"];
+/// A text file with one of these in its name is no answer. Any other may be one.
+const NOTES: [&str; 7] =
+    ["cmakelists", "licen", "note", "readme", "report", "requirements", "writeup"];
 
 /// A case whose output may be handed in as a file.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -21,6 +26,8 @@ pub struct Question {
     pub case: String,
     /// Whether it may be left unanswered, as a sample may, whose answer is given.
     pub is_optional: bool,
+    /// The digest of the answer, if students are given that.
+    pub given: Option<blake3::Hash>,
 }
 
 impl Question {
@@ -45,6 +52,35 @@ fn is_named(file: &SourceFile, questions: &[Question]) -> bool {
     questions.iter().any(|question| question.fit(&file.name) > 0)
 }
 
+/// Whether `file` has a case's name, and an extension that is neither an answer's nor an input's.
+fn is_odd(file: &SourceFile, questions: &[Question]) -> bool {
+    !has_answers_extension(file) && extension(&file.name) != "in" && is_named(file, questions)
+}
+
+fn is_note(file: &SourceFile) -> bool {
+    let name = stem(&file.name).to_lowercase();
+    extension(&file.name) == "txt" && NOTES.iter().any(|word| name.contains(word))
+}
+
+fn why_unclear(stray: &SourceFile, question: &Question) -> String {
+    format!(
+        "{} may be an answer, but to which case is unclear; name each like {}",
+        stray.name.display(),
+        question.file_name().display()
+    )
+}
+
+/// A program may be only what made the answers, so it loses no points while a file may be one.
+fn doubt_of(program: &Program, files: &[SourceFile], questions: &[Question]) -> Option<Untried> {
+    let sources = program.files();
+    let stray = files.iter().find(|file| {
+        ((has_answers_extension(file) && !is_note(file)) || is_odd(file, questions))
+            && sources.iter().all(|source| source.path != file.path)
+            && !is_executable(&file.path)
+    })?;
+    Some(Untried::new(why_unclear(stray, questions.iter().min_by_key(|it| it.is_optional)?), true))
+}
+
 /// The answers to `questions` among `files`, or `None` if there are none. `has_program` says that the
 /// files hold a program. The error says why a person must decide.
 pub fn answers_among(
@@ -58,7 +94,14 @@ pub fn answers_among(
         let best = questions.iter().map(rank).max().filter(|(fit, _)| *fit > 0);
         let named = questions.iter().enumerate().filter(|(_, it)| Some(rank(it)) == best);
         match (best, &Vec::from_iter(named.map(|(index, _)| index))[..]) {
-            (Some((fit, _)), &[index]) => claims.entry(index).or_default().push((fit, file)),
+            (Some((fit, _)), &[index]) => {
+                // A copy of a sample's answer gives way to the student's own file of that name.
+                let is_copy = |given| disk::digest(&file.path).is_ok_and(|own| &own == given);
+                let namesakes = questions.iter().filter(|it| it.fit(&file.name) > 0);
+                let is_own = questions[index].is_optional
+                    || !namesakes.filter_map(|it| it.given.as_ref()).any(is_copy);
+                claims.entry(index).or_default().push(((fit, is_own), file));
+            }
             _ => strays.push(file),
         }
     }
@@ -67,24 +110,14 @@ pub fn answers_among(
     }
     let required = questions.iter().enumerate().filter(|(_, it)| !it.is_optional);
     let required = Vec::from_iter(required.map(|(index, _)| index));
-    // A file that has a case's name and another extension may be its answer too.
-    let is_odd = |file: &&SourceFile| !has_answers_extension(file) && extension(&file.name) != "in";
-    let odd = files.iter().filter(is_odd).find(|file| is_named(file, questions));
+    let odd = files.iter().find(|file| is_odd(file, questions));
     if let (&[index], &[file], None, true) = (&required[..], &strays[..], odd, claims.is_empty()) {
-        claims.insert(index, vec![(0, file)]);
+        claims.insert(index, vec![((0, true), file)]);
     }
-    // A text file without a number in its name is taken for notes, if there are answers beside it.
-    let may_answer = |file: &&&SourceFile| {
-        let is_numbered = stem(&file.name).contains(|c: char| c.is_ascii_digit());
-        claims.is_empty() || is_numbered || extension(&file.name) != "txt"
-    };
+    let stray = strays.into_iter().find(|file| claims.is_empty() || !is_note(file));
     let open = required.iter().find(|index| !claims.contains_key(index));
-    if let Some((&index, stray)) = open.zip(odd.or(strays.iter().find(may_answer).copied())) {
-        let (stray, wanted) = (stray.name.display(), questions[index].file_name());
-        return Err(format!(
-            "{stray} may be an answer, but to which case is unclear; name each like {}",
-            wanted.display()
-        ));
+    if let Some((&index, stray)) = open.zip(odd.or(stray)) {
+        return Err(why_unclear(stray, &questions[index]));
     }
     let mut answers = Vec::new();
     for (index, mut rivals) in claims {
@@ -117,7 +150,13 @@ pub fn find(
     }
     let kind =
         match answers_among(&own, questions, matches!(guessed.0, Match::Found(_))).transpose() {
-            None => return guessed,
+            None => {
+                let (found, mut all) = guessed;
+                if let Match::Found(program) = &found {
+                    all.untried.extend(doubt_of(program, &own, questions));
+                }
+                return (found, all);
+            }
             Some(Err(why)) => return (Match::Review(why), Alternatives::default()),
             Some(Ok(kind)) => kind,
         };
@@ -142,8 +181,11 @@ mod tests {
 
     /// Each answer as `case=file`, or else why there are none.
     fn matched(cases: &str, files: &str) -> String {
-        let question =
-            |case: &str| Question { case: case.into(), is_optional: case.starts_with("sample") };
+        let question = |case: &str| Question {
+            case: case.into(),
+            is_optional: case.starts_with("sample"),
+            given: None,
+        };
         let file = |name: &str| SourceFile { name: name.into(), path: name.into() };
         let questions = Vec::from_iter(cases.split(' ').map(question));
         let shown = |it: &SourceFile| format!("{}={}", it.name.display(), it.path.display());
@@ -166,6 +208,7 @@ mod tests {
             ("sample/1 secret/big", "mine.txt", "secret/big.ans=mine.txt"),
             ("secret/a/1 secret/b/1", "1.ans", "review"),
             ("secret/1 secret/2", "1.ans output2.txt", "review"),
+            ("secret/1 secret/2", "1.out b.txt", "review"),
             ("secret/1 secret/2", "answers.txt", "review"),
             ("secret/1", "1.sol notes.txt", "review"),
             ("secret/1 secret/2", "report.pdf", "none"),

@@ -166,9 +166,13 @@ fn a_class_hands_in_answers_and_an_unclear_one_is_reviewed() {
     course.write("submissions/bo/p/secret/1.out", "one").write("submissions/bo/p/2.txt", "no");
     course.write("submissions/cy/1.ans", "one").write("submissions/cy/second_2.txt", "two");
     course.write("submissions/di/1.ans", "one").write("submissions/di/1.out", "uno");
+    course.write("submissions/ed/p.py", "print('two')").write("submissions/ed/01.out", "one");
+    course.write("submissions/fi/p.py", "print('two')").write("submissions/fi/README.txt", "Hi.");
+    course.write("submissions/gu/1.out", "one").write("submissions/gu/2.out", "two");
+    course.write("submissions/gu/samples/1.ans", "0\n");
     let report = course.judge(&["grade", "--format=json"]).json();
     let scores = report["results"].as_array().unwrap().iter().map(|it| it["score"].clone());
-    assert_eq!(Value::from_iter(scores), json!([100, 50, null, null]), "{report:#}");
+    assert_eq!(Value::from_iter(scores), json!([100, 50, null, null, null, 50, 100]), "{report:#}");
     assert!(!course.read("results/feedback/bo.txt").contains("two"));
 }
 

@@ -179,6 +179,8 @@ fn another_system_gets_the_sources_or_a_judge_that_is_installed() {
     script(&laptop.0.path("bin/judge"), &format!("exec {JUDGE} \"$@\""));
     pretend("Darwin", "arm64").exits(0).says("sum");
     laptop.install_rust();
+    pretend("Darwin", "arm64").exits(0).never_says("built from its sources");
+    fs::remove_file(laptop.0.path("bin/judge")).unwrap();
     pretend("Darwin", "arm64").exits(0).says("built from its sources");
 }
 

@@ -64,6 +64,7 @@ fn only_the_public_parts_go_out_and_the_validator_still_works() {
     }
     let strays = "output_validator/answers.txt output_validator/solve.py input_validators/1.ans \
         generators/gen.py solution/solution.en.tex statement/solution.en.tex statement/proof.png \
+        problem.editorial.md statement/problem.en.notes.md statement/problem.sol.tex \
         data/sample/notes.txt data/sample/3.in data/sample/3.ans data/invalid_input/1.in notes.md";
     for (number, name) in strays.split_whitespace().enumerate() {
         add(&course, name, &format!("{SECRET}{number}"));
@@ -74,7 +75,11 @@ fn only_the_public_parts_go_out_and_the_validator_still_works() {
     link(&course, "data/sample/4.in", "../secret/1.in");
     link(&course, "data/sample/4.ans", "../secret/1.ans");
 
-    export(&course, &[]).exits(0).says("sample/4 of p is withheld").says("start.c is a copy of");
+    export(&course, &[])
+        .exits(0)
+        .says("problem.editorial.md is left out")
+        .says("sample/4 of p is withheld")
+        .says("start.c is a copy of");
     let expected = "attachments/tool.py data/sample/1.ans data/sample/1.files/given.txt \
         data/sample/1.in data/sample/1.out data/sample/2.interaction data/sample/test_group.yaml \
         handout.yaml include/c/help.h input_validators/valid.py output_validator/close.py \
@@ -149,7 +154,10 @@ fn a_package_without_samples_goes_out_with_a_warning() {
     let course = package("", &CASES[1..]);
     export(&course, &[]).exits(0).says("has no sample to run");
     assert_eq!(handed_out(&course), "handout.yaml problem.yaml");
-    run(&course, "p.c", ECHO_C, "text").says("100 points are unassessed").never_says("100/");
+    run(&course, "p.c", ECHO_C, "text")
+        .says("nothing is judged here")
+        .says("100 points are unassessed")
+        .never_says("100/");
     course.write("out/problems/p/handout.yaml", "withheld: 0\ntime_limit: 1\n");
     run(&course, "p.c", ECHO_C, "text").exits(2).says("handout.yaml");
 }
@@ -170,4 +178,17 @@ fn a_grader_stays_behind_and_the_inputs_of_answers_may_be_attached() {
     export(&course, &[]).exits(0).says("a.ans is a copy of");
     assert!(handed_out(&course).starts_with("attachments/a.in data/"));
     assert_eq!(outcome(&run(&course, "1.ans", "2\n", "json").result()), json!(["WA", 0, 0, 100]));
+}
+
+#[test]
+fn an_answer_to_a_secret_case_is_neither_handed_out_nor_judged() {
+    let course = package(&format!("{CURRENT}type: submit-answer"), &CASES);
+    add(&course, "submissions/accepted/best/1.ans", "another answer\n");
+    export(&course, &["--with-reference"]).exits(2).says("holds the answers");
+    export(&course, &[]).exits(0);
+    for (file, verdict) in [("1.ans", "AC"), ("secret/1.ans", "AC"), ("sample/1.ans", "WA")] {
+        let result = run(&course, file, "5\n", "json").result();
+        assert_eq!(outcome(&result), json!([verdict, 0, 0, 100]), "{file}");
+    }
+    run(&course, "1.ans", "5\n", "text").says("only answers to its samples are judged");
 }

@@ -109,6 +109,59 @@ fn a_python_program_runs_under_pypy_only_where_that_is_asked_for() {
     );
     let package = crate::kattis::package("", &[("secret/1", "", "pypy\n")]);
     assert_eq!([runs_as(&package, plain), runs_as(&package, &marked)], ["python WA", "pypy AC"]);
+    package.write("problems/p/problem.yaml", "languages: [python3]");
+    package.write("problems/p/include/python3/given.py", "");
+    package.write("judge.toml", "language.pypy.extensions = ['py']");
+    assert_eq!(runs_as(&package, &format!("import given\n{plain}")), "pypy AC");
+    crate::export::export(&package, &[]).exits(0);
+}
+
+/// Runs `judge` on a machine that has only Python.
+fn with_python_alone(course: &Course, args: &[&str]) -> Output {
+    let mut python = Command::new("python3");
+    let python = Output::of(python.args(["-c", "import sys; print(sys.executable)"])).stdout;
+    if std::fs::create_dir(course.path("bin")).is_ok() {
+        std::os::unix::fs::symlink(python.trim(), course.path("bin/python3")).unwrap();
+    }
+    let mut judge = course.command();
+    judge.env("PATH", course.path("bin")).args(args);
+    Output::of(judge.args(crate::support::sandbox_flags()))
+}
+
+#[test]
+fn an_optional_language_that_is_not_asked_for_gives_way() {
+    if !have("python3") {
+        return;
+    }
+    let package = crate::kattis::package("validation: custom", &[("secret/1", "", "7\n")]);
+    package.write("problems/p/output_validators/v/v.py", "#!/usr/bin/env pypy3\nexit(42)");
+    package.write("problems/p/output_validators/v/Old.cs", "class A { static void Main() {} }");
+    package.write("p.py", "#!/usr/bin/env pypy3\nprint(7)");
+    let result = with_python_alone(&package, &["run", "p", "p.py", "--format=json"]).result();
+    assert_eq!([&result["language"], &result["verdict"]], ["python", "AC"], "{result:#}");
+
+    let native = Course::single("", "", "7\n");
+    for (course, optional, usual) in [
+        (&package, "submissions/accepted/0.cs", "submissions/accepted/a.py"),
+        (&native, "solutions/reference.cs", "solutions/reference.py"),
+    ] {
+        course.write(format!("problems/p/{optional}"), "class A { static void Main() {} }");
+        course.write(format!("problems/p/{usual}"), "print(7)");
+        crate::export::export(course, &["--with-reference"]).exits(0);
+        assert!(course.path(format!("out/problems/p/{usual}")).is_file(), "{usual}");
+    }
+}
+
+#[test]
+fn doctor_installs_the_languages_that_are_asked_for() {
+    if !have("python3") {
+        return;
+    }
+    let needs = |course: &Course| with_python_alone(course, &["doctor", "--needs"]).exits(0);
+    needs(&Course::single("languages = ['csharp']", "", "")).says("mono-mcs").never_says("pypy");
+    let course = Course::single("", "", "");
+    assert_eq!(needs(&course).stdout, "");
+    needs(course.write("judge.toml", "[language.pypy]")).says("install -y pypy3");
 }
 
 #[test]

@@ -86,13 +86,14 @@ case $system in
 esac
 
 built=$kept/@SOURCES@-$system-$machine
-if ! starts "$built/bin/judge" && command -v cargo >/dev/null; then
-  tell "$why, so it is built from its sources. This takes some minutes, once."
-  build "$built"
-fi
 for judge in "$built/bin/judge" judge; do
   ! starts "$judge" || exec "$judge" "$@"
 done
+if command -v cargo >/dev/null; then
+  tell "$why, so it is built from its sources. This takes some minutes, once."
+  build "$built"
+  ! starts "$built/bin/judge" || exec "$built/bin/judge" "$@"
+fi
 tell "$why."
 [ -z "$digest" ] || tell "A fresh copy of the handout may mend that."
 tell "To build it from its sources, install Rust @RUST_VERSION@ or later from https://rustup.rs and a C compiler, and run this again."

@@ -10,7 +10,7 @@ use super::files::{entries, files_below};
 use super::metadata::{Package, Version};
 use super::yaml::{self, Loose, fault};
 use crate::check::Comparison;
-use crate::disk::name_of;
+use crate::disk::{digest, name_of};
 use crate::error::{Error, Result};
 use crate::layout::PROBLEM_YAML;
 use crate::model::{AuthorProgram, Case, CaseFile, Check, GroupId, Test};
@@ -251,7 +251,9 @@ impl<'a> Data<'a> {
             ["out", "interaction"].map(|it| parts.get(it).cloned().map(CaseFile::OnDisk));
         test.validator_args.values_mut().for_each(|args| args.extend_from_slice(&test.run.args));
         let is_sample = name.starts_with("sample/");
-        let question = || Question { case: name.to_owned(), is_optional: is_sample };
+        let given = || digest(parts.get("ans").filter(|_| is_sample)?).ok();
+        let question =
+            || Question { case: name.to_owned(), is_optional: is_sample, given: given() };
         test.run.question = self.package.is("submit-answer").then(question);
         Ok(Some(Case {
             name: name.to_owned(),

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use regex_lite::Regex;
 use walkdir::WalkDir;
 
 use crate::archive::{self, Budget};
@@ -31,6 +32,13 @@ pub fn validator_folders() -> impl Iterator<Item = &'static str> {
 
 pub fn is_package(dir: &Path) -> bool {
     SPECS.iter().any(|spec| dir.join(spec).is_file())
+}
+
+/// Whether `path` is named `problem.EXT` or `problem.LANG.EXT`, where `LANG` is like `en` or `pt-BR`.
+pub fn is_statement(path: &Path) -> bool {
+    // Most words of three letters, such as `sol` and `key`, are meant as no language.
+    let pattern = r"^problem(\.([a-z]{2}|fil|yue)([-_]([A-Za-z]{2}|Han[st]|\d{3}))?)?\.\w+$";
+    Regex::new(pattern).expect("a valid pattern").is_match(&name_of(path))
 }
 
 /// Fails on every link that leads out, to nothing, or in a circle, and on devices and pipes.

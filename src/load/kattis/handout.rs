@@ -8,13 +8,13 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::data::{Data, SETTINGS};
-use super::files::entries;
+use super::files::{entries, is_statement};
 use super::yaml::{self, fault};
 use crate::disk::{is_inside, name_of};
 use crate::error::Result;
 use crate::layout::{DOMJUDGE_INI, PROBLEM_YAML};
 use crate::model::{Constants, Payout, Problem, ScoreRule};
-use crate::submission::list_given;
+use crate::submission::{Question, list_given};
 use crate::text;
 use crate::units::{MIB, Points, parse_time};
 
@@ -27,12 +27,16 @@ const SHOWN: [&str; 3] = ["out", "interaction", "hint"];
 struct Written {
     withheld: f64,
     time_limit: f64,
+    #[serde(default)]
+    questions: Vec<String>,
 }
 
 /// What the secret cases and the submissions would tell, if they were there.
 pub struct Handout {
     withheld: f64,
     time_limit: Duration,
+    /// The secret cases that take answers. Without them, such an answer would be taken for a sample's.
+    pub questions: Vec<Question>,
 }
 
 impl Handout {
@@ -41,12 +45,17 @@ impl Handout {
         if !file.is_file() {
             return Ok(None);
         }
-        let Written { withheld, time_limit } = yaml::read(&file, &Constants::default())?;
+        let Written { withheld, time_limit, questions } = yaml::read(&file, &Constants::default())?;
         let is_in_range = withheld.is_finite() && withheld > 0.0;
         let time_limit = parse_time(&time_limit.to_string()).ok().filter(|_| is_in_range);
         let what = "`withheld` and `time_limit` must be numbers above 0";
-        let wrong = || fault(&file, what, "get a fresh copy of the handout");
-        Ok(Some(Self { withheld, time_limit: time_limit.ok_or_else(wrong)? }))
+        let wrong = |what| fault(&file, what, "get a fresh copy of the handout");
+        if !questions.iter().all(|it| it.starts_with("secret/") && !it.contains("/../")) {
+            return Err(wrong("`questions` must be names of secret cases"));
+        }
+        let question = |case| Question { case, is_optional: false, given: None };
+        let questions = questions.into_iter().map(question).collect();
+        Ok(Some(Self { withheld, time_limit: time_limit.ok_or_else(|| wrong(what))?, questions }))
     }
 
     /// A grader has nothing to add up here, and stays behind.
@@ -62,6 +71,11 @@ impl Handout {
         problem.unassessed = self.withheld;
         problem.groups.payout = Payout::Acceptance { score_label: None };
         problem.warnings.clear();
+        if problem.cases.is_empty() {
+            problem.warnings.push("it has no sample to run, so nothing is judged here".into());
+        } else if !self.questions.is_empty() {
+            problem.warnings.push("only answers to its samples are judged here".into());
+        }
         for group in &mut problem.groups.groups {
             (group.points, group.listed) = (0.0, false);
         }
@@ -78,6 +92,8 @@ pub struct PublicFiles {
     pub samples: Vec<PathBuf>,
     /// One for each language and form.
     pub statements: Vec<PathBuf>,
+    /// What is named much like a statement and stays behind, as an editorial does.
+    pub left_out: Vec<PathBuf>,
     pub attachments: Vec<PathBuf>,
 }
 
@@ -116,7 +132,7 @@ impl PublicFiles {
             written.push((ini, format!("name = {}\n", text::safe(&problem.name))));
         }
 
-        let mut statements = Vec::new();
+        let mut statements = Vec::<PathBuf>::new();
         for folder in ["", "statement", "problem_statement"] {
             statements.extend(entries(&dir.join(folder))?.into_iter().filter(|path| {
                 let name = name_of(path);
@@ -124,18 +140,24 @@ impl PublicFiles {
                 name.starts_with("problem.") && is_text && path.is_file() && is_inside(path, dir)
             }));
         }
+        let (statements, left_out) = statements.into_iter().partition(|it| is_statement(it));
         let folder = dir.join("attachments");
         let attachments = if folder.is_dir() { list_given(&folder)? } else { Vec::new() };
         let attachments = attachments.into_iter().map(|file| folder.join(file.name));
         let attachments = attachments.filter(|path| is_inside(path, dir)).collect();
-        Ok(Self { settings: written, samples, statements, attachments })
+        Ok(Self { settings: written, samples, statements, left_out, attachments })
     }
 }
 
 fn summary(problem: &Problem) -> String {
+    let secret = problem.questions.iter().filter(|it| !it.is_optional);
+    let questions = match Vec::from_iter(secret.map(|it| it.case.as_str())) {
+        names if names.is_empty() => String::new(),
+        names => format!("questions: {}\n", Value::from(names)),
+    };
     format!(
         "# This copy has only the samples, so its points cannot be earned here.\n\
-         withheld: {}\ntime_limit: {}\n",
+         withheld: {}\ntime_limit: {}\n{questions}",
         Points::round(problem.unassessed).get(),
         problem.limits.time.as_secs_f64()
     )

@@ -28,7 +28,7 @@ use self::yaml::{Loose, fault};
 use crate::check::Protocol;
 use crate::disk::{self, name_of};
 use crate::error::{At, Error, Result};
-use crate::language::{id_for_alias, is_conventional_entry};
+use crate::language::{Languages, id_for_alias, is_conventional_entry};
 use crate::layout::PROBLEM_YAML;
 use crate::load::Settings;
 use crate::model::{
@@ -83,7 +83,8 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
             .hint("add data/secret/1.in, and its answer as data/secret/1.ans"));
     }
     let groups = loader.groups(&mut data, !checkers.is_empty())?;
-    let questions = Vec::from_iter(data.cases.iter().filter_map(|it| it.test.run.question.clone()));
+    let own = data.cases.iter().filter_map(|it| it.test.run.question.clone());
+    let questions = Vec::from_iter(own.chain(handout.iter().flat_map(|it| it.questions.clone())));
     let solutions = solutions::read(&package, &settings.languages, questions.as_slice().into())?;
     if let Some((program, others)) = checkers.split_first() {
         let mut requirements = solutions.iter().flat_map(|solution| &solution.requirements);
@@ -116,10 +117,10 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
         tests: None,
         build: None,
         needs: settings.needs.clone(),
-        languages: languages(&package.metadata),
+        languages: languages(&package.metadata, &settings.languages),
         detects_dialects: true,
         max_source_bytes: limits.code,
-        includes: includes(dir, &package.constants)?,
+        includes: includes(dir, &package.constants, &settings.languages)?,
         constants: package.constants.clone(),
         limits: limits.program,
         time_rule: limits.rule,
@@ -211,7 +212,11 @@ impl Loader<'_> {
     }
 }
 
-fn includes(dir: &Path, constants: &Constants) -> Result<BTreeMap<String, Include>> {
+fn includes(
+    dir: &Path,
+    constants: &Constants,
+    known: &Languages,
+) -> Result<BTreeMap<String, Include>> {
     let mut includes = BTreeMap::new();
     for folder in entries(&dir.join("include"))?.into_iter().filter(|path| path.is_dir()) {
         let (mut run_files, mut entry_points) = (Vec::new(), Vec::new());
@@ -222,12 +227,15 @@ fn includes(dir: &Path, constants: &Constants) -> Result<BTreeMap<String, Includ
         let id = id_for_alias(&name_of(&folder)).to_owned();
         includes.entry(id).or_insert(Include { folder, run_files, entry_points });
     }
+    for (id, include) in includes.clone() {
+        includes.entry(known.in_place_of(&id).to_owned()).or_insert(include);
+    }
     Ok(includes)
 }
 
-fn languages(metadata: &Metadata) -> Option<Vec<String>> {
+fn languages(metadata: &Metadata, known: &Languages) -> Option<Vec<String>> {
     let codes = metadata.languages.as_ref()?.words();
-    let ids = codes.iter().map(|code| id_for_alias(code).to_owned());
+    let ids = codes.iter().map(|code| known.in_place_of(id_for_alias(code)).to_owned());
     (!codes.is_empty() && codes != ["all"]).then(|| ids.collect())
 }
 
@@ -237,7 +245,7 @@ fn statement(dir: &Path, extensions: &[&str]) -> Option<PathBuf> {
     let rank =
         |path: &PathBuf| extensions.iter().position(|it| path.extension() == Some(it.as_ref()));
     let is_statement = |path: &PathBuf| {
-        name_of(path).starts_with("problem.")
+        files::is_statement(path)
             && rank(path).is_some()
             && disk::is_inside(path, dir)
             && path.is_file()

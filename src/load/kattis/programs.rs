@@ -122,8 +122,14 @@ fn files_of(path: &Path) -> Result<Vec<SourceFile>> {
 fn open(path: &Path, declared: &Declared, languages: &Languages) -> Result<Program> {
     let (label, files) = (text::path(path), files_of(path)?);
     let language_of = |file: &SourceFile| languages.dialect_of(&file.name);
-    let found = Vec::from_iter(files.iter().filter_map(language_of).collect::<BTreeSet<_>>());
-    let language = match (declared.language.as_deref().map(id_for_alias), &found[..]) {
+    let mut found = Vec::from_iter(files.iter().filter_map(language_of).collect::<BTreeSet<_>>());
+    // An optional language gives way to any other, since the course has not asked for it.
+    let is_usual = |id: &str| languages.get(id).is_none_or(|it| !it.optional);
+    if found.iter().any(|id| is_usual(id)) {
+        found.retain(|id| is_usual(id));
+    }
+    let named = declared.language.as_deref().map(|code| languages.in_place_of(id_for_alias(code)));
+    let language = match (named, &found[..]) {
         (Some(language), _) | (None, &[language]) => language,
         (None, []) => return open_script(path, &files, languages),
         (None, several) => {
@@ -131,7 +137,9 @@ fn open(path: &Path, declared: &Declared, languages: &Languages) -> Result<Progr
                 .hint("keep the sources of one language there"));
         }
     };
-    let sources = || files.iter().filter(|file| files.len() == 1 || language_of(file).is_some());
+    let counts = |id: &str| id == language || is_usual(id);
+    let sources =
+        || files.iter().filter(|file| files.len() == 1 || language_of(file).is_some_and(counts));
     let is_declared = |file: &&SourceFile| {
         let names = [file.name.clone(), file.name.with_extension("")];
         declared.entrypoint.as_ref().is_some_and(|entry| names.contains(&entry.into()))

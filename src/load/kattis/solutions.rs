@@ -73,12 +73,14 @@ pub fn read(
 }
 
 /// How well a solution would serve as the reference, which must be an accepted one. A preferred
-/// language is best, then any known one, then a folder, and last an unknown language.
-fn suitability(solution: &Solution, languages: &Languages) -> Option<[bool; 3]> {
+/// language is best, then any usual one, a folder, an optional language, and last an unknown one.
+fn suitability(solution: &Solution, languages: &Languages) -> Option<[bool; 4]> {
     let path = &solution.program.path;
     let language = languages.of(path);
     let is_preferred = language.is_some_and(|it| it.quirks().is_preferred_reference);
-    let merits = [is_preferred, language.is_some(), language.is_none() && path.is_dir()];
+    let is_usual = language.is_some_and(|it| !it.optional);
+    let is_folder = language.is_none() && path.is_dir();
+    let merits = [is_usual && is_preferred, is_usual, is_folder, language.is_some()];
     (solution.role == Some(Role::Accepted)).then_some(merits)
 }
 

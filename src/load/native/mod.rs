@@ -179,7 +179,11 @@ impl Loader<'_> {
                 declared.push((path, verdict));
             }
         }
-        declared.sort_by_key(|(path, _)| (!has_stem(path, "reference"), path.clone()));
+        // An optional language may not be installed, so it is the last choice for the reference.
+        let is_optional = |path: &Path| self.languages.of(path).is_some_and(|it| it.optional);
+        declared.sort_by_key(|(path, _)| {
+            (!has_stem(path, "reference"), is_optional(path), path.clone())
+        });
         let solution = |(path, verdict): (PathBuf, Option<Verdict>)| Solution {
             program: solution_at(path, problem),
             role: match verdict {
