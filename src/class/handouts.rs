@@ -5,13 +5,13 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::entry::{Intake, is_program_name, without_extension};
+use super::entry::{Intake, without_extension};
 use super::gather::Gathered;
 use super::student::Student;
 use crate::language::scan::{identifiers, quoted_names};
 use crate::submission::{
-    Alternatives, Candidate, Match, SourceFile, Way, is_auxiliary, is_old_copy, is_starter,
-    problem_for,
+    Alternatives, Candidate, Match, Reading, SourceFile, Way, is_auxiliary, is_old_copy,
+    is_starter, problem_for,
 };
 use crate::units::MIB;
 use crate::{disk, text};
@@ -55,8 +55,18 @@ pub fn set_aside(students: &mut [Student], intake: &Intake) -> HashSet<PathBuf> 
     // A program that reads data files may have been given for the student to write those.
     let is_known = |candidate: &Candidate| {
         let mut whole = candidate.readings.iter().filter(|it| it.way == Way::Whole);
+        // The student's work may be a part that only another reading has.
+        let is_other = |it: &&Reading| {
+            matches!(it.way, Way::OtherVersion | Way::OtherSources | Way::ForDriver)
+        };
+        let parts = candidate
+            .readings
+            .iter()
+            .filter(is_other)
+            .flat_map(|it| it.program.files().into_owned());
+        let files = Vec::from_iter(needed(candidate).into_iter().chain(parts));
         whole.all(|it| it.program.workdir.as_ref().is_none_or(|it| it.as_module))
-            && all_code(&needed(candidate), intake, |it| known.contains(it))
+            && all_code(&files, intake, |it| known.contains(it))
     };
     let was_given =
         |file: &SourceFile| identity(file, intake).is_some_and(|it| handouts.contains_key(&it));
@@ -111,7 +121,8 @@ pub fn set_aside(students: &mut [Student], intake: &Intake) -> HashSet<PathBuf> 
                 let (is_marked, is_starter) =
                     (is_auxiliary(&candidate.name), is_starter(&candidate.name));
                 if is_known {
-                    all.doubtful.extend(all.named.is_empty().then(|| candidate.as_starter()));
+                    // A starter may earn points as it is, and whether those count is for a person to say.
+                    all.doubtful.extend((!has_own).then(|| candidate.as_handout()));
                 } else if !is_marked
                     || candidate.files().iter().any(|it| may_be_mended(it, is_starter))
                 {
@@ -219,7 +230,7 @@ fn find(students: &[Student], intake: &Intake) -> HashMap<Identity, Variants> {
 }
 
 /// The files that a student has beside their answers, whichever the names prefer. Each comes with
-/// whether it is plainly not theirs, as an earlier version or a file with an answer's name may be.
+/// whether it is plainly not theirs, as an earlier version or a first choice may be.
 fn spare_files(
     alternatives: &[Arc<Alternatives>],
     is_common: &dyn Fn(&Identity) -> bool,
@@ -254,9 +265,7 @@ fn spare_files(
         let own = programs.filter(|it| !is_shared(it));
         let own = Vec::from_iter(own.flat_map(|it| sources(it, intake)));
         for candidate in all.named.iter().filter(|it| !own.is_empty() && is_shared(it)) {
-            let name = disk::name_of(&candidate.name);
-            let has_answers_name = is_program_name(without_extension(&name), intake.course);
-            add(candidate, &own, has_answers_name && all.named.len() == 1);
+            add(candidate, &own, true);
         }
     }
     spare

@@ -194,3 +194,32 @@ fn a_starter_or_a_base_needs_no_majority() {
         assert_eq!(course.scores(), ["a,0,0", "b,,"], "{folder}");
     }
 }
+
+#[test]
+fn one_students_draft_makes_no_handout_of_a_common_answer() {
+    for (answer, draft) in [("sum.sh", "sum (1).sh"), ("add.sh", "scratch.sh")] {
+        let course = Course::class();
+        for student in ["a", "b", "c"] {
+            course.write(format!("submissions/{student}/{answer}"), RIGHT);
+        }
+        course.write(format!("submissions/a/{draft}"), WRONG).grade("");
+        assert_eq!(course.scores(), ["a,100,100", "b,100,100", "c,100,100"], "{answer}");
+    }
+}
+
+#[test]
+fn an_untouched_starter_hides_neither_its_own_points_nor_an_edited_part() {
+    let course = Course::class();
+    course.write("problems/sum/starter/sum.sh", HALF).write("submissions/a/sum.sh", HALF).grade("");
+    assert_eq!(course.scores(), ["a,,"]);
+
+    let course = Course::sum("");
+    let main =
+        "import sys, calc\nfor line in sys.stdin: print(calc.add(*map(int, line.split())))\n";
+    for folder in ["problems/sum/starter", "submissions/a"] {
+        course.write(format!("{folder}/main.py"), main);
+        course.write(format!("{folder}/calc.py"), "def add(a, b): return 'no'\n");
+    }
+    course.write("submissions/a/calc (1).py", "def add(a, b): return a + b\n").grade("");
+    assert_eq!(course.scores(), ["a,,"]);
+}
