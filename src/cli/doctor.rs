@@ -127,13 +127,11 @@ fn framework(engine: &Engine, problem: &Problem) -> Option<Need> {
     Some(Need { kind: "frameworks", name: about.id.to_owned(), found, install })
 }
 
-/// The languages that the problem names, and the optional ones that are asked for, if they are absent.
+/// The optional languages that are asked for and absent. A runner is expected to have the others.
 fn absent_languages(engine: &Engine, problem: &Problem) -> Vec<Need> {
     let builtin = Languages::builtin();
     let is_optional = |id: &str| builtin.get(id).is_some_and(|it| it.optional);
-    let asked = problem
-        .expected_languages()
-        .filter(|it| problem.languages.is_some() || is_optional(&it.id));
+    let asked = problem.expected_languages().filter(|it| is_optional(&it.id));
     let absent = asked
         .filter(|it| it.installed_by().next().is_some() && engine.builder.toolchain(it).is_err());
     let need = |language: &Language| {

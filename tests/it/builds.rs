@@ -442,7 +442,7 @@ fn each_slip_in_these_keys_has_its_remedy() {
         ("submit = ['notes.txt']", "none of these is a source"),
         ("forbid = ['sort()']", "this is not a name"),
         ("[limits]\nforbid = ['sort']", "at the top of problem.toml"),
-        ("[build]\nrun = './a'", "`command` is missing"),
+        ("[build]\nrun = 1", "this is no command"),
         ("[build]\ncommand = ' '", "this is no command"),
         ("[needs]\nprograms = ['a; b']", "not a plain name"),
         ("[needs]\npython = ['numpy>=2']", "not a plain name"),

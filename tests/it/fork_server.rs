@@ -112,7 +112,9 @@ fn a_server_that_is_killed_costs_no_case() {
     for setting in forks(vec![UNCONFINED]) {
         let mut rig = Rig::new(setting, "");
         let killer = include_str!("../data/sandbox/reach_server.py").replace("SIGURG", "SIGKILL");
-        rig.course.write("p.py", killer);
+        // A server that is still dying takes the next request, and that case then starts afresh.
+        let waits = "import select\ntry: select.select([os.pidfd_open(server)], [], [])\nexcept OSError: pass\n";
+        rig.course.write("p.py", killer + waits);
         rig.case("signal", "reached")
             .case("signal-group", "reached")
             .case("signal-thread", "reached");

@@ -260,7 +260,7 @@ fn setup_installs_make_and_the_rust_that_the_export_named() {
 }
 
 #[test]
-fn a_kattis_package_is_graded_there_and_never_handed_out() {
+fn a_kattis_package_is_graded_there_and_handed_out_without_its_secrets() {
     let course = Course::empty();
     course.write("problems/sum/problem.yaml", "name: Sum\n");
     course.write("problems/sum/submissions/accepted/sum.c", SUM_C);
@@ -268,8 +268,9 @@ fn a_kattis_package_is_graded_there_and_never_handed_out() {
         course.write(format!("problems/sum/data/{name}.in"), input);
         course.write(format!("problems/sum/data/{name}.ans"), answer);
     }
-    course.judge(&["export", "student", "--out=out"]).exits(2).says("is a Kattis package");
-    assert!(!course.path("out").exists());
+    course.judge(&["export", "student", "--out=out"]).exits(0);
+    let has = |folder| course.path("out/problems/sum").join(folder).exists();
+    assert_eq!(["data/sample", "data/secret", "submissions"].map(has), [true, false, false]);
     assert_eq!(Image::of(&course).grade(SUM_C)["score"], 100);
 }
 
