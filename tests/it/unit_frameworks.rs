@@ -76,13 +76,18 @@ fn existing_tests_are_imported_without_the_solution_beside_them() {
     for folder in ["old/tests", "old"] {
         let course = Course::empty();
         course.write("old/stats.py", RIGHT).write(format!("{folder}/test_mean.py"), BASIC);
-        course.judge(&["new", "stats", "--from=old"]).exits(2).says("add --tests");
         let output = course.judge(&["new", "stats", "--from=old", "--tests=unittest"]);
         output.exits(0).says("1 test file").says("not imported: stats.py");
         let imported = files(&course.path("problems/stats/tests")).into_keys();
         assert_eq!(Vec::from_iter(imported), ["test_mean.py"]);
         course.write("problems/stats/solutions/reference.py", RIGHT);
         course.judge(&["verify"]).exits(0).says("2 unit tests");
+
+        // Without `--tests`, the solution comes too, but never among the tests.
+        course.judge(&["new", "whole", "--from=old"]).exits(0).says("from pytest, with 2 cases");
+        let imported = files(&course.path("problems/whole/tests")).into_keys();
+        assert_eq!(Vec::from_iter(imported), ["test_mean.py"]);
+        assert_eq!(course.read("problems/whole/solutions/reference/stats.py"), RIGHT);
     }
 }
 
