@@ -17,7 +17,7 @@ use super::resemblance::{is_slip, name_words};
 use super::roster::Roster;
 use super::student::Student;
 use crate::results::Identity;
-use crate::submission::{Match, Untried, problem_for};
+use crate::submission::{Match, Untried};
 use crate::text;
 
 /// The note on a student whose zeros are for their absence.
@@ -184,8 +184,7 @@ impl<'a> Doubts<'a> {
     }
 
     fn names(&self, file: &str, problem: usize) -> bool {
-        let Intake { problems, course, .. } = self.intake;
-        problem_for(Path::new(file), course).is_some_and(|it| course[it] == problems[problem])
+        self.intake.problem_for(Path::new(file)) == Some(self.intake.problems[problem])
     }
 
     fn stray_reason(&self, row: usize, counts: impl Fn(&str) -> bool) -> Option<String> {
@@ -302,7 +301,7 @@ fn resembled_by(submission: &Identity, lookup: &Lookup) -> BTreeMap<usize, bool>
 /// says itself who handed in each upload.
 fn named_within(submission: &Student, lookup: &Lookup, intake: &Intake) -> Rows {
     let plain = submission.gathered.iter().filter(|it| it.entry.parsed.lms.is_none());
-    let files = plain.flat_map(|it| &it.files).filter(|it| intake.languages.of(&it.name).is_some());
+    let files = plain.flat_map(|it| &it.files).filter(|it| intake.is_source(&it.name));
     let parts = files.flat_map(|it| &it.name).filter_map(|it| it.to_str());
     let names = BTreeSet::from_iter(parts.map(|it| owner(it, intake)));
     let names = names.iter().filter(|it| intake.names_someone(it));

@@ -72,7 +72,7 @@ pub fn supplements(
     newer: &[SourceFile],
     intake: &Intake,
 ) -> Vec<SourceFile> {
-    let is_source = |file: &&SourceFile| intake.languages.of(&file.name).is_some();
+    let is_source = |file: &&SourceFile| intake.is_source(&file.name);
     let is_program = |file: &&SourceFile| may_be_program(&file.path, intake.languages);
     let problem = |file: &SourceFile| problem_for(&file.name, intake.course);
     let answered: BTreeSet<_> = newer.iter().filter(is_program).map(problem).collect();
@@ -136,9 +136,8 @@ pub fn with_superseded(
     all.sort();
     let matches = match_programs(&all, intake.problems, intake.course, intake.languages);
     let of_problem = |(found, id): (&Alternatives, &&str)| {
-        let may_answer = |it: &&Candidate| {
-            problem_for(&it.name, intake.course).is_none_or(|index| intake.course[index] == *id)
-        };
+        let may_answer =
+            |it: &&Candidate| intake.problem_for(&it.name).is_none_or(|own| own == *id);
         let candidates = found.named.iter().chain(found.unused.iter().filter(may_answer));
         candidates.filter_map(|it| it.needing(superseded)).collect()
     };

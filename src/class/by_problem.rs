@@ -134,3 +134,8 @@ pub fn join(
     }
     students.into_values()
 }
+
+/// Whether `name` is that of a problem, and nothing more.
+pub fn is_named_for_problem(name: &str, intake: &Intake) -> bool {
+    without_problem(name, intake.course) == Some(("", ""))
+}

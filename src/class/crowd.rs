@@ -56,8 +56,7 @@ impl Crowd {
     /// Finds programs under several personal names that do not use each other, or a lone folder
     /// with such a name. `files` were handed in under the name `student`.
     pub fn among(files: &[SourceFile], student: &str, intake: &Intake) -> Option<Self> {
-        let sources: Vec<_> =
-            files.iter().filter(|it| intake.languages.of(&it.name).is_some()).collect();
+        let sources: Vec<_> = files.iter().filter(|it| intake.is_source(&it.name)).collect();
         let part =
             |file: &SourceFile, depth| Some(file.name.iter().nth(depth)?.to_str()?.to_owned());
         let first = sources.first()?;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::lms::{Content, ParsedName};
 use super::names::may_be_person;
 use crate::language::Languages;
+use crate::submission::problem_for;
 use crate::submission::{
     SourceFile, Wanted, is_generic, list_handed_in, may_be_program, without_problem,
 };
@@ -28,7 +29,16 @@ pub struct Intake<'a> {
     pub ignore: &'a [PathBuf],
 }
 
-impl Intake<'_> {
+impl<'a> Intake<'a> {
+    /// The id of the one problem of the course for which the file `name` is named.
+    pub(super) fn problem_for(&self, name: &Path) -> Option<&'a str> {
+        problem_for(name, self.course).map(|index| self.course[index])
+    }
+
+    pub(super) fn is_source(&self, name: &Path) -> bool {
+        self.languages.of(name).is_some()
+    }
+
     /// Whether `name`, without any problem's name in it, could be a person's.
     pub(super) fn is_personal(&self, name: &str) -> bool {
         let (before, after) = without_problem(name, self.course).unwrap_or((name, ""));

@@ -1,17 +1,17 @@
 //! The programs that came with the assignment, such as the `tests/brute.py` of every repository.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::entry::{Intake, without_extension};
+use super::fingerprint::{Fingerprint, fingerprint};
 use super::gather::Gathered;
 use super::student::Student;
 use crate::language::scan::{identifiers, quoted_names};
 use crate::submission::{
-    Alternatives, Candidate, Match, Reading, SourceFile, Way, is_auxiliary, is_old_copy,
-    is_starter, problem_for,
+    Alternatives, Candidate, Match, Reading, SourceFile, Way, is_auxiliary, is_old_copy, is_starter,
 };
 use crate::units::MIB;
 use crate::{disk, text};
@@ -21,17 +21,6 @@ const MIN_HOLDERS: usize = 3;
 /// One student's draft or spare script says little, so it takes two, and one in five of the holders.
 const MIN_WITNESSES: usize = 2;
 const HOLDERS_PER_WITNESS: usize = 5;
-
-/// What tells two copies of a file apart.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Identity {
-    /// Its name without its folders.
-    name: OsString,
-    /// A digest of its content without any white space.
-    words: blake3::Hash,
-    /// The same with the white space that changes what it does, unlike that of git and editors.
-    meaning: blake3::Hash,
-}
 
 /// How others' copies of a common file differ from it. Theirs may be what was handed out, and the
 /// common one the repair that most have made.
@@ -48,7 +37,8 @@ struct Variants {
 /// which several students have such programs.
 pub fn set_aside(students: &mut [Student], intake: &Intake) -> HashSet<PathBuf> {
     let handouts = find(students, intake);
-    let known = HashSet::<_>::from_iter(intake.given.iter().filter_map(|it| identity(it, intake)));
+    let known =
+        HashSet::<_>::from_iter(intake.given.iter().filter_map(|it| fingerprint(it, intake)));
     if handouts.is_empty() && known.is_empty() {
         return HashSet::new();
     }
@@ -69,9 +59,9 @@ pub fn set_aside(students: &mut [Student], intake: &Intake) -> HashSet<PathBuf> 
             && all_code(&files, intake, |it| known.contains(it))
     };
     let was_given =
-        |file: &SourceFile| identity(file, intake).is_some_and(|it| handouts.contains_key(&it));
+        |file: &SourceFile| fingerprint(file, intake).is_some_and(|it| handouts.contains_key(&it));
     let may_be_mended = |file: &SourceFile, is_for_editing: bool| {
-        let variants = identity(file, intake).and_then(|it| handouts.get(&it));
+        let variants = fingerprint(file, intake).and_then(|it| handouts.get(&it));
         variants.is_some_and(|it| it.in_layout || (is_for_editing && it.at_all))
     };
     let are_handouts =
@@ -150,9 +140,7 @@ pub fn are_most(holders: usize, all: usize) -> bool {
 /// The files that `candidate` is built from, and those around it that it quotes or imports. A
 /// student's `sum.py` is no part of a handout that only calls `sum()`.
 fn needed(candidate: &Candidate) -> Vec<SourceFile> {
-    let program = candidate.program();
-    let sets = (0..program.fallbacks.len()).map(Some).chain([None]);
-    let own = HashSet::<_>::from_iter(sets.flat_map(|it| program.settled(it).files().into_owned()));
+    let own = Vec::from_iter(candidate.program().possible_files());
     let paths = HashSet::<_>::from_iter(own.iter().map(|it| &it.path));
     let mut files = candidate.files();
     if files.iter().all(|it| paths.contains(&it.path)) {
@@ -183,7 +171,7 @@ fn read_without(
 }
 
 /// The sources and documents that most submissions have alike, and that some have beside their own answers.
-fn find(students: &[Student], intake: &Intake) -> HashMap<Identity, Variants> {
+fn find(students: &[Student], intake: &Intake) -> HashMap<Fingerprint, Variants> {
     let has_all = |it: &&Student| it.programs.iter().all(|it| matches!(it, Match::Found(_)));
     let witnesses = Vec::from_iter(students.iter().filter(has_all).map(|it| &it.alternatives[..]));
     let mut names = HashSet::new();
@@ -196,14 +184,14 @@ fn find(students: &[Student], intake: &Intake) -> HashMap<Identity, Variants> {
             sources.chain(documents).filter_map(|it| it.name.file_name().map(OsString::from)),
         );
     }
-    let mut holders = HashMap::<Identity, usize>::new();
+    let mut holders = HashMap::<Fingerprint, usize>::new();
     let mut layouts = HashMap::<_, HashSet<_>>::new();
     let mut versions = HashMap::<_, HashSet<_>>::new();
     let submissions = Vec::from_iter(students.iter().filter_map(|it| it.gathered.as_ref()));
     for submission in &submissions {
         let has_name = |it: &&SourceFile| it.name.file_name().is_some_and(|it| names.contains(it));
         let files = submission.files.iter().filter(has_name);
-        for file in HashSet::<_>::from_iter(files.filter_map(|it| identity(it, intake))) {
+        for file in HashSet::<_>::from_iter(files.filter_map(|it| fingerprint(it, intake))) {
             layouts.entry(file.words).or_default().insert(file.meaning);
             versions.entry(file.name.clone()).or_default().insert(file.meaning);
             *holders.entry(file).or_default() += 1;
@@ -222,7 +210,7 @@ fn find(students: &[Student], intake: &Intake) -> HashMap<Identity, Variants> {
         let needed = MIN_WITNESSES.max(count.div_ceil(HOLDERS_PER_WITNESS));
         plain.contains(file) || votes.get(file) >= Some(&needed)
     });
-    let with_variants = |file: Identity| {
+    let with_variants = |file: Fingerprint| {
         let (in_layout, at_all) = (layouts[&file.words].len() > 1, versions[&file.name].len() > 1);
         (file, Variants { in_layout, at_all })
     };
@@ -233,20 +221,21 @@ fn find(students: &[Student], intake: &Intake) -> HashMap<Identity, Variants> {
 /// whether it is plainly not theirs, as an earlier version or a first choice may be.
 fn spare_files(
     alternatives: &[Arc<Alternatives>],
-    is_common: &dyn Fn(&Identity) -> bool,
+    is_common: &dyn Fn(&Fingerprint) -> bool,
     intake: &Intake,
-) -> Vec<(Identity, bool)> {
+) -> Vec<(Fingerprint, bool)> {
     let documents = alternatives.iter().flat_map(|all| &all.untried).flat_map(|it| &it.document);
-    let mut spare = Vec::from_iter(documents.filter_map(|it| Some((identity(it, intake)?, true))));
+    let mut spare =
+        Vec::from_iter(documents.filter_map(|it| Some((fingerprint(it, intake)?, true))));
     let mut add = |candidate: &Candidate, answers: &[SourceFile], may_be_answer: bool| {
-        let known = Vec::from_iter(answers.iter().filter_map(|it| identity(it, intake)));
-        let is_version = |file: &Identity| {
+        let known = Vec::from_iter(answers.iter().filter_map(|it| fingerprint(it, intake)));
+        let is_version = |file: &Fingerprint| {
             !is_auxiliary(&candidate.name)
                 && known.iter().any(|it| it.name == file.name || it.meaning == file.meaning)
         };
         let mut files = sources(candidate, intake);
         files.retain(|it| answers.iter().all(|own| own.path != it.path));
-        for file in files.iter().filter_map(|it| identity(it, intake)) {
+        for file in files.iter().filter_map(|it| fingerprint(it, intake)) {
             let is_plain = !may_be_answer && !is_old_copy(&candidate.name) && !is_version(&file);
             spare.push((file, is_plain));
         }
@@ -258,7 +247,7 @@ fn spare_files(
     let is_shared = |it: &&Candidate| all_code(&it.program().files(), intake, is_common);
     for (all, id) in alternatives.iter().zip(intake.problems) {
         let may_answer = |it: &&Candidate| {
-            let problem = problem_for(&it.name, intake.course).map(|at| intake.course[at]);
+            let problem = intake.problem_for(&it.name);
             !it.is_library && !is_auxiliary(&it.name) && problem.is_none_or(|it| it == *id)
         };
         let programs = all.named.iter().chain(all.unused.iter().filter(may_answer));
@@ -276,58 +265,9 @@ fn sources(candidate: &Candidate, intake: &Intake) -> Vec<SourceFile> {
 }
 
 /// Whether there is code among `files`, and all of it `fits`.
-fn all_code(files: &[SourceFile], intake: &Intake, fits: impl Fn(&Identity) -> bool) -> bool {
+fn all_code(files: &[SourceFile], intake: &Intake, fits: impl Fn(&Fingerprint) -> bool) -> bool {
     let mut code = files.iter().filter(|it| is_code(it, intake)).peekable();
-    code.peek().is_some() && code.all(|it| identity(it, intake).is_some_and(|it| fits(&it)))
-}
-
-fn identity(file: &SourceFile, intake: &Intake) -> Option<Identity> {
-    let language = intake.languages.of(&file.name);
-    let has_blocks = language.is_some_and(|it| it.quirks().has_significant_indentation);
-    let [words, meaning] = match text::read(&file.path, MIB) {
-        Ok(text) => [text.split_whitespace().collect(), without_layout(&text, has_blocks)]
-            .map(|it| blake3::hash(it.as_bytes())),
-        Err(_) => [disk::digest(&file.path).ok()?; 2],
-    };
-    Some(Identity { name: file.name.file_name()?.to_owned(), words, meaning })
-}
-
-/// `text` with only the white space that changes what it does: that within quotes, and the depth of
-/// each statement where indentation makes the blocks.
-fn without_layout(text: &str, has_blocks: bool) -> String {
-    let (mut lines, mut brackets) = (Vec::new(), 0_usize);
-    let (mut is_continued, mut in_long_string) = (false, false);
-    for line in text.split(['\r', '\n']).filter(|line| !line.trim().is_empty()) {
-        let is_comment = !in_long_string && line.trim_start().starts_with('#');
-        let has_depth = has_blocks && brackets == 0 && !is_continued && !is_comment;
-        let width = has_depth.then(|| line.chars().take_while(|c| c.is_whitespace()).count());
-        let (mut bare, mut quote, mut is_code) = (String::new(), None, true);
-        for c in line.trim().chars() {
-            let is_escaped = bare.chars().rev().take_while(|&it| it == '\\').count() % 2 == 1;
-            bare.extend((quote.is_some() || !c.is_whitespace()).then_some(c));
-            if is_code && ["\"\"\"", "'''"].iter().any(|it| bare.ends_with(it)) {
-                (in_long_string, quote) = (!in_long_string, None);
-                continue;
-            }
-            match (quote, c) {
-                (None, '"' | '\'') => quote = Some(c),
-                (Some(open), _) if open == c && !is_escaped => quote = None,
-                _ if quote.is_some() || in_long_string || !is_code => {}
-                (_, '#') => is_code = false,
-                (_, '(' | '[' | '{') => brackets += 1,
-                (_, ')' | ']' | '}') => brackets = brackets.saturating_sub(1),
-                _ => {}
-            }
-        }
-        is_continued = is_code && bare.ends_with('\\');
-        lines.push((width, bare));
-    }
-    let widths = Vec::from_iter(BTreeSet::from_iter(lines.iter().filter_map(|it| it.0)));
-    let with_depth = |(width, bare): (Option<usize>, String)| match width {
-        Some(width) => format!("\n{} {bare}", widths.partition_point(|&it| it < width)),
-        None => bare,
-    };
-    lines.into_iter().map(with_depth).collect()
+    code.peek().is_some() && code.all(|it| fingerprint(it, intake).is_some_and(|it| fits(&it)))
 }
 
 fn is_code(file: &SourceFile, intake: &Intake) -> bool {

@@ -116,7 +116,7 @@ fn foreign_folders(
     let mut has_joint_work = false;
     for file in files.filter(|it| may_be_program(&it.path, intake.languages)) {
         foreign.extend(outermost(file, &|rows| rows.is_disjoint(&owners)));
-        if intake.languages.of(&file.name).is_none() || file.name.ends_with("__init__.py") {
+        if !intake.is_source(&file.name) || file.name.ends_with("__init__.py") {
             continue;
         }
         match outermost(file, &|rows| rows.is_subset(&owners)) {

@@ -10,7 +10,7 @@ use super::contents::{Level, levels};
 use super::directory::Rows;
 use super::entry::{ClassEntry, Intake};
 use super::finding::Finding;
-use super::gather::STUDENT_BUDGET;
+use super::gatherer::STUDENT_BUDGET;
 use super::handouts::are_most;
 use super::layout::{Layout, STUDENTS_PER_STRAY_PROGRAM};
 use super::lms::ParsedName;
@@ -22,7 +22,7 @@ use super::unpacker::Unpacker;
 use crate::archive;
 
 /// A folder that holds names which could be students'.
-struct Candidate {
+struct PossibleSection {
     /// Which of the folder's levels has the names.
     depth: usize,
     /// Whether the roster says that it is a section.
@@ -41,7 +41,7 @@ struct Candidate {
 
 /// What the names of the programs in a group's folder make of it.
 #[derive(PartialEq)]
-enum Reading {
+enum GroupFolder {
     Joint,
     Section,
     Unclear,
@@ -226,7 +226,11 @@ fn may_be_section<'a>(
 
 /// The outermost of `levels` that the roster lists, or else that holds names. A wrapper with the name
 /// of someone else is not looked through, as what is in it is theirs.
-fn best_candidate(levels: &[Level], intake: &Intake, lookup: Option<&Lookup>) -> Option<Candidate> {
+fn best_candidate(
+    levels: &[Level],
+    intake: &Intake,
+    lookup: Option<&Lookup>,
+) -> Option<PossibleSection> {
     let rows = |level: &Level| lookup.map(|it| it.find(&level.wrapper.parsed).rows());
     let is_wrapper = |&depth: &usize| {
         depth == 0
@@ -243,7 +247,7 @@ fn candidate(
     depth: usize,
     intake: &Intake,
     lookup: Option<&Lookup>,
-) -> Option<Candidate> {
+) -> Option<PossibleSection> {
     let (folder, inner) = (&levels[0].wrapper.parsed, &levels[depth].layout);
     let (name, roster) = (&folder.name, lookup.map(|it| it.roster));
     let own = lookup.map(|it| it.find(folder).rows()).filter(|it| !it.is_empty());
@@ -267,18 +271,20 @@ fn candidate(
     let is_plainly_section = holds_known && (named.len() > 1 || has_section_name);
     let reading = match own.as_ref().zip(within.as_ref()) {
         Some((members, within)) => match read_group(inner, members, within, intake) {
-            None if is_plainly_section && inner.answers_a_problem_twice(intake) => Reading::Section,
-            reading => reading.unwrap_or(Reading::Joint),
+            None if is_plainly_section && inner.answers_a_problem_twice(intake) => {
+                GroupFolder::Section
+            }
+            reading => reading.unwrap_or(GroupFolder::Joint),
         },
-        None if is_plainly_section => Reading::Section,
-        None => Reading::Joint,
+        None if is_plainly_section => GroupFolder::Section,
+        None => GroupFolder::Joint,
     };
     // To open `ada_and_eve` would lose what its name says.
     let names_people = roster.is_some_and(|it| !it.directory.names_in(name).names.is_empty());
     if own.is_none() && names_people && !has_section_name {
         return None;
     }
-    let (is_listed, is_unclear) = (reading != Reading::Joint, reading == Reading::Unclear);
+    let (is_listed, is_unclear) = (reading != GroupFolder::Joint, reading == GroupFolder::Unclear);
     let holds_known = holds_known && !named.is_empty();
     if !is_listed && (own.is_some() || !holds_people) {
         return None;
@@ -289,7 +295,7 @@ fn candidate(
     let programs = count(&|it| it.has_program(intake));
     let is_lone_member = own.is_some() && programs == 1 && !has_section_name;
     let is_declared = is_listed || is_called_section(name) || (is_class && has_only_containers);
-    Some(Candidate {
+    Some(PossibleSection {
         depth,
         is_listed,
         is_declared,
@@ -301,7 +307,12 @@ fn candidate(
 }
 
 /// How to read the folder of a group, if `inner` has a program under the name of some `members`.
-fn read_group(inner: &Layout, members: &Rows, lookup: &Lookup, intake: &Intake) -> Option<Reading> {
+fn read_group(
+    inner: &Layout,
+    members: &Rows,
+    lookup: &Lookup,
+    intake: &Intake,
+) -> Option<GroupFolder> {
     let programs = inner.students.iter().map(|it| &it[0]).filter(|it| it.has_program(intake));
     let named = |entry: &ClassEntry| {
         let found = lookup.named_for(&entry.parsed.name);
@@ -322,11 +333,11 @@ fn read_group(inner: &Layout, members: &Rows, lookup: &Lookup, intake: &Intake) 
     let joint = others.iter().filter(|name| !intake.is_personal(name)).count();
     let has_joint_program = joint * STUDENTS_PER_STRAY_PROGRAM >= own.len();
     Some(if others.is_empty() {
-        Reading::Section
+        GroupFolder::Section
     } else if are_parts || has_joint_program {
-        Reading::Joint
+        GroupFolder::Joint
     } else {
-        Reading::Unclear
+        GroupFolder::Unclear
     })
 }
 
@@ -340,9 +351,9 @@ fn known_in<'a>(inner: &'a Layout, lookup: &Lookup) -> Vec<&'a ClassEntry> {
 /// Whether every folder holds folders with someone who is in no other, and at least half of them
 /// hold two answers to one problem. Students who each have a `bfs/` and a `dfs/` fail the first.
 /// Beside a section, it is enough that every folder holds people who are on the roster.
-fn are_all_sections(all: &[(&Candidate, &Layout)], intake: &Intake) -> bool {
+fn are_all_sections(all: &[(&PossibleSection, &Layout)], intake: &Intake) -> bool {
     let counts = name_counts(all.iter().flat_map(|(_, inner)| &inner.students));
-    let is_section = |(it, inner): &(&Candidate, &Layout)| {
+    let is_section = |(it, inner): &(&PossibleSection, &Layout)| {
         it.is_declared || (it.has_only_containers && inner.names().any(|name| counts[name] == 1))
     };
     let crowded = all.iter().filter(|(_, inner)| inner.answers_a_problem_twice(intake));

@@ -1,32 +1,24 @@
-//! The students of a class: their unique ids, and their program for each problem.
+//! A student of a class, with their program for each problem.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use jiff::civil::Time;
-use unicode_normalization::UnicodeNormalization;
-
 use super::attempts;
-use super::delivery::{Arrival, Delivery, Judged};
+use super::delivery::Delivery;
 use super::entry::Intake;
-use super::gather::{Gathered, Unreadable};
+use super::gather::Gathered;
+use super::gatherer::Unreadable;
 use super::lms::{Lms, ParsedName};
 use super::names::fold_case;
 use super::pairing::compare_handles;
 use super::people::LOGIN;
 use super::unpacker::MAX_NOTES;
-use crate::error::{Error, Result};
-use crate::model::Assignment;
-use crate::results::{Identity, Lateness, ProgramResult, StudentInfo};
+use crate::archive;
+use crate::results::{Identity, StudentInfo};
 use crate::submission::{
-    Alternatives, Match, ProgramKind, SourceFile, Untried, Wanted, match_programs, may_be_program,
-    problem_for,
+    Alternatives, Match, SourceFile, Untried, Wanted, match_programs, may_be_program,
 };
-use crate::verdict::Verdict;
-use crate::{archive, text};
 
-/// File systems allow 255 bytes, which must also hold a number and an extension.
-const MAX_FILE_NAME_BYTES: usize = 150;
 /// The extensions of archives that students hand in, and that are not unpacked.
 const FOREIGN_ARCHIVES: [&str; 5] = ["rar", "7z", "bz2", "xz", "zst"];
 
@@ -119,46 +111,6 @@ impl Student {
     /// Whether only the roster knows of them.
     pub fn is_absent(&self) -> bool {
         self.alternatives.is_empty()
-    }
-
-    /// What the download says of when their work came. The `results`, once there are any, tell
-    /// which attempts count.
-    pub fn lateness(&self, assignment: &Assignment, results: &[ProgramResult]) -> Result<Lateness> {
-        let times = |attempts: &[&Arrival]| {
-            let written = attempts.iter().flat_map(|it| &it.times);
-            let times = written.map(|it| it.resolve(assignment, Time::MIN));
-            times.collect::<Result<Vec<_>, _>>().map_err(|(fault, hint)| {
-                Error::new(format!("a time in the download {fault}")).hint(hint)
-            })
-        };
-        let counted = self.delivery.counted(&self.judged(results));
-        let with_work = Vec::from_iter(self.delivery.0.iter().filter(|it| it.may_count));
-        let (own, others) = (times(&counted)?, times(&with_work)?);
-        let (submitted, first) = (own.iter().max().copied(), own.iter().chain(&others).min());
-        Ok(Lateness {
-            submitted,
-            first_attempt: first.copied().filter(|&first| Some(first) < submitted),
-            marked_late: self.info.late || counted.iter().any(|it| it.is_filed_as_late),
-            free_days_before: assignment.free_days,
-            ..Lateness::default()
-        })
-    }
-
-    fn judged(&self, results: &[ProgramResult]) -> Judged {
-        let mut judged = Judged { is_all: true, ..Judged::default() };
-        for (result, found) in results.iter().zip(&self.programs) {
-            judged.is_all &= result.verdict == Verdict::Missing
-                || (result.judged.is_some() && !result.is_unscored());
-            let Some(program) = &result.judged else { continue };
-            let chosen = match found {
-                Match::Found(it) if !matches!(it.kind, ProgramKind::Make { .. }) => it.files(),
-                _ => Default::default(),
-            };
-            let chosen = HashSet::<_>::from_iter(chosen.iter().map(|it| &it.path));
-            let used = |it: &SourceFile| (it.path.clone(), chosen.contains(&it.path));
-            judged.files.extend(program.files().iter().map(used));
-        }
-        judged
     }
 
     /// Whether they have a program for the problem with this index, or one that may be for it.
@@ -307,101 +259,18 @@ fn affects(unreadable: &Unreadable, program: &Match, problem: &str, intake: &Int
         Match::Found(program) => {
             program.files().iter().any(|file| Some(&file.path) == unreadable.placeholder.as_ref())
         }
-        _ => problem_for(&unreadable.name, intake.course)
-            .is_none_or(|index| intake.course[index] == problem),
+        _ => intake.problem_for(&unreadable.name).is_none_or(|own| own == problem),
     }
 }
 
 /// What cannot be read may hold a better program for `problem`, unless it is named for another.
 fn untried(unreadable: &Unreadable, problem: &str, intake: &Intake) -> Option<Untried> {
-    let named_for = problem_for(&unreadable.name, intake.course).map(|index| intake.course[index]);
-    let is_source = intake.languages.of(&unreadable.name).is_some();
+    let named_for = intake.problem_for(&unreadable.name);
+    let is_source = intake.is_source(&unreadable.name);
     let is_program = archive::stem(&unreadable.name.to_string_lossy()).is_some()
         || (unreadable.placeholder.is_some() && is_source);
     // A source among the problems may be the course's own solution, so it holds back only a zero.
     let is_misplaced = is_source && named_for.is_some();
     ((is_program || is_misplaced) && named_for.is_none_or(|id| id == problem))
         .then(|| Untried::new(unreadable.message.clone(), is_program && named_for.is_some()))
-}
-
-/// Gives each student an id and a feedback file that no other has, and sorts them by id.
-pub fn assign_unique_ids(students: &mut [Student]) {
-    let mut counts = HashMap::<String, usize>::new();
-    for Student { info, .. } in students.iter_mut() {
-        info.id = info.id.nfc().collect();
-        *counts.entry(info.id.clone()).or_default() += 1;
-    }
-    // In a table, the roster's name or login for someone must never mean someone else.
-    let mut listed = HashMap::<String, usize>::new();
-    let aliases = |info: &StudentInfo| {
-        HashSet::<String>::from_iter(
-            info.roster_row.iter().flat_map(|it| it.split(" | ")).map(fold_case),
-        )
-    };
-    students
-        .iter()
-        .flat_map(|it| aliases(&it.info))
-        .for_each(|it| *listed.entry(it).or_default() += 1);
-    let is_anothers = |info: &StudentInfo| {
-        let id = fold_case(&info.id);
-        let own = usize::from(aliases(info).contains(&id));
-        info.roster_row.is_some()
-            && !info.identity.kinds.contains_key(&info.id)
-            && listed.get(&id) > Some(&own)
-    };
-    let mut ids: HashSet<_> = counts.keys().cloned().collect();
-    for Student { info, .. } in students.iter_mut() {
-        if counts[&info.id] > 1 || is_anothers(info) {
-            // Namesakes all get a suffix, so that the bare name never means one of them by chance.
-            let number = info.identity.lms_id.as_ref().and_then(|id| id.number());
-            let handle = info.identity.handles.iter().find(|it| !it.nfc().eq(info.id.chars()));
-            let suffixed =
-                number.or(handle.map(String::as_str)).map(|suffix| format!("{}_{suffix}", info.id));
-            info.id = unique(suffixed.as_ref().unwrap_or(&info.id), |id| ids.insert(id.to_owned()));
-        }
-    }
-    students.sort_by(|a, b| text::natural_order(&a.info.id, &b.info.id));
-    let mut files = HashSet::new();
-    for Student { info, .. } in students {
-        // Windows and macOS take `Ada.txt` and `ada.txt` for one file.
-        let fold = |name: &str| name.to_lowercase().to_uppercase().nfkc().collect::<String>();
-        info.feedback = unique(&file_name(&info.id), |name| files.insert(fold(name)));
-    }
-}
-
-/// The first of `wanted`, `wanted~2`, `wanted~3` and so on that `reserve` accepts.
-fn unique(wanted: &str, mut reserve: impl FnMut(&str) -> bool) -> String {
-    let numbered = (2..).map(|number| format!("{wanted}~{number}"));
-    [wanted.to_owned()].into_iter().chain(numbered).find(|name| reserve(name)).unwrap_or_default()
-}
-
-/// A name that any system can store, and that is neither hidden nor taken for a flag.
-fn file_name(id: &str) -> String {
-    let is_banned =
-        |c: char| "/\\:*?\"<>|".contains(c) || text::safe(&c.to_string()) != c.to_string();
-    let kept = id.char_indices().take_while(|(offset, _)| *offset < MAX_FILE_NAME_BYTES);
-    let name: String = kept.map(|(_, c)| if is_banned(c) { '_' } else { c }).collect();
-    let stem = name.split('.').next().unwrap_or_default().to_lowercase();
-    let port = stem.strip_prefix("com").or(stem.strip_prefix("lpt")).unwrap_or_default();
-    let is_windows_device =
-        matches!(&*stem, "con" | "prn" | "aux" | "nul") || matches!(port.as_bytes(), [b'1'..=b'9']);
-    let needs_prefix = stem.is_empty() || is_windows_device || name.starts_with('-');
-    if needs_prefix { format!("_{name}") } else { name }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_two_students_share_an_id_or_a_file() {
-        let ids = ["ada", "Ada", "Jose\u{301}", "José", "a/b", "a:b", "..", "nul"];
-        let info = |id: &str| StudentInfo { id: id.into(), ..StudentInfo::default() };
-        let mut students = ids.map(|id| Student { info: info(id), ..Student::default() });
-        assign_unique_ids(&mut students);
-        let files = students.each_ref().map(|student| student.info.feedback.as_str());
-        assert_eq!(files, ["_..", "a_b", "a_b~2", "Ada", "ada~2", "José~2", "José~3", "_nul"]);
-        let distinct: HashSet<_> = students.iter().map(|student| &student.info.id).collect();
-        assert_eq!(distinct.len(), ids.len());
-    }
 }

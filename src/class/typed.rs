@@ -7,6 +7,7 @@ use super::lms::Content;
 use super::mentions::Mentions;
 use super::unpacker::Unpacker;
 use crate::language::{Language, Languages};
+use crate::submission::TYPED_TEXT;
 use crate::submission::{SourceFile, Untried, has_link, has_other_code, without_markup};
 use crate::text;
 use crate::units::MIB;
@@ -37,7 +38,7 @@ impl Typed {
             it.has_entry(&source) || (it.is_script() && used.iter().any(|own| own.id == it.id))
         };
         let write = |language: &Language| {
-            let name = format!("typed-text.{}", language.extensions.first()?);
+            let name = format!("{TYPED_TEXT}.{}", language.extensions.first()?);
             let path = folder.join(&name);
             fs::create_dir_all(&folder).and_then(|()| fs::write(&path, &source)).ok()?;
             Some(SourceFile { name: name.into(), path })

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use super::columns::{ScoreColumn, choose_columns};
 use super::comments;
-use super::importer::{self, Recipient, RowWarning};
 use super::lms::Lms;
 use super::pairing::pair_with_groups;
 use super::people::PeopleTable;
 use super::sheet::number;
+use super::upload_rules::{self, Recipient, RowWarning};
 use crate::error::{Error, Result};
 use crate::results::{Grade, Identity, ProblemInfo, ProgramResult, Report, StudentInfo};
 use crate::text;
@@ -54,7 +54,7 @@ impl Upload {
             let hint = "export the gradebook (in Moodle, the grading worksheet) as CSV";
             return Err(error.cause(cause).hint(hint));
         }
-        importer::check_takes_numbers(&table)?;
+        upload_rules::check_takes_numbers(&table)?;
         let targets = choose_columns(&table, problems, assignment, course, columns)?;
         Ok(Self { table, targets })
     }
@@ -65,7 +65,7 @@ impl Upload {
         let listed = self.table.identities();
         let students: Vec<_> = report.students.iter().map(|student| &student.identity).collect();
         let has_no_work: Vec<_> =
-            report.by_student().map(|(_, results)| importer::is_blank(results)).collect();
+            report.by_student().map(|(_, results)| upload_rules::is_blank(results)).collect();
         let pairing = pair_with_groups(&students, |index| has_no_work[index], &self.table, &listed);
         let rows_of =
             |index: usize| pairing.rows[index].iter().chain(&pairing.members[index]).copied();
@@ -80,7 +80,7 @@ impl Upload {
             }
         }
         let has_policy = report.assignment.as_ref().is_some_and(|it| it.late.is_some());
-        let penalised = has_policy.then(|| importer::second_penalty(&self.table, &recipients));
+        let penalised = has_policy.then(|| upload_rules::second_penalty(&self.table, &recipients));
         let (changes, mut warnings) =
             self.changes(recipients, &|it| comment(report, it.student, it.results));
         warnings.extend(penalised);
@@ -106,10 +106,11 @@ impl Upload {
                 report.warnings.push(format!("{}: {message}", text::list(names)));
             }
         }
-        let doubts = self.targets.iter().filter_map(|it| importer::column_warning(&self.table, it));
+        let doubts =
+            self.targets.iter().filter_map(|it| upload_rules::column_warning(&self.table, it));
         report.warnings.extend(doubts);
         let summary = self.targets.iter().map(|column| self.describe(column, &report.problems));
-        let reminder = importer::reminder(&self.table, &report.students).map(String::from);
+        let reminder = upload_rules::reminder(&self.table, &report.students).map(String::from);
         FilledExport {
             bytes: sheet.with(changes),
             summary: summary.chain(reminder).collect(),
@@ -123,8 +124,8 @@ impl Upload {
         mut recipients: Vec<Recipient<'_>>,
         comment: &dyn Fn(&Recipient<'_>) -> String,
     ) -> (Vec<Change>, Vec<RowWarning>) {
-        let teammates = importer::take_possible_teammates(&self.table, &mut recipients);
-        let submitters = importer::take_false_absences(&self.table, &mut recipients);
+        let teammates = upload_rules::take_possible_teammates(&self.table, &mut recipients);
+        let submitters = upload_rules::take_false_absences(&self.table, &mut recipients);
         let decimal_mark = if self.has_decimal_commas() { "," } else { "." };
         let (mut changes, mut excused) = (Vec::new(), Vec::new());
         let (mut lowered, mut uncleared) = (Vec::new(), Vec::new());
@@ -177,7 +178,7 @@ impl Upload {
             teammates,
             submitters,
         ];
-        warnings.extend(importer::row_warnings(&self.table, &recipients));
+        warnings.extend(upload_rules::row_warnings(&self.table, &recipients));
         (changes, warnings)
     }
 

@@ -1,4 +1,4 @@
-//! The results that a folder already holds, and how new ones differ from them.
+//! The results that a folder already holds, and whether new ones are of the same work.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::File;
@@ -11,7 +11,7 @@ use serde::de::IgnoredAny;
 use super::stored::REPORT;
 use crate::class::is_same_table;
 use crate::model::Assignment;
-use crate::results::{Adjustment, Grade, GroupResult, Lateness, Mark, MarkedWork};
+use crate::results::{Adjustment, GroupResult, Lateness, Mark, MarkedWork};
 use crate::results::{ProblemInfo, ProgramResult, Report, StudentInfo};
 use crate::text;
 use crate::units::Points;
@@ -30,20 +30,20 @@ pub struct EarlierReport {
     #[serde(default)]
     pub partial: bool,
     shard: Option<IgnoredAny>,
-    results: Vec<Score>,
+    pub(super) results: Vec<Score>,
 }
 
 #[derive(Deserialize)]
-struct Score {
-    student: String,
-    problem: String,
-    score: Option<Points>,
+pub(super) struct Score {
+    pub(super) student: String,
+    pub(super) problem: String,
+    pub(super) score: Option<Points>,
     fingerprint: Option<String>,
     adjustment: Option<Adjustment>,
     #[serde(default)]
     marks: Vec<Mark>,
     #[serde(default)]
-    excused: bool,
+    pub(super) excused: bool,
     #[serde(default)]
     groups: Vec<GroupResult>,
 }
@@ -129,7 +129,7 @@ impl EarlierReport {
         2 * old.iter().filter(|it| new.contains(*it)).count() >= old.len()
     }
 
-    fn students_in(&self, report: &Report) -> usize {
+    pub(super) fn students_in(&self, report: &Report) -> usize {
         let ids: HashSet<_> = report.students.iter().map(|student| &student.id).collect();
         self.students.iter().filter(|student| ids.contains(&student.id)).count()
     }
@@ -154,7 +154,7 @@ impl EarlierReport {
     /// The ids of the problems of `report` that these results are about too. Each assignment may
     /// have a `p1`, so at least half of those with a program in both must have the same one. Where
     /// nobody has, the title and the problem's name decide.
-    fn shared_problems<'a>(&self, report: &'a Report) -> Vec<&'a String> {
+    pub(super) fn shared_problems<'a>(&self, report: &'a Report) -> Vec<&'a String> {
         let old = self.results.iter();
         let before: HashMap<_, _> = old
             .filter_map(|it| Some(((&it.student, &it.problem), it.fingerprint.as_ref()?)))
@@ -253,65 +253,5 @@ impl EarlierReport {
     /// Each student, problem and the marks on that.
     pub fn marks(&self) -> impl Iterator<Item = (&String, &String, &[Mark])> {
         self.results.iter().map(|it| (&it.student, &it.problem, &*it.marks))
-    }
-
-    /// A heading, and a line such as `ada: maze 40 -> 100` for each student who differs in `report`.
-    /// Only the problems that both have are compared, and nothing is said if there are none.
-    pub fn changes(&self, report: &Report, is_dry_run: bool) -> Vec<String> {
-        let shared = self.shared_problems(report);
-        if shared.is_empty() || self.students_in(report) == 0 {
-            return Vec::new();
-        }
-        let is_all = shared.len() == report.problems.len() && shared.len() == self.problems.len();
-        let compared = self.results.iter().filter(|old| shared.contains(&&old.problem));
-        let before: HashMap<_, _> = compared
-            .map(|old| ((&old.student, &old.problem), show(old.score, old.excused)))
-            .collect();
-        let mut gone: HashMap<_, _> = self.students.iter().map(|it| (&it.id, it.grade)).collect();
-        let mut changes = Vec::new();
-        for (student, results) in report.by_student() {
-            let difference = |result: &ProgramResult| {
-                let new = show(result.score, result.excused);
-                let old = before.get(&(&student.id, &result.problem)).filter(|old| **old != new)?;
-                Some(format!("{} {old} -> {new}", result.problem))
-            };
-            let mut differences: Vec<_> = results.iter().filter_map(difference).collect();
-            let new = Grade::of(report, student, results);
-            let total = |grade: Grade| show(grade.total, grade.excused);
-            let Some(old) = gone.remove(&student.id) else {
-                changes.push((student.id.as_str(), format!("new, with {}", total(new))));
-                continue;
-            };
-            // A total that is only the sum of the scores says nothing more.
-            let says_more = |old: &Grade| {
-                total(*old) != total(new)
-                    && (differences.is_empty()
-                        || old.total != old.earned
-                        || new.total != new.earned)
-            };
-            let old = old.filter(|_| is_all).filter(says_more);
-            differences.extend(old.map(|old| format!("total {} -> {}", total(old), total(new))));
-            changes
-                .extend((!differences.is_empty()).then(|| (&*student.id, differences.join(", "))));
-        }
-        changes.extend(gone.into_keys().map(|id| (id.as_str(), "no longer listed".into())));
-        changes.sort_by(|a, b| text::natural_order(a.0, b.0));
-        let scope = if is_all { String::new() } else { format!(" in {}", text::list(shared)) };
-        let (verb, since) =
-            if is_dry_run { ("would change", "from") } else { ("changed", "since") };
-        let heading = match changes.len() {
-            0 => format!("No score{scope} {verb} {since} the earlier report."),
-            count => format!("Scores{scope} {verb} for {}:", text::count(count, "student")),
-        };
-        let lines = changes.iter().map(|(student, change)| format!("  {student}: {change}"));
-        [heading].into_iter().chain(lines).collect()
-    }
-}
-
-pub fn show(score: Option<Points>, is_excused: bool) -> String {
-    match score {
-        _ if is_excused => "excused".into(),
-        Some(score) => score.to_string(),
-        None => "no score".into(),
     }
 }

@@ -24,7 +24,7 @@ const MIN_STUDENTS: usize = 2;
 type Judged<'a> = (&'a Entry<'a>, &'a ProgramResult);
 
 /// Lines for `[check]`, and the problem as it would be with them.
-struct Candidate {
+struct Leniency {
     lines: Vec<&'static str>,
     problem: Problem,
     /// Whether it might also reject an output that passes now.
@@ -62,21 +62,21 @@ impl Class<'_> {
         let size = suspects.len().min(SAMPLED_PROGRAMS);
         let sample: Vec<_> =
             (0..size).map(|index| suspects[index * suspects.len() / size]).collect();
-        let best = |candidates: &[Candidate]| {
+        let best = |leniencies: &[Leniency]| {
             let mut hopeful: Vec<_> =
-                candidates.iter().map(|it| (self.helped(it, &sample), it)).collect();
+                leniencies.iter().map(|it| (self.helped(it, &sample), it)).collect();
             // Half of the class must be helped. A sample may be unlucky, so a quarter of it is enough.
             hopeful.retain(|(helped, it)| helped * 4 >= size && self.spec_allows(&it.problem));
             // Among equals, the mildest stays first.
             hopeful.sort_by_key(|(helped, _)| Reverse(*helped));
-            hopeful.iter().find_map(|(_, candidate)| self.tried(candidate, needed))
+            hopeful.iter().find_map(|(_, leniency)| self.tried(leniency, needed))
         };
-        let singles = candidates(self.class[0].0.problem);
+        let singles = leniencies(self.class[0].0.problem);
         best(&singles).or_else(|| best(&pairs(&singles)))
     }
 
     /// How many of `sample` would pass the first and the last case that they fail now.
-    fn helped(&self, candidate: &Candidate, sample: &[&Judged<'_>]) -> usize {
+    fn helped(&self, leniency: &Leniency, sample: &[&Judged<'_>]) -> usize {
         fn ends(result: &ProgramResult) -> [Option<&String>; 2] {
             [failures(result).next(), failures(result).next_back()].map(|it| Some(&it?.name))
         }
@@ -84,7 +84,7 @@ impl Class<'_> {
         let mut problems = HashMap::new();
         for ends in sample.iter().map(|(_, result)| ends(result)) {
             problems.entry(ends).or_insert_with(|| {
-                let mut problem = candidate.problem.clone();
+                let mut problem = leniency.problem.clone();
                 problem.keep_cases(|case| ends.contains(&Some(&case.name)));
                 problem
             });
@@ -111,8 +111,8 @@ impl Class<'_> {
     }
 
     /// Judges again everyone whose result the line could change, just as `grade` would.
-    fn tried(&self, candidate: &Candidate, needed: usize) -> Option<String> {
-        let Candidate { lines, problem, may_reject } = candidate;
+    fn tried(&self, leniency: &Leniency, needed: usize) -> Option<String> {
+        let Leniency { lines, problem, may_reject } = leniency;
         let may_change = |result: &ProgramResult| match may_reject {
             // No way of checking an output helps or harms a program that never ends.
             true => {
@@ -179,15 +179,15 @@ fn may_fail_by_form(result: &ProgramResult) -> bool {
 }
 
 /// Each of `singles` with each line that could follow it. A mode is only ever the first of the two.
-fn pairs(singles: &[Candidate]) -> Vec<Candidate> {
+fn pairs(singles: &[Leniency]) -> Vec<Leniency> {
     let mut pairs = Vec::new();
     for (index, first) in singles.iter().enumerate() {
-        let is_new = |second: &Candidate| {
+        let is_new = |second: &Leniency| {
             !second.lines[0].starts_with("mode")
                 && singles[..index].iter().all(|earlier| earlier.lines != second.lines)
         };
-        pairs.extend(candidates(&first.problem).into_iter().filter(is_new).map(|second| {
-            Candidate {
+        pairs.extend(leniencies(&first.problem).into_iter().filter(is_new).map(|second| {
+            Leniency {
                 lines: [&first.lines[..], &second.lines].concat(),
                 may_reject: first.may_reject || second.may_reject,
                 problem: second.problem,
@@ -198,10 +198,10 @@ fn pairs(singles: &[Candidate]) -> Vec<Candidate> {
 }
 
 /// The lines that the problem's spec could take, the mildest first.
-fn candidates(problem: &Problem) -> Vec<Candidate> {
-    let mut candidates = Vec::new();
+fn leniencies(problem: &Problem) -> Vec<Leniency> {
+    let mut leniencies = Vec::new();
     if problem.spec.is_none() {
-        return candidates;
+        return leniencies;
     }
     if let Some(now) = problem.check().comparison() {
         let is_exact = matches!(now.mode, Mode::Exact | Mode::Trimmed);
@@ -232,7 +232,7 @@ fn candidates(problem: &Problem) -> Vec<Candidate> {
                 }
             }
             // Outside `exact` mode the case files are cleaned, and a pattern may match more.
-            candidates.push(Candidate {
+            leniencies.push(Leniency {
                 lines: vec![line],
                 problem,
                 may_reject: is_exact || now.extract.is_some(),
@@ -249,11 +249,11 @@ fn candidates(problem: &Problem) -> Vec<Candidate> {
         for test in problem.cases.iter_mut().map(|it| &mut it.test).chain([&mut problem.template]) {
             (test.expect.prompts, test.expect.answer_lines) = (Prompts::Ignore, lines.clone());
         }
-        candidates.push(Candidate {
+        leniencies.push(Leniency {
             lines: vec!["prompts = \"ignore\""],
             problem,
             may_reject: true,
         });
     }
-    candidates
+    leniencies
 }

@@ -83,8 +83,7 @@ impl<'a> Libraries<'a> {
             // A problem may be named after a package, and so may the file that answers it.
             let is_importer = !driver_needs_it
                 && matches!(&program.kind, ProgramKind::Sources { main, .. } if main == file);
-            let stem =
-                file.file_stem().filter(|_| language.is_source(file) || language.is_header(file));
+            let stem = file.file_stem().filter(|_| language.is_code(file));
             let names = [file.file_name(), stem];
             !is_importer && names.iter().flatten().any(|it| it.eq_ignore_ascii_case(name))
         };
@@ -146,8 +145,7 @@ fn included_source(problem: &Problem, language: &Language) -> String {
 
 /// The text of all the sources and headers among `files`.
 fn source_of(files: &[SourceFile], language: &Language) -> String {
-    let code =
-        files.iter().filter(|it| language.is_source(&it.name) || language.is_header(&it.name));
+    let code = files.iter().filter(|it| language.is_code(&it.name));
     code.filter_map(|file| text::read(&file.path, MIB).ok()).collect::<Vec<_>>().join("\n")
 }
 

@@ -9,6 +9,7 @@
 //! `run` and `verify` stop after step 3, and `merge` begins at step 4.
 
 mod case_texts;
+mod changes;
 mod class_reader;
 mod class_run;
 mod control;

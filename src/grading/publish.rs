@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::changes::new_totals;
 use super::deadline::TimeSources;
-use super::earlier::{self, EarlierReport, GivenTables};
+use super::earlier::{EarlierReport, GivenTables};
 use super::handback::{GROUPS_ZIP, Handback, MAIL, STUDENTS_TOGETHER, ZIP};
 use super::kept::Kept;
 use super::modifiers::{Modifiers, Scope};
@@ -251,17 +252,6 @@ impl<'a> Publisher<'a> {
         ));
         Ok(())
     }
-}
-
-/// What a dry run tells where it has nothing to compare with.
-fn new_totals(report: &Report, out: &Path) -> Vec<String> {
-    let line = |student: &StudentInfo| {
-        let grade = student.grade?;
-        Some(format!("  {}: {}", student.id, earlier::show(grade.total, grade.excused)))
-    };
-    let heading =
-        format!("{} holds no results of this work, so every total would be new:", text::path(out));
-    [heading].into_iter().chain(report.students.iter().filter_map(line)).collect()
 }
 
 /// These files are made from the report alone, which is what lets `merge` make the same ones.

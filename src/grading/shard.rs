@@ -124,11 +124,8 @@ pub fn digest_problems(
         let checkers = checkers.chain(problem.groups.grader());
         // A checker that cannot be opened is a JE, and no reason to stop a shard.
         let checkers = checkers.flat_map(|checker| checker.open(&course.settings.languages));
-        let checkers = checkers.flat_map(|program| {
-            let fallbacks = [None].into_iter().chain((0..program.fallbacks.len()).map(Some));
-            fallbacks.map(move |fallback| program.settled(fallback))
-        });
-        let checker_files: Vec<_> = checkers.flat_map(|it| it.files().into_owned()).collect();
+        let checker_files: Vec<_> =
+            checkers.flat_map(|it| Vec::from_iter(it.possible_files())).collect();
         let extra = problem.extra_files()?;
         let roots = (problem.includes.values().map(|include| &include.folder))
             .chain(checker_files.iter().map(|file| &file.path))

@@ -163,11 +163,7 @@ fn sources(
         main == Some(&file.name) || matches!(program.kind, ProgramKind::Executable(_))
     };
     // Only a build could tell which of the sources beside it are linked in, so all count.
-    let mut files = program.files().into_owned();
-    let own = files.clone();
-    for fallback in 0..program.fallbacks.len() {
-        files.extend(program.settled(Some(fallback)).files().iter().cloned());
-    }
+    let (own, mut files) = (program.files(), Vec::from_iter(program.possible_files()));
     let is_anothers = |file: &SourceFile| {
         !own.contains(file)
             && problem_for(&file.name, course).is_some_and(|it| course[it] != problem.id)

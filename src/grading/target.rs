@@ -55,14 +55,7 @@ impl Target {
                 return Err(Error::new("a command is judged on one problem")
                     .hint("name it: judge run PROBLEM -- COMMAND"));
             }
-            return Ok(Self {
-                course,
-                ids,
-                source: source.unwrap_or_else(here),
-                path: None,
-                unpacker: RefCell::default(),
-                wanted: OnceCell::new(),
-            });
+            return Ok(Self::of(course, ids, source.unwrap_or_else(here)));
         };
         let (course, id) = Course::locate(first, problems_folder)?;
         let looks_like_a_file = first.exists() || course.settings.languages.of(first).is_some();
@@ -74,14 +67,18 @@ impl Target {
                 .hint("leave out --problem"));
         }
         let path = (first != Path::new(&id)).then(|| first.to_owned());
-        Ok(Self {
+        Ok(Self { path, ..Self::of(course, vec![id], source.unwrap_or_else(here)) })
+    }
+
+    fn of(course: Course, ids: Vec<String>, source: Source) -> Self {
+        Self {
             course,
-            ids: vec![id],
-            source: source.unwrap_or_else(here),
-            path,
+            ids,
+            source,
+            path: None,
             unpacker: RefCell::default(),
             wanted: OnceCell::new(),
-        })
+        }
     }
 
     fn of_program(program: &Path, course: Course, ids: &[String]) -> Result<Self> {
@@ -100,14 +97,7 @@ impl Target {
                     .hint(format!("write `judge run PROBLEM {program}`, with one of: {ids}")));
             }
         };
-        Ok(Self {
-            course,
-            ids,
-            source,
-            path: None,
-            unpacker: RefCell::default(),
-            wanted: OnceCell::new(),
-        })
+        Ok(Self::of(course, ids, source))
     }
 
     /// What those of the problems that name their files want.

@@ -78,8 +78,7 @@ fn lacked_dependency(
     if declared.is_empty() || !may_lack_it || result.score != Some(Points::ZERO) {
         return None;
     }
-    let files = handed_in(entry, result).into_iter().filter(|it| language.is_source(&it.name));
-    let sources = Vec::from_iter(files.filter_map(|it| text::read(&it.path, MIB).ok()));
+    let sources = texts(handed_in(entry, result).iter(), language);
     let jars = entry.problem.needs.jars.iter().map(|jar| jar.to_string_lossy().into_owned());
     let installed = Vec::from_iter(jars.chain(language.flags.iter().cloned()));
     let mut absent =
@@ -105,8 +104,7 @@ fn newer_toolchain(
     } else {
         let score = result.score.filter(|it| *it < result.max_score)?;
         let (check, files) = (quirks.may_run_otherwise?, result.judged.as_ref()?.files());
-        let sources = files.iter().filter(|it| language.is_source(&it.name));
-        let sources = sources.filter_map(|it| text::read(&it.path, MIB).ok()).collect();
+        let sources = texts(files.iter(), language);
         let detail =
             "It keeps a loop's variable, which only the newer one makes anew for each iteration";
         (check, sources, "loses points", format!("{detail}. Here it earns {score}"))
@@ -143,8 +141,7 @@ fn newer_feature(
         && result.cases.iter().all(|it| it.verdict != Verdict::Ac)
         && entry.problem.include(Some(&language.id)).is_none();
     let files = result.judged.as_ref().filter(|_| message.is_some() || never_starts)?.files();
-    let sources = files.iter().filter(|it| language.is_source(&it.name));
-    let sources = Vec::from_iter(sources.filter_map(|it| text::read(&it.path, MIB).ok()));
+    let sources = texts(files.iter(), language);
     let toolchain = engine.builder.toolchain(language).ok()?;
     let (version, flags) = (toolchain.version.as_deref()?, &language.flags);
     let [wanted, installed] = check(&Failure { version, flags, sources: &sources, message })?;
@@ -162,4 +159,10 @@ fn handed_in(entry: &Entry<'_>, result: &ProgramResult) -> BTreeSet<SourceFile> 
     let named = entry.alternatives.iter().flat_map(|all| &all.named);
     let readings = named.flat_map(|candidate| &candidate.readings).map(|it| &it.program);
     readings.chain(&result.judged).flat_map(|program| program.files().into_owned()).collect()
+}
+
+/// The text of each source in `language` among `files`.
+fn texts<'a>(files: impl Iterator<Item = &'a SourceFile>, language: &Language) -> Vec<String> {
+    let sources = files.filter(|it| language.is_source(&it.name));
+    sources.filter_map(|it| text::read(&it.path, MIB).ok()).collect()
 }

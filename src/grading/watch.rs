@@ -21,7 +21,7 @@ pub fn snapshot(target: &Target, input: Option<&Path>) -> Snapshot {
     let is_source = |path: &Path| {
         path.ends_with(cargo::MANIFEST)
             || is_makefile(path)
-            || languages.iter().any(|it| it.is_source(path) || it.is_header(path))
+            || languages.iter().any(|it| it.is_code(path))
     };
     let paths = |files: Vec<SourceFile>| files.into_iter().map(|file| file.path);
     let listed = |folder: &Path| paths(list_files(folder).unwrap_or_default().files);

@@ -168,7 +168,7 @@ pub fn find(
     let description = "the answers".to_owned();
     let readings = vec![Reading { program: program.clone(), way: Way::Plain, description }];
     let name = path.file_name().unwrap_or_default().into();
-    let named = vec![Candidate { name, path, has_entry: true, is_library: false, readings }];
+    let named = vec![Candidate::new(name, path, readings)];
     // Whoever hands in a program beside some answers may have meant that.
     let programs = guessed.1.named.iter().map(|it| it.as_anothers("(a program)"));
     let (rule, doubtful, untried) = (Some(Rule::Submit), programs.collect(), guessed.1.untried);

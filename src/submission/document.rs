@@ -11,6 +11,7 @@ use regex_lite::{Captures, Regex};
 use serde_json::Value;
 
 use super::names::extension;
+use super::pasted::{has_other_code, reads_as_source};
 use super::web_page::without_markup;
 use crate::disk;
 use crate::language::Languages;
@@ -24,8 +25,6 @@ const SIGNATURES: [&[u8]; 4] = [b"PK\x03\x04", b"{\\rtf", b"\xD0\xCF\x11\xE0", b
 const MAX_TEXT_BYTES: u64 = 64 * KIB;
 /// This much of a file tells source from data.
 const MAX_DATA_BYTES: u64 = 8 * KIB;
-/// How many lines of a document are sought in the sources.
-const MAX_STATEMENTS: usize = 200;
 /// Binary data has shorter runs of text by chance.
 const MIN_LINE_BYTES: usize = 8;
 /// Where Word and LibreOffice keep the text, within their zip.
@@ -37,50 +36,17 @@ const MAX_PDF_PAGES: u32 = 20;
 /// Code has no run of this many words without a sign or one of the keywords.
 const MIN_SENTENCE_WORDS: usize = 4;
 const KEYWORDS: &str = "class def for from if import in int long namespace return static void";
-/// A script has no entry point, but it reads and it prints.
-const MIN_CALLS: usize = 2;
-/// On a single line it takes more, as `sqrt(n) * log(n)` is none.
-const MIN_CALLS_ON_ONE_LINE: usize = 3;
 
 static LINE_END: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"</(w|text):p>|<(w:br|text:line-break)\b[^>]*>").expect("a valid pattern")
 });
 static STATEMENT_END: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\) ?[;:{]|\.h>").expect("a valid pattern"));
-static TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"<[^>]*>").expect("a valid pattern"));
-/// A line that ends in a call. A name of one letter is more likely that of `O(n)`.
-static CALL: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?m)\w\w\(.*\)[;: \r]*$").expect("a valid pattern"));
-
-static CALL_START: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\w\w\(").expect("a valid pattern"));
-
-/// A line that begins a function, a loop or a branch.
-static BLOCK: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern =
-        r"(?m)^[ \t]*(def|for|while|if|elif) .*[(=<>\[].*:[ \r]*$|^.*\w ?\(.*\) ?\{[ \r]*$";
-    Regex::new(pattern).expect("a valid pattern")
-});
-/// A line that returns, counts or assigns. With only a number, as in `sum = 5`, it may be output.
-static STEP: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?m)^[ \t]*(return (\S+[ \r]*|.*[-+*/%<>=(\[].*)|\w+(\+\+|--);?[ \r]*|([\w<>*]+,? ){0,2}[\w.\[\]]+ ?([-+*/%]=|= ?[^=\n]*[a-zA-Z]).*)$";
-    Regex::new(pattern).expect("a valid pattern")
-});
-
 /// The end of a line in RTF, a character that it escapes, or other markup.
 static RTF: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?<line>\\(par\b|line\b|\r?\n) ?)|\\(?<kept>[{}\\])|\\[a-z]+-?\d* ?|[{}]")
         .expect("a valid pattern")
 });
-
-/// Whether `text` seems to be source, or to hold some.
-pub fn reads_as_source(text: &str, languages: &Languages) -> bool {
-    languages.iter().any(|language| language.has_entry(text))
-        || CALL.find_iter(text).enumerate().any(|(index, line)| {
-            index + 1 >= MIN_CALLS
-                || CALL_START.find_iter(line.as_str()).count() >= MIN_CALLS_ON_ONE_LINE
-        })
-}
 
 /// Whether `path` is an ordinary file that is neither a document nor source under another name.
 pub fn is_plain_data(path: &Path, languages: &Languages) -> bool {
@@ -124,28 +90,6 @@ fn code_blocks(markdown: &str) -> String {
         is_fenced || (is_indented && !begins(&["- ", "* ", "+ "]))
     };
     Vec::from_iter(markdown.lines().filter(is_code)).join("\n")
-}
-
-/// The same for a `text`.
-pub fn has_other_code(text: &str, sources: impl FnOnce() -> String, languages: &Languages) -> bool {
-    // Settings are assignments too, so those count only beside other code.
-    let is_code = reads_as_source(text, languages) || (BLOCK.is_match(text) && STEP.is_match(text));
-    if !is_code {
-        return false;
-    }
-    // A word processor changes the spaces, the quotes, the dashes and the first letter of a line.
-    let bare = |text: &str| {
-        let text = text.to_ascii_lowercase().replace(['–', '—'], "-");
-        text.replace(|c: char| !c.is_ascii_graphic() || "\"'".contains(c), "")
-    };
-    let known = bare(&sources());
-    let is_known = |line: &str| {
-        // A listing may number its lines.
-        known.contains(bare(line).trim_start_matches(|c: char| c.is_ascii_digit()))
-    };
-    let is_new =
-        |kind: &Regex| kind.find_iter(text).take(MAX_STATEMENTS).any(|it| !is_known(it.as_str()));
-    known.is_empty() || [&*CALL, &*BLOCK, &*STEP].into_iter().any(is_new)
 }
 
 fn text(path: &Path) -> Option<String> {
@@ -220,8 +164,5 @@ fn zipped_text(path: &Path) -> Option<String> {
     let (index, mut xml) = (BODIES.iter().find_map(|name| zip.index_for_name(name))?, Vec::new());
     zip.by_index(index).ok()?.take(MAX_BODY_BYTES).read_to_end(&mut xml).ok()?;
     let xml = String::from_utf8_lossy(&xml);
-    let text = TAG.replace_all(&LINE_END.replace_all(&xml, "\n"), "").into_owned();
-    let entities =
-        [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&apos;", "'"), ("&amp;", "&")];
-    Some(entities.iter().fold(text, |text, (entity, plain)| text.replace(entity, plain)))
+    Some(without_markup(&LINE_END.replace_all(&xml, "\n")))
 }

@@ -94,7 +94,7 @@ pub fn with_guesses(
 /// Tests need no entry point.
 fn for_tests(found: &Candidate, names: &[&Path]) -> Candidate {
     let readings = found.readings.iter().filter_map(|it| renamed(it, names)).collect();
-    Candidate { has_entry: true, is_library: false, readings, ..found.clone() }
+    Candidate::new(found.name.clone(), found.path.clone(), readings)
 }
 
 /// `reading` with its main file under a name that tests can import, if it is one to test.

@@ -20,8 +20,8 @@ use crate::units::MIB;
 
 /// How many folders above its own a program may look.
 pub const LEVELS: usize = 2;
-/// How many strings in a row are read as one folder, as in `Paths.get("src", "main", "resources")`.
-const MAX_PIECES: usize = 3;
+/// How many strings in a row are read as one path, as in `Paths.get("src", "main", "resources")`.
+pub const MAX_PIECES: usize = 3;
 /// Single strings are tried apart from rows of them, whose folders would show in a listing of theirs.
 pub const LENGTHS: [RangeInclusive<usize>; 2] = [1..=1, 2..=MAX_PIECES];
 const MAX_STRINGS: usize = 200;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::candidate::{Candidate, Start, Way};
+use super::candidate::{Candidate, Way};
 use super::cargo::{self, Binary};
 use super::dependencies::Dependency;
 use super::file_type::{EXECUTABLES, is_executable};
@@ -14,6 +14,7 @@ use super::names::{ProblemIds, extension, folder_of};
 use super::program::{Program, ProgramKind, SourceFile};
 use super::rules::{NamedFile, Rule};
 use super::source_tree::{Names, SourceTree};
+use super::start::Start;
 use super::unbuildable::{self, Untried};
 use crate::language::Languages;
 use crate::{archive, disk, text};

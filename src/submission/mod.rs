@@ -9,6 +9,7 @@ mod candidate;
 mod cargo;
 mod case_files;
 mod class_names;
+mod clutter;
 mod dependencies;
 mod document;
 mod edit;
@@ -24,6 +25,7 @@ mod names;
 mod namesakes;
 mod open;
 mod parts;
+mod pasted;
 mod pattern;
 mod program;
 mod restored;
@@ -31,6 +33,7 @@ mod rules;
 mod selection;
 mod signed;
 mod source_tree;
+mod start;
 mod starters;
 mod surroundings;
 #[cfg(test)]
@@ -40,24 +43,23 @@ mod wanted;
 mod web_page;
 
 pub use answers::{Question, answers_among};
-pub use candidate::{CMAKE_LISTS, Candidate, Reading, Way};
+pub use candidate::{CMAKE_LISTS, Candidate, Reading, TYPED_TEXT, Way};
 pub use case_files::CaseFiles;
-pub use document::{has_other_code, is_plain_data, reads_as_source};
+pub use clutter::{is_backup, is_clutter, is_hidden_or_backup, is_left_by_a_tool};
+pub use document::is_plain_data;
 pub use edit::Edit;
 pub use file_type::{
     Executable, is_executable, is_makefile, may_be_program, without_build_products,
 };
 pub use flattened::MODULE_FILE;
-pub use listing::{
-    is_backup, is_clutter, is_hidden_or_backup, is_left_by_a_tool, list_files, list_given,
-    list_handed_in,
-};
+pub use listing::{list_files, list_given, list_handed_in};
 pub use matching::{Alternatives, Match, Matches, match_programs};
 pub use names::{
     is_auxiliary, is_generic, is_old_copy, is_starter, problem_for, without_copy_mark,
     without_problem,
 };
 pub use open::open_path;
+pub use pasted::{has_other_code, reads_as_source};
 pub use pattern::Pattern;
 pub use program::{Program, ProgramKind, SourceFile, Workdir};
 pub use rules::Rule;

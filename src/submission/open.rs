@@ -1,17 +1,20 @@
 //! The program at a path that the user typed.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::candidate::{Candidate, MAKEFILES, Start, Way};
+use super::candidate::{Candidate, MAKEFILES, Way};
 use super::cargo;
-use super::file_type::is_executable;
+use super::file_type::{is_executable, is_makefile};
 use super::imports::Imports;
 use super::listing::list_files;
 use super::matching::{Alternatives, Match, match_programs};
 use super::names::{extension, folder_of};
+use super::pattern::Pattern;
 use super::program::{Program, ProgramKind, SourceFile};
 use super::source_tree::{Names, SourceTree};
+use super::start::Start;
+use super::wanted::{Found, Wanted};
 use crate::error::{At, Error, Result};
 use crate::language::cargo::{MANIFEST, is_source};
 use crate::language::{Language, Languages};
@@ -34,6 +37,113 @@ impl Program {
     }
 }
 
+impl Wanted {
+    /// The program at a path that the user typed. A file that is one of several stands for them all.
+    /// `list` gives a folder's files.
+    pub fn open(
+        &self,
+        path: &Path,
+        course: &[&str],
+        list: &dyn Fn(&Path) -> Result<Vec<SourceFile>>,
+    ) -> Result<Found> {
+        let guess = || open_path(path, &self.problem, course, &self.languages, list);
+        let (mut found, mut alternatives) = if path.is_dir() {
+            self.find(&list(path)?, course, guess().unwrap_or((Match::Missing, Default::default())))
+        } else if !self.questions.is_empty() {
+            let file = SourceFile { name: path.into(), path: path.into() };
+            return guess().or_else(|error| {
+                let found = self.find(&[file], &[], (Match::Missing, Default::default()));
+                if found.0 == Match::Missing { Err(error) } else { Ok(found) }
+            });
+        } else if let Some(found) = self.open_file(path, course, list)? {
+            found
+        } else {
+            match guess()? {
+                // Whoever names an executable means just that.
+                (Match::Found(program), all) if program.language().is_none() => {
+                    (Match::Found(program), all)
+                }
+                guessed => {
+                    let name = path.file_name().unwrap_or_default().into();
+                    self.find(&[SourceFile { name, path: path.into() }], &[], guessed)
+                }
+            }
+        };
+        if let (Match::Found(program), Some(named)) = (&mut found, alternatives.named.first_mut()) {
+            program.label = text::path(path);
+            named.readings[0].program.label = text::path(path);
+        }
+        Ok((found, alternatives))
+    }
+
+    fn open_file(
+        &self,
+        path: &Path,
+        course: &[&str],
+        list: &dyn Fn(&Path) -> Result<Vec<SourceFile>>,
+    ) -> Result<Option<Found>> {
+        let folder = Path::new(".").join(folder_of(path)).canonicalize().at("read", path)?;
+        let name = PathBuf::from(path.file_name().unwrap_or_default());
+        let typed = SourceFile { path: folder.join(&name), name };
+        let wants_one = matches!(&self.patterns[..], [only] if only.literal().is_some())
+            && self.forms.is_empty();
+        // An author's solutions lie side by side, and none is a part of another.
+        let stands_alone = wants_one || layout::has_spec(folder_of(&folder));
+        if !path.is_file() || stands_alone {
+            return Ok(self.take_as_only(&typed).filter(|_| path.is_file()));
+        }
+        let above = folder.ancestors().nth(usize::from(folder.ends_with("src"))).unwrap_or(&folder);
+        let is_home = Some(above) == std::env::home_dir().as_deref();
+        let mut files = list(if is_home { &folder } else { above })?;
+        // Beside a file that was typed lie the user's own, so a bare wildcard takes only code.
+        files.retain(|SourceFile { name, .. }| {
+            self.languages.iter().any(|it| it.is_code(name))
+                || is_makefile(name)
+                || name.ends_with(MANIFEST)
+                || self.patterns.iter().any(|it| it.ending().is_some() && it.is_like(name))
+        });
+        let (found, mut all) = self.find(&files, course, (Match::Missing, Default::default()));
+        let has_it = |it: &Candidate| it.program().files().iter().any(|it| it.path == typed.path);
+        if all.named.iter().any(has_it) {
+            // A lone source is the program, whatever the build calls it.
+            let code = files.iter().filter(|it| !self.given.contains(&it.name));
+            if self.patterns.is_empty() && code.count() == 1 {
+                return Ok(self.take_as_only(&typed));
+            }
+            all.doubtful.clear();
+            return Ok(Some((found, all)));
+        }
+        let is_wanted = self.patterns.iter().any(|it| it.is_like(&typed.name));
+        let is_incomplete = is_wanted && found == Match::Missing;
+        Ok(self.take_as_only(&typed).or(is_incomplete.then_some((found, all))))
+    }
+
+    /// An author's solution, which is a file or a folder. A file may also be the only source among
+    /// those that are wanted, or be in another language, as one that only gives the answers may.
+    pub fn solution(&self, path: &Path) -> Result<Program> {
+        let is_built = |name: PathBuf| self.languages.of(&name).is_some() || is_makefile(&name);
+        let is_source = |it: &&Pattern| it.ending().is_none_or(is_built);
+        let mut wanted = self.clone();
+        if path.is_file() {
+            wanted.patterns = self.patterns.iter().filter(is_source).cloned().collect();
+        }
+        let is_other_language = |it: &Pattern| it.name_for(path).is_none();
+        let mut all = wanted.patterns.iter().chain(self.forms.iter().filter_map(|it| it.first()));
+        if path.is_file() && !self.has_build && all.all(is_other_language) {
+            return Program::from_path(path, Some(&self.problem), &self.languages);
+        }
+        match wanted.open(path, &[], &|folder| Ok(list_files(folder)?.files))? {
+            (Match::Found(program), _) => Ok(program),
+            (_, Alternatives { why_missing, .. }) => Err(Error::about(path, "lacks a file")
+                .cause(why_missing.unwrap_or_default())
+                .hint(match path.is_dir() {
+                    true => "give it the files that students hand in, and name those in `submit`",
+                    false => "make it a folder with the files that students hand in",
+                })),
+        }
+    }
+}
+
 /// The program for `problem` at `path`, and what else may be tried. `course` has the ids of all the
 /// problems, and `list` gives a folder's files. It is an error if there is nothing to try.
 pub fn open_path(
@@ -42,7 +152,7 @@ pub fn open_path(
     course: &[&str],
     languages: &Languages,
     list: &dyn Fn(&Path) -> Result<Vec<SourceFile>>,
-) -> Result<(Match, Alternatives)> {
+) -> Result<Found> {
     let in_folder = |folder: &Path| in_folder(folder, &list(folder)?, problem, course, languages);
     let label = text::path(path);
     let metadata = fs::metadata(path).at("read", path)?;
@@ -68,7 +178,7 @@ fn in_folder(
     problem: &str,
     course: &[&str],
     languages: &Languages,
-) -> Result<(Match, Alternatives)> {
+) -> Result<Found> {
     let mut matches = match_programs(files, &[problem], course, languages);
     let alternatives = matches.alternatives.remove(0);
     match matches.programs.remove(0) {
@@ -94,7 +204,7 @@ fn unclear(folder: &Path, why: String) -> Error {
         .hint("give the path of the program's main file")
 }
 
-fn in_file(path: &Path, problem: &str, languages: &Languages) -> Result<(Match, Alternatives)> {
+fn in_file(path: &Path, problem: &str, languages: &Languages) -> Result<Found> {
     fs::File::open(path).at("read", path)?;
     // The file keeps the name that it was given by, even where it is a link.
     let folder = Path::new(".").join(folder_of(path)).canonicalize().at("read", path)?;

@@ -101,7 +101,7 @@ impl<'a> Parts<'a> {
     /// Each header or module of the program, with a file that may be another version of it.
     pub fn versions(&self) -> Vec<(&Path, PathBuf)> {
         let Imports { tree, main, language } = self.imports;
-        let is_code = |name: &Path| language.is_source(name) || language.is_header(name);
+        let is_code = |name: &Path| language.is_code(name);
         let parts =
             self.likely.iter().filter(|it| *it != main && is_code(it) && !language.may_link(it));
         let versions = parts.flat_map(|part| {

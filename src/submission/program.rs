@@ -118,6 +118,12 @@ impl Program {
         Self { workdir, edits, ..Self::new(self.label.clone(), kind) }
     }
 
+    /// The files of the program and of all its fallbacks. A file may come several times.
+    pub fn possible_files(&self) -> impl Iterator<Item = SourceFile> {
+        let each = [None].into_iter().chain((0..self.fallbacks.len()).map(Some));
+        each.flat_map(|fallback| self.settled(fallback).files().into_owned())
+    }
+
     /// The id of the language that the program is written in, where that is known.
     pub fn language(&self) -> Option<&str> {
         match &self.kind {

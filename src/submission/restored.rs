@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::flattened::MODULE_FILE;
 use super::imports::Imports;
-use super::lost_folders::{self, LENGTHS, LEVELS, folder_mark};
+use super::lost_folders::{self, LENGTHS, LEVELS, MAX_PIECES, folder_mark};
 use super::names::{extension, folder_of, is_auxiliary, spelling, stem, without_copy_mark};
 use super::namesakes;
 use super::program::SourceFile;
@@ -23,8 +23,6 @@ const MAX_ROUNDS: usize = 8;
 const MAX_MOVES: usize = 200;
 /// How many of the paths in one source are looked up.
 const MAX_PATHS: usize = 500;
-/// How many strings are read as one path, as in `join("data", "maps", "1.txt")`.
-const MAX_PIECES: usize = 3;
 /// The folder that holds the submission where a source names a file above it.
 const LOST_FOLDER: &str = "src";
 

@@ -264,7 +264,7 @@ impl Search<'_> {
     }
 
     pub fn is_code(&self, name: &Path) -> bool {
-        self.languages.iter().any(|it| it.is_source(name) || it.is_header(name))
+        self.languages.iter().any(|it| it.is_code(name))
     }
 
     /// Whether the file lies in a folder of another problem's, and is not itself named for this one.

@@ -7,8 +7,9 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
+use super::clutter::is_clutter;
 use super::edit::Edit;
-use super::listing::{is_clutter, is_private};
+use super::listing::is_private;
 use super::names::{extension, folder_of, is_auxiliary, spelling, stem, without_copy_mark};
 use super::program::SourceFile;
 use crate::language::{Language, Languages};

@@ -48,7 +48,7 @@ impl<'a> Surroundings<'a> {
     pub fn of(imports: Imports<'a>, sets: &[Names]) -> Self {
         let Imports { tree, main, language } = imports;
         let own: Names = sets.iter().flatten().cloned().collect();
-        let is_code = |name: &Path| language.is_source(name) || language.is_header(name);
+        let is_code = |name: &Path| language.is_code(name);
         let texts = own.iter().filter(|name| is_code(name)).map(|name| tree.text(name));
         let text = texts.map(|text| text.to_string()).collect::<Vec<_>>().join("\n");
         let mut others = files_around(imports, &text);

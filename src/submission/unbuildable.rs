@@ -5,10 +5,11 @@ use std::fs::File;
 use std::path::Path;
 
 use super::candidate::Candidate;
+use super::clutter::is_backup;
 use super::document;
 use super::file_type::{CONTAINERS, OTHER_LANGUAGES, is_data, is_executable, is_makefile};
-use super::listing::is_backup;
 use super::names::{Fit, extension, folder_of, spells, stem};
+use super::pasted::reads_as_source;
 use super::program::SourceFile;
 use super::rules::NamedFile;
 use super::source_tree::SourceTree;
@@ -169,8 +170,7 @@ impl<'a> Search<'a> {
     /// problem.
     pub fn misnamed(self, lacks_program: bool) -> Vec<Candidate> {
         let may_be_it = |file: &&NamedFile| {
-            let is_source =
-                || document::reads_as_source(&self.tree.text(&file.name), self.tree.languages);
+            let is_source = || reads_as_source(&self.tree.text(&file.name), self.tree.languages);
             self.is_only || (lacks_program && self.is_text(file) && is_source())
         };
         let texts = self.named().chain(self.unnamed().filter(may_be_it));

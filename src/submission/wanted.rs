@@ -8,21 +8,17 @@ use std::path::{Path, PathBuf};
 
 use super::answers::{self, Question};
 use super::candidate::{Candidate, MAKEFILES, Reading, Way};
-use super::file_type::is_makefile;
 use super::flattened::with_crate_folders;
-use super::listing::list_files;
 use super::matching::{Alternatives, Match};
-use super::names::{ProblemIds, extension, folder_of, is_generic, problem_for, stem};
-use super::open::open_path;
+use super::names::{ProblemIds, extension, is_generic, problem_for, stem};
 use super::pattern::Pattern;
 use super::program::{Program, ProgramKind, SourceFile, Workdir};
 use super::rules::Rule;
 use super::selection::{Search, Selection};
 use super::source_tree::SourceTree;
 use super::{absolute_paths, class_names, forms};
-use crate::error::{At, Error, Result};
-use crate::language::{Language, Languages, cargo};
-use crate::{disk, layout, text};
+use crate::language::{Languages, cargo};
+use crate::{disk, text};
 
 /// How many other copies of the files, or other files in the place of one, are tried.
 const MAX_RIVALS: usize = 8;
@@ -49,7 +45,7 @@ pub struct Wanted {
 }
 
 /// What names give for a problem, and what else may be tried.
-type Found = (Match, Alternatives);
+pub(super) type Found = (Match, Alternatives);
 
 impl Wanted {
     /// The program among `files`. `guessed` is what would be found if the problem said nothing, and
@@ -244,111 +240,6 @@ impl Wanted {
         }
     }
 
-    /// The program at a path that the user typed. A file that is one of several stands for them all.
-    /// `list` gives a folder's files.
-    pub fn open(
-        &self,
-        path: &Path,
-        course: &[&str],
-        list: &dyn Fn(&Path) -> Result<Vec<SourceFile>>,
-    ) -> Result<Found> {
-        let guess = || open_path(path, &self.problem, course, &self.languages, list);
-        let (mut found, mut alternatives) = if path.is_dir() {
-            self.find(&list(path)?, course, guess().unwrap_or((Match::Missing, Default::default())))
-        } else if !self.questions.is_empty() {
-            let file = SourceFile { name: path.into(), path: path.into() };
-            return guess().or_else(|error| {
-                let found = self.find(&[file], &[], (Match::Missing, Default::default()));
-                if found.0 == Match::Missing { Err(error) } else { Ok(found) }
-            });
-        } else if let Some(found) = self.open_file(path, course, list)? {
-            found
-        } else {
-            match guess()? {
-                // Whoever names an executable means just that.
-                (Match::Found(program), all) if program.language().is_none() => {
-                    (Match::Found(program), all)
-                }
-                guessed => {
-                    let name = path.file_name().unwrap_or_default().into();
-                    self.find(&[SourceFile { name, path: path.into() }], &[], guessed)
-                }
-            }
-        };
-        if let (Match::Found(program), Some(named)) = (&mut found, alternatives.named.first_mut()) {
-            program.label = text::path(path);
-            named.readings[0].program.label = text::path(path);
-        }
-        Ok((found, alternatives))
-    }
-
-    fn open_file(
-        &self,
-        path: &Path,
-        course: &[&str],
-        list: &dyn Fn(&Path) -> Result<Vec<SourceFile>>,
-    ) -> Result<Option<Found>> {
-        let folder = Path::new(".").join(folder_of(path)).canonicalize().at("read", path)?;
-        let name = PathBuf::from(path.file_name().unwrap_or_default());
-        let typed = SourceFile { path: folder.join(&name), name };
-        let wants_one = matches!(&self.patterns[..], [only] if only.literal().is_some())
-            && self.forms.is_empty();
-        // An author's solutions lie side by side, and none is a part of another.
-        let stands_alone = wants_one || layout::has_spec(folder_of(&folder));
-        if !path.is_file() || stands_alone {
-            return Ok(self.take_as_only(&typed).filter(|_| path.is_file()));
-        }
-        let above = folder.ancestors().nth(usize::from(folder.ends_with("src"))).unwrap_or(&folder);
-        let is_home = Some(above) == std::env::home_dir().as_deref();
-        let mut files = list(if is_home { &folder } else { above })?;
-        // Beside a file that was typed lie the user's own, so a bare wildcard takes only code.
-        files.retain(|SourceFile { name, .. }| {
-            self.languages.iter().any(|it| it.is_code(name))
-                || is_makefile(name)
-                || name.ends_with(cargo::MANIFEST)
-                || self.patterns.iter().any(|it| it.ending().is_some() && it.is_like(name))
-        });
-        let (found, mut all) = self.find(&files, course, (Match::Missing, Default::default()));
-        let has_it = |it: &Candidate| it.program().files().iter().any(|it| it.path == typed.path);
-        if all.named.iter().any(has_it) {
-            // A lone source is the program, whatever the build calls it.
-            let code = files.iter().filter(|it| !self.given.contains(&it.name));
-            if self.patterns.is_empty() && code.count() == 1 {
-                return Ok(self.take_as_only(&typed));
-            }
-            all.doubtful.clear();
-            return Ok(Some((found, all)));
-        }
-        let is_wanted = self.patterns.iter().any(|it| it.is_like(&typed.name));
-        let is_incomplete = is_wanted && found == Match::Missing;
-        Ok(self.take_as_only(&typed).or(is_incomplete.then_some((found, all))))
-    }
-
-    /// An author's solution, which is a file or a folder. A file may also be the only source among
-    /// those that are wanted, or be in another language, as one that only gives the answers may.
-    pub fn solution(&self, path: &Path) -> Result<Program> {
-        let is_built = |name: PathBuf| self.languages.of(&name).is_some() || is_makefile(&name);
-        let is_source = |it: &&Pattern| it.ending().is_none_or(is_built);
-        let mut wanted = self.clone();
-        if path.is_file() {
-            wanted.patterns = self.patterns.iter().filter(is_source).cloned().collect();
-        }
-        let is_other_language = |it: &Pattern| it.name_for(path).is_none();
-        let mut all = wanted.patterns.iter().chain(self.forms.iter().filter_map(|it| it.first()));
-        if path.is_file() && !self.has_build && all.all(is_other_language) {
-            return Program::from_path(path, Some(&self.problem), &self.languages);
-        }
-        match wanted.open(path, &[], &|folder| Ok(list_files(folder)?.files))? {
-            (Match::Found(program), _) => Ok(program),
-            (_, Alternatives { why_missing, .. }) => Err(Error::about(path, "lacks a file")
-                .cause(why_missing.unwrap_or_default())
-                .hint(match path.is_dir() {
-                    true => "give it the files that students hand in, and name those in `submit`",
-                    false => "make it a folder with the files that students hand in",
-                })),
-        }
-    }
-
     fn candidate(&self, selection: &Selection, way: Way) -> Option<Candidate> {
         let kind = self.kind(&selection.files)?;
         let main = match &kind {
@@ -363,8 +254,7 @@ impl Wanted {
             kind.clone().under(selection.root.strip_prefix(above).unwrap_or(&selection.root))
         });
         let is_data = |file: &SourceFile| {
-            let is_code = |it: &Language| it.is_source(&file.name) || it.is_header(&file.name);
-            !self.languages.iter().any(is_code)
+            !self.languages.iter().any(|it| it.is_code(&file.name))
                 && !["", "md", "pdf"].contains(&&*extension(&file.name))
         };
         let needs_data = !self.has_build
@@ -382,13 +272,7 @@ impl Wanted {
         }
         let mut readings = vec![Reading { program, way, description }];
         readings.extend(self.with_local_paths(&readings[0]));
-        Some(Candidate {
-            name,
-            path: main.path.clone(),
-            has_entry: true,
-            is_library: false,
-            readings,
-        })
+        Some(Candidate::new(name, main.path.clone(), readings))
     }
 
     /// `reading` without the paths of its author's machine, if it has any.
