@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
+
+use crate::text::pattern;
 
 /// Words that number the parts of an output. After another word, a number is likely to be a value.
 const PARTS: [&str; 12] = [
@@ -17,11 +19,10 @@ const MAX_HEADER_LINES: usize = 2;
 static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
     let place =
         r"(?<noun>[a-z]+) ?#?(?<number>\d+)|(?<nth>\d+)(?:st|nd|rd|th) (?<counted>[a-z]+?)s?";
-    let pattern = format!(r"(?<input>\binput )?\b(?:{place})\b(?<of> (?:of|in) (?:the )?input)?");
-    Regex::new(&pattern).expect("the pattern is valid")
+    // Only ASCII joins a word here, since Chinese puts no space around `case 3`.
+    pattern(&format!(r"(?-u)(?<input>\binput )?\b(?:{place})\b(?<of> (?:of|in) (?:the )?input)?"))
 });
-static QUOTED: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"[`'"]([^`'"]+)[`'"]"#).expect("the pattern is valid"));
+static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"[`'"]([^`'"]+)[`'"]"#));
 
 /// A place in an output.
 #[derive(Debug, PartialEq)]
@@ -127,6 +128,7 @@ mod tests {
             ("line 3: too large", list, Some((2..3, Position))),
             ("expected 2 on Line 4", list, Some((3..4, Position))),
             ("4th numbers differ - expected: '7', found: '1'", list, Some((2..3, Position))),
+            ("在line 3处出错", list, Some((2..3, Position))),
             ("2nd lines differ", list, Some((1..2, Position))),
             ("Step 2, `1 2`, is a wall.", list, Some((2..3, Layout))),
             ("test 2 is wrong", list, Some((1..2, Guess))),

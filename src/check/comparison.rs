@@ -8,43 +8,13 @@ use super::number::{Number, Tolerance};
 use super::picked::Picked;
 use super::prefix::{LetterCase, MAX_CHAR_BYTES, common_prefix, matching_prefixes};
 use super::recording::{Recorder, Recording};
-use super::rules::{Comparison, KattisRules, Mode};
+use super::rules::{Comparison, Mode};
 use crate::diff::{Equivalence, Spacing, is_blank, is_space};
-use crate::text;
 
 /// Tokens shorter than this are compared in one piece, and longer ones as they stream past.
 const SHORT_TOKEN: usize = 256;
-const KATTIS_FLAGS: [&str; 5] = [
-    "case_sensitive",
-    "space_change_sensitive",
-    "float_tolerance",
-    "float_absolute_tolerance",
-    "float_relative_tolerance",
-];
 
 impl Comparison {
-    /// The default validator with these arguments. A later tolerance replaces an earlier one,
-    /// because a package may add a group's flags to the problem's.
-    pub fn kattis(args: &[impl AsRef<str>]) -> Result<Self, String> {
-        let (mut rules, mut ignore_case) = (KattisRules::default(), true);
-        let mut args = args.iter().map(AsRef::as_ref);
-        while let Some(flag) = args.next() {
-            let mut amount = || parse_tolerance(flag, args.next()).map(Some);
-            match flag {
-                "case_sensitive" => ignore_case = false,
-                "space_change_sensitive" => rules.space_change_sensitive = true,
-                "float_absolute_tolerance" => rules.absolute_tolerance = amount()?,
-                "float_relative_tolerance" => rules.relative_tolerance = amount()?,
-                "float_tolerance" => {
-                    rules.absolute_tolerance = amount()?;
-                    rules.relative_tolerance = rules.absolute_tolerance;
-                }
-                _ => return Err(unknown_flag(flag)),
-            }
-        }
-        Ok(Self { mode: Mode::Kattis(rules), ignore_case, ..Self::default() })
-    }
-
     /// Reads `output` to its end, where no difference means that it is right. Memory is bounded,
     /// unless the comparison [picks items](Self::picks_items): the caller then bounds both texts.
     pub fn examine(
@@ -107,21 +77,6 @@ impl Comparison {
 fn read_all(source: &mut dyn Read) -> io::Result<Vec<u8>> {
     let mut text = Vec::new();
     source.read_to_end(&mut text).map(|_| text)
-}
-
-fn parse_tolerance(flag: &str, amount: Option<&str>) -> Result<f64, String> {
-    let amount = amount.and_then(|amount| amount.parse::<f64>().ok());
-    amount
-        .filter(|amount| amount.is_finite() && *amount >= 0.0)
-        .ok_or_else(|| format!("`{flag}` needs a number of 0 or more after it, such as 1e-6"))
-}
-
-fn unknown_flag(flag: &str) -> String {
-    let remedy = match text::nearest(flag, KATTIS_FLAGS) {
-        Some(nearest) => format!("did you mean `{nearest}`?"),
-        None => format!("its flags are {}", text::list(KATTIS_FLAGS)),
-    };
-    format!("the default validator has no flag `{flag}`; {remedy}")
 }
 
 /// One comparison in progress.

@@ -5,6 +5,7 @@ mod comparison;
 mod cursor;
 mod difference;
 mod items;
+mod kattis;
 mod lexer;
 #[cfg(any(test, fuzzing))]
 pub mod naive;

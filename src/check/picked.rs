@@ -138,9 +138,9 @@ impl<'a> Picked<'a> {
         pairs.collect()
     }
 
-    /// Quotes the expected line with the item at `start`. Of a long one, which may begin with a prompt, that is
-    /// just what the pattern matches.
-    fn form(&self, start: usize, line: Option<&Line>) -> String {
+    /// Quotes `line`, the expected line whose item is at `start`. A long line may begin with a
+    /// prompt, so only the pattern's match in it is quoted.
+    fn quote_expected(&self, start: usize, line: Option<&Line>) -> String {
         let text = self.texts[0];
         let mut matches = self.rules.extract.iter().flat_map(|it| it.regex().find_iter(text));
         let is_long = line.is_some_and(|it| it.fit(difference::QUOTED_COLUMNS) != *it);
@@ -195,10 +195,8 @@ impl<'a> Picked<'a> {
             _ if self.rules.mode == Mode::Contains => format!("your output lacks {item}{after}"),
             _ if has_pattern => {
                 let more = if found_until.is_some() { "further " } else { "" };
-                format!(
-                    "you print no {more}answer in the form of {}",
-                    self.form(start, wanted_line)
-                )
+                let form = self.quote_expected(start, wanted_line);
+                format!("you print no {more}answer in the form of {form}")
             }
             _ if is_numeric && found_until.is_none() => {
                 format!("you print no number, expected {item}")

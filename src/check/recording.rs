@@ -4,6 +4,8 @@ use std::io::{self, Read, Write};
 
 const HEAD_BYTES: usize = 4 * 1024 * 1024;
 const TAIL_BYTES: usize = 8 * 1024;
+/// What no comparison has read is drained in pieces of this size.
+const READ_BYTES: usize = 128 * 1024;
 
 /// What is kept of an output that has streamed past.
 #[derive(Debug, Clone, Default)]
@@ -38,7 +40,7 @@ impl<'a> Recorder<'a> {
     /// Reads whatever is left into `copy`.
     pub fn finish(mut self, copy: &mut dyn Write) -> io::Result<Recording> {
         if !self.ended {
-            io::copy(&mut io::BufReader::with_capacity(128 * 1024, &mut self), copy)?;
+            io::copy(&mut io::BufReader::with_capacity(READ_BYTES, &mut self), copy)?;
         }
         Ok(self.recording)
     }

@@ -14,9 +14,11 @@ use crate::diff::{Spacing, is_space};
 pub struct Comparison {
     pub mode: Mode,
     pub ignore_case: bool,
-    /// The absolute or relative error that a number may have. The modes up to `Lines` have none.
+    /// The absolute or relative error that a number may have. `Exact`, `Trimmed` and `Lines`
+    /// allow none.
     pub tolerance: Option<f64>,
-    /// Only `Lines` and `Fields` need this, as the later modes never count blank lines.
+    /// Only `Lines` and `Fields` need this, as `Tokens`, `Numbers` and `Contains` never
+    /// count blank lines.
     pub ignore_blank_lines: bool,
     /// Only what this matches is compared. It has its own setting for letter case.
     pub extract: Option<Pattern>,

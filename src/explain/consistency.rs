@@ -1,6 +1,7 @@
 //! Sets each hint against the program's other failures, and withdraws one that they do not bear out.
 
-use super::standing::{Standing, hinting};
+use super::findings::{hinting, kind_of};
+use super::standing::Standing;
 use crate::engine::Findings;
 use crate::results::{CaseResult, Claim, Hint};
 use crate::units::KIB;
@@ -37,7 +38,7 @@ pub fn review(standing: &Standing<'_>) -> Vec<(usize, Findings)> {
             Claim::Blank => {
                 let prints = standing.passed.iter().any(has_answer)
                     || wrong.iter().any(|it| it.basis.claim != case.basis.claim);
-                return prints.then(|| (index, hinting(kind, NO_BRANCH.into())));
+                return prints.then(|| (index, hinting(kind, NO_BRANCH)));
             }
             Claim::Slip => wrong.iter().all(|it| {
                 // A blank output has no form that could be right or wrong.
@@ -48,7 +49,7 @@ pub fn review(standing: &Standing<'_>) -> Vec<(usize, Findings)> {
             Claim::Pattern(_) => of_values().all(|other| other == Some(claim)),
             Claim::Step { is_up, .. } => steps(*is_up) >= Some(passed.clamp(1, CONVINCING_STEPS)),
         };
-        let is_shared = failed.iter().all(|it| it.hint.as_ref().is_some_and(|it| it.kind == kind));
+        let is_shared = failed.iter().all(|it| kind_of(&it.hint) == Some(kind));
         let findings = match (holds, claim) {
             (true, _) if is_shared => return None,
             (true, _) => hinting(kind, scoped(&text)),

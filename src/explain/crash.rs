@@ -2,10 +2,11 @@
 
 use super::bugs;
 use super::failed_run::FailedRun;
+use super::findings::hinting;
 use crate::engine::{Effort, Findings, StudentFile, describe};
 use crate::language::Quirks;
 use crate::language::trace::{Location, Trace, undefined_behaviour};
-use crate::results::{Hint, HintKind, SourceLine};
+use crate::results::{HintKind, SourceLine};
 use crate::sandbox::Exit;
 use crate::text::list;
 
@@ -23,11 +24,14 @@ impl Crash {
     fn sentence(&self) -> String {
         let Self { description, source } = self;
         match source {
-            Some(SourceLine { line, file, .. }) => {
-                format!("At line {line} of {file}, your program {description}.")
-            }
+            Some(source) => format!("At {}, your program {description}.", source.in_words()),
             None => format!("Your program {description}."),
         }
+    }
+
+    fn findings(self) -> Findings {
+        let findings = hinting(HintKind::Crash, self.sentence());
+        Findings { source: self.source, ..findings }
     }
 }
 
@@ -36,10 +40,6 @@ pub fn explain(run: &FailedRun<'_>) -> Findings {
     let trace = Trace::fatal(&String::from_utf8_lossy(&execution.stderr));
     let files = if trace.is_some() { run.student_files() } else { Vec::new() };
     let reported = trace.as_ref().map(|trace| Crash::of(trace, &files));
-    let found = |kind, text, source| {
-        let hint = Some(Hint { kind, text });
-        Findings { hint, source, ..Findings::default() }
-    };
     if execution.stack_exhausted || trace.as_ref().is_some_and(|it| it.is_stack_overflow) {
         return stack_overflow(trace, reported.and_then(|crash| crash.source));
     }
@@ -51,7 +51,7 @@ pub fn explain(run: &FailedRun<'_>) -> Findings {
             "Your output is right, but your program then exits with code {code}, which reports a \
              failure. {remedy}"
         );
-        return found(HintKind::ExitCode, text, None);
+        return hinting(HintKind::ExitCode, text);
     }
     let has_line = reported.as_ref().is_some_and(|crash| crash.source.is_some());
     let crash = match (reported, if has_line { None } else { sanitize(run) }) {
@@ -61,7 +61,7 @@ pub fn explain(run: &FailedRun<'_>) -> Findings {
             reported.or(sanitized).unwrap_or_else(|| crash_without_trace(execution.exit))
         }
     };
-    let mut findings = found(HintKind::Crash, crash.sentence(), crash.source);
+    let mut findings = crash.findings();
     if trace.is_some_and(|trace| trace.read_past_end()) {
         findings.notes.push("It tried to read on after the input had ended.".into());
     }
@@ -79,17 +79,16 @@ pub fn foretold(run: &FailedRun<'_>) -> Option<Findings> {
     }
     let source = bugs::value_for_address(run.subject)?;
     let text = format!(
-        "Your program used memory that is not its own. Look first at line {} of {}, where a format \
-         gets a value in place of an address.",
-        source.line, source.file
+        "Your program used memory that is not its own. Look first at {}, where a format gets a \
+         value in place of an address.",
+        source.in_words()
     );
-    let hint = Some(Hint { kind: HintKind::Crash, text });
-    Some(Findings { hint, source: Some(source), ..Findings::default() })
+    Some(Findings { source: Some(source), ..hinting(HintKind::Crash, text) })
 }
 
 pub fn stack_overflow(trace: Option<Trace>, source: Option<SourceLine>) -> Findings {
     let advice = trace.and_then(|trace| trace.recursion_advice);
-    let location = source.as_ref().map(|it| format!(", at line {} of {}", it.line, it.file));
+    let location = source.as_ref().map(|it| format!(", at {}", it.in_words()));
     let text = format!(
         "Your recursion goes too deep{}. Check that it always reaches its base case; if it must go \
          this deep, {}.",
@@ -97,34 +96,24 @@ pub fn stack_overflow(trace: Option<Trace>, source: Option<SourceLine>) -> Findi
         advice.unwrap_or("use a loop and a stack of your own")
     );
     let summary = Some("the program ran out of stack (a stack overflow)".to_owned());
-    let hint = Some(Hint { kind: HintKind::StackOverflow, text });
-    Findings { hint, summary, source, ..Findings::default() }
+    Findings { summary, source, ..hinting(HintKind::StackOverflow, text) }
 }
 
 /// The line at which a memory checker saw the fault, or at which the leaked memory was allocated.
 pub fn of_memory_checker(run: &FailedRun<'_>) -> Option<Findings> {
     let (trace, files) = (run.attempt.memory_fault.as_ref()?, run.student_files());
-    let crash = Crash::of(trace, &files);
     let callers: Vec<_> =
         source_lines(trace, &files).skip(1).map(|it| format!("{}:{}", it.file, it.line)).collect();
     let note =
         (!callers.is_empty()).then(|| format!("That line was called from {}.", list(callers)));
-    let hint = Some(Hint { kind: HintKind::Crash, text: crash.sentence() });
-    Some(Findings {
-        hint,
-        source: crash.source,
-        notes: Vec::from_iter(note),
-        ..Findings::default()
-    })
+    Some(Findings { notes: Vec::from_iter(note), ..Crash::of(trace, &files).findings() })
 }
 
 /// Where a case speaks of the exit code or of an exception, an uncaught one is a wrong answer.
 pub fn behind_wrong_answer(run: &FailedRun<'_>) -> Option<Findings> {
     let execution = Some(&run.attempt.execution).filter(|it| it.exit != Exit::Code(0))?;
     let trace = Trace::fatal(&String::from_utf8_lossy(&execution.stderr))?;
-    let crash = Crash::of(&trace, &run.student_files());
-    let hint = Some(Hint { kind: HintKind::Crash, text: crash.sentence() });
-    Some(Findings { hint, source: crash.source, ..Findings::default() })
+    Some(Crash::of(&trace, &run.student_files()).findings())
 }
 
 fn crash_without_trace(exit: Exit) -> Crash {

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
+use super::findings::claiming;
 use crate::diff::with_symbols;
 use crate::engine::{Attempt, CheckerCall, Effort, Findings, StudentFile, Subject};
 use crate::model::{CaseFile, Check, Test};
-use crate::results::{Basis, Claim, Hint, HintKind};
+use crate::results::{Claim, Hint, HintKind};
 use crate::sandbox::Stdin;
 use crate::text::{count, shorten};
 use crate::units::MIB;
@@ -105,10 +106,9 @@ impl FailedRun<'_> {
     }
 }
 
-/// A hint that stands only if the program's other failures bear out `claim`.
-pub fn claiming(hint: Hint, claim: Claim) -> Findings {
-    let basis = Basis { claim: Some(claim), slips: Vec::new() };
-    Findings { hint: Some(hint), basis, ..Findings::default() }
+/// Whether the program is in C or C++.
+pub fn is_c_family(subject: Subject<'_>) -> bool {
+    subject.program.language().is_some_and(|it| it.is_c_family())
 }
 
 /// The content of `file`, if that is a small text.

@@ -2,6 +2,7 @@
 
 use memchr::memmem;
 
+use super::failed_run::is_c_family;
 use super::input::reads_nothing;
 use super::standing::Standing;
 use crate::engine::Findings;
@@ -10,7 +11,7 @@ use crate::results::{Claim, HintKind};
 
 pub fn review(standing: &Standing<'_>) -> Vec<(usize, Findings)> {
     let (recipe, program) = (standing.subject.recipe, standing.subject.program);
-    if standing.failed.is_empty() || !program.language().is_some_and(|it| it.is_c_family()) {
+    if standing.failed.is_empty() || !is_c_family(standing.subject) {
         return Vec::new();
     }
     let source = String::from_iter(recipe.student_files().into_iter().map(|it| it.text + "\n"));
@@ -21,11 +22,10 @@ pub fn review(standing: &Standing<'_>) -> Vec<(usize, Findings)> {
     };
     let is_used = |line: &str| line.contains(WINDOWS_FORMAT) && !line.contains("stderr");
     let format = || {
-        (standing.passed.is_empty() && source.lines().any(is_used) && is_built(WINDOWS_FORMAT)).then(|| {
-            format!(
-                "Only Windows knows the format `{WINDOWS_FORMAT}d`. Write `%lld` for a `long long`."
-            )
-        })
+        let has_it =
+            standing.passed.is_empty() && source.lines().any(is_used) && is_built(WINDOWS_FORMAT);
+        let remedy = "Write `%lld` for a `long long`.";
+        has_it.then(|| format!("Only Windows knows the format `{WINDOWS_FORMAT}d`. {remedy}"))
     };
     let text = is_built("freopen").then(|| reopened(standing, &source)).flatten().or_else(format);
     text.map(|text| standing.on_all(HintKind::Portability, &text)).unwrap_or_default()

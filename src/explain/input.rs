@@ -3,23 +3,30 @@
 use std::collections::HashSet;
 
 use super::failed_run::quote;
-use super::standing::{Standing, hinting};
+use super::findings::hinting;
+use super::standing::Standing;
 use crate::check::words;
 use crate::engine::{Fed, Findings, Runner, Subject};
 use crate::language::Quirks;
 use crate::model::{CaseFile, Prompts, Test};
 use crate::results::{CaseResult, HintKind};
+use crate::text::line_at;
 use crate::units::KIB;
 use crate::verdict::Verdict;
 
-/// At most this many failing cases are run again: in a class, and for one student.
-const MAX_FAILING: [usize; 2] = [4, 12];
-/// So are this many that pass.
+/// At most this many failing cases are run again.
+const MAX_FAILING_IN_CLASS: usize = 4;
+const MAX_FAILING_FOR_STUDENT: usize = 12;
+/// At most this many cases that pass are run again.
 const MAX_PASSING: usize = 3;
 /// A larger input takes too long to feed in pieces.
 const MAX_INPUT_BYTES: u64 = 64 * KIB;
 /// Even at the end of just one input, a word like this only says that the input is over.
 const SENTINELS: [&str; 7] = ["0", "-1", "q", "quit", "exit", "end", "stop"];
+/// Among this many words at the start of an input, any may be a count.
+const MAX_HEADER_WORDS: usize = 4;
+/// A number is changed by at least this much, so that it no longer matches what it did.
+const FAR_OFF: f64 = 97.0;
 
 /// An input, and a run that never asked for a part of it.
 struct Unread {
@@ -93,19 +100,13 @@ fn unread(standing: &Standing<'_>) -> Option<Vec<(usize, Findings)>> {
     }
     let (runner, given) = (standing.subject.runner(), |index: &usize| on_stdin(standing, *index));
     let tried = standing.failed.iter().filter_map(|index| Some((*index, given(index)?)));
-    let tried = spread(tried.collect(), MAX_FAILING[usize::from(standing.thorough)]);
+    let most = if standing.thorough { MAX_FAILING_FOR_STUDENT } else { MAX_FAILING_IN_CLASS };
+    let tried = spread(tried.collect(), most);
     let left = tried.map(|(index, case)| Some((index, left_by(runner, case)?)));
     let left: Vec<_> = left.collect::<Option<_>>()?;
     let (smallest, unread) = left.first()?;
     let case = given(smallest)?;
-    // What ends every input alike is a sentinel, and holds nothing that an answer could need.
-    let rest = unread.input[unread.fed.taken..].trim();
-    let ends_so = |input: &String| {
-        input.trim_end().strip_suffix(rest).is_some_and(|it| it.ends_with(char::is_whitespace))
-    };
-    let all = standing.failed.iter().chain(standing.passed).filter_map(given);
-    let all = HashSet::<_>::from_iter(all.map(|(_, input)| input));
-    if all.iter().all(ends_so) && (all.len() > 2 || SENTINELS.contains(&&*rest.to_lowercase())) {
+    if is_sentinel(standing, unread.input[unread.fed.taken..].trim()) {
         return None;
     }
     // In the smallest case, the last value that was read may be a count.
@@ -131,6 +132,16 @@ fn unread(standing: &Standing<'_>) -> Option<Vec<(usize, Findings)>> {
     is_overlooked.then(|| left.iter().map(|(index, it)| (*index, it.findings())).collect())
 }
 
+/// Whether `rest` ends every input alike, and so holds nothing that an answer could need.
+fn is_sentinel(standing: &Standing<'_>, rest: &str) -> bool {
+    let ends_so = |input: &String| {
+        input.trim_end().strip_suffix(rest).is_some_and(|it| it.ends_with(char::is_whitespace))
+    };
+    let all = standing.failed.iter().chain(standing.passed);
+    let all = HashSet::<_>::from_iter(all.filter_map(|&it| Some(on_stdin(standing, it)?.1)));
+    all.iter().all(ends_so) && (all.len() > 2 || SENTINELS.contains(&&*rest.to_lowercase()))
+}
+
 impl Unread {
     /// Whether the run was as with the whole input at once. A program that takes one short read
     /// for all of its input would be wronged by the pieces.
@@ -145,13 +156,14 @@ impl Unread {
     fn is_by_choice(&self, runner: Runner<'_>, test: &Test) -> bool {
         let (read, rest) = self.input.split_at(self.fed.taken);
         let places = Vec::from_iter(words(read.as_bytes()));
-        // A reader may have looked one word ahead. Among the first few, a word may be a count.
-        let (kept, changed) =
-            places.split_at(places.len().saturating_sub(1 + usize::from(places.len() > 4)));
+        // A reader may have looked one word ahead. A count must stay as it is.
+        let (kept, changed) = places.split_at(
+            places.len().saturating_sub(1 + usize::from(places.len() > MAX_HEADER_WORDS)),
+        );
         let Some(last) = changed.first().map(|it| &read[it.clone()]) else { return false };
         let mut others = match last.parse::<f64>() {
             Ok(number) => {
-                Vec::from([1.0, -1.0].map(|it| (it * (number.abs().ceil() + 97.0)).to_string()))
+                Vec::from([1.0, -1.0].map(|it| (it * (number.abs().ceil() + FAR_OFF)).to_string()))
             }
             Err(_) => vec![last.chars().map(|c| if c == 'z' { 'y' } else { 'z' }).collect()],
         };
@@ -166,7 +178,7 @@ impl Unread {
 
     fn findings(&self) -> Findings {
         let (read, rest) = self.input.split_at(self.fed.taken);
-        let line = read.matches('\n').count() + 1;
+        let line = line_at(read, read.len());
         let next = quote(rest.lines().next().unwrap_or_default().trim_end());
         let text = match read.rsplit('\n').next().unwrap_or_default().trim() {
             _ if read.is_empty() => "Your program never reads its standard input. Take the values \

@@ -2,8 +2,9 @@
 
 use super::busy::{self, Signs};
 use super::failed_run::{FailedRun, quote};
+use super::findings::hinting;
 use crate::engine::{Effort, Findings, describe};
-use crate::results::{Hint, HintKind};
+use crate::results::HintKind;
 use crate::sandbox::Stop;
 use crate::units::show_time;
 use crate::verdict::Verdict;
@@ -14,6 +15,7 @@ const MAX_PERIOD_LINES: usize = 8;
 const MAX_PERIOD_BYTES: usize = 200;
 /// Fewer repeats than this may be chance.
 const MIN_REPEATS: usize = 16;
+const MAX_CHAR_BYTES: usize = 4;
 
 /// Explains a `TLE` or an `OLE`. `thorough` allows a second run more time than its limit.
 pub fn explain(run: &FailedRun<'_>, thorough: bool) -> Findings {
@@ -26,9 +28,7 @@ pub fn explain(run: &FailedRun<'_>, thorough: bool) -> Findings {
     let flood = flood(run).filter(|_| !printed_the_answer);
     let signs = Signs { floods: flood.is_some(), printed_the_answer };
     let mut findings = match run.effort {
-        _ if describe::is_idle(execution) => {
-            Findings { hint: Some(idle(run)), ..Findings::default() }
-        }
+        _ if describe::is_idle(execution) => idle(run),
         Effort::Rebuild => busy::explain(run, signs, thorough),
         _ => Findings::default(),
     };
@@ -38,7 +38,7 @@ pub fn explain(run: &FailedRun<'_>, thorough: bool) -> Findings {
     findings
 }
 
-fn idle(run: &FailedRun<'_>) -> Hint {
+fn idle(run: &FailedRun<'_>) -> Findings {
     let execution = &run.attempt.execution;
     // In an interactive run, the engine has seen which side was waiting for the other.
     let seen = run.attempt.notes.first().filter(|_| run.subject.problem.is_interactive());
@@ -48,7 +48,7 @@ fn idle(run: &FailedRun<'_>) -> Hint {
     let text = format!(
         "Your program was not slow but waiting: it worked for only {cpu} of {wall}. {advice}"
     );
-    Hint { kind: HintKind::Idle, text }
+    hinting(HintKind::Idle, text)
 }
 
 /// What the output repeats. A right output may repeat itself too, so only one that is too long counts.
@@ -70,7 +70,7 @@ fn repetition(bytes: &[u8]) -> Option<String> {
     let Some(lines @ [_, _, ..]) = lines.get(1..lines.len().saturating_sub(1)) else {
         let length = period(bytes, MAX_PERIOD_BYTES)?;
         // The tail may begin in the middle of a character.
-        let unit = bytes.windows(length).take(4).find(|it| str::from_utf8(it).is_ok());
+        let unit = bytes.windows(length).take(MAX_CHAR_BYTES).find(|it| str::from_utf8(it).is_ok());
         return Some(match unit.unwrap_or(&bytes[..length]) {
             [0xFF] => "the byte 0xFF, which is `EOF` as a character,".into(),
             [byte] if !byte.is_ascii_graphic() && *byte != b' ' => format!("the byte {byte:#04X}"),

@@ -5,6 +5,7 @@ mod busy;
 mod consistency;
 mod crash;
 mod failed_run;
+mod findings;
 mod habits;
 mod input;
 mod limits;
@@ -12,6 +13,7 @@ mod narrow;
 mod no_return;
 mod output;
 mod output_profile;
+mod pieces;
 mod returned;
 mod standing;
 mod unit;
@@ -23,11 +25,12 @@ use crate::engine::{Attempt, Effort, Engine, Explain, Findings, Judged, OnceMap,
 use crate::engine::{Remarks, Review, Scope, Subject};
 use crate::language::{Quirks, portability};
 use crate::model::{Case, Prompts, Test};
-use crate::results::HintKind::{NoOutput, OffByOne, Overflow, Precision, Truncated};
+use crate::results::HintKind::{OffByOne, Overflow, Precision};
 use crate::results::{CaseResult, Claim, Hint, HintKind};
 use crate::verdict::Verdict;
 pub use crash::crash_signature;
-use failed_run::{FailedRun, claiming, small_text};
+use failed_run::{FailedRun, small_text};
+use findings::{claiming, kind_of, leaves_cause_open};
 use output_profile::OutputProfile;
 use standing::Standing;
 
@@ -91,8 +94,8 @@ impl Explainer {
         let proved = suspects.find(|it| run.passes(&it.mended));
         let mut findings = proved.map(|it| claiming(it.hint, it.claim)).unwrap_or_default();
         findings.basis.slips = output::slips(&texts);
-        let kind = findings.hint.as_ref().map(|hint| hint.kind);
-        let is_about_values = matches!(kind, None | Some(Precision | Overflow | OffByOne));
+        let is_about_values =
+            matches!(kind_of(&findings.hint), None | Some(Precision | Overflow | OffByOne));
         let difference = run.attempt.difference.as_ref().filter(|_| is_about_values);
         findings.summary = difference.and_then(|difference| texts.query_summary(difference));
         Some(findings)
@@ -107,14 +110,12 @@ impl Explainer {
 impl Explain for Explainer {
     fn effort(&self, of: Scope, case: usize, verdict: Verdict, is_first: bool) -> Option<Effort> {
         let Scope { problem, language, .. } = of;
-        if problem.cases[case].hidden && !self.reveal {
+        let Case { hidden, test, .. } = &problem.cases[case];
+        if (*hidden && !self.reveal) || verdict == Verdict::Ce {
             return None;
         }
-        if verdict == Verdict::Ce {
-            return None;
-        }
-        if problem.cases[case].test.is_derived() {
-            return problem.cases[case].test.run.under.map(|_| Effort::Read);
+        if test.is_derived() {
+            return test.run.under.map(|_| Effort::Read);
         }
         let sanitizes = language.is_some_and(|it| !it.sanitize.is_empty());
         let has_checker = problem.check().checker().is_some();
@@ -142,9 +143,7 @@ impl Explain for Explainer {
                     return findings;
                 }
                 let mut findings = self.wrong_answer(&run).unwrap_or_default();
-                // A hint on the form of an output has shown that its values are right.
-                let kind = findings.hint.as_ref().map(|hint| hint.kind);
-                if matches!(kind, None | Some(NoOutput | OffByOne | Overflow | Truncated)) {
+                if leaves_cause_open(&findings.hint) {
                     crash::add_undefined_behaviour(&run, &mut findings);
                 }
                 findings
@@ -166,17 +165,18 @@ impl Explain for Explainer {
             cases.results[*index].verdict == Verdict::Ac && !cases.results[*index].hidden
         };
         let passed = &Vec::from_iter((0..cases.results.len()).filter(is_open).filter(has_passed));
+        let (thorough, reveal) = (self.thorough, self.reveal);
+        let standing = Standing { subject, cases, failed, passed, thorough, reveal };
         // Each step sees the hints that those before it have left.
         let (mut review, mut results) = (Review::default(), cases.results.to_vec());
         for step in [consistency::review, narrow::review, input::review, habits::review] {
-            let (cases, thorough) = (cases.with(&results), self.thorough);
-            let found = step(&Standing { subject, cases, failed, passed, thorough });
+            let found = step(&Standing { cases: cases.with(&results), ..standing });
             review.extend(found, &mut results);
         }
-        let of_bugs = bugs::review(subject, cases.with(&results), self.thorough, self.reveal);
-        review.extend(of_bugs.cases, &mut results);
+        let of_bugs = bugs::review(Standing { cases: cases.with(&results), ..standing });
+        review.cases.extend(of_bugs.cases);
         review.remarks = of_bugs.remarks;
-        busy::review(subject, cases, &self.ladders, self.thorough, self.reveal, &mut review);
+        busy::review(standing, &self.ladders, &mut review);
         review
     }
 

@@ -4,19 +4,19 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::failed_run::quote;
+use super::failed_run::{is_c_family, quote};
+use super::findings::{hinting, leaves_cause_open};
 use super::input::on_stdin;
-use super::standing::{Standing, hinting};
+use super::standing::Standing;
 use crate::engine::Findings;
 use crate::language::scan::{Syntax, code_tokens, offset};
-use crate::results::CaseResult;
-use crate::results::HintKind::{NoOutput, OffByOne, Overflow, Truncated};
+use crate::results::{CaseResult, HintKind};
+use crate::text::pattern;
 use crate::verdict::Verdict;
 
 /// A call of `scanf` that reads nothing but `int`s.
-static SCANS_INTS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"\bscanf\s*\(\s*"(%[di]|[^%"])*"\s*,"#).expect("a valid pattern")
-});
+static SCANS_INTS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"\bscanf\s*\(\s*"(%[di]|[^%"])*"\s*,"#));
 /// With one of these, a program can take digits in another way.
 const OTHER_READERS: &str = "stdin getchar getchar_unlocked gets read getline get rdbuf ifstream";
 /// `cin` may read into a variable whose type has one of these words.
@@ -25,13 +25,8 @@ const WIDER_TYPES: &str = "long unsigned double float char string auto size_t in
 
 /// The hint for a program that fails just the cases with such a number.
 pub fn review(standing: &Standing<'_>) -> Vec<(usize, Findings)> {
-    let is_open = |case: &CaseResult| {
-        let kind = case.hint.as_ref().map(|hint| hint.kind);
-        case.verdict == Verdict::Wa
-            && matches!(kind, None | Some(NoOutput | OffByOne | Overflow | Truncated))
-    };
-    let is_c = standing.subject.program.language().is_some_and(|it| it.is_c_family());
-    if !is_c || !standing.failures().all(is_open) {
+    let is_open = |it: &CaseResult| it.verdict == Verdict::Wa && leaves_cause_open(&it.hint);
+    if !is_c_family(standing.subject) || !standing.failures().all(is_open) {
         return Vec::new();
     }
     let too_large = |index: usize| {
@@ -49,7 +44,7 @@ pub fn review(standing: &Standing<'_>) -> Vec<(usize, Findings)> {
             "The input has {}, which does not fit the `int` that you read it into. {remedy}",
             quote(&number)
         );
-        Some((index, hinting(Overflow, text)))
+        Some((index, hinting(HintKind::Overflow, text)))
     };
     let hints = standing.failed.iter().map(hint).collect::<Option<Vec<_>>>();
     let holds = |hints: &Vec<_>| {

@@ -2,7 +2,7 @@
 
 use super::failed_run::{FailedRun, quote};
 use super::output::{PRINTS_INSTEAD, returns_nothing};
-use super::returned::values;
+use super::returned::{Values, values};
 use crate::engine::StudentFile;
 use crate::language::Quirks;
 use crate::language::scan::{Syntax, identifiers, may_return_nothing};
@@ -26,7 +26,7 @@ pub fn word(run: &FailedRun<'_>) -> Option<&'static str> {
 }
 
 pub fn hint(run: &FailedRun<'_>) -> Option<Hint> {
-    let (mut wanted, mut given, is_unordered) = values(run)?;
+    let Values { mut wanted, mut given, is_unordered } = values(run)?;
     let no_value = word(run)?;
     if is_unordered && wanted == no_value {
         (wanted, given) = (given, wanted);

@@ -1,14 +1,22 @@
 //! The value that a call or a test got, beside the one that it expected.
 
-use super::failed_run::{FailedRun, claiming, quote};
+use super::failed_run::{FailedRun, quote};
+use super::findings::claiming;
 use super::output::{LOST_FRACTION, rounding};
 use crate::diff::{Line, Row};
 use crate::engine::Findings;
 use crate::language::scan::{Syntax, truncates_result};
 use crate::results::{Claim, Hint, HintKind, Mismatch};
 
-/// The expected value, the student's, and whether the two may be the other way round.
-pub fn values(run: &FailedRun<'_>) -> Option<(String, String, bool)> {
+/// The two values as a diff shows them.
+pub struct Values {
+    pub wanted: String,
+    pub given: String,
+    /// Whether they may be the other way round, as the test does not say which is expected.
+    pub is_unordered: bool,
+}
+
+pub fn values(run: &FailedRun<'_>) -> Option<Values> {
     let of_test = run.attempt.unit.as_ref().and_then(|failure| failure.mismatch.as_ref());
     let is_returned =
         |it: &&Mismatch| it.diff.as_ref().is_some_and(|(title, _)| title == Mismatch::RETURNED);
@@ -18,12 +26,13 @@ pub fn values(run: &FailedRun<'_>) -> Option<(String, String, bool)> {
         let lines = diff.rows.iter().filter_map(|row| of(row).as_ref());
         Vec::from_iter(lines.map(|line| line.text().replace('·', " "))).join("\n")
     };
-    Some((side(|row| &row.expected), side(|row| &row.output), other_title.is_some()))
+    let (wanted, given) = (side(|row| &row.expected), side(|row| &row.output));
+    Some(Values { wanted, given, is_unordered: other_title.is_some() })
 }
 
 /// A list that has the right items in another order.
 pub fn order(run: &FailedRun<'_>) -> Option<Findings> {
-    let (wanted, given, _) = values(run)?;
+    let Values { wanted, given, .. } = values(run)?;
     let (mut wanted, mut given) = (items(&wanted)?, items(&given)?);
     let (early, due) = given.iter().zip(&wanted).find(|(a, b)| a != b)?;
     let (early, due) = (quote(early), quote(due));
@@ -42,7 +51,7 @@ pub fn order(run: &FailedRun<'_>) -> Option<Findings> {
 
 /// A number without its fraction, from a function that cuts that off what it returns.
 pub fn lost_fraction(run: &FailedRun<'_>) -> Option<Findings> {
-    let (wanted, given, _) = values(run)?;
+    let Values { wanted, given, .. } = values(run)?;
     rounding(&given, &wanted).filter(|(fault, _)| *fault == LOST_FRACTION)?;
     let syntax = Syntax::of(run.subject.language_of(run.test)?);
     let (file, line) = run.student_files().into_iter().find_map(|file| {

@@ -1,11 +1,12 @@
 //! Says why a unit test failed, beyond what its framework has recorded.
 
 use super::failed_run::FailedRun;
+use super::findings::hinting;
 use super::{crash, no_return};
 use crate::engine::Findings;
 use crate::framework::Status;
 use crate::language::trace::Trace;
-use crate::results::{Hint, HintKind};
+use crate::results::HintKind;
 use crate::sandbox::Exit;
 use crate::verdict::Verdict;
 
@@ -25,14 +26,14 @@ pub fn explain(run: &FailedRun<'_>) -> Findings {
             if trace.is_stack_overflow {
                 return crash::stack_overflow(Some(trace), failure.source.clone());
             }
-            findings.hint = failure.source.as_ref().map(|at| {
-                let text = format!("It arose in your code, at line {} of {}.", at.line, at.file);
-                Hint { kind: HintKind::Crash, text }
-            });
+            if let Some(at) = &failure.source {
+                let text = format!("It arose in your code, at {}.", at.in_words());
+                return hinting(HintKind::Crash, text);
+            }
         }
         (Verdict::Re, Status::Unfinished) if attempt.execution.exit == Exit::Code(0) => {
             let text = "Code that is tested must return to the test. Look for a call that exits.";
-            findings.hint = Some(Hint { kind: HintKind::ExitCode, text: text.into() });
+            return hinting(HintKind::ExitCode, text);
         }
         (Verdict::Re, _) => return crash::explain(run),
         _ => {}

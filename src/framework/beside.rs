@@ -1,9 +1,9 @@
 //! What several frameworks ask about the files around a test file.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use super::contract::{Built, Suite, Workshop};
-use crate::error::Result;
+use super::contract::Suite;
 
 /// The other files of `tests/` that serve this test file, the nearest first. A folder that has tests
 /// of its own keeps its helpers to itself, so two groups may each have a `helper.cpp`.
@@ -17,12 +17,11 @@ pub fn helpers<'a>(
     foreign.retain(|folder| !suite.file.starts_with(folder));
     let mut found = Vec::from_iter(suite.beside);
     found.retain(|(name, _)| *name != suite.file && !foreign.iter().any(|it| name.starts_with(it)));
-    let shared = |name: &Path| name.iter().zip(suite.file).take_while(|(a, b)| a == b).count();
-    found.sort_by_key(|(name, _)| std::cmp::Reverse(shared(name)));
+    found.sort_by_key(|(name, _)| distance(suite, name));
     found
 }
 
-/// An empty folder, for a step that leaves nothing.
-pub fn nothing_built(shop: &dyn Workshop) -> Result<Built> {
-    shop.build(shop.job(["sh", "-c", ":"].map(Into::into).into())?, &[])
+/// Orders the files of `tests/` by how far they lie from the test file.
+pub fn distance(suite: Suite<'_>, name: &Path) -> Reverse<usize> {
+    Reverse(name.iter().zip(suite.file).take_while(|(a, b)| a == b).count())
 }

@@ -3,19 +3,20 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
+
+use crate::text::pattern;
 
 /// The first line of an error or a warning, as rustc, gcc, javac, Go and the linker write it.
 static HEADLINE: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"^(error|warning)\b|^\S.*: (fatal )?(error|warning): |^\S+\.go:\d+:\d+: |undefined reference";
-    Regex::new(pattern).expect("a valid pattern")
+    pattern(
+        r"^(error|warning)\b|^\S.*: (fatal )?(error|warning): |^\S+\.go:\d+:\d+: |undefined reference",
+    )
 });
 /// The lines with which gcc and the linker lead up to an error.
-static PREAMBLE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^In file included from|^\S.*: ([Ii]n |At global)").expect("a valid pattern")
-});
-static PLACE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"([^\s:]+):(\d+)(?::(\d+))?").expect("a valid pattern"));
+static PREAMBLE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^In file included from|^\S.*: ([Ii]n |At global)"));
+static PLACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"([^\s:]+):(\d+)(?::(\d+))?"));
 
 /// One error.
 #[derive(Debug, Clone, Default)]

@@ -4,6 +4,7 @@
 
 mod beside;
 mod cargo;
+mod common;
 mod contract;
 mod diagnostics;
 mod go;
@@ -29,7 +30,6 @@ pub use record::{Frame, ListedTest, Record, Status, Values};
 /// The built-in frameworks.
 pub fn builtin() -> Vec<Arc<dyn Framework>> {
     vec![
-        // Each is one file.
         Arc::new(cargo::Cargo),
         Arc::new(python::Python::Pytest),
         Arc::new(python::Python::Unittest),

@@ -10,6 +10,7 @@ use super::beside::helpers;
 use super::contract::{Files, Suite};
 use super::diagnostics::{Diagnostic, Place, diagnostics};
 use crate::language::scan::{Item, Kind, Syntax, identifiers, offset, outermost, outline};
+use crate::text::line_at;
 
 /// A test file and its helpers, and what has been taken out of them.
 #[derive(Debug, Clone, Default)]
@@ -83,7 +84,7 @@ impl Pruned {
                 self.roots.push(error);
             }
         }
-        let line = |at: usize| whole[..at].matches('\n').count() as u32 + 1;
+        let line = |at: usize| line_at(&whole, at) as u32;
         let mut left = whole.clone();
         for (span, error) in cutter.cuts {
             let blank = whole[span.clone()].bytes().map(|it| if it == b'\n' { '\n' } else { ' ' });

@@ -24,6 +24,13 @@ pub struct ListedTest {
     pub is_secret: bool,
 }
 
+impl ListedTest {
+    /// A test that a run selects by its name.
+    pub fn named(name: &str) -> Self {
+        Self { id: name.into(), name: name.into(), ..Self::default() }
+    }
+}
+
 /// How one test ended, by its framework's account.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
@@ -45,6 +52,12 @@ pub struct Record {
     pub stdout: Option<String>,
     /// The same for stderr.
     pub stderr: Option<String>,
+}
+
+impl Record {
+    pub fn new(status: Status, message: impl Into<String>) -> Self {
+        Self { status, message: message.into(), ..Self::default() }
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::signatures::Signatures;
 use crate::language::scan::{Syntax, code_tokens, identifiers, offset, outermost, outline};
+use crate::text::line_at;
 
 /// How many lines of one assertion are read.
 const MAX_ASSERTION_LINES: usize = 200;
@@ -31,7 +32,7 @@ pub fn line_of(syntax: Syntax, text: &str, name: &str) -> Option<u32> {
     // A title in quotes, or a name that is given to a macro, is only found as text.
     let own = name.rsplit([':', '>', '/']).next().unwrap_or(name).trim();
     let at = defined.map(|at| offset(text, items[at].head[0])).or_else(|| text.find(own))?;
-    Some(text[..at].matches('\n').count() as u32 + 1)
+    Some(line_at(text, at) as u32)
 }
 
 /// The lines of the block that begins at `line`, with the attributes above it, going by indentation.
@@ -97,6 +98,7 @@ fn expectedness(side: &[&str], code: &Signatures) -> i32 {
             && !matches!(side.get(at + 1), Some(&"(" | &"!" | &":"))
     };
     let is_literal = !calls && !(0..side.len()).any(is_variable);
+    // Each sign outweighs all the weaker ones together.
     4 * i32::from(has(&WANTED)) + i32::from(is_literal) - 2 * i32::from(calls || has(&GOTTEN))
 }
 

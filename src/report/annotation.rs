@@ -2,10 +2,11 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::{Captures, Regex};
+use regex::{Captures, Regex};
 
 use super::{plain, wording};
 use crate::results::{CaseResult, ProgramResult, Redacted, SourceLine};
+use crate::text::pattern;
 use crate::verdict::Verdict;
 
 /// A remark that a code host shows on a run, beside a line of the program if it has one.
@@ -28,7 +29,7 @@ static ERROR_PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         // Go and Node do not say "error".
         r"(?m)^(?<file>\S.*?\.(?:go|[cm]?js)):(?<line>\d+)(?::(?<column>\d+): |$)",
     ]
-    .map(|pattern| Regex::new(pattern).expect("the patterns are valid"))
+    .map(pattern)
 });
 
 /// The annotations for a result, the most important first. An accepted program has only warnings.

@@ -1,5 +1,7 @@
 //! Sentences on how marks and lateness make a score, which are the same wherever they are shown.
 
+use std::time::Duration;
+
 use super::wording;
 use crate::model::{Assignment, Rate};
 use crate::results::{
@@ -14,7 +16,7 @@ fn signed(points: Points) -> String {
 }
 
 /// What a mark does, such as `design: 8/10` or `-2`. It is empty for a plain comment.
-pub fn mark(result: &ProgramResult, mark: &Mark) -> String {
+pub fn effect(result: &ProgramResult, mark: &Mark) -> String {
     let group = result.groups.iter().find(|it| Some(&it.name) == mark.group.as_ref());
     let effect = mark.score.map(|decision| match (decision, group) {
         (Decision::Set(points), Some(group)) => format!("{points}/{}", group.max_score),
@@ -36,9 +38,9 @@ pub fn place(result: &ProgramResult, mark: &Mark) -> Option<String> {
 }
 
 /// What a mark does and where it points, such as `-2 at maze.c:14`.
-pub fn title(result: &ProgramResult, about: &Mark) -> String {
-    let effect = Some(mark(result, about)).filter(|it| !it.is_empty());
-    Vec::from_iter(effect.into_iter().chain(place(result, about))).join(" at ")
+pub fn title(result: &ProgramResult, mark: &Mark) -> String {
+    let effect = Some(effect(result, mark)).filter(|it| !it.is_empty());
+    Vec::from_iter(effect.into_iter().chain(place(result, mark))).join(" at ")
 }
 
 /// How the marks make the problem's score, where they do.
@@ -103,43 +105,44 @@ pub fn deadline(assignment: &Assignment, lateness: &Lateness, grade: Grade) -> V
     let Some(due) = lateness.due(assignment) else { return Vec::new() };
     let own = if Some(due) == assignment.due { "" } else { ", by an extension" };
     let due = format!("It was due {}{own}.", assignment.show(due));
-    let mut sentences = match lateness.submitted.map(|time| submitted(assignment, lateness, time)) {
-        Some(time) => vec![format!("This was handed in {time}. {due}")],
-        None if lateness.marked_late => vec![format!("This work is marked as late. {due}")],
+    let came = match lateness.submitted.map(|time| submitted(assignment, lateness, time)) {
+        Some(time) => format!("This was handed in {time}."),
+        None if lateness.marked_late => "This work is marked as late.".into(),
         None => return Vec::new(),
     };
-    let (Some(days @ 1..), policy) = (lateness.days, assignment.late) else {
-        sentences[0] += match (lateness.days, grade.penalty) {
-            (None, None) => " There is no total until your instructor has settled how late it is.",
-            (None, _) => "",
-            _ => " That is on time.",
-        };
-        return sentences;
+    let verdict = match (lateness.days, grade.penalty) {
+        (None, None) => {
+            " There is no total until your instructor has settled how late it is.".into()
+        }
+        (None, _) => String::new(),
+        (Some(0), _) => " That is on time.".into(),
+        (Some(days), _) => {
+            let grace = assignment.late.map(|it| it.grace_seconds).filter(|&it| it > 0);
+            let grace = grace.map(|it| humantime::format_duration(Duration::from_secs(it.into())));
+            let grace = grace.map(|it| format!(" after {it} of grace")).unwrap_or_default();
+            format!(" That is {} late, counting each started day{grace}.", in_days(days))
+        }
     };
-    let grace = policy.map(|it| it.grace_seconds).filter(|&seconds| seconds > 0);
-    let grace =
-        grace.map(|it| humantime::format_duration(std::time::Duration::from_secs(it.into())));
-    let grace = grace.map(|it| format!(" after {it} of grace")).unwrap_or_default();
-    sentences[0] += &format!(" That is {} late, counting each started day{grace}.", in_days(days));
-    let Some(policy) = policy else { return sentences };
+    [vec![format!("{came} {due}{verdict}")], cost(assignment, lateness, grade)].concat()
+}
+
+/// What the late days cost, in free days and in points.
+fn cost(assignment: &Assignment, lateness: &Lateness, grade: Grade) -> Vec<String> {
+    let (Some(days @ 1..), Some(policy)) = (lateness.days, assignment.late) else {
+        return Vec::new();
+    };
     if let Some(most) = policy.max_days.filter(|_| assignment.is_too_late(days)) {
-        let limit = if most == 0 {
-            "Late work".into()
-        } else {
-            format!("Work that is over {} late", in_days(most))
+        let limit = match most {
+            0 => "Late work".into(),
+            _ => format!("Work that is over {} late", in_days(most)),
         };
-        sentences.push(format!("{limit} earns nothing, so the total is 0."));
-        return sentences;
+        return vec![format!("{limit} earns nothing, so the total is 0.")];
     }
+    let mut sentences = Vec::new();
     if lateness.free_days > 0 {
-        let (used, left) = (
-            count(lateness.free_days as usize, "free day"),
-            lateness.free_days_before - lateness.free_days,
-        );
-        sentences.push(format!(
-            "This uses {used}, which leaves {left} of the term's {}.",
-            assignment.free_days
-        ));
+        let used = count(lateness.free_days as usize, "free day");
+        let (left, all) = (lateness.free_days_before - lateness.free_days, assignment.free_days);
+        sentences.push(format!("This uses {used}, which leaves {left} of the term's {all}."));
     }
     if let Some(penalty) = grade.penalty.filter(|&it| it > Points::ZERO && grade.may_earn()) {
         let rate = match policy.per_day {

@@ -50,11 +50,8 @@ pub fn marks_to_fill(report: &Report) -> Vec<u8> {
             };
             let name = student.group.as_ref().filter(is_shared).unwrap_or(&student.id);
             if written.insert((name, index)) {
-                rows.extend(
-                    to_mark(result)
-                        .into_iter()
-                        .map(|it| [name.as_str(), &result.problem, it].map(cell).to_vec()),
-                );
+                let row = |group| [name.as_str(), &result.problem, group].map(cell).to_vec();
+                rows.extend(to_mark(result).into_iter().map(row));
             }
         }
     }
@@ -77,15 +74,10 @@ pub fn mail<'a>(
         ["email", "name", "student", "subject", "total", "out_of", "attachment", "message"];
     let row = |(address, student, feedback): (&str, &StudentInfo, Feedback<'_>)| {
         let texts = [address, wording::student_name(student), &student.id, &feedback.title];
-        let total =
-            if feedback.is_excused { "EX".into() } else { wording::score_or_blank(feedback.score) };
         let message = Vec::from_iter(feedback.summary().iter().map(|line| cell(line))).join("\n");
-        let rest = [
-            total,
-            feedback.max_score.to_string(),
-            cell(&format!("{}.html", student.feedback)),
-            message,
-        ];
+        let attachment = cell(&format!("{}.html", student.feedback));
+        let rest =
+            [feedback.grade.cell(), feedback.grade.possible.to_string(), attachment, message];
         [texts.map(cell), rest].concat()
     };
     table([header.map(String::from).to_vec()].into_iter().chain(letters.map(row)).collect())
@@ -98,18 +90,17 @@ pub fn term(term: &Term) -> Vec<u8> {
     let is_renamed = |row: &TermRow| {
         listed(row) != [None, None] && !listed(row).contains(&Some(row.student.clone()))
     };
-    let shown = if term.students.iter().any(is_renamed) { 2 } else { 0 };
+    let more: &[_] = if term.students.iter().any(is_renamed) { &["name", "login"] } else { &[] };
     let ids = term.assignments.iter().map(|assignment| &*assignment.id);
-    let header = ["student"]
-        .into_iter()
-        .chain(ids)
-        .chain(["total", "name", "login"].into_iter().take(1 + shown));
+    let header = ["student"].into_iter().chain(ids).chain(["total"]).chain(more.iter().copied());
     let mut rows = vec![header.map(cell).collect()];
     for row in &term.students {
         let mut cells = vec![cell(&row.student)];
         cells.extend(row.grades.iter().map(|grade| grade.map(|it| it.cell()).unwrap_or_default()));
         cells.push(wording::score_or_blank(row.total));
-        cells.extend(listed(row).into_iter().take(shown).map(|it| cell(&it.unwrap_or_default())));
+        cells.extend(
+            listed(row).into_iter().take(more.len()).map(|it| cell(&it.unwrap_or_default())),
+        );
         rows.push(cells);
     }
     table(rows)

@@ -15,10 +15,7 @@ pub struct Feedback<'a> {
     pub(super) student: Option<&'a str>,
     pub(super) problems: &'a [ProblemInfo],
     pub(super) results: Vec<Redacted<ProgramResult>>,
-    /// The total after marks and lateness, and what it is out of.
-    pub(super) score: Option<Points>,
-    pub(super) max_score: Points,
-    pub(super) is_excused: bool,
+    pub(super) grade: Grade,
     /// Sentences on the work as a whole.
     pub(super) remarks: Vec<String>,
 }
@@ -54,9 +51,7 @@ impl<'a> Feedback<'a> {
             student: Some(wording::student_name(student)),
             problems: &report.problems,
             results: results.iter().cloned().map(redact).collect(),
-            score: grade.total,
-            max_score: grade.possible,
-            is_excused: grade.excused,
+            grade,
             remarks,
         }
     }
@@ -64,14 +59,13 @@ impl<'a> Feedback<'a> {
     pub(super) fn for_run(report: &'a Redacted<Report>) -> Self {
         let total = Total::of(&report.results);
         let remarks = total.caveats().collect();
+        let grade = Grade::plain(total.score, total.max_score);
         Self {
             title: wording::heading(report),
             student: None,
             problems: &report.problems,
             results: report.programs().collect(),
-            score: total.score,
-            max_score: total.max_score,
-            is_excused: false,
+            grade,
             remarks,
         }
     }
@@ -81,13 +75,9 @@ impl<'a> Feedback<'a> {
         Self { student: group.or(self.student), ..self }
     }
 
-    pub(super) fn points(&self) -> String {
-        if self.is_excused { "excused".into() } else { wording::points(self.score, self.max_score) }
-    }
-
     /// The scores, the marks and the remarks without any evidence, a line each.
     pub(super) fn summary(&self) -> Vec<String> {
-        let mut lines = vec![format!("Total: {}", self.points())];
+        let mut lines = vec![format!("Total: {}", wording::grade(self.grade))];
         for result in &self.results {
             lines.push(wording::headline(result));
             lines.extend(arithmetic::problem(result));
@@ -113,7 +103,10 @@ impl<'a> Feedback<'a> {
     pub fn text(&self) -> String {
         let mut page = plain::SCREEN.page();
         page.wrapped("", &self.title);
-        page.wrapped("", format!("{}: {}", self.student.unwrap_or("Total"), self.points()));
+        page.wrapped(
+            "",
+            format!("{}: {}", self.student.unwrap_or("Total"), wording::grade(self.grade)),
+        );
         page.blank_line();
         for result in &self.results {
             page.wrapped("  ", wording::headline(result));

@@ -105,30 +105,21 @@ impl TestSuite {
 }
 
 impl TestCase {
+    fn new(name: &str, verdict: Verdict, message: String, text: String) -> Self {
+        Self { name: name.into(), seconds: None, verdict, message, text, remarks: String::new() }
+    }
+
     fn of_case(case: &CaseResult) -> Self {
         let message = wording::reason(case);
         let is_explained = case.verdict.is_failure() && case.summary.is_some();
         let text = if is_explained { plain::case(case) } else { message.clone() };
         let seconds = case.cpu_ms.map(|ms| ms / 1000.0);
-        Self {
-            name: case.name.clone(),
-            seconds,
-            verdict: case.verdict,
-            message,
-            text,
-            remarks: String::new(),
-        }
+        Self { seconds, ..Self::new(&case.name, case.verdict, message, text) }
     }
 
     fn of_program(result: &Redacted<ProgramResult>) -> Self {
-        Self {
-            name: if result.verdict == Verdict::Ce { "build" } else { "program" }.into(),
-            seconds: None,
-            verdict: result.verdict,
-            message: wording::outcome(result),
-            text: plain::program(result),
-            remarks: String::new(),
-        }
+        let name = if result.verdict == Verdict::Ce { "build" } else { "program" };
+        Self::new(name, result.verdict, wording::outcome(result), plain::program(result))
     }
 
     fn of_solution(solution: &SolutionRun) -> Self {
@@ -140,14 +131,7 @@ impl TestCase {
         };
         let declared = solution.declared.as_deref().unwrap_or("nothing");
         let message = format!("declared {declared}, got {}", solution.result.verdict);
-        Self {
-            name: solution.name.clone(),
-            seconds: None,
-            verdict,
-            text: message.clone(),
-            message,
-            remarks: String::new(),
-        }
+        Self::new(&solution.name, verdict, message.clone(), message)
     }
 
     fn of_findings(verification: &Verification, reveal: bool) -> Self {
@@ -160,14 +144,7 @@ impl TestCase {
         let errors: Vec<_> = errors.map(|finding| finding.message.as_str()).collect();
         let message = format!("{}; `judge verify` prints them", count(errors.len(), "error"));
         let text = if reveal { errors.join("\n") } else { message.clone() };
-        Self {
-            name: "all checks".into(),
-            seconds: None,
-            verdict,
-            message,
-            text,
-            remarks: String::new(),
-        }
+        Self::new("all checks", verdict, message, text)
     }
 
     /// The XML element that marks a test which did not pass.

@@ -63,25 +63,26 @@ fn class_blocks(report: &Report) -> Vec<String> {
             .chain(results.iter().map(cell))
             .chain([wording::grade(Grade::of(report, student, results))]))
     }));
-    let mut heading = "\n### Needs review\n\n";
-    for result in report.results.iter().filter(|result| result.is_unscored()) {
+    let unscored = report.results.iter().filter(|result| result.is_unscored()).map(|result| {
         let student = result.student.as_deref().unwrap_or_default();
         let cause = result.message.iter().flat_map(|text| text.lines()).next().unwrap_or_default();
-        let line = inline(&format!("{student}, {}: {cause}", result.problem));
-        blocks.push(format!("{}- {line}\n", std::mem::take(&mut heading)));
-    }
-    for (student, results) in report.by_student() {
-        for reason in arithmetic::awaited(report, student, results) {
-            let line = inline(&format!("{}, {reason}", student.id));
-            blocks.push(format!("{}- {line}\n", std::mem::take(&mut heading)));
-        }
+        format!("{student}, {}: {cause}", result.problem)
+    });
+    let awaited = report.by_student().flat_map(|(student, results)| {
+        let reasons = arithmetic::awaited(report, student, results).into_iter();
+        reasons.map(|reason| format!("{}, {reason}", student.id))
+    });
+    // The heading shares the first line's block, so that a cut never leaves it alone.
+    let mut heading = "\n### Needs review\n\n";
+    for line in unscored.chain(awaited) {
+        blocks.push(format!("{}- {}\n", std::mem::take(&mut heading), inline(&line)));
     }
     blocks
 }
 
 fn cell(result: &ProgramResult) -> String {
     let score = result.score.map(|score| format!("{score} ")).unwrap_or_default();
-    let mark = wording::mark(result).map(|mark| format!(", {mark}")).unwrap_or_default();
+    let mark = wording::score_tag(result).map(|mark| format!(", {mark}")).unwrap_or_default();
     format!("{score}{}{mark}", result.verdict)
 }
 

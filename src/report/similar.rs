@@ -10,7 +10,7 @@ pub const CAUTION: &str = "Programs can be alike for good reasons, and this chan
 
 /// This rounds down, so that only programs which share everything have 100%.
 pub fn percent(similarity: f64) -> String {
-    format!("{}%", (similarity * 1e4).round() as u32 / 100)
+    format!("{}%", (similarity * Similarity::STEPS).round() as u32 * 100 / Similarity::STEPS as u32)
 }
 
 /// The figure to hold a pair against.

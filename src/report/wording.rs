@@ -5,12 +5,13 @@ use std::time::Duration;
 use crate::results::{
     AppliedLimits, CaseResult, Detail, Grade, ProgramResult, Report, SourceLine, StudentInfo,
 };
-use crate::text::{count, list};
+use crate::text::{capitalised, count, list};
 use crate::units::{KIB, Points, show_size, show_time};
 use crate::verdict::Verdict;
 
 pub const NOT_A_ZERO: &str = "The judge could not finish, so there is no score yet. This is not a \
     zero: show this to your instructor.";
+pub const UNSETTLED: &str = "This is not a zero: there is no score until it is settled.";
 pub const HIDDEN_CASE: &str = "A hidden case shows its name and its verdict, and nothing else.";
 pub const ANSWER: &str = "Reference answer";
 pub const OTHER_ANSWERS: &str = "other answers may be right too";
@@ -82,6 +83,11 @@ pub fn grade(grade: Grade) -> String {
     if grade.excused { "excused".into() } else { points(grade.total, grade.possible) }
 }
 
+/// The same for one program.
+pub fn score(result: &ProgramResult) -> String {
+    if result.excused { "excused".into() } else { points(result.score, result.max_score) }
+}
+
 pub fn student_name(student: &StudentInfo) -> &str {
     student.identity.names.first().unwrap_or(&student.id)
 }
@@ -97,8 +103,7 @@ pub fn score_or_blank(score: Option<Points>) -> String {
 
 /// A verdict at the start of a sentence: `Wrong answer`.
 pub fn verdict(verdict: Verdict) -> String {
-    let mut letters = verdict.description().chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    capitalised(verdict.description())
 }
 
 /// `3 of 10 cases passed`.
@@ -116,9 +121,7 @@ pub fn outcome(result: &ProgramResult) -> String {
 
 /// `maze: Wrong answer, 3 of 10 cases passed (30/100)`.
 pub fn headline(result: &ProgramResult) -> String {
-    let points =
-        if result.excused { "excused".into() } else { points(result.score, result.max_score) };
-    format!("{}: {} ({points})", result.problem, outcome(result))
+    format!("{}: {} ({})", result.problem, outcome(result), score(result))
 }
 
 /// One line on a case that did not pass.
@@ -144,7 +147,7 @@ pub fn adjusted(result: &ProgramResult) -> Option<String> {
 }
 
 /// A word for a table's cell whose score is not simply what the program earned.
-pub fn mark(result: &ProgramResult) -> Option<&'static str> {
+pub fn score_tag(result: &ProgramResult) -> Option<&'static str> {
     let marks = [
         (result.excused, "excused"),
         (!result.unmarked().is_empty(), "unmarked"),

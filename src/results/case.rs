@@ -202,7 +202,12 @@ impl SourceLine {
         Some(Self { column, ..Self::among(file, text, line, around)? })
     }
 
-    /// The same, among the lines with the numbers `shown`.
+    /// The place as a sentence names it: `line 14 of maze.c`.
+    pub fn in_words(&self) -> String {
+        format!("line {} of {}", self.line, self.file)
+    }
+
+    /// Does what [`Self::at`] does, among the lines with the numbers `shown`.
     pub fn among(file: &str, text: &str, line: u32, shown: RangeInclusive<u32>) -> Option<Self> {
         let lines = (1..).zip(text.lines()).filter(|(number, _)| shown.contains(number));
         let context: Vec<_> =

@@ -21,6 +21,8 @@ use crate::units::MIB;
 /// One program's further details take at most this much before they are compressed, which is room
 /// for some thousands of failures.
 const MAX_UNPACKED_BYTES: u64 = 16 * MIB;
+/// A low level is quick, and details are packed while the class is being judged.
+const COMPRESSION: Compression = Compression::new(3);
 
 /// The texts of each case that someone fails, by its problem's id and then by its name.
 pub type CaseTexts = BTreeMap<String, BTreeMap<String, CaseText>>;
@@ -54,7 +56,7 @@ impl FurtherDetails {
         if bytes.is_empty() {
             return None;
         }
-        let mut encoder = ZlibEncoder::new(Vec::new(), Compression::new(3));
+        let mut encoder = ZlibEncoder::new(Vec::new(), COMPRESSION);
         let packed = encoder.write_all(&bytes).and_then(|()| encoder.finish()).ok()?;
         Some(Self(packed.as_slice().into()))
     }

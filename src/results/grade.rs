@@ -22,6 +22,11 @@ pub struct Grade {
 }
 
 impl Grade {
+    /// The grade that has no penalty and no excusal.
+    pub fn plain(earned: Option<Points>, possible: Points) -> Self {
+        Self { earned, possible, penalty: Some(Points::ZERO), total: earned, excused: false }
+    }
+
     /// Whether a free day could be of any use.
     pub fn may_earn(&self) -> bool {
         !self.excused && self.earned != Some(Points::ZERO)

@@ -49,7 +49,7 @@ impl ProgramResult {
                 Mark::group_score(&marks, &name, (!has_work).then_some(Points::ZERO), max_score);
             self.groups.push(GroupResult { name, score, max_score, manual: true });
         }
-        let unmarked = self.groups.iter().filter(|it| it.manual && it.score.is_none());
+        let unmarked = self.groups.iter().filter(|it| it.is_unmarked());
         let unmarked: Points = unmarked.map(|group| group.max_score).sum();
         (self.max_score, self.unassessed) = (full_score - unmarked, withheld + unmarked);
         self.manual = Some(unmarked).filter(|it| *it > Points::ZERO);
@@ -87,8 +87,7 @@ impl ProgramResult {
 
     /// The manual groups that wait for a mark.
     pub fn unmarked(&self) -> Vec<&str> {
-        let waiting = self.groups.iter().filter(|it| it.manual && it.score.is_none());
-        waiting.map(|group| group.name.as_str()).collect()
+        self.groups.iter().filter(|it| it.is_unmarked()).map(|it| it.name.as_str()).collect()
     }
 
     /// Whether a person has still to settle its `JE`.
@@ -110,13 +109,10 @@ impl ProgramResult {
         for group in self.groups.iter().filter(|_| !self.excused) {
             let (name, Some(score)) = (&group.name, group.score) else { continue };
             let marked = Mark::group_score(&self.marks, name, group.score, group.max_score);
+            let decides = |it: &Mark| it.group.as_ref() == Some(name) && it.score.is_some();
             if group.manual {
                 summands.push(Summand::Group(name, score));
-            } else if self
-                .marks
-                .iter()
-                .any(|it| it.group.as_ref() == Some(name) && it.score.is_some())
-            {
+            } else if self.marks.iter().any(decides) {
                 summands.push(Summand::Group(name, marked? - score));
             }
         }
@@ -162,6 +158,6 @@ impl Grade {
             }
             unscaled => unscaled,
         };
-        Self { earned, possible, penalty: Some(Points::ZERO), total: earned, excused: is_excused }
+        Self { excused: is_excused, ..Self::plain(earned, possible) }
     }
 }

@@ -168,6 +168,11 @@ pub struct GroupResult {
 }
 
 impl GroupResult {
+    /// Whether it waits for a person's mark.
+    pub fn is_unmarked(&self) -> bool {
+        self.manual && self.score.is_none()
+    }
+
     /// A case is named by its path below the folder of cases, and a group by its folder there. A
     /// stored report has nothing else to join them by.
     fn holds(&self, case: &CaseResult) -> bool {

@@ -27,6 +27,8 @@ pub struct Similarity {
 impl Similarity {
     /// Pairs that are this similar make clusters.
     pub const STRONG: f64 = 0.7;
+    /// A similarity is rounded up to a whole number of this many steps.
+    pub const STEPS: f64 = 1e4;
 }
 
 // Two programs, each named by a student who handed it in.

@@ -31,13 +31,15 @@ enum Kept {
 /// The place of each statement of `files`, in their order. The problem's code uses `called`.
 pub fn places(files: &[Vec<Statement<'_>>], called: &HashSet<String>) -> Vec<Place> {
     let statements = &Vec::from_iter(files.iter().flatten());
-    let search = |kept| Search::run(statements, nest(files), called, kept);
+    let nested = nest(files);
+    let search = |kept| Search::run(statements, nested.clone(), called, kept);
     let is_plausible = |places: &Vec<Place>| {
         let live = places.iter().zip(statements).filter(|(place, _)| place.is_live);
-        live.map(|it| it.1.tokens.len()).sum::<usize>() >= MIN_TOKENS
+        live.map(|(_, statement)| statement.tokens.len()).sum::<usize>() >= MIN_TOKENS
     };
     let mut tokens = statements.iter().flat_map(|it| &it.tokens);
     let reflects = tokens.any(Token::is_reflection);
+    // Reflection may call any function without naming it.
     let choices = [Kept::Nothing, Kept::Functions].into_iter().skip(reflects.into());
     let pruned = choices.map(search).find(is_plausible);
     pruned.unwrap_or_else(|| search(Kept::Variables))
@@ -46,6 +48,7 @@ pub fn places(files: &[Vec<Statement<'_>>], called: &HashSet<String>) -> Vec<Pla
 fn nest(files: &[Vec<Statement<'_>>]) -> Vec<Place> {
     let mut places: Vec<Place> = Vec::new();
     for file in files {
+        // This has the index and the depth of each statement around the next.
         let mut open: Vec<(usize, usize)> = Vec::new();
         for Statement { depth, meaning, .. } in file {
             while open.pop_if(|(_, outer)| *outer >= *depth).is_some() {}
@@ -112,11 +115,11 @@ impl<'a> Search<'a> {
         }
         self.queue.append(&mut self.places[index].children);
         if !matches!(meaning, Meaning::Control | Meaning::Wrapper) {
-            self.enliven(index);
+            self.mark_live(index);
         }
     }
 
-    fn enliven(&mut self, index: usize) {
+    fn mark_live(&mut self, index: usize) {
         let mut next = Some(index);
         while let Some(index) = next.filter(|&it| !self.places[it].is_live) {
             self.places[index].is_live = true;

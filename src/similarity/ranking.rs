@@ -1,25 +1,16 @@
-//! Weighs each run by its rarity in the class, and ranks the pairs by the weight that they share.
+//! Chooses the pairs to list, and the clusters that they make.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
+use super::index::{Index, Pair};
 use crate::parallel;
-use crate::results::Similarity;
 
-/// A program with fewer runs of its own is too short to tell.
-const MIN_RUNS: usize = 20;
-/// Among fewer programs, even a majority may be copies.
-const MIN_MAJORITY: usize = 9;
-/// What all programs have is no evidence, once there are this many.
-const MIN_UNANIMITY: usize = 4;
-/// Of the runs in `n` programs, only this many in `n` are kept, each with the weight of the rest.
-/// So a run costs a program at most this many steps on average, however large the class is.
-const MAX_SHARERS: usize = 64;
-/// The weight of the rarest run. Whole numbers add up alike in any order.
-const UNIT: f64 = 1000.0;
 const USUAL_PAIRS: usize = 30;
 const MAX_USUAL_PAIRS: usize = 300;
-const BATCH: usize = 256;
+/// Two programs are a pair, and no cluster.
+const MIN_CLUSTER: usize = 3;
+/// This many programs are worked on at once, which bounds the memory for their results.
+pub const BATCH: usize = 256;
 
 /// Which pairs of a problem to list.
 #[derive(Clone, Copy)]
@@ -30,184 +21,36 @@ pub enum Top {
     Best(usize),
 }
 
-#[derive(Clone, Copy)]
-pub struct Pair {
-    pub a: usize,
-    pub b: usize,
-    pub similarity: f64,
-    shared: u64,
-}
-
 pub struct Ranking {
     pub pairs: Vec<Pair>,
     /// For each present program that was compared, its similarity to its closest match.
     pub closest: Vec<f64>,
-    /// The sets of three or more that strong pairs connect, the largest first.
+    /// The sets that strong pairs connect, the largest first.
     pub clusters: Vec<Vec<usize>>,
 }
 
-/// Which programs have which run. Programs are known by their numbers.
-#[derive(Default)]
-pub struct Index {
-    /// These are sorted, so those of one run lie together.
-    postings: Vec<Posting>,
-    /// The weight and the postings of each sampled run that several programs have.
-    shared: Vec<(u64, Range<usize>)>,
-    programs: Vec<Program>,
-    /// How many of the programs, which come first, are this term's.
-    present: usize,
-    /// The population of each language.
-    populations: Vec<Population>,
-    /// That of all the languages together.
-    everyone: Population,
-}
-
-/// That one program has one run.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Posting {
-    hash: u64,
-    program: u32,
-    /// How much the run counts in that program.
-    size: u32,
-}
-
-/// How many programs have enough runs.
-#[derive(Clone, Copy, Default)]
-struct Population {
-    all: usize,
-    /// Those of this term.
-    present: usize,
-}
-
-#[derive(Default)]
-struct Program {
-    language: usize,
-    /// Whether it has enough runs, before the common ones are taken out.
-    is_long: bool,
-    runs: usize,
-    weight: u64,
-    /// Its places in [`Index::shared`], and how much each counts here.
-    shared: Vec<(u32, u32)>,
-}
-
-impl Index {
-    /// `programs` gives the number of each one's language, its distinct hashes, and how much each
-    /// counts in it.
-    pub fn new(programs: impl Iterator<Item = (usize, Vec<(u64, u32)>)>, present: usize) -> Self {
-        let mut index = Self { present, ..Self::default() };
-        for (number, (language, hashes)) in (0..).zip(programs) {
-            let is_long = hashes.len() >= MIN_RUNS;
-            index.programs.push(Program { language, is_long, ..Program::default() });
-            // An empty program says nothing of what the class writes.
-            if is_long {
-                let posting = |(hash, size)| Posting { hash, program: number, size };
-                index.postings.extend(hashes.into_iter().map(posting));
-                let languages = index.populations.len().max(language + 1);
-                index.populations.resize(languages, Population::default());
-                for population in [&mut index.populations[language], &mut index.everyone] {
-                    population.all += 1;
-                    population.present += usize::from((number as usize) < present);
-                }
-            }
-        }
-        index.postings.sort_unstable();
-        let mut end = 0;
-        for holders in index.postings.chunk_by(|a, b| a.hash == b.hash) {
-            end += holders.len();
-            let Some(weight) = index.weight(holders) else { continue };
-            let is_shared = weight > 0 && holders.len() > 1;
-            for &Posting { program: holder, size, .. } in holders {
-                let program = &mut index.programs[holder as usize];
-                program.runs += 1;
-                program.weight += weight * u64::from(size);
-                program.shared.extend(is_shared.then_some((index.shared.len() as u32, size)));
-            }
-            index.shared.extend(is_shared.then(|| (weight, end - holders.len()..end)));
-        }
-        index
-    }
-
-    /// The weight of the run that has these postings, unless it is too common to count.
-    fn weight(&self, holders: &[Posting]) -> Option<u64> {
-        let count = holders.len();
-        let present = holders.partition_point(|it| (it.program as usize) < self.present);
-        let language = self.programs[holders[count / 2].program as usize].language;
-        let Population { all, present: all_present } = self.populations[language];
-        let is_majority = |count: usize, of: usize| count * 2 > of && count >= MIN_MAJORITY;
-        // A few present programs may well all come from one past program.
-        let is_unanimous =
-            count == self.everyone.all || (count == present && count == self.everyone.present);
-        if is_majority(count, all)
-            || is_majority(present, all_present)
-            || (is_unanimous && count >= MIN_UNANIMITY)
-        {
-            return None;
-        }
-        let all = all.max(count);
-        let rarity = |count: usize| ((all + 1).max(3) as f64 / count.max(2) as f64).ln();
-        let share = (MAX_SHARERS as f64 / count as f64).min(1.0);
-        let is_sampled = holders[0].hash % (count as u64) < MAX_SHARERS as u64;
-        Some(if is_sampled { (UNIT * rarity(count) / rarity(2) / share) as u64 } else { 0 })
-    }
-
-    /// Whether the run with this hash is rare enough to be evidence.
-    pub fn counts(&self, hash: u64) -> bool {
-        let from = &self.postings[self.postings.partition_point(|it| it.hash < hash)..];
-        let holders = &from[..from.partition_point(|it| it.hash == hash)];
-        !holders.is_empty() && self.weight(holders).is_some()
-    }
-
-    pub fn why_left_out(&self, program: usize) -> Option<&'static str> {
-        self.is_too_short(program).then_some(match self.programs[program].is_long {
-            true => "too short to tell, since most of the class has nearly all of it too",
-            false => "too short to tell, apart from any code that was given",
-        })
-    }
-
-    fn is_too_short(&self, program: usize) -> bool {
-        self.programs[program].runs < MIN_RUNS
-    }
-
-    /// The pairs of `a` with each program that shares anything with it.
-    fn pairs_of(&self, a: usize, are_strangers: &impl Fn(usize, usize) -> bool) -> Vec<Pair> {
-        let mut sums = vec![0; self.programs.len()];
-        for &(run, size) in &self.programs[a].shared {
-            let (weight, holders) = &self.shared[run as usize];
-            for &Posting { program: b, size: other_size, .. } in &self.postings[holders.clone()] {
-                sums[b as usize] += weight * u64::from(size + other_size);
-            }
-        }
-        let pair = |(b, shared): (usize, u64)| {
-            let both = self.programs[a].weight + self.programs[b].weight;
-            let similarity = (1e4 * shared as f64 / both as f64).ceil() / 1e4;
-            Pair { a: a.min(b), b: a.max(b), similarity, shared }
-        };
-        let counts = |&(b, shared): &(usize, u64)| {
-            shared > 0 && b != a && !self.is_too_short(b) && are_strangers(a, b)
-        };
-        sums.into_iter().enumerate().filter(counts).map(pair).collect()
-    }
-
-    pub fn rank(
-        &self,
+impl Ranking {
+    /// Only programs that `are_unrelated` make a pair.
+    pub fn of(
+        index: &Index,
         top: Top,
-        are_strangers: &(impl Fn(usize, usize) -> bool + Sync),
-    ) -> Ranking {
+        are_unrelated: &(impl Fn(usize, usize) -> bool + Sync),
+    ) -> Self {
         let (wanted, most) = match top {
             Top::Usual => (USUAL_PAIRS, MAX_USUAL_PAIRS),
             Top::Best(wanted) => (wanted, wanted),
         };
         let look = |&a: &usize| {
-            let mut pairs = self.pairs_of(a, are_strangers);
+            let mut pairs = index.pairs_of(a, are_unrelated);
             let best = pairs.iter().copied().min_by(Pair::order);
             pairs.retain(|it| it.a == a);
             let strong = Vec::from_iter(pairs.iter().filter(|it| it.is_strong()).map(|it| it.b));
             keep_best(&mut pairs, wanted);
             (a, best, strong, pairs)
         };
-        let compared = Vec::from_iter((0..self.present).filter(|&it| !self.is_too_short(it)));
+        let compared = index.compared();
         let (mut pairs, mut closest, mut matches) = (Vec::new(), Vec::new(), Vec::new());
-        let mut clusters = Clusters(Vec::from_iter(0..self.programs.len()));
+        let mut clusters = Clusters(Vec::from_iter(0..index.programs()));
         for (a, best, strong, own) in parallel::stream(&compared, BATCH, look) {
             closest.push(best.map_or(0.0, |it| it.similarity));
             matches.extend(best.filter(|it| it.is_strong() && most > wanted));
@@ -222,19 +65,7 @@ impl Index {
         pairs.sort_by(Pair::order);
         pairs.dedup_by_key(|it| (it.a, it.b));
         pairs.truncate(most);
-        Ranking { pairs, closest, clusters: clusters.finish() }
-    }
-}
-
-impl Pair {
-    fn is_strong(&self) -> bool {
-        self.similarity >= Similarity::STRONG
-    }
-
-    /// The more similar comes first, and of two alike, the one that shares more.
-    fn order(&self, other: &Self) -> std::cmp::Ordering {
-        let by_size = (other.shared, self.a, self.b).cmp(&(self.shared, other.a, other.b));
-        other.similarity.total_cmp(&self.similarity).then(by_size)
+        Self { pairs, closest, clusters: clusters.finish() }
     }
 }
 
@@ -268,7 +99,7 @@ impl Clusters {
         for program in 0..self.0.len() {
             sets.entry(self.first(program)).or_default().push(program);
         }
-        let mut sets = Vec::from_iter(sets.into_values().filter(|set| set.len() > 2));
+        let mut sets = Vec::from_iter(sets.into_values().filter(|set| set.len() >= MIN_CLUSTER));
         sets.sort_by_key(|set| std::cmp::Reverse(set.len()));
         sets
     }

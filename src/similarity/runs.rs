@@ -27,8 +27,9 @@ pub struct Atom {
     is_name: bool,
     is_given: bool,
     statement: usize,
-    /// The index of its source, and its line there.
-    pub place: (usize, u32),
+    /// The index of its source.
+    pub file: usize,
+    pub line: u32,
 }
 
 /// The code that students were given.
@@ -120,7 +121,8 @@ fn atoms(files: &[Vec<Statement<'_>>], modules: &[&str]) -> Vec<Atom> {
     let all = files.iter().enumerate().flat_map(|(file, all)| all.iter().map(move |it| (file, it)));
     let mut atoms = Vec::new();
     for (statement, (file, Statement { tokens, meaning, .. })) in all.enumerate() {
-        let tokens = if *meaning == Meaning::Wrapper { Vec::new() } else { with_one_count(tokens) };
+        let tokens =
+            if *meaning == Meaning::Wrapper { Vec::new() } else { with_plain_increment(tokens) };
         let mut rest = &tokens[..];
         while let [token, after @ ..] = rest {
             let is_qualifier =
@@ -144,10 +146,11 @@ fn atoms(files: &[Vec<Statement<'_>>], modules: &[&str]) -> Vec<Atom> {
 }
 
 /// `tokens` with `i++` for `++i`, `i += 1` and `i = i + 1`, where those end a statement or a header.
-fn with_one_count<'a>(tokens: &[Token<'a>]) -> Vec<Token<'a>> {
+fn with_plain_increment<'a>(tokens: &[Token<'a>]) -> Vec<Token<'a>> {
     let end = tokens.len() - usize::from(tokens.last().is_some_and(|it| it.text == ")"));
     let start = tokens.iter().rposition(|it| it.text == ";").map_or(0, |it| it + 1).min(end);
     let words = Vec::from_iter(tokens[start..end].iter().take(6).map(|it| it.text));
+    // These pick the variable, and then its sign twice.
     let order = match words[..] {
         [a @ ("+" | "-"), b, _] if a == b => [2, 0, 0],
         [_, "+" | "-", "=", "1"] => [0, 1, 1],
@@ -167,8 +170,8 @@ impl Atom {
         let word = if token.text == "while" { "for" } else { token.text };
         let text = hash(word.bytes().map(u64::from));
         let shape = if is_general(token) { !(token.role as u64) } else { text };
-        let (is_name, place) = (token.is_name(), (file, token.line));
-        Self { shape, text, is_name, is_given: false, statement, place }
+        let (is_name, line) = (token.is_name(), token.line);
+        Self { shape, text, is_name, is_given: false, statement, file, line }
     }
 }
 

@@ -4,7 +4,6 @@ use crate::results::SourceText;
 
 /// One program, which several students may have handed in together.
 pub struct Work {
-    /// The first stands for them all.
     pub students: Vec<String>,
     pub language: Option<String>,
     /// Its main file comes first.
@@ -12,4 +11,11 @@ pub struct Work {
     /// Two programs that have any of these in common are one person's or one team's.
     pub owners: Vec<String>,
     pub is_past: bool,
+}
+
+impl Work {
+    /// The first of its students, who stands for them all.
+    pub fn id(&self) -> String {
+        self.students[0].clone()
+    }
 }

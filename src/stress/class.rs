@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use super::adhoc::{AdHoc, Trial};
 use super::format::{self, Format};
-use super::search::{Search, SearchOptions};
+use super::search::{Search, SearchOptions, takes_plain_input};
 use crate::engine::{CaseLoader, Engine, Key, OnceMap, ResultStore};
 use crate::error::{Error, Result};
 use crate::grading::Entry;
-use crate::model::{Problem, Start, Test};
+use crate::model::{Case, Problem, Start, Test};
 use crate::results::{CaseResult, ProgramResult, Shrunk};
 use crate::submission::{Match, Program};
 use crate::units::KIB;
@@ -41,6 +41,13 @@ struct Shrinking<'a> {
     hidden: HashSet<String>,
     min_tokens: usize,
     found: OnceMap<String, Result<Option<Shrunk>>>,
+}
+
+/// A case that a program fails, from which shrinking may start.
+#[derive(Debug, Clone, Copy, Hash)]
+struct FailedCase {
+    index: usize,
+    input_bytes: u64,
 }
 
 /// Sets `shrunk` in the `results` of `entries`, and returns warnings on what could not be done.
@@ -148,8 +155,8 @@ impl<'a> Shrinking<'a> {
         })
     }
 
-    /// The size and the index of the case. A hidden one counts only if it may be shown.
-    fn smallest_failed_case(&self, result: &ProgramResult) -> Option<(u64, usize)> {
+    /// A hidden case counts only if it may be shown.
+    fn smallest_failed_case(&self, result: &ProgramResult) -> Option<FailedCase> {
         let failed: HashSet<_> = result.failures().map(|case| &case.name).collect();
         let sized = self.problem.cases.iter().enumerate().filter_map(|(index, case)| {
             let is_usable = failed.contains(&case.name) && (!case.hidden || self.options.reveal);
@@ -157,36 +164,18 @@ impl<'a> Shrinking<'a> {
                 self.cases.get(index).ok().filter(|it| is_usable && is_shrinkable(it.0))?;
             Some((case.hidden, test.run.input.prefix(0).ok()?.1, index))
         });
-        sized.min().map(|(_, bytes, index)| (bytes, index))
+        sized.min().map(|(_, input_bytes, index)| FailedCase { index, input_bytes })
     }
 
-    fn find(&self, program: &Program, start: Option<(u64, usize)>) -> Result<Option<Shrunk>> {
+    fn find(&self, program: &Program, start: Option<FailedCase>) -> Result<Option<Shrunk>> {
         let Self { engine, problem, options, .. } = self;
         let entry = Entry::new(problem, Match::Found(program.clone()));
         let Ok(adhoc) = AdHoc::new(engine, &entry)? else { return Ok(None) };
         let mut search = Search::new(&adhoc, options, &|_| ());
-        let may_show = |it: &Trial| {
-            let words = words(&it.test, MAX_HIDDEN_BYTES);
-            !it.attempt.was_disturbed() && words.is_none_or(|words| !self.hidden.contains(&words))
+        let Some((mut trial, case)) = self.first_failure(&adhoc, &mut search, start)? else {
+            return Ok(None);
         };
-        // Generated inputs begin small, which is quicker than to shrink a large case.
-        let mut found = None;
-        if let Some(generator) = &problem.generator
-            && start.is_none_or(|(bytes, _)| bytes > MAX_BYTES)
-            && problem.cases.iter().any(|it| it.test.run.is_just_input(&problem.template.run))
-        {
-            found = search.generated_inputs(generator, &may_show)?.map(|(trial, _)| (trial, None));
-        }
-        if let (None, Some((_, index))) = (&found, start) {
-            let trial = adhoc.attempt(self.cases.get(index)?.0.clone())??;
-            found = trial
-                .attempt
-                .verdict()
-                .is_failure()
-                .then_some((trial, Some(&problem.cases[index])));
-        }
-        let Some((mut trial, case)) = found else { return Ok(None) };
-
+        let may_show = |it: &Trial| self.may_show(it);
         let (original, _) = trial.test.run.input.prefix(u64::MAX)?;
         let original = String::from_utf8_lossy(&original);
         if !problem.validators.is_empty() {
@@ -216,6 +205,33 @@ impl<'a> Shrinking<'a> {
             is_smaller,
             failure,
         }))
+    }
+
+    /// A failed run to shrink, with the case that it is of, unless its input was generated.
+    fn first_failure(
+        &self,
+        adhoc: &AdHoc<'_>,
+        search: &mut Search<'_>,
+        start: Option<FailedCase>,
+    ) -> Result<Option<(Trial, Option<&Case>)>> {
+        // Generated inputs begin small, which is quicker than to shrink a large case.
+        if let Some(generator) = &self.problem.generator
+            && start.is_none_or(|case| case.input_bytes > MAX_BYTES)
+            && takes_plain_input(self.problem)
+            && let Some((trial, _)) = search.generated_inputs(generator, &|it| self.may_show(it))?
+        {
+            return Ok(Some((trial, None)));
+        }
+        let Some(FailedCase { index, .. }) = start else { return Ok(None) };
+        let trial = adhoc.attempt(self.cases.get(index)?.0.clone())??;
+        let fails = trial.attempt.verdict().is_failure();
+        Ok(fails.then_some((trial, Some(&self.problem.cases[index]))))
+    }
+
+    /// Whether the run is to be trusted, and its input is no hidden case's.
+    fn may_show(&self, trial: &Trial) -> bool {
+        let words = words(&trial.test, MAX_HIDDEN_BYTES);
+        !trial.attempt.was_disturbed() && words.is_none_or(|words| !self.hidden.contains(&words))
     }
 }
 

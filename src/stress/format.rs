@@ -13,14 +13,16 @@ pub struct Format<'a> {
     adhoc: &'a AdHoc<'a>,
     legal: &'a str,
     min_tokens: usize,
-    appetite: Appetite,
+    reads_on: ReadsOn,
 }
 
 /// Whether the reference would read more than an input has, and does not stop where a count says.
 #[derive(Default)]
-struct Appetite {
+struct ReadsOn {
+    /// It takes further values from the last line.
     in_line: bool,
-    for_lines: bool,
+    /// It takes further lines.
+    past_line: bool,
 }
 
 /// How few tokens an input may have, given how many each visible case has.
@@ -43,8 +45,8 @@ impl<'a> Format<'a> {
         let mut shapes = legal.lines().skip(1).map(shape);
         let first = shapes.next();
         shapes.all(|shape| Some(shape) == first).then_some(())?;
-        let format = Self { adhoc, legal, min_tokens, appetite: Appetite::default() };
-        Some(Self { appetite: format.appetite(test, legal)?, ..format })
+        let format = Self { adhoc, legal, min_tokens, reads_on: ReadsOn::default() };
+        Some(Self { reads_on: format.reads_on(test, legal)?, ..format })
     }
 
     /// Whether `input`, which is that of `test` and was cut from the legal one, looks legal too.
@@ -53,10 +55,10 @@ impl<'a> Format<'a> {
         if input.split_whitespace().count() < self.min_tokens {
             return false;
         }
-        if !self.appetite.for_lines {
+        if !self.reads_on.past_line {
             // If the reference now wants more, then the number that was lowered was no count.
-            let is_sated = |it: Appetite| !it.for_lines && (!it.in_line || self.appetite.in_line);
-            return self.appetite(test, input).is_some_and(is_sated);
+            let stops = |it: ReadsOn| !it.past_line && (!it.in_line || self.reads_on.in_line);
+            return self.reads_on(test, input).is_some_and(stops);
         }
         let mut lines = legal.lines();
         let has_header = lines.clone().next().map(shape) != lines.clone().nth(1).map(shape);
@@ -65,13 +67,13 @@ impl<'a> Format<'a> {
     }
 
     /// Finds out whether text after the end of `input` makes a difference to the reference.
-    fn appetite(&self, test: &Test, input: &str) -> Option<Appetite> {
+    fn reads_on(&self, test: &Test, input: &str) -> Option<ReadsOn> {
         let answer =
             |text: String| self.adhoc.answer(&test.with_files(CaseFile::Bytes(text.into()), None));
         let plain = Some(answer(input.to_owned())?);
         let changes = |gap, more| answer([input.trim_end(), gap, more].concat()) != plain;
-        let for_lines = changes("\n", STRAY_NUMBERS) || changes("\n", self.legal);
-        Some(Appetite { in_line: changes(" ", STRAY_NUMBERS), for_lines })
+        let past_line = changes("\n", STRAY_NUMBERS) || changes("\n", self.legal);
+        Some(ReadsOn { in_line: changes(" ", STRAY_NUMBERS), past_line })
     }
 }
 

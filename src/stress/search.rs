@@ -8,7 +8,7 @@ use super::shrink::shrink;
 use crate::engine::{StudentFile, describe, load_test, tools};
 use crate::error::{Error, Result};
 use crate::explain::crash_signature;
-use crate::model::{AuthorProgram, CaseFile};
+use crate::model::{AuthorProgram, CaseFile, Problem};
 use crate::text;
 use crate::units::{MIB, show_size};
 use crate::verdict::Verdict;
@@ -84,8 +84,9 @@ pub fn stress(
     let mut search = Search::new(adhoc, options, on_status);
     let mut found = None;
     match &problem.generator {
-        Some(_) if problem.cases.iter().all(|case| !case.test.run.is_just_input(&problem.template.run)) => search
-            .note("The cases have arguments or files, which a generator cannot give, so it was not used."),
+        Some(_) if !takes_plain_input(problem) => search.note(
+            "The cases have arguments or files, which a generator cannot give, so it was not used.",
+        ),
         Some(generator) => found = search.generated_inputs(generator, &|_| true)?,
         None => search.note(
             "This problem has no generator, so only its visible cases could be tried. For new \
@@ -254,6 +255,11 @@ impl<'a> Search<'a> {
         }
         Ok(best)
     }
+}
+
+/// Whether some case consists of an input alone, which is all that a generator gives.
+pub(super) fn takes_plain_input(problem: &Problem) -> bool {
+    problem.cases.iter().any(|case| case.test.run.is_just_input(&problem.template.run))
 }
 
 /// How a run failed, closely enough to tell one bug from another.

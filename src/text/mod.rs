@@ -4,6 +4,7 @@ mod decode;
 mod excerpt;
 mod order;
 mod safe;
+mod search;
 mod wording;
 
 pub use decode::{
@@ -13,6 +14,7 @@ pub use decode::{
 pub use excerpt::Excerpt;
 pub use order::natural_order;
 pub use safe::{is_unsafe, markdown, safe, safe_lines, shell_words};
-pub use wording::{count, list, nearest, shorten};
+pub use search::{line_at, pattern, without_colours};
+pub use wording::{capitalised, count, list, nearest, shorten};
 
 pub use crate::error::show_path as path;

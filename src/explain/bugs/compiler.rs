@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use crate::engine::{Engine, Recipe, Scope, StudentFile, Subject};
+use crate::explain::failed_run::is_c_family;
 use crate::language::warnings::{BugWarning, bug_warnings, is_of_the_optimiser, promoted};
 use crate::results::{Hint, HintKind, SourceLine};
 
@@ -27,7 +28,7 @@ pub fn warnings(subject: Subject, files: &[StudentFile]) -> Vec<(BugWarning, Sou
 
 /// The first line at which the compiler has seen a format get a value for an address.
 pub fn value_for_address(subject: Subject) -> Option<SourceLine> {
-    subject.program.language().filter(|it| it.is_c_family())?;
+    is_c_family(subject).then_some(())?;
     let found = warnings(subject, &subject.recipe.student_files());
     found.into_iter().find(|(warning, _)| warning.lacks_address()).map(|(_, source)| source)
 }

@@ -4,7 +4,9 @@ mod compiler;
 mod trial;
 mod unset;
 
-use crate::engine::{Judged, Remarks, Review, StudentFile, Subject};
+use super::failed_run::is_c_family;
+use super::standing::Standing;
+use crate::engine::{Remarks, Review, StudentFile};
 use crate::language::scan::bodiless_loop;
 use crate::language::warnings::{ENDS_AT_ONCE, Likelihood};
 use crate::results::{SourceLine, Warning};
@@ -16,19 +18,20 @@ const MAX_WARNINGS: usize = 3;
 const MAX_QUOTED_CHARS: usize = 200;
 
 /// The warnings on a program, and the hints on the cases that an unset variable fails.
-pub fn review(subject: Subject, cases: Judged, thorough: bool, reveal: bool) -> Review {
-    if !subject.program.language().is_some_and(|it| it.is_c_family()) {
+pub fn review(standing: Standing<'_>) -> Review {
+    let Standing { subject, cases, .. } = standing;
+    if !is_c_family(subject) {
         return Review::default();
     }
     let files = subject.recipe.student_files();
     let mut found = compiler::warnings(subject, &files);
     let named: Vec<_> = found.iter().filter_map(|(it, _)| it.unset.as_deref()).collect();
-    let proof = unset::Inquiry { subject, cases, files: &files, named: &named, thorough, reveal };
-    let proof = proof.hold();
+    let proof =
+        unset::Inquiry { standing, files: &files, named: &named }.prove().unwrap_or_default();
     let fails = cases.results.iter().any(|it| it.verdict.is_failure());
     found.retain(|(warning, _)| match &warning.unset {
         Some(name) if proof.hinted.contains(name) => false,
-        Some(name) if proof.warnings.iter().any(|it| it.0 == *name) => false,
+        Some(name) if proof.warnings.iter().any(|(warned, _)| warned == name) => false,
         Some(name) if proof.cleared.contains(name) => warning.likelihood == Likelihood::High,
         _ => fails || warning.likelihood == Likelihood::High,
     });
@@ -41,7 +44,7 @@ pub fn review(subject: Subject, cases: Judged, thorough: bool, reveal: bool) -> 
         source: Some(source),
         passes_by_luck: false,
     });
-    let proved = proof.warnings.into_iter().map(|it| it.1);
+    let proved = proof.warnings.into_iter().map(|(_, warning)| warning);
     let warnings = proved.chain(of_loop).chain(of_compiler).take(MAX_WARNINGS).collect();
     Review { remarks: Remarks { hint: None, warnings }, cases: proof.hints }
 }

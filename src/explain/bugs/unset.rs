@@ -4,41 +4,44 @@ use std::time::Duration;
 
 use super::trial::{Finding, Outcome, Trial, VALUES};
 use crate::diff::{Line, Row};
-use crate::engine::{Findings, Judged, StudentFile, Subject};
-use crate::explain::output_profile::{is_number, pieces};
+use crate::engine::{Findings, StudentFile, Subject};
+use crate::explain::findings::{hinting, leaves_cause_open};
+use crate::explain::pieces::{is_number, pieces};
+use crate::explain::standing::Standing;
 use crate::language::fill::{Filling, filled};
 use crate::language::scan::{Local, before, unset_locals};
-use crate::results::{CaseResult, Hint, HintKind, SourceLine, Warning};
+use crate::results::{CaseResult, HintKind, SourceLine, Warning};
 use crate::units::MIB;
 use crate::verdict::Verdict;
 
-/// No further case is tried for luck once the runs have taken this long: in a class, and for one
-/// student. A proof that has begun may take two time limits more.
-const ALLOWANCES: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(1)];
+/// No further case is tried for luck once the runs have taken this long. A proof that has begun may
+/// take two time limits more.
+const ALLOWANCE_IN_CLASS: Duration = Duration::from_millis(100);
+const ALLOWANCE_FOR_STUDENT: Duration = Duration::from_secs(1);
 /// A trial takes about this many times as long as its case, since its runs are not optimised.
 const COST_OF_A_TRIAL: u32 = 6;
+/// A number looks like garbage if it has this many digits, and this many more than the answer.
+const GARBAGE_DIGITS: usize = 5;
+const GARBAGE_EXTRA_DIGITS: usize = 3;
 
 const UNNAMED: &str = "one of your variables is used before it has a value";
 
 /// A program, and what is known of it before its variables are put on trial.
 pub struct Inquiry<'a> {
-    pub subject: Subject<'a>,
-    pub cases: Judged<'a>,
+    /// Where that is thorough, there is a trial even without a suspicion.
+    pub standing: Standing<'a>,
     pub files: &'a [StudentFile],
     /// The variables that the compiler warns of.
     pub named: &'a [&'a str],
-    /// Whether there is a trial even without a suspicion.
-    pub thorough: bool,
-    pub reveal: bool,
 }
 
 /// What the runs have proved.
 #[derive(Default)]
 pub struct Proof {
     pub hints: Vec<(usize, Findings)>,
-    /// The variables that those name.
+    /// The variables that the hints name.
     pub hinted: Vec<String>,
-    /// Each with the name of its variable.
+    /// Each warning comes with the name of its variable.
     pub warnings: Vec<(String, Warning)>,
     /// The variables whose value changes no answer, if every case was tried.
     pub cleared: Vec<String>,
@@ -50,26 +53,24 @@ struct Variable<'a> {
 }
 
 impl Inquiry<'_> {
-    pub fn hold(&self) -> Proof {
-        self.try_variables().unwrap_or_default()
-    }
-
-    fn try_variables(&self) -> Option<Proof> {
-        let Subject { engine, problem, recipe, .. } = self.subject;
+    /// Puts the variables on trial, if that is worth a second build.
+    pub fn prove(&self) -> Option<Proof> {
+        let Standing { subject, cases, thorough, .. } = self.standing;
+        let Subject { engine, problem, recipe, .. } = subject;
         let variables = self.variables();
         let is_read_early = variables.first()?.local.is_read_early;
         // For a program that passes, only the compiler's warning or a total that is never started
         // is sure enough.
         let looks_unset =
-            |it: &CaseResult| self.is_shown(it) && (is_read_early || shows_garbage(it));
+            |it: &CaseResult| self.standing.is_shown(it) && (is_read_early || shows_garbage(it));
         let is_plain = |it: &Local| it.is_read_early && it.is_a_total && it.dimensions == 0;
         let is_suspect = variables.iter().any(|it| self.is_named(&it.local) || is_plain(&it.local))
-            || self.cases.results.iter().any(looks_unset);
+            || cases.results.iter().any(looks_unset);
         // Variables that are just read in and used are not worth a second build, unless a case fails.
-        let is_doubtful = self.cases.results.iter().any(|it| it.verdict.is_failure())
+        let is_doubtful = cases.results.iter().any(|it| it.verdict.is_failure())
             || variables.iter().any(|it| it.local.is_read_early || it.local.dimensions > 0);
         // Unit tests are linked anew, which is too slow to do on the off chance.
-        let is_affordable = self.thorough && recipe.tested.is_none();
+        let is_affordable = thorough && recipe.tested.is_none();
         if !(is_suspect || (is_doubtful && is_affordable)) {
             return None;
         }
@@ -80,15 +81,16 @@ impl Inquiry<'_> {
         });
         let recipe = &engine.builder.filled(recipe, &Vec::from_iter(texts))?;
         let program = &*engine.builder.build_for_cases(recipe).ok()?.ok()?;
-        let allowance = ALLOWANCES[usize::from(self.thorough)];
+        let allowance = if thorough { ALLOWANCE_FOR_STUDENT } else { ALLOWANCE_IN_CLASS };
         let limit = allowance + 2 * problem.limits.time;
-        let trial = Trial::new(Subject { recipe, program, ..self.subject }, variables.len(), limit);
+        let trial = Trial::new(Subject { recipe, program, ..subject }, variables.len(), limit);
         Some(self.try_cases(trial, &variables, allowance, is_suspect))
     }
 
     /// The variables that have no value at first, the suspects before the others.
     fn variables(&self) -> Vec<Variable<'_>> {
-        let (language, recipe) = (self.subject.program.language(), self.subject.recipe);
+        let Subject { program, recipe, .. } = self.standing.subject;
+        let language = program.language();
         // A change in a header would have all the unit tests compiled again.
         let is_shared = |file: &StudentFile| {
             recipe.tested.is_some() && language.is_some_and(|it| it.is_header(&file.built_as))
@@ -106,16 +108,11 @@ impl Inquiry<'_> {
         self.named.iter().any(|name| name.split(['.', '[']).next() == Some(&local.name))
     }
 
-    /// Whether the case is a failure that gets a hint.
-    fn is_shown(&self, case: &CaseResult) -> bool {
-        case.verdict.is_failure() && (!case.hidden || self.reveal)
-    }
-
     /// With how many values a case that has passed must pass again. For a class, one is enough
     /// where the variable is plainly read, and two where it may be a minimum or a maximum.
     fn passes(&self, variables: &[Variable]) -> usize {
         let mut named = variables.iter().map(|it| &it.local).filter(|it| self.is_named(it));
-        match self.thorough {
+        match self.standing.thorough {
             true => VALUES.len(),
             false => 1 + usize::from(named.any(|it| it.is_a_bound || !it.is_read_early)),
         }
@@ -128,8 +125,8 @@ impl Inquiry<'_> {
         allowance: Duration,
         is_suspect: bool,
     ) -> Proof {
-        let Self { cases, subject, .. } = *self;
-        let is_shown = |it: &CaseResult| self.is_shown(it);
+        let Standing { cases, subject, .. } = self.standing;
+        let is_shown = |it: &CaseResult| self.standing.is_shown(it);
         let has_run = |&(index, it): &(usize, &CaseResult)| {
             !matches!(it.verdict, Verdict::Skip | Verdict::Je | Verdict::Ce)
                 && !subject.problem.cases[index].test.is_derived()
@@ -148,7 +145,8 @@ impl Inquiry<'_> {
             let cost = cpu * COST_OF_A_TRIAL;
             // For a class, further cases are tried only where something points at a variable.
             let is_total = variables[0].local.is_read_early && variables[0].local.is_a_total;
-            let has_lead = self.thorough || !self.named.is_empty() || is_total || failure.is_some();
+            let has_lead =
+                self.standing.thorough || !self.named.is_empty() || is_total || failure.is_some();
             let is_news = has_lead && luck.is_none() && (has_passed || failure.is_none());
             let is_worth_it = (may_hint && (is_suspect || cost < allowance))
                 || (is_news && trial.spent - on_hints + cost < allowance);
@@ -175,14 +173,7 @@ impl Inquiry<'_> {
         proof.hinted.retain(|_| explains_all);
         let is_said = |it: &Variable| luck.is_some_and(|(lucky, _)| std::ptr::eq(lucky, it));
         let failure = failure.filter(|(it, _)| proof.hints.is_empty() && !is_said(it));
-        // A program could let a hidden input choose which of its many variables is named. The first
-        // suspect is chosen by the source alone.
-        let warn = |(it, case): (&Variable, &CaseResult)| match case.hidden
-            && !std::ptr::eq(it, &variables[0])
-        {
-            true => (String::new(), warning(case, UNNAMED, "Give each a first value.", None)),
-            false => (it.local.name.clone(), warning(case, &it.fault(), it.remedy(), it.source())),
-        };
+        let warn = |(it, case): (&Variable, _)| it.warning(case, std::ptr::eq(it, &variables[0]));
         proof.warnings = luck.into_iter().chain(failure).map(warn).collect();
         proof
     }
@@ -195,10 +186,8 @@ impl Inquiry<'_> {
         variable: &Variable,
         outcomes: &[Outcome; 2],
     ) -> bool {
-        use HintKind::{NoOutput, OffByOne, Overflow, Truncated};
-        let (Some(test), result) = (self.cases.test(index), &self.cases.results[index]) else {
-            return false;
-        };
+        let Standing { subject, cases, .. } = self.standing;
+        let (Some(test), result) = (cases.test(index), &cases.results[index]) else { return false };
         if outcomes.iter().any(|it| it.verdict == Verdict::Ac) {
             return true;
         }
@@ -206,11 +195,8 @@ impl Inquiry<'_> {
         if with_zero.verdict == Verdict::Ac {
             return true;
         }
-        // Another hint has shown that the values are right, or names the line of a crash.
-        let kind = result.hint.as_ref().map(|hint| hint.kind);
-        let is_open = matches!(kind, None | Some(NoOutput | OffByOne | Overflow | Truncated));
-        let is_open = is_open && result.verdict == Verdict::Wa;
-        let Some(Some((real, _))) = is_open.then(|| Outcome::of(self.subject, test)) else {
+        let is_open = result.verdict == Verdict::Wa && leaves_cause_open(&result.hint);
+        let Some(Some((real, _))) = is_open.then(|| Outcome::of(subject, test)) else {
             return false;
         };
         // A total or an array that happened to begin as 0 did no harm.
@@ -252,7 +238,8 @@ fn shows_garbage(result: &CaseResult) -> bool {
     let is_garbage = |row: &Row| {
         let mut symbols = row.output.iter().flat_map(|it| it.spans.iter()).filter(|it| it.symbol);
         symbols.any(|it| it.text.contains(['␀', '<']))
-            || digits(&row.output) >= (digits(&row.expected) + 3).max(5)
+            || digits(&row.output)
+                >= (digits(&row.expected) + GARBAGE_EXTRA_DIGITS).max(GARBAGE_DIGITS)
     };
     let diff = result.detail.as_ref().and_then(|detail| detail.diff.as_ref());
     diff.is_some_and(|diff| diff.rows.iter().filter(|row| row.changed).any(is_garbage))
@@ -286,10 +273,19 @@ impl Variable<'_> {
         }
     }
 
+    /// The warning that it decides `case`, with the name that this gives away.
+    fn warning(&self, case: &CaseResult, is_first_suspect: bool) -> (String, Warning) {
+        // A program could let a hidden input choose which of its many variables is named. The first
+        // suspect is chosen by the source alone.
+        if case.hidden && !is_first_suspect {
+            return (String::new(), warning(case, UNNAMED, "Give each a first value.", None));
+        }
+        (self.local.name.clone(), warning(case, &self.fault(), self.remedy(), self.source()))
+    }
+
     fn findings(&self) -> Findings {
         let text = format!("Your answer depends on chance: {}. {}", self.fault(), self.remedy());
-        let hint = Some(Hint { kind: HintKind::Uninitialised, text });
-        Findings { hint, source: self.source(), ..Findings::default() }
+        Findings { source: self.source(), ..hinting(HintKind::Uninitialised, text) }
     }
 }
 

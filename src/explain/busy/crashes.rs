@@ -1,11 +1,12 @@
 //! Adds what a sampler can tell of a crash: the call that overflows the stack, or a loop that
 //! overruns its array because it misses the end of the input.
 
-use super::place::named;
+use super::place::Pointer;
 use super::{misses_end, passes_with_line_end, sources, unchecked};
 use crate::engine::{Effort, Findings, Probe, Subject};
 use crate::explain::crash::stack_overflow;
 use crate::explain::failed_run::FailedRun;
+use crate::explain::findings::kind_of;
 use crate::language::sampler::Sampler;
 use crate::language::scan::identifiers;
 use crate::model::Test;
@@ -18,7 +19,7 @@ const READS: [&str; 7] = ["getchar", "getc", "fgetc", "fgets", "scanf", "fscanf"
 pub fn refine_crash(run: &FailedRun<'_>, findings: Findings) -> Findings {
     let is_native =
         run.subject.language_of(run.test).and_then(Sampler::of) == Some(Sampler::Native);
-    let better = match findings.hint.as_ref().map(|hint| hint.kind) {
+    let better = match kind_of(&findings.hint) {
         _ if run.effort < Effort::Rebuild || !is_native => None,
         Some(HintKind::StackOverflow) if findings.source.is_none() => recursion(run),
         Some(HintKind::Crash) => overrun(run, &findings),
@@ -39,7 +40,7 @@ fn overrun(run: &FailedRun<'_>, crash: &Findings) -> Option<Findings> {
     if !crashes_past_end(run.subject, run.test) {
         return None;
     }
-    let place = (format!("in the loop at {}", named(&line)), line);
+    let place = Pointer::to("in the loop at", line);
     let findings = misses_end(Some(place), true, passes_with_line_end(run.subject, run.test));
     let notes = crash.hint.iter().map(|hint| hint.text.clone()).collect();
     Some(Findings { notes, ..findings })

@@ -28,14 +28,24 @@ const MIN_EXCESS: f64 = 0.5;
 const MIN_WORK: f64 = 0.004;
 const MIN_REFERENCE_WORK: f64 = 0.001;
 const REFERENCE_RUNS: usize = 3;
+/// An exponent this near to a whole number is taken for that, so noise does not make 3 or 5 of 4.
+const SNAP: f64 = 0.35;
+/// For one student, the runs together may take this many time limits. In a class they get one.
+const THOROUGH_LIMITS: u32 = 3;
 
 /// What is measured once for all the programs of a problem.
 #[derive(Default)]
 pub struct Ladders {
-    /// The generated inputs with their bytes, the smallest first.
-    inputs: OnceMap<PathBuf, Arc<Vec<(Test, f64)>>>,
+    /// The smallest comes first.
+    inputs: OnceMap<PathBuf, Arc<Vec<Rung>>>,
     /// The exponent of the reference's growth.
     references: OnceMap<PathBuf, Option<f64>>,
+}
+
+/// One generated input.
+struct Rung {
+    test: Test,
+    bytes: f64,
 }
 
 /// The largest input that a program was given, and its run on that.
@@ -55,7 +65,7 @@ impl Ladders {
         let (problem, runner) = (subject.problem, subject.runner());
         let inputs = self.inputs.get(problem.dir.clone(), || Arc::new(generate(subject, cases)));
         let (mut points, mut last, mut spent) = (Vec::new(), None, Duration::ZERO);
-        for (index, (test, bytes)) in inputs.iter().enumerate() {
+        for (index, Rung { test, bytes }) in inputs.iter().enumerate() {
             let attempt = runner.attempt(test).ok()?;
             let (verdict, cpu, limit) =
                 (attempt.verdict(), attempt.execution.cpu, attempt.limits.cpu);
@@ -69,7 +79,7 @@ impl Ladders {
             if exponent(&points, MIN_WORK).is_some_and(|it| it >= 1.0 + MIN_EXCESS) {
                 // Other work on the machine only adds time, so the lesser of two runs is the truer.
                 for at in [0, index - 2, index - 1].into_iter().chain(thorough.then_some(index)) {
-                    let again = seconds(runner, &inputs[at].0).unwrap_or(f64::INFINITY);
+                    let again = seconds(runner, &inputs[at].test).unwrap_or(f64::INFINITY);
                     points[at].1 = points[at].1.min(again);
                 }
                 let reference =
@@ -77,7 +87,8 @@ impl Ladders {
                 measured.growth =
                     exponent(&points, MIN_WORK).and_then(|it| comparison(it, reference));
             }
-            if measured.growth.is_some() || spent > if thorough { 3 * limit } else { limit } {
+            let allowed = if thorough { THOROUGH_LIMITS * limit } else { limit };
+            if measured.growth.is_some() || spent > allowed {
                 break;
             }
         }
@@ -91,7 +102,7 @@ fn seconds(runner: Runner<'_>, test: &Test) -> Option<f64> {
 }
 
 /// Inputs that about double, up to the size of the largest case.
-fn generate(Subject { engine, problem, .. }: Subject, cases: Judged) -> Vec<(Test, f64)> {
+fn generate(Subject { engine, problem, .. }: Subject, cases: Judged) -> Vec<Rung> {
     let is_plain = problem.cases.iter().any(|it| it.test.run.is_just_input(&problem.template.run));
     let Some(generator) = problem.generator.as_ref().filter(|_| is_plain && !problem.is_steered())
     else {
@@ -117,23 +128,21 @@ fn generate(Subject { engine, problem, .. }: Subject, cases: Judged) -> Vec<(Tes
         }
     }
     // The smallest input shows the time of starting up, and the largest are the most telling.
-    let mut kept: Vec<(Test, f64)> = Vec::new();
+    let mut kept: Vec<Rung> = Vec::new();
     for (index, input) in inputs.into_iter().enumerate().rev() {
         let bytes = input.len() as f64;
-        if index == 0 || kept.last().is_none_or(|(_, larger)| *larger >= MIN_STEP * bytes) {
-            kept.push((
-                unchecked(&problem.template.with_files(CaseFile::Bytes(input), None)),
-                bytes,
-            ));
+        if index == 0 || kept.last().is_none_or(|larger| larger.bytes >= MIN_STEP * bytes) {
+            let test = unchecked(&problem.template.with_files(CaseFile::Bytes(input), None));
+            kept.push(Rung { test, bytes });
         }
     }
     kept.reverse();
     kept
 }
 
-fn of_reference(Subject { engine, problem, .. }: Subject, inputs: &[(Test, f64)]) -> Option<f64> {
+fn of_reference(Subject { engine, problem, .. }: Subject, inputs: &[Rung]) -> Option<f64> {
     let program = &*engine.builder.oracle(problem.reference()?, problem).ok()?;
-    let point = |(test, bytes): &(Test, f64)| {
+    let point = |Rung { test, bytes }: &Rung| {
         let runs = (0..REFERENCE_RUNS).map(|_| seconds(Runner { engine, problem, program }, test));
         Some((*bytes, runs.collect::<Option<Vec<_>>>()?.into_iter().reduce(f64::min)?))
     };
@@ -157,9 +166,8 @@ fn exponent(points: &[Point], min_work: f64) -> Option<f64> {
 
 /// Without a figure for the reference, reading the input is the least that it does.
 fn comparison(own: f64, reference: Option<f64>) -> Option<String> {
-    // Noise must not make 3 or 5 of what is 4.
     let times =
-        |it: f64| if (it - it.round()).abs() < 0.35 { it.round() } else { it }.exp2().round();
+        |it: f64| if (it - it.round()).abs() < SNAP { it.round() } else { it }.exp2().round();
     let beside = reference
         .filter(|it| times(*it) >= 2.0)
         .map(|it| format!(", and the reference {} times", times(it)));

@@ -36,6 +36,25 @@ pub struct Place {
     pub outlook: Option<Outlook>,
 }
 
+/// A place as a hint gives it.
+pub struct Pointer {
+    /// Such as `in the loop at line 3 of a.c`.
+    pub words: String,
+    /// The line to show.
+    pub line: SourceLine,
+}
+
+impl Pointer {
+    /// Points at `line` with the words that `lead` up to its number, such as `at`.
+    pub fn to(lead: &str, line: SourceLine) -> Self {
+        Self { words: format!("{lead} {}", line.in_words()), line }
+    }
+
+    fn followed_by(self, more: &str) -> Self {
+        Self { words: self.words + more, ..self }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Outlook {
     /// Each loop goes through a range or a collection, as a `for` does in Python and Rust.
@@ -87,31 +106,37 @@ impl Sources {
         let calls = |line: &Line| stack.iter().filter(|it| *it == line).count();
         let recursion =
             most_common(stack.iter().copied()).filter(|it| calls(it) >= RECURSIVE_CALLS);
+        let (line, loops) = (self.source(line)?, self.loops_stayed_in(&stacks));
+        let (recursion, outlook) =
+            (recursion.and_then(|it| self.source(it)), self.outlook(&line, &loops));
+        Some(Place { line, loops, recursion, outlook })
+    }
 
+    /// The loops that hold every sample which is in a loop, provided that most samples are.
+    fn loops_stayed_in(&self, stacks: &[Vec<Line>]) -> Vec<(SourceLine, LoopKind)> {
         // An optimiser gives a few instructions of a loop the number of a line outside it.
         let mut nests = Vec::from_iter(stacks.iter().map(|it| self.loops_around(it)));
         nests.retain(|nest| !nest.is_empty());
-        let mut loops =
-            nests.last().filter(|_| 2 * nests.len() > stacks.len()).cloned().unwrap_or_default();
-        loops.retain(|it| nests.iter().all(|nest| nest.contains(it)));
-        let shown = |(line, kind)| Some((self.source(line)?, kind));
-        let (line, loops) =
-            (self.source(line)?, Vec::from_iter(loops.into_iter().filter_map(shown)));
+        let last = nests.last().filter(|_| 2 * nests.len() > stacks.len()).into_iter().flatten();
+        let shared = last.filter(|it| nests.iter().all(|nest| nest.contains(it)));
+        shared.filter_map(|&(line, kind)| Some((self.source(line)?, kind))).collect()
+    }
+
+    fn outlook(&self, line: &SourceLine, loops: &[(SourceLine, LoopKind)]) -> Option<Outlook> {
         let by_ten = |text: &str| {
             let words = code_tokens(self.syntax, text);
             words.windows(2).any(|it| matches!(it, ["/" | "%", "10"]))
                 || words.windows(3).any(|it| it == ["/", "=", "10"])
         };
-        let outlook = match &loops[..] {
-            [(only, LoopKind::While)] if self.loop_around(&line, by_ten).as_ref() == Some(only) => {
+        match loops {
+            [(only, LoopKind::While)] if self.loop_around(line, by_ten).as_ref() == Some(only) => {
                 Some(Outlook::Short)
             }
             [_, ..] if loops.iter().all(|(_, kind)| *kind == LoopKind::For) => {
                 matches!(self.syntax, Syntax::Python | Syntax::Rust).then_some(Outlook::Finite)
             }
             _ => None,
-        };
-        Some(Place { line, loops, recursion: recursion.and_then(|it| self.source(it)), outlook })
+        }
     }
 
     /// The first line of the innermost loop around `line` whose text satisfies `is_wanted`.
@@ -181,32 +206,28 @@ impl Place {
         self.suspects().map(|((_, kind), _)| *kind)
     }
 
-    /// Where a program is that seems stuck, in words, and the line to show.
-    pub fn as_stuck(&self) -> (String, SourceLine) {
+    /// Where a program is that seems stuck.
+    pub fn as_stuck(&self) -> Pointer {
         let Some(((line, _), other)) = self.suspects() else { return self.as_slow() };
         let other = other
             .filter(|it| *it != line)
             .map(|it| format!(" (or the one at {})", beside(it, line)));
-        (format!("in the loop at {}{}", named(line), other.unwrap_or_default()), line.clone())
+        Pointer::to("in the loop at", line.clone()).followed_by(&other.unwrap_or_default())
     }
 
     /// The same for one that seems slow.
-    pub fn as_slow(&self) -> (String, SourceLine) {
+    pub fn as_slow(&self) -> Pointer {
         let line = &self.line;
         let around = match (&self.recursion, self.loops.iter().find(|(it, _)| it != line)) {
             (Some(_), _) => ", in a recursion".into(),
             (None, Some((around, _))) => format!(", inside the loop at {}", beside(around, line)),
             (None, None) => String::new(),
         };
-        (format!("at {}{around}", named(line)), line.clone())
+        Pointer::to("at", line.clone()).followed_by(&around)
     }
-}
-
-pub fn named(line: &SourceLine) -> String {
-    format!("line {} of {}", line.line, line.file)
 }
 
 /// The name of `line` in a sentence that has named `first`.
 fn beside(line: &SourceLine, first: &SourceLine) -> String {
-    if line.file == first.file { format!("line {}", line.line) } else { named(line) }
+    if line.file == first.file { format!("line {}", line.line) } else { line.in_words() }
 }

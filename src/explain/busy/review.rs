@@ -3,68 +3,55 @@
 use super::crashes::crashes_past_end;
 use super::growth::{Ladders, Measured};
 use super::place::Sources;
-use super::{LARGE_INPUT, MAX_WINDOW, MIN_WINDOW, Signs, explain, sentence};
-use crate::engine::{Effort, Findings, Judged, Probe, Review, Subject, tools};
+use super::size::LARGE_INPUT;
+use super::{BUSY, MAX_WINDOW, MIN_WINDOW, Signs, explain, sentence};
+use crate::engine::{Effort, Findings, Probe, Review, Subject, tools};
 use crate::explain::failed_run::FailedRun;
+use crate::explain::findings::{hinting, kind_of};
+use crate::explain::standing::Standing;
+use crate::results::Hint;
 use crate::results::HintKind::{EndlessLoop, Idle, TooSlow};
-use crate::results::{CaseResult, Hint};
 use crate::verdict::Verdict;
 
-/// Adds to `review`. `reveal` says whether hidden cases are explained.
-pub fn review(
-    subject: Subject,
-    cases: Judged,
-    ladders: &Ladders,
-    thorough: bool,
-    reveal: bool,
-    review: &mut Review,
-) {
-    let kind = |case: &CaseResult| case.hint.as_ref().map(|hint| hint.kind);
+/// Adds to `review`, in which the earlier steps have left their findings.
+pub fn review(standing: Standing<'_>, ladders: &Ladders, review: &mut Review) {
+    let Standing { subject, cases, thorough, .. } = standing;
     let failed = |verdict| {
-        let is_shown = move |case: &CaseResult| case.verdict == verdict && (reveal || !case.hidden);
         let smallest_first = cases.failures().into_iter().map(|it| (it, &cases.results[it]));
-        smallest_first.filter(move |(_, case)| is_shown(case))
+        smallest_first.filter(move |(_, case)| case.verdict == verdict && standing.is_shown(case))
     };
+    let measure = || ladders.measure(subject, cases, thorough);
     for verdict in [Verdict::Tle, Verdict::Ole, Verdict::Re] {
         let Some((first, case)) = failed(verdict).next() else { continue };
-        let Some(mut hint) =
-            case.hint.clone().filter(|it| matches!(it.kind, EndlessLoop | TooSlow))
+        let Some(Hint { kind: kind @ (EndlessLoop | TooSlow), mut text }) = case.hint.clone()
         else {
             continue;
         };
-        let measure = || ladders.measure(subject, cases, thorough)?.growth;
-        hint.text.extend((hint.kind == TooSlow).then(measure).flatten().map(|it| format!(" {it}")));
+        if let Some(growth) = (kind == TooSlow).then(|| measure()?.growth).flatten() {
+            text += &format!(" {growth}");
+        }
         let source = case.detail.as_ref().and_then(|detail| detail.source.clone());
-        // An unset variable that was shown to be the cause says more than a line does.
-        let taken =
-            Vec::from_iter(review.cases.iter().filter(|it| it.1.hint.is_some()).map(|it| it.0));
-        for (index, _) in
-            failed(verdict).filter(|(at, it)| kind(it) != Some(Idle) && !taken.contains(at))
-        {
-            let text = match index == first {
-                true => hint.text.clone(),
-                // One crash says little of another.
-                false
-                    if verdict == Verdict::Re
-                        && !cases.test(index).is_some_and(|it| crashes_past_end(subject, it)) =>
-                {
-                    continue;
-                }
-                false => {
-                    format!("On case {}: {} This case was not examined.", case.name, hint.text)
-                }
+        for (index, other) in failed(verdict) {
+            // An unset variable that was shown to be the cause says more than a line does.
+            let has_cause = review.cases.iter().any(|(at, it)| *at == index && it.hint.is_some());
+            // One crash says little of another.
+            let is_alike = || {
+                verdict != Verdict::Re
+                    || cases.test(index).is_some_and(|it| crashes_past_end(subject, it))
             };
-            let hint = Some(Hint { text, ..hint });
-            review
-                .cases
-                .push((index, Findings { hint, source: source.clone(), ..Findings::default() }));
+            let text = match index == first {
+                _ if has_cause || kind_of(&other.hint) == Some(Idle) => continue,
+                true => text.clone(),
+                false if !is_alike() => continue,
+                false => format!("On case {}: {text} This case was not examined.", case.name),
+            };
+            review.cases.push((index, Findings { source: source.clone(), ..hinting(kind, text) }));
         }
     }
     if failed(Verdict::Tle).next().is_none()
         && cases.results.iter().any(|it| it.verdict == Verdict::Tle)
     {
-        let measured = ladders.measure(subject, cases, thorough);
-        let hint = measured.and_then(|it| on_generated_input(subject, it));
+        let hint = measure().and_then(|it| on_generated_input(subject, it));
         review.remarks.hint = hint.or(review.remarks.hint.take());
     }
 }
@@ -94,7 +81,7 @@ fn on_generated_input(
         let sources = subject.language_of(&test).map(|it| Sources::new(recipe.student_files(), it));
         let place = sources.and_then(|it| it.place(&subject.profile(&test, probe)?.1));
         let after = growth.unwrap_or_else(|| "It used more than half of its time limit.".into());
-        sentence(TooSlow, place.as_ref(), "Your program was busy", &after)
+        sentence(TooSlow, place.as_ref(), BUSY, &after)
     };
     let (hint, (_, bytes)) = (findings.hint?, test.run.input.prefix(0).ok()?);
     let ending = if is_timeout { ", and timed out" } else { "" };

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::form;
+use super::spacing;
 use super::texts::{Suspect, Texts, joined, nonblank_lines};
 use crate::check::Mode;
 use crate::explain::failed_run::quote;
-use crate::explain::output_profile::{MAX_LINES, OutputProfile, is_number, pieces};
+use crate::explain::output_profile::{MAX_LINES, OutputProfile};
+use crate::explain::pieces::{is_number, pieces};
 use crate::results::HintKind;
 
 /// With one of these, the text around an answer turns it into another: `not prime`.
@@ -100,7 +101,7 @@ pub fn misspaced_after_prompt(texts: &Texts<'_>) -> Option<Suspect> {
         |line: &&str| asks(line) && texts.counts(line) && !texts.expected.contains(line);
     let (prompts, rest): (Vec<_>, Vec<_>) = texts.output.lines().partition(is_prompt);
     let prompt = quote(prompts.first()?);
-    form::whitespace(&Texts { output: &joined(rest), ..*texts })?;
+    spacing::whitespace(&Texts { output: &joined(rest), ..*texts })?;
     let text =
         format!("Your answers are right, but you also print {prompt}, and your spacing differs.");
     Some(Suspect::new(HintKind::Prompt, text, texts.expected))

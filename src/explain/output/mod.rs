@@ -5,6 +5,7 @@ mod extra;
 mod form;
 mod no_value;
 mod numbers;
+mod spacing;
 #[cfg(test)]
 mod tests;
 mod texts;
@@ -22,8 +23,8 @@ pub use wording::slips;
 /// The likeliest suspects come first, and each is worked out only when it is asked for.
 pub fn suspects(texts: &Texts<'_>) -> impl Iterator<Item = Suspect> {
     let single = [
-        form::whitespace,
-        form::invisible,
+        spacing::whitespace,
+        spacing::invisible,
         form::letter_case,
         form::only_prompts,
         form::truncated,
@@ -64,10 +65,11 @@ fn guesses(texts: &Texts<'_>) -> Vec<Suspect> {
     if texts.comparison.is_some() {
         return Vec::new();
     }
-    let expected = landmarks(texts.expected);
-    let matching_landmarks = |output: &str| -> [bool; 4] {
-        let found = landmarks(output);
-        std::array::from_fn(|index| found[index] == expected[index])
+    let (wanted, is_counted) = landmarks(texts.expected);
+    let matching_landmarks = |output: &str| {
+        let (found, has_count) = landmarks(output);
+        let [first, second, last] = [0, 1, 2].map(|index| found[index] == wanted[index]);
+        [first, second, last, has_count == is_counted]
     };
     let before @ [_, second_line, last_line, count] = matching_landmarks(texts.output);
     // If only the first line differs, and a count there is true, no mistake shows.
@@ -85,10 +87,10 @@ fn guesses(texts: &Texts<'_>) -> Vec<Suspect> {
 }
 
 /// The first, second and last lines without spacing, and whether the first counts the rest.
-fn landmarks(output: &str) -> [String; 4] {
+fn landmarks(output: &str) -> ([String; 3], bool) {
     let lines: Vec<_> = nonblank_lines(output).collect();
     let squeezed = |line: Option<&&str>| line.unwrap_or(&"").split_whitespace().collect::<String>();
     let first = squeezed(lines.first());
     let counts = first == lines.len().saturating_sub(1).to_string();
-    [first, squeezed(lines.get(1)), squeezed(lines.last()), counts.to_string()]
+    ([first, squeezed(lines.get(1)), squeezed(lines.last())], counts)
 }

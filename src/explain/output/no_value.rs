@@ -1,7 +1,7 @@
 //! An output that shows a function's missing result, as `None` or `undefined`.
 
 use super::texts::{Suspect, Texts, joined};
-use crate::explain::output_profile::pieces;
+use crate::explain::pieces::pieces;
 use crate::results::HintKind;
 
 /// This follows "Your function prints its answer".

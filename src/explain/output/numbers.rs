@@ -5,15 +5,14 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::texts::{Change, Suspect, Texts, joined};
-use crate::explain::output_profile::{is_number, pieces};
+use crate::explain::pieces::{is_number, pieces};
 use crate::results::{Claim, HintKind};
+use crate::text::pattern;
 
 const COUNTING_ADVICE: &str = "Check where your counting starts and ends, and how you round.";
 pub const LOST_FRACTION: &str = "Your number lacks its fraction";
-static TRUNCATES: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)//|\bint\(|floor|trunc|round\([^,\n]*$|parseInt|\| ?0|%d")
-        .expect("a valid pattern")
-});
+static TRUNCATES: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)//|\bint\(|floor|trunc|round\([^,\n]*$|parseInt|\| ?0|%d"));
 
 pub fn overflow(texts: &Texts<'_>) -> Option<Suspect> {
     let (mended, changes) = texts.mend(|printed, wanted| wrapped(printed, wanted).is_some())?;

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use crate::check::{Comparison, Difference, Mode, words};
 use crate::explain::failed_run::{MAX_QUOTED_CHARS, quote};
-use crate::explain::output_profile::{OutputProfile, header_lines, pieces};
+use crate::explain::output_profile::{OutputProfile, header_lines};
+use crate::explain::pieces::pieces;
 use crate::results::{Claim, Hint, HintKind};
 
 /// A wrong output, with all that a hint on it may draw on.

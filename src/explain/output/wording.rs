@@ -9,8 +9,11 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use super::extra::denies;
 use super::texts::{Change, Suspect, Texts};
 use crate::explain::failed_run::MAX_QUOTED_CHARS;
-use crate::explain::output_profile::{MAX_LINES, is_number, pieces};
+use crate::explain::output_profile::MAX_LINES;
+use crate::explain::pieces::{is_number, pieces};
+use crate::language::scan::offset;
 use crate::results::HintKind::{self, DebugOutput, LetterCase, Prompt, Whitespace, Wording};
+use crate::text::line_at;
 
 /// The signs that belong to a sentence. Any other, such as `-` or `*`, may be a part of the answer.
 const PUNCTUATION: &str = ".,:;!?'\"=%$‘’“”。，：！？";
@@ -21,6 +24,8 @@ const MAX_PIECES: usize = 600;
 const MAX_WEIGHED: usize = 16;
 /// A word of this many letters may have two slips.
 const LONG_WORD: usize = 8;
+/// One letter changed in a shorter word makes another word.
+const SHORTEST_WORD: usize = 3;
 /// What is longer is data, and comparing it would take a time that grows as its square.
 const LONGEST_WORD: usize = 100;
 /// A word that fewer right outputs share may be an answer that they share by chance.
@@ -66,7 +71,7 @@ pub fn suspect(texts: &Texts<'_>) -> Option<Suspect> {
     };
     let first = |kind| (0..slips.len()).find(|&it| slips[it].kind == Some(kind) && matters(it));
     let slip = &slips[first(Wording).or_else(|| first(LetterCase))?];
-    let line = texts.output[..slip.place.start].matches('\n').count() + 1;
+    let line = line_at(texts.output, slip.place.start);
     let change = Change { line, printed: slip.quoted[0], expected: slip.quoted[1] };
     let lead = match slip.kind? {
         LetterCase => "Only capital and small letters differ, and the spacing",
@@ -96,36 +101,22 @@ fn hunks<'a>(texts: &Texts<'a>) -> impl Iterator<Item = Hunk<'a>> {
         false => vec![(texts.output, texts.expected)],
     };
     let given = texts.input.lines().take(MAX_LINES).flat_map(pieces).filter(|it| !is_number(it));
-    let sorter = Sorter { texts, given: given.collect() };
-    pairs.into_iter().filter(|(a, b)| a != b).flat_map(move |(a, b)| sorter.align(a, b))
+    let classifier = Classifier { texts, given: given.collect() };
+    pairs.into_iter().filter(|(a, b)| a != b).flat_map(move |(a, b)| classifier.align(a, b))
 }
 
-struct Sorter<'a> {
+/// Tells a slip in the fixed text from a wrong answer.
+struct Classifier<'a> {
     texts: Texts<'a>,
     /// The words and signs of the input. What comes from there is no fixed text.
     given: HashSet<&'a str>,
 }
 
-impl<'a> Sorter<'a> {
+impl<'a> Classifier<'a> {
     fn align(&self, printed: &'a str, wanted: &'a str) -> Vec<Hunk<'a>> {
         let sides = [printed, wanted].map(|it| Vec::from_iter(pieces(it).take(MAX_PIECES + 1)));
         if sides.iter().any(|side| side.len() > MAX_PIECES) {
             return Vec::new();
-        }
-        let mask = |piece: &&'a str| if is_number(piece) { "0" } else { piece };
-        let [old, new] = [0, 1].map(|side| Vec::from_iter(sides[side].iter().map(mask)));
-        // A lone space that two sentences share does not part their differences.
-        let mut places: Vec<[Range<usize>; 2]> = Vec::new();
-        let steps = capture_diff_slices(Algorithm::Myers, &old, &new);
-        for step in steps.iter().filter(|step| step.tag() != DiffTag::Equal) {
-            match (places.last_mut(), step.old_range(), step.new_range()) {
-                (Some([a, b]), here, there)
-                    if old.get(a.end..here.start) == Some(&[" "]) && b.end < there.start =>
-                {
-                    (a.end, b.end) = (here.end, there.end);
-                }
-                (_, here, there) => places.push([here, there]),
-            }
         }
         let span = |side: usize, at: &Range<usize>| {
             let length = |end: usize| sides[side][..end].iter().map(|it| it.len()).sum::<usize>();
@@ -140,7 +131,7 @@ impl<'a> Sorter<'a> {
             let counts = (before.take_while(on_line).count(), after.take_while(on_line).count());
             [printed, wanted][side][span(side, &(at.start - counts.0..at.end + counts.1))].trim()
         };
-        let start = printed.as_ptr().addr() - self.texts.output.as_ptr().addr();
+        let start = offset(self.texts.output, printed);
         let hunk = |[here, there]: [Range<usize>; 2]| {
             let (own, right) = (span(0, &here), span(1, &there));
             // In `The checksum is !`, the sign is the answer.
@@ -169,7 +160,7 @@ impl<'a> Sorter<'a> {
                 quoted: [around(0, &here), around(1, &there)],
             }
         };
-        places.into_iter().map(hunk).collect()
+        differences(&sides).into_iter().map(hunk).collect()
     }
 
     /// Whether `line` has a word of fixed text. `XO` is a row of a board, unless the student's code
@@ -228,7 +219,7 @@ impl<'a> Sorter<'a> {
             let [a, b] = [own, right].map(|word| deunicode(word).to_lowercase());
             let allowed = 1 + usize::from(b.len() >= LONG_WORD);
             // A word that begins otherwise is often the opposite, as `impossible` is.
-            let is_near = (3..=LONGEST_WORD).contains(&b.len())
+            let is_near = (SHORTEST_WORD..=LONGEST_WORD).contains(&b.len())
                 && a.len().abs_diff(b.len()) <= allowed
                 && a.bytes().next() == b.bytes().next()
                 && strsim::osa_distance(&a, &b) <= allowed;
@@ -248,6 +239,26 @@ impl<'a> Sorter<'a> {
         };
         (is_written && (is_typo || is_label())).then_some(Wording)
     }
+}
+
+/// Where the pieces of two lines differ, on each side. All numbers count as the same.
+fn differences<'a>(sides: &[Vec<&'a str>; 2]) -> Vec<[Range<usize>; 2]> {
+    let mask = |piece: &&'a str| if is_number(piece) { "0" } else { piece };
+    let [old, new] = [0, 1].map(|side| Vec::from_iter(sides[side].iter().map(mask)));
+    // A lone space that two sentences share does not part their differences.
+    let mut places: Vec<[Range<usize>; 2]> = Vec::new();
+    let steps = capture_diff_slices(Algorithm::Myers, &old, &new);
+    for step in steps.iter().filter(|step| step.tag() != DiffTag::Equal) {
+        match (places.last_mut(), step.old_range(), step.new_range()) {
+            (Some([a, b]), here, there)
+                if old.get(a.end..here.start) == Some(&[" "]) && b.end < there.start =>
+            {
+                (a.end, b.end) = (here.end, there.end);
+            }
+            (_, here, there) => places.push([here, there]),
+        }
+    }
+    places
 }
 
 fn is_sign(piece: &str) -> bool {

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::manifest::Manifest;
 use crate::error::{At, Error, Result};
+use crate::framework::common::text_file;
 use crate::framework::{Code, Workshop};
 use crate::language::cargo::{MANIFEST, lacks_crate};
-use crate::sandbox::Content;
 
 const SCRIPT: &str = ".judge/crates.sh";
 /// The one source that crates.toml names.
@@ -50,7 +50,7 @@ impl Crates {
                 && (is_given || folders.iter().any(|it| name.starts_with(it)))
         });
         let own = [(MANIFEST, &*text), (STAND_IN, ""), (SCRIPT, include_str!("crates.sh"))];
-        job.files.extend(own.map(|(name, text)| (name.into(), Content::Bytes(text.as_bytes()))));
+        job.files.extend(own.map(text_file));
         let folder = match shop.build(job, &KEPT)? {
             Ok(folder) => folder,
             Err(message) => return Ok(Err(message)),
@@ -88,7 +88,7 @@ fn options(folder: &Path, file: &str, names_crates: bool) -> Result<(Vec<String>
     let text = fs::read_to_string(&path).at("read", &path)?;
     let moved = |value: &str| {
         let Some((before, below)) = value.rsplit_once(BUILT) else { return value.to_owned() };
-        let kind = &before[..before.find('/').unwrap_or(before.len())];
+        let kind = before.split('/').next().unwrap_or_default();
         let below = below.strip_suffix(".rmeta").map_or(below.into(), |it| format!("{it}.rlib"));
         format!("{kind}{}{BUILT}{below}", folder.display())
     };

@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::crates::Crates;
 use super::manifest::{Manifest, crate_name};
@@ -17,6 +17,7 @@ use crate::language::cargo::{LIBRARY, MAIN, is_source};
 use crate::language::flags_for_cargo;
 use crate::language::scan::identifiers;
 use crate::sandbox::{Content, Job};
+use crate::text::pattern;
 
 /// The folder in which each build leaves what it makes.
 const OUT: &str = ".judge/out";
@@ -32,16 +33,16 @@ const UNRESOLVED: [&str; 3] = ["[E0432]", "[E0433]", "[E0463]"];
 /// Each job has another working folder, which no message or backtrace is to name.
 const RUSTC: &str = r#"mkdir -p .judge/out; rustc --remap-path-prefix="$PWD"= "$@" 2>.judge/out/said
 code=$?; cat .judge/out/said >&2; exit $code"#;
-const SAID: &str = ".judge/out/said";
+/// Where that script leaves rustc's warnings, which a build that succeeds does not give back.
+const STDERR: &str = ".judge/out/said";
 
-static BINDING: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"warning: variable `(\w+)` should have a snake case name\n(.*)")
-        .expect("a valid pattern")
-});
+/// rustc's warning on a constant's name that it has taken for a new variable, with the place below.
+static BINDING: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"warning: variable `(\w+)` should have a snake case name\n(.*)"));
 
-static BINARY: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?:CARGO_BIN_EXE_|cargo_bin\w*!?\(")([\w-]+)"#).expect("a valid pattern")
-});
+/// How a test asks for the path of a binary.
+static BINARY: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?:CARGO_BIN_EXE_|cargo_bin\w*!?\(")([\w-]+)"#));
 
 /// One program's code, as Cargo would see it.
 pub struct Library<'a> {
@@ -135,11 +136,8 @@ impl<'a> Library<'a> {
     fn build_own(&self, root: &Path, more: &[String], library: Option<&Path>) -> Result<Built> {
         let mut options = vec!["-Awarnings".into()];
         // A `main` that nothing calls is no reason to refuse a library, whatever lints it denies.
-        let has_main = self
-            .code
-            .files
-            .get(root)
-            .is_some_and(|it| self.shop.language().has_entry(&String::from_utf8_lossy(it)));
+        let text = self.code.files.get(root).map(|it| String::from_utf8_lossy(it));
+        let has_main = text.is_some_and(|it| self.shop.language().has_entry(&it));
         options.extend(has_main.then(|| "--force-warn=dead_code".into()));
         options.extend([more, &self.crates.for_code, &self.manifest.lints()].concat());
         let mut editions = Vec::from_iter(self.manifest.edition().or(self.edition_of_flags()));
@@ -288,7 +286,7 @@ impl<'a> Library<'a> {
 /// In a pattern, a constant or a variant that the code lacks is a new variable, and matches anything.
 /// This gives an error for each such place in the tests that were built in `folder`.
 fn lost_names(suite: Suite<'_>, folder: &Path) -> Option<String> {
-    let said = std::fs::read_to_string(folder.join(SAID)).ok()?;
+    let said = std::fs::read_to_string(folder.join(STDERR)).ok()?;
     let lost = BINDING.captures_iter(&said).filter(|it| suite.signatures.contains_key(&it[1]));
     let errors =
         lost.map(|it| format!("error: cannot find `{}` in this scope\n{}\n", &it[1], &it[2]));

@@ -3,16 +3,16 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use crate::framework::ListedTest;
 use crate::language::cargo::is_source;
 use crate::language::scan::{Syntax, block_length, code_tokens, offset};
+use crate::text::{line_at, pattern};
 
 /// An attribute such as `#[test]`, `#[tokio::test]` or `#[rstest]`, or a macro that may make tests.
 static TEST: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"#\[\s*(\w+::)*(\w*test\w*|quickcheck)\b|(?m)^(\w+::)*\w+!\s*[({\[]";
-    Regex::new(pattern).expect("a valid pattern")
+    pattern(r"#\[\s*(\w+::)*(\w*test\w*|quickcheck)\b|(?m)^(\w+::)*\w+!\s*[({\[]")
 });
 
 pub fn has_tests(name: &Path, text: &str) -> bool {
@@ -96,8 +96,7 @@ impl<'a> Outline<'a> {
     }
 
     fn line(&self, index: usize) -> u32 {
-        let before = &self.text[..offset(self.text, self.tokens[index])];
-        u32::try_from(before.matches('\n').count() + 1).unwrap_or(u32::MAX)
+        line_at(self.text, offset(self.text, self.tokens[index])) as u32
     }
 }
 

@@ -16,6 +16,7 @@ use std::path::Path;
 use library::{Library, TESTS, started_binaries, variables};
 use listing::Outline;
 
+use super::common::{module_name, optional};
 use super::contract::{About, Built, Code, Ended, Framework, Run, Suite, Workshop};
 use super::record::{ListedTest, Record};
 use crate::error::Result;
@@ -51,11 +52,10 @@ impl Framework for Cargo {
     }
 
     fn forms(&self, problem: &str) -> Vec<Vec<String>> {
-        // In braces the manifest's name is a glob, which may match nothing.
-        let from = |root: &str| vec![root.into(), format!("{{{MANIFEST}}}"), "src/".into()];
+        let from = |root: &str| vec![root.into(), optional(MANIFEST), "src/".into()];
         // The work may be in the binary, beside a library that is as `cargo new` made it.
         let binary = from(MAIN)[..2].to_vec();
-        let file = vec![format!("{}.rs", problem.replace('-', "_"))];
+        let file = vec![format!("{}.rs", module_name(problem))];
         vec![file, from(LIBRARY), from(MAIN), binary]
     }
 

@@ -1,9 +1,6 @@
 //! Reads what the harness has noted of one test, and takes libtest's words out of its output.
 
 use std::path::{Component, Path};
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
 
 use super::values;
 use crate::framework::{Ended, Frame, Record, Status};
@@ -11,14 +8,12 @@ use crate::language::cargo::is_source;
 use crate::language::trace::{Location, Trace};
 use crate::layout;
 use crate::sandbox::Exit;
+use crate::text::without_colours;
 
 /// Of a deep recursion, this many calls are kept from each end.
 const MAX_FRAMES: usize = 20;
 const DEPRECATED: &str = "warning: `--logfile` is deprecated";
 const TODO: &str = "not yet implemented";
-
-static COLOUR: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\x1b\[[\d;]*m").expect("a valid pattern"));
 
 struct Panic<'a> {
     place: &'a str,
@@ -28,12 +23,13 @@ struct Panic<'a> {
 
 pub fn read(ended: Ended<'_>, id: &str) -> Record {
     let fields: Vec<_> = ended.report.split('\0').collect();
+    // harness.rs describes the fields.
     let [own, other] = [1..4, 4..7].map(|range| Panic::read(fields.get(range)?));
     let outcome = fields[0].strip_suffix(&format!(" {id}\n"));
     let mut stderr = ended.stderr.replacen(DEPRECATED, "", 1);
-    let failed = |message: String| Record { status: Status::Failed, message, ..Record::default() };
+    let failed = |message: String| Record::new(Status::Failed, message);
     let record = match outcome {
-        Some("ok") => Record { status: Status::Passed, ..Record::default() },
+        Some("ok") => Record::new(Status::Passed, ""),
         Some("failed") => match (own, other) {
             // The test's thread has most likely failed for having waited for the other.
             (Some(own), Some(mut other)) if !own.message.starts_with("assertion") => {
@@ -56,7 +52,7 @@ pub fn read(ended: Ended<'_>, id: &str) -> Record {
             Record { frames, ..failed(why["failed: ".len()..].into()) }
         }
         _ if fields.len() > 1 && ended.stdout.starts_with("\nrunning 0 tests\n") => {
-            Record { status: Status::Absent, ..Record::default() }
+            Record::new(Status::Absent, "")
         }
         _ => unfinished(ended, [own, other], &mut stderr),
     };
@@ -111,7 +107,7 @@ impl<'a> Panic<'a> {
     }
 
     fn record(self) -> Record {
-        let (status, whole) = (self.status(), COLOUR.replace_all(self.message, ""));
+        let (status, whole) = (self.status(), without_colours(self.message));
         let split = values::split(&whole).filter(|_| status == Status::Failed);
         let (message, values) = match (split, whole.strip_prefix(TODO)) {
             (Some((words, values)), _) => (words.into(), Some(values)),

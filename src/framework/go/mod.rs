@@ -9,7 +9,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::beside::nothing_built;
+use super::common::{EXECUTABLE, module_name, nothing_built, optional};
 use super::contract::{About, Built, Code, Ended, Files, Framework, Run, Suite, Workshop};
 use super::record::{ListedTest, Record};
 use crate::error::{At, Error, Result};
@@ -18,10 +18,11 @@ use crate::sandbox::{Content, Job};
 use crate::units::MIB;
 
 const MANIFEST: &str = "go.mod";
-const EXECUTABLE: &str = ".judge-test";
 /// What tests import, beyond the language's own warm start.
 const WARMED: [&str; 6] =
     ["testing", "testing/internal/testdeps", "reflect", "context", "encoding/json", "os/exec"];
+/// Compiling those does the work of several builds, and may take this many times as long as one.
+const WARMING_TIME_FACTOR: u32 = 4;
 
 #[derive(Debug)]
 pub struct GoTest;
@@ -47,10 +48,8 @@ impl Framework for GoTest {
     }
 
     fn forms(&self, problem: &str) -> Vec<Vec<String>> {
-        // In braces it is a glob, and so may be absent.
-        let manifest = format!("{{{MANIFEST}}}");
-        let own = format!("{}.go", problem.replace('-', "_"));
-        vec![vec!["**/*.go".into(), manifest], vec![own]]
+        let own = format!("{}.go", module_name(problem));
+        vec![vec!["**/*.go".into(), optional(MANIFEST)], vec![own]]
     }
 
     fn build_code(&self, shop: &dyn Workshop, code: Code<'_>) -> Result<Built> {
@@ -148,8 +147,8 @@ fn warm_cache(shop: &dyn Workshop) -> Result<Vec<(PathBuf, PathBuf)>> {
     let mut argv = Values::default().many("flags", &language.flags).command(&language.warm.make);
     argv.extend(WARMED.map(Into::into));
     let mut job = shop.job(argv)?;
-    // It does the work of several builds.
-    (job.limits.cpu, job.limits.wall) = (4 * job.limits.cpu, 4 * job.limits.wall);
+    job.limits.cpu *= WARMING_TIME_FACTOR;
+    job.limits.wall *= WARMING_TIME_FACTOR;
     let Ok(folder) = shop.build(job, &[cache])? else { return Ok(Vec::new()) };
     let entries = walkdir::WalkDir::new(&folder).sort_by_file_name().into_iter().flatten();
     let paths = entries.filter(|it| it.file_type().is_file()).map(walkdir::DirEntry::into_path);

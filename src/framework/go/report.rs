@@ -10,6 +10,8 @@ use crate::sandbox::Exit;
 const FAIL: &str = "--- FAIL: ";
 /// How the runtime begins its last words.
 const FATAL: [&str; 2] = ["panic: ", "fatal error: "];
+/// The later lines of a message stand this much deeper than its first.
+const CONTINUATION_INDENT: usize = 4;
 
 pub fn list(ended: Ended<'_>) -> Result<Vec<ListedTest>, String> {
     if ended.exit != Exit::Code(0) {
@@ -20,9 +22,7 @@ pub fn list(ended: Ended<'_>) -> Result<Vec<ListedTest>, String> {
         identifiers(line).next() == Some(line)
             && ["Test", "Example", "Fuzz"].iter().any(|it| line.starts_with(it))
     };
-    let listed =
-        |name: &str| ListedTest { id: name.into(), name: name.into(), ..ListedTest::default() };
-    Ok(ended.stdout.lines().filter(is_name).map(listed).collect())
+    Ok(ended.stdout.lines().filter(is_name).map(ListedTest::named).collect())
 }
 
 pub fn record(ended: Ended<'_>, id: &str) -> Record {
@@ -32,7 +32,7 @@ pub fn record(ended: Ended<'_>, id: &str) -> Record {
         ended.stdout.rfind(&format!("{FAIL}{id} (")).filter(|_| ended.exit != Exit::Code(0));
     let (printed, account) = ended.stdout.split_at(account.unwrap_or(ended.stdout.len()));
     let stdout = Some(printed.strip_suffix("PASS\n").unwrap_or(printed).to_owned());
-    let plain = |status| Record { status, ..Record::default() };
+    let plain = |status| Record::new(status, "");
     let record = match crash(ended.stderr).filter(|_| ended.exit == Exit::Code(2)) {
         Some(crash) => crash,
         None if noted("failed") || (noted("ended") && !account.is_empty()) => failure(account, id),
@@ -81,20 +81,28 @@ fn frames(stack: &str) -> Vec<Frame> {
     stack.lines().zip(stack.lines().skip(1)).filter_map(frame).collect()
 }
 
-/// Each of the test's messages, after the name of its subtest.
+/// Reads what Go prints from `--- FAIL:` on.
 fn failure(account: &str, id: &str) -> Record {
     let body = account.split_once('\n').unwrap_or_default().1;
     let body = body.rsplit_once("FAIL\n").map_or(body, |(body, _)| body);
-    let mut record = Record { status: Status::Failed, ..Record::default() };
-    if let Some((got, want)) = body.strip_prefix("got:\n").and_then(|it| it.rsplit_once("\nwant")) {
-        let (heading, want) = want.split_once('\n').unwrap_or_default();
-        let [left, right] = [want, got].map(|it| it.trim().to_owned());
-        record.values = (heading == ":").then_some(Values { left, right, left_is_expected: true });
-        record.message =
-            format!("the example's output is wrong{}", if heading == ":" { "" } else { ":\n" });
-        record.message.extend((heading != ":").then_some(body));
-        return record;
-    }
+    wrong_example(body).unwrap_or_else(|| logged_failures(body, id))
+}
+
+/// An example's account has `got:` and `want:`, or `want (unordered):`, each above its lines.
+fn wrong_example(body: &str) -> Option<Record> {
+    const WRONG: &str = "the example's output is wrong";
+    let (got, want) = body.strip_prefix("got:\n")?.rsplit_once("\nwant")?;
+    let (":", want) = want.split_once('\n').unwrap_or_default() else {
+        return Some(Record::new(Status::Failed, format!("{WRONG}:\n{body}")));
+    };
+    let [left, right] = [want, got].map(|it| it.trim().to_owned());
+    let values = Some(Values { left, right, left_is_expected: true });
+    Some(Record { values, ..Record::new(Status::Failed, WRONG) })
+}
+
+/// Each of the test's messages, after the name of its subtest.
+fn logged_failures(body: &str, id: &str) -> Record {
+    let mut place = None;
     let (mut lines, mut subtests) = (Vec::<String>::new(), Vec::<(usize, &str)>::new());
     let mut margin = 0;
     for line in body.lines() {
@@ -109,21 +117,21 @@ fn failure(account: &str, id: &str) -> Record {
             let subtest = subtests.iter().rfind(|(own, _)| *own < indent);
             lines.push(subtest.map_or(said.to_owned(), |(_, name)| format!("{name}: {said}")));
             // These are separate failures and no stack, so only the first is the place.
-            record.frames.extend(record.frames.is_empty().then_some(frame));
-            margin = indent + 4;
+            place.get_or_insert(frame);
+            margin = indent + CONTINUATION_INDENT;
         } else {
             lines.push(line[indent.min(margin)..].to_owned());
         }
     }
     let is_silent = |name: &&str| !lines.iter().any(|line| line.starts_with(name));
-    let silent = Vec::from_iter(
-        subtests.iter().map(|it| it.1).filter(is_silent).map(|it| format!("{it}: failed")),
-    );
-    record.message = [lines, silent].concat().join("\n").trim().to_owned();
-    record
-        .message
-        .extend(record.message.is_empty().then_some("the test failed, and gave no message"));
-    record
+    let silent = subtests.iter().map(|(_, name)| *name).filter(is_silent);
+    let silent = Vec::from_iter(silent.map(|name| format!("{name}: failed")));
+    let all = [lines, silent].concat().join("\n");
+    let message = match all.trim() {
+        "" => "the test failed, and gave no message",
+        message => message,
+    };
+    Record { frames: Vec::from_iter(place), ..Record::new(Status::Failed, message) }
 }
 
 /// The place and the words of `mean_test.go:12: got 1`.

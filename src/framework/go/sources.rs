@@ -7,25 +7,26 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::renaming::Renaming;
 use crate::framework::beside::helpers;
 use crate::framework::contract::{Files, Suite};
 use crate::language::scan::identifiers;
 use crate::language::{GoDeclaration, GoSource};
+use crate::text::pattern;
 
 const HARNESS: &str = include_str!("harness.go");
 /// The ending of the package of a test that sees only what the code exports.
 const EXTERNAL: &str = "_test";
 
 /// A function up to its brace, with the name of its parameter and the type of that.
-static HEAD: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^func\s+[^\s(]+\s*\(\s*(\w*)\s*(\*[\w.]*[TF])?[\s,]*\)\s*\{")
-        .expect("a valid pattern")
-});
+static HEAD: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^func\s+[^\s(]+\s*\(\s*(\w*)\s*(\*[\w.]*[TF])?[\s,]*\)\s*\{"));
 
 type Change = (Range<usize>, String);
+/// Declarations, each by the index of its source and its offset there.
+type Kept = HashSet<(usize, usize)>;
 
 pub fn is_source(name: &Path) -> bool {
     name.to_string_lossy().ends_with(".go") && !name.iter().any(|part| part == "testdata")
@@ -83,13 +84,11 @@ pub fn placed(suite: Suite<'_>, module: &str) -> (PathBuf, Files) {
         let is_kept = |it: &GoDeclaration| kept.contains(&(index, it.range.start));
         let (used, unused): (Vec<_>, Vec<_>) =
             source.declarations.iter().partition(|it| is_kept(it));
-        let code = used
-            .iter()
-            .filter(|it| it.keyword != "import")
-            .map(|it| &source.code[it.range.clone()]);
+        let code = used.iter().filter(|it| it.keyword != "import");
+        let code = code.map(|it| &source.code[it.range.clone()]);
         let mut changes = target.changes(source, &code.collect::<String>());
         changes.extend(unused.iter().map(|it| source.without(it)));
-        let bodies = used.iter().filter(|it| !["package", "import"].contains(&it.keyword));
+        let bodies = used.iter().filter(|it| !is_header(it));
         changes.extend(bodies.flat_map(|it| renaming.changes(source, it)));
         let tests = used.iter().filter(|it| index == 0 && is_test(source, it));
         changes.extend(tests.flat_map(|it| watched(source, it)));
@@ -103,34 +102,37 @@ pub fn placed(suite: Suite<'_>, module: &str) -> (PathBuf, Files) {
     (target.folder.into(), files)
 }
 
+/// Whether it is the `package` clause or an import, which every file has for itself.
+fn is_header(declaration: &GoDeclaration) -> bool {
+    ["package", "import"].contains(&declaration.keyword)
+}
+
+/// The names that it takes up. A package may declare `_` and `init` any number of times.
+fn unique_names(declaration: &GoDeclaration) -> impl Iterator<Item = &String> + Clone {
+    let names = if is_header(declaration) { &[] } else { &declaration.names[..] };
+    names.iter().filter(|name| !["_", "init"].contains(&name.as_str()))
+}
+
 fn clause_of<'a>(source: &'a GoSource<'_>) -> &'a str {
     source.namespace().map_or("", |(name, _)| name)
 }
 
-/// All of the first source's declarations, and those of the others that they lead to, each by its
-/// source's index and its offset. Of two with one name, the first is meant.
-fn used_declarations(sources: &[(&Path, GoSource<'_>)]) -> HashSet<(usize, usize)> {
+/// All of the first source's declarations, and those of the others that they lead to. Of two with
+/// one name, the first is meant.
+fn used_declarations(sources: &[(&Path, GoSource<'_>)]) -> Kept {
     let (mut kept, mut taken) = (HashSet::new(), HashSet::new());
     let mut used = HashSet::from(["init", "TestMain"]);
     loop {
         let before = kept.len();
         for (index, (_, source)) in sources.iter().enumerate() {
             for it in &source.declarations {
-                let is_frame = ["package", "import"].contains(&it.keyword);
-                let names = it
-                    .names
-                    .iter()
-                    .filter(|name| !is_frame && !["_", "init"].contains(&name.as_str()));
-                let keys = names.map(|name| (clause_of(source), &it.receiver, name));
-                let is_used = it
-                    .names
-                    .iter()
-                    .chain(&it.receiver)
-                    .any(|name| name != "_" && used.contains(&**name));
+                let keys = unique_names(it).map(|name| (clause_of(source), &it.receiver, name));
+                let mut names = it.names.iter().chain(&it.receiver);
+                let is_used = names.any(|name| name != "_" && used.contains(&**name));
                 let is_wanted = index == 0
-                    || is_frame
+                    || is_header(it)
                     || (is_used && !keys.clone().any(|key| taken.contains(&key)));
-                if is_wanted && kept.insert((index, it.range.start)) && !is_frame {
+                if is_wanted && kept.insert((index, it.range.start)) && !is_header(it) {
                     taken.extend(keys);
                     used.extend(identifiers(&source.code[it.range.clone()]));
                 }
@@ -177,27 +179,16 @@ impl<'a> Target<'a> {
         &self,
         suite: Suite<'_>,
         tests: &[(&Path, GoSource<'_>)],
-        kept: &HashSet<(usize, usize)>,
+        kept: &Kept,
     ) -> HashSet<String> {
-        let names = |it: &GoDeclaration| match it.keyword {
-            "package" | "import" => Vec::new(),
-            _ if it.receiver.is_some() => Vec::new(),
-            _ => it
-                .names
-                .iter()
-                .filter(|it| !["_", "init"].contains(&it.as_str()))
-                .cloned()
-                .collect(),
+        let names = |it: &GoDeclaration| {
+            Vec::from_iter(unique_names(it).filter(|_| it.receiver.is_none()).cloned())
         };
         let mut own = HashSet::new();
         for (name, content) in suite.code.files {
             if is_source(name) && name.parent() == Some(self.folder) {
-                own.extend(
-                    GoSource::read(&String::from_utf8_lossy(content))
-                        .declarations
-                        .iter()
-                        .flat_map(names),
-                );
+                let text = String::from_utf8_lossy(content);
+                own.extend(GoSource::read(&text).declarations.iter().flat_map(names));
             }
         }
         let inside = tests.iter().enumerate().filter(|(_, (_, it))| clause_of(it) == self.wanted);

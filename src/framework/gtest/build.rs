@@ -7,15 +7,17 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use memchr::memmem;
+
 use super::sources::{adapted, closure, has_tests, leading_header};
 use crate::error::Result;
 use crate::framework::beside::helpers;
+use crate::framework::common::{EXECUTABLE, module_name, text_file};
 use crate::framework::contract::{Built, Code, Files, Suite, Workshop};
 use crate::language::Values;
 use crate::language::scan::tokens;
 use crate::sandbox::{Content, Job};
 
-pub const EXECUTABLE: &str = ".judge-test";
 const OBJECT: &str = ".judge.o";
 const HARNESS: (&str, &str) = (".judge/main.cc", include_str!("harness.cc"));
 /// With this, the student's `main` gives way to the harness's.
@@ -40,7 +42,7 @@ struct Unit<'a> {
 pub fn objects(shop: &dyn Workshop, code: Code<'_>) -> Result<Objects> {
     let (language, files) = (shop.language(), code.files);
     let is_own_test = |name: &Path| {
-        name.file_stem().is_some_and(|stem| *stem != *code.problem.replace('-', "_"))
+        name.file_stem().is_some_and(|stem| *stem != *module_name(code.problem))
             && has_tests(name, &String::from_utf8_lossy(&files[name]))
     };
     let code_files = files.keys().filter(|it| language.is_code(it) && !is_own_test(it));
@@ -80,7 +82,7 @@ pub fn executable(shop: &dyn Workshop, suite: Suite<'_>) -> Result<Built> {
     // The tests compile much faster unoptimised, but code that is all in headers is timed in them.
     let has_code = objects.iter().any(|(source, _)| !suite.code.given.contains(source));
     let options: &[_] = if has_code { &["-O0"] } else { &[] };
-    let has_main = |name: &Path| files[name].windows(10).any(|it| it == b"judge_main");
+    let has_main = |name: &Path| memmem::find(&files[name], b"judge_main").is_some();
     let mut sources = Vec::from_iter(helpers.iter().map(|(name, _)| name.as_path()));
     sources.retain(|it| {
         language.may_link(it) && !included.contains(*it) && !(has_main(it) && has_main(suite.file))
@@ -91,13 +93,22 @@ pub fn executable(shop: &dyn Workshop, suite: Suite<'_>) -> Result<Built> {
             Err(message) => return Ok(Err(message)),
         }
     }
-    let linked = link(shop, &objects, "", false)?;
+    link_with_stubs(shop, &objects, &files)
+}
+
+/// Links `objects`, which come from `files`, with a stub for each function that none defines.
+fn link_with_stubs(
+    shop: &dyn Workshop,
+    objects: &[(PathBuf, PathBuf)],
+    files: &Files,
+) -> Result<Built> {
+    let linked = link(shop, objects, "", false)?;
     let Some(message) = linked.as_ref().err().filter(|it| undefined(it).next().is_some()) else {
         return Ok(linked);
     };
     // The linker names at most five uses of a function, and none by way of another function. So each
     // is linked to a stub, which fails just those tests that reach it.
-    let mangled = link(shop, &objects, "", true)?.err().unwrap_or_default();
+    let mangled = link(shop, objects, "", true)?.err().unwrap_or_default();
     let texts = Vec::from_iter(files.values().map(|it| String::from_utf8_lossy(it)));
     let is_called =
         |name: &str| texts.iter().any(|it| tokens(it).windows(2).any(|it| it == [name, "("]));
@@ -109,12 +120,8 @@ pub fn executable(shop: &dyn Workshop, suite: Suite<'_>) -> Result<Built> {
         )
     };
     let stubs: String = functions.enumerate().map(stub).collect();
-    link(
-        shop,
-        &objects,
-        &format!("extern \"C\" void judge_undefined(const char*);\n{stubs}"),
-        false,
-    )
+    let stubs = format!("extern \"C\" void judge_undefined(const char*);\n{stubs}");
+    link(shop, objects, &stubs, false)
 }
 
 /// The names that the linker's `message` misses.
@@ -157,7 +164,7 @@ fn compile(shop: &dyn Workshop, unit: Unit<'_>) -> Result<Built> {
         job.readable.extend(precompiled.clone());
         job.files =
             needed.iter().map(|name| (name.clone(), Content::Bytes(&files[name]))).collect();
-        job.files.push((WEAK_MAIN.0.into(), Content::Bytes(WEAK_MAIN.1.as_bytes())));
+        job.files.push(text_file(WEAK_MAIN));
         match shop.build(job, &[OBJECT])? {
             Ok(folder) => return Ok(Ok(folder)),
             Err(message) => first = first.or(Some(message)),
@@ -171,7 +178,7 @@ fn precompile(shop: &dyn Workshop, header: &str, options: &[OsString]) -> Result
     let words = [options, &["-w", "-c", "-xc++-header", "all.h"].map(Into::into)].concat();
     let text = format!("#include <{header}>\n");
     let mut job = command(shop, &shop.language().build, &words, "all.h.gch")?;
-    job.files = vec![("all.h".into(), Content::Bytes(text.as_bytes()))];
+    job.files = vec![text_file(("all.h", &text))];
     shop.build(job, &["all.h", "all.h.gch"])
 }
 
@@ -192,7 +199,7 @@ fn link(
     let name = |source: &Path| named(source).iter().skip(1).collect();
     job.files =
         objects.iter().map(|(source, object)| (name(source), Content::File(object))).collect();
-    job.files.push((STUBS.into(), Content::Bytes(stubs.as_bytes())));
+    job.files.push(text_file((STUBS, stubs)));
     shop.build(job, &[EXECUTABLE])
 }
 

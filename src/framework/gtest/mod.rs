@@ -7,6 +7,7 @@ mod sources;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::common::{EXECUTABLE, module_name, nothing_built};
 use super::contract::{About, Built, Code, Ended, Framework, Run, Suite, Workshop};
 use super::record::{ListedTest, Record};
 use crate::error::Result;
@@ -43,7 +44,7 @@ impl Framework for GoogleTest {
     }
 
     fn forms(&self, problem: &str) -> Vec<Vec<String>> {
-        let name = problem.replace('-', "_");
+        let name = module_name(problem);
         let with_header = |it| vec![format!("{name}{it}"), format!("{name}.{HEADERS}")];
         let mut forms = Vec::from(sources::SOURCES.map(with_header));
         forms.push(vec![format!("{name}.c"), format!("{name}.h")]);
@@ -69,7 +70,7 @@ impl Framework for GoogleTest {
 
     fn build_code(&self, shop: &dyn Workshop, code: Code<'_>) -> Result<Built> {
         match build::objects(shop, code)? {
-            Ok(_) => super::beside::nothing_built(shop),
+            Ok(_) => nothing_built(shop),
             Err(message) => Ok(Err(message)),
         }
     }
@@ -79,7 +80,7 @@ impl Framework for GoogleTest {
     }
 
     fn job<'a>(&self, shop: &dyn Workshop, _suite: Suite<'a>, run: Run<'_>) -> Result<Job<'a>> {
-        let mut job = shop.job(vec![run.built.join(build::EXECUTABLE).into()])?;
+        let mut job = shop.job(vec![run.built.join(EXECUTABLE).into()])?;
         // A test file's own `main` need not pass its arguments on.
         let choice = run.test.map_or(("JUDGE_LIST", "1"), |id| ("GTEST_FILTER", id));
         let variables = [choice, ("JUDGE_REPORT", run.report)];

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::sources::has_tests;
+use super::sources::is_source;
 use crate::framework::record::{Frame, ListedTest, Record, Status, Values};
 
 const EQUALITY: &str = "Expected equality of these values:\n";
@@ -41,7 +41,7 @@ fn listed(event: Event) -> Option<ListedTest> {
         name: format!("{suite}.{test}"),
         variant: (!variant.is_empty()).then(|| variant.join(" ")),
         // A test that a header defines has no line in the test file.
-        line: has_tests(Path::new(&event.file), "TEST(").then_some(event.line),
+        line: is_source(Path::new(&event.file)).then_some(event.line),
         id: event.text.clone(),
         ..ListedTest::default()
     })
@@ -50,21 +50,20 @@ fn listed(event: Event) -> Option<ListedTest> {
 pub fn record(report: &str, id: &str) -> Record {
     let events = events(report);
     let all = |kind: &'static str| events.iter().filter(move |it| it.kind == kind);
-    let plain = |status, message| Record { status, message, ..Record::default() };
     // This comes first, since a death test would take the stub's exit for a pass.
     if let Some(missing) = all("undefined").next() {
-        return plain(Status::Unbuilt, format!("undefined reference to `{}`", missing.text));
+        return Record::new(Status::Unbuilt, format!("undefined reference to `{}`", missing.text));
     }
     if let Some(first) = all("failed").next() {
         return failure(first, all("failed").count() - 1);
     }
     if let Some(skip) = all("skipped").next() {
-        return plain(Status::Skipped, skip.text.trim().to_owned());
+        return Record::new(Status::Skipped, skip.text.trim());
     }
     match (all("end").next(), all("passed").any(|it| it.text == id)) {
         (None, _) => Record::default(),
-        (Some(_), true) => plain(Status::Passed, String::new()),
-        (Some(_), false) => plain(Status::Absent, String::new()),
+        (Some(_), true) => Record::new(Status::Passed, ""),
+        (Some(_), false) => Record::new(Status::Absent, ""),
     }
 }
 

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use regex_lite::{Captures, Regex};
+use regex::{Captures, Regex};
 
 use crate::framework::contract::Files;
 use crate::language::scan::tokens;
+use crate::text::pattern;
 
 pub const SOURCES: [&str; 4] = [".cpp", ".cc", ".cxx", ".c++"];
 const MACROS: [&str; 7] = [
@@ -20,15 +21,17 @@ const MACROS: [&str; 7] = [
     "INSTANTIATE_TYPED_TEST_SUITE_P",
 ];
 
-static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?m)^([ \t]*#[ \t]*include[ \t]*)([<"])([^">\n]+)[">]"#).expect("a valid pattern")
-});
-static MAIN: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\b(int\s+)main(\s*\()").expect("a valid pattern"));
+static INCLUDE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?m)^([ \t]*#[ \t]*include[ \t]*)([<"])([^">\n]+)[">]"#));
+static MAIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(int\s+)main(\s*\()"));
+
+/// Whether it is C++, and no header.
+pub fn is_source(name: &Path) -> bool {
+    SOURCES.iter().any(|it| name.to_string_lossy().ends_with(it))
+}
 
 pub fn has_tests(name: &Path, text: &str) -> bool {
-    SOURCES.iter().any(|it| name.to_string_lossy().ends_with(it))
-        && tokens(text).windows(2).any(|it| MACROS.contains(&it[0]) && it[1] == "(")
+    is_source(name) && tokens(text).windows(2).any(|it| MACROS.contains(&it[0]) && it[1] == "(")
 }
 
 /// `start`, and all of `files` that it may include, directly or not.

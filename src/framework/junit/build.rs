@@ -1,6 +1,5 @@
 //! Chooses the sources of each build: the student's code, and one test file with its helpers.
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -8,6 +7,7 @@ use super::jvm::Jvm;
 use super::rehome;
 use super::source::{Source, distinct, is_source, with_used};
 use crate::error::{At, Result};
+use crate::framework::beside::distance;
 use crate::framework::contract::{Built, Code, Files, Suite};
 
 const NO_CLASS: &str = "No class was handed in that the tests could use.";
@@ -87,8 +87,7 @@ fn code_sources(code: Code<'_>) -> (Vec<Source>, Vec<Source>) {
 /// The test file, and then the helpers that it leads to. Of two with one name, the nearer counts.
 fn test_sources(suite: Suite<'_>, own: &[Source]) -> Vec<Source> {
     let mut others: Vec<_> = sources(suite.beside).filter(|it| it.name != suite.file).collect();
-    let shared = |name: &Path| name.iter().zip(suite.file).take_while(|(a, b)| a == b).count();
-    others.sort_by_key(|it| Reverse(shared(&it.name)));
+    others.sort_by_key(|it| distance(suite, &it.name));
     let mut all = distinct([Source::new(suite.file, suite.text.into())].into_iter().chain(others));
     let others = all.split_off(1);
     let mut used = with_used(all, others);

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::source::Source;
 use crate::error::{Error, Result};
+use crate::framework::common::text_file;
 use crate::framework::contract::{Built, Code, Workshop};
 use crate::language::Values;
 use crate::sandbox::{Content, Job};
@@ -151,8 +152,7 @@ fn add_texts(job: &mut Job<'_>, lists: [Texts; 2]) {
     for list in lists {
         job.argv.push("--".into());
         job.argv.extend(list.iter().map(|(name, _)| name.into()));
-        job.files
-            .extend(list.iter().map(|(name, it)| (name.into(), Content::Bytes(it.as_bytes()))));
+        job.files.extend(list.iter().copied().map(text_file));
     }
 }
 

@@ -18,6 +18,7 @@ use crate::disk;
 use crate::error::Result;
 use crate::language::{JAVA_EXTENSION, Values};
 use crate::sandbox::{Content, Job};
+use crate::text::capitalised;
 use crate::units::MIB;
 use jvm::Jvm;
 use source::{Source, is_source};
@@ -44,10 +45,6 @@ const RESOURCE_FOLDERS: [&str; 5] =
 
 /// The class that is named after `problem`: `WordCount` for `word-count`.
 pub fn class_name(problem: &str) -> String {
-    let capitalised = |word: &str| {
-        let mut letters = word.chars();
-        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>()
-    };
     problem.split(['-', '_', ' ', '.']).map(capitalised).collect()
 }
 

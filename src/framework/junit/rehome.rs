@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::source::{Source, is_reserved, tokens};
+use crate::language::scan::offset;
 
 /// The new name of each package that must move.
 pub type Moves = BTreeMap<String, String>;
@@ -50,7 +51,7 @@ pub fn moves(tests: &[Source], given: &[Source], own: &[Source]) -> Moves {
 /// The package and the class in a name such as `edu.lab.Stats.mean`. Only a class has a capital.
 fn class_in(name: &str) -> Option<(&str, &str)> {
     let class = name.split('.').find(|part| part.starts_with(char::is_uppercase))?;
-    let at = class.as_ptr().addr() - name.as_ptr().addr();
+    let at = offset(name, class);
     (!name.starts_with('@')).then(|| (name[..at].trim_end_matches('.'), class))
 }
 

@@ -8,12 +8,13 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::language::JAVA_EXTENSION;
+use crate::text::pattern;
 
 /// Comments and literals come first, so that nothing inside them counts as a token.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let skipped = r#"//[^\n]*|/\*.*?\*/|""".*?"""|"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'"#;
     let name = r"@?[0-9A-Za-z_$[^\x00-\x7F]]+(\.[0-9A-Za-z_$[^\x00-\x7F]]+)*(\.\*)?";
-    Regex::new(&format!("(?s){skipped}|{name}|[{{}};]")).expect("a valid pattern")
+    pattern(&format!("(?s){skipped}|{name}|[{{}};]"))
 });
 
 /// The annotations of a test method end with one of these, as `@ParameterizedTest` does.

@@ -5,14 +5,16 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use regex_lite::Regex;
+use regex::Regex;
 
-use super::beside::nothing_built;
+use super::common::{module_name, nothing_built, text_file};
 use super::contract::{About, Built, Code, Framework, Run, Suite, Workshop};
 use crate::error::Result;
 use crate::language::Values;
+use crate::language::scan::before;
 use crate::layout;
 use crate::sandbox::{Content, Job};
+use crate::text::pattern;
 use crate::units::MIB;
 
 const EXTENSIONS: [&str; 3] = ["js", "mjs", "cjs"];
@@ -28,13 +30,10 @@ const HARNESS: [(&str, &str); 5] = [
     ),
 ];
 
-static DEFINES_TEST: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)(^|[^\w.])(test|it|describe|suite)(\.\w+)?\s*\(").expect("a valid pattern")
-});
-static MODULE_SYNTAX: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?m)^\s*(import(\s+[\w$]|\s*[{*"'])|export(\s+\w|\s*[{*]))"#)
-        .expect("a valid pattern")
-});
+static DEFINES_TEST: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)(^|[^\w.])(test|it|describe|suite)(\.\w+)?\s*\("));
+static MODULE_SYNTAX: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?m)^\s*(import(\s+[\w$]|\s*[{*"'])|export(\s+\w|\s*[{*]))"#));
 
 #[derive(Debug)]
 pub struct NodeTest;
@@ -60,7 +59,7 @@ impl Framework for NodeTest {
     }
 
     fn forms(&self, problem: &str) -> Vec<Vec<String>> {
-        let mut stems = vec![problem.to_owned(), problem.replace('-', "_")];
+        let mut stems = vec![problem.to_owned(), module_name(problem)];
         stems.dedup();
         let names = stems.iter().flat_map(|stem| EXTENSIONS.map(|it| vec![format!("{stem}.{it}")]));
         names.chain([vec!["**/*.{js,mjs,cjs}".into()]]).collect()
@@ -92,8 +91,7 @@ impl Framework for NodeTest {
         main.extend(run.test.map(Into::into));
         let values = Values::default().sized(run.limits.memory).many("flags", &language.flags);
         let mut job = shop.job(values.many("main", main).command(&language.run))?;
-        job.files
-            .extend(HARNESS.map(|(name, text)| (name.into(), Content::Bytes(text.as_bytes()))));
+        job.files.extend(HARNESS.map(text_file));
         let declared = Vec::from_iter(suite.signatures.keys().map(String::as_str)).join(" ");
         job.env.push(("JUDGE_DECLARED".into(), declared.into()));
         if !suite.code.given.contains(Path::new(MANIFEST)) {
@@ -129,5 +127,5 @@ fn manifest<'a>(files: impl IntoIterator<Item = (&'a Path, &'a [u8])>) -> Conten
 /// Node's report of a syntax error, without its own frames and the working folder's path.
 fn without_frames(message: &str, name: &Path) -> String {
     let start = message.find(&format!("{}:", name.display())).unwrap_or(0);
-    crate::language::scan::before(&message[start..], "\n    at ").trim_end().to_owned()
+    before(&message[start..], "\n    at ").trim_end().to_owned()
 }

@@ -13,7 +13,8 @@ use globset::Glob;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::beside::{helpers, nothing_built};
+use super::beside::helpers;
+use super::common::{EXECUTABLE, nothing_built};
 use super::contract::{About, Built, Code, Ended, Framework, Run, Suite, Workshop};
 use super::record::{ListedTest, Record, Status};
 use crate::error::Result;
@@ -21,8 +22,6 @@ use crate::language::Values;
 use crate::sandbox::{Exit, Job};
 use outcome::Outcome;
 
-/// What `build` makes.
-const EXECUTABLE: &str = ".judge-test";
 /// Runs its arguments. A run of a whole file fails if any test does, which must not fail the others.
 const WHOLE_FILE: [&str; 4] = ["sh", "-c", r#""$@"; true"#, "sh"];
 
@@ -143,8 +142,9 @@ impl Framework for OwnFramework {
                 ended.stdout.lines().map(str::trim).filter(|it| !it.is_empty()).map(String::from),
             )
         };
-        // Some frameworks exit with the number of their tests.
-        let is_sound = matches!(ended.exit, Exit::Code(code) if code == 0 || usize::try_from(code) == Ok(names.len().min(255)));
+        // Some frameworks exit with the number of their tests, as far as an exit code can hold it.
+        let count = u8::try_from(names.len()).unwrap_or(u8::MAX);
+        let is_sound = [0, count.into()].map(Exit::Code).contains(&ended.exit);
         if !is_sound || names.is_empty() {
             return Err(complaint("the command failed, or named no test"));
         }
@@ -152,10 +152,7 @@ impl Framework for OwnFramework {
         if let Some(twin) = names.iter().find(|it| it.is_empty() || !seen.insert(*it)) {
             return Err(format!("each test needs a name of its own, which `{twin}` is not"));
         }
-        Ok(names
-            .into_iter()
-            .map(|name| ListedTest { id: name.clone(), name, ..ListedTest::default() })
-            .collect())
+        Ok(names.iter().map(|name| ListedTest::named(name)).collect())
     }
 
     fn read_record(&self, ended: Ended<'_>, id: &str) -> Record {

@@ -2,14 +2,14 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use crate::framework::record::{Frame, Record, Status};
+use crate::text::pattern;
 
 /// A place as frameworks write it: `a.cpp:3`, `a.cpp(3)`, `a.t line 3` or `a.bats, line 3`.
-static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"([\w./-]+\.[a-zA-Z]\w*)(?::|\(|,? line )(\d{1,9})").expect("a valid pattern")
-});
+static PLACE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"([\w./-]+\.[a-zA-Z]\w*)(?::|\(|,? line )(\d{1,9})"));
 
 #[derive(Debug, Default)]
 pub struct Outcome {
@@ -34,13 +34,13 @@ pub fn record(outcomes: Vec<Outcome>, id: &str, has_sections: bool) -> Record {
     let Some(Outcome { status, message, .. }) =
         outcomes.into_iter().filter(is_named).min_by_key(rank)
     else {
-        return Record { status: Status::Absent, ..Record::default() };
+        return Record::new(Status::Absent, "");
     };
-    let frame = |it: regex_lite::Captures<'_>| {
+    let frame = |it: regex::Captures<'_>| {
         // A path may begin with the working folder's, which is not known here.
         let file = it[1].rsplit('/').next()?.to_owned();
         Some(Frame { file, line: it[2].parse().ok()?, column: None })
     };
     let frames = PLACE.captures_iter(&message).filter_map(frame).collect();
-    Record { status, message: message.trim().to_owned(), frames, ..Record::default() }
+    Record { frames, ..Record::new(status, message.trim()) }
 }

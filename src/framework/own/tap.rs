@@ -2,17 +2,19 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::outcome::Outcome;
 use crate::framework::record::Status;
+use crate::text::pattern;
+
+const BAIL_OUT: &str = "Bail out!";
 
 /// A result with its number and its description, and with a directive after an unescaped `#`.
 static RESULT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
+    pattern(
         r"^(not )?ok(?:\s+(\d+))?(?:$|\s+(?:-(?:\s+|$))?((?:\\.|.)*?)\s*(#\s*(?i:skip|todo).*)?$)",
     )
-    .expect("a valid pattern")
 });
 
 /// The results of a whole stream. Subtests are indented, and only explain the result that follows.
@@ -24,8 +26,10 @@ pub fn read(stream: &str) -> Result<Vec<Outcome>, String> {
         let plan = line
             .strip_prefix("1..")
             .and_then(|it| it.split('#').next()?.trim().parse::<usize>().ok());
-        if line.get(..9).is_some_and(|it| it.eq_ignore_ascii_case("bail out!")) {
-            return Err(format!("the run was given up: {}", line[9..].trim()));
+        if let Some((start, why)) = line.split_at_checked(BAIL_OUT.len())
+            && start.eq_ignore_ascii_case(BAIL_OUT)
+        {
+            return Err(format!("the run was given up: {}", why.trim()));
         } else if let Some(count) = plan {
             plans.push((count, outcomes.len()));
         } else if let Some(result) = RESULT.captures(line) {
@@ -48,12 +52,8 @@ pub fn read(stream: &str) -> Result<Vec<Outcome>, String> {
         } else if ["  ---", "  ..."].contains(&line) {
             in_yaml = line.ends_with('-');
         } else if line.starts_with("    ") && !in_yaml {
-            subtests.extend(
-                line.trim_start()
-                    .strip_prefix('#')
-                    .into_iter()
-                    .flat_map(|it| [it.trim_start(), "\n"]),
-            );
+            let said = line.trim_start().strip_prefix('#');
+            subtests.extend(said.into_iter().flat_map(|it| [it.trim_start(), "\n"]));
         } else if let Some(last) = outcomes.last_mut().filter(|_| !line.starts_with("# Subtest")) {
             let said = line.strip_prefix("# ").or(line.strip_prefix("  ").filter(|_| in_yaml));
             last.message.extend(said.into_iter().flat_map(|it| [it, "\n"]));

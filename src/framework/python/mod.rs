@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::common::{module_name, text_file};
 use super::contract::{About, Built, Code, Framework, Run, Suite, Workshop};
 use crate::error::{Error, Result};
 use crate::language::Values;
@@ -101,9 +102,7 @@ impl Framework for Python {
         let compile = ["-I", "-m", "compileall", "-q", "--invalidation-mode=unchecked-hash", "."];
         let mut job =
             shop.job([interpreter(shop)].into_iter().chain(compile).map(Into::into).collect())?;
-        job.files.extend(
-            HARNESS.iter().map(|(name, text)| (name.into(), Content::Bytes(text.as_bytes()))),
-        );
+        job.files.extend(HARNESS.iter().copied().map(text_file));
         ours(shop.build(job, &[HARNESS_FOLDER])?)
     }
 
@@ -191,10 +190,6 @@ fn may_set_pytest_up(name: &Path) -> bool {
 
 fn is_source(name: &Path) -> bool {
     name.extension().is_some_and(|it| it == "py")
-}
-
-fn module_name(problem: &str) -> String {
-    problem.replace('-', "_")
 }
 
 /// The student's module that is named after the problem, or else the only one.

@@ -76,8 +76,9 @@ impl GridCell<'_> {
             (result.luck().is_some(), "luck"),
             (result.marks.iter().any(|mark| !mark.feedback.is_empty()), "commented"),
         ];
-        let shown = wording::mark(result).unwrap_or_default();
-        tags.extend(marks.iter().filter(|it| it.0 && !shown.ends_with(it.1)).map(|it| it.1));
+        let shown = wording::score_tag(result).unwrap_or_default();
+        let unseen = marks.into_iter().filter(|(applies, word)| *applies && !shown.ends_with(word));
+        tags.extend(unseen.map(|(_, word)| word));
         tags.join(" ")
     }
 }

@@ -13,11 +13,11 @@ use super::clusters::{self, AlikeGroup, MAX_OPEN_MEMBERS};
 use super::grid::{GridCell, GridRow};
 use super::overview::Overview;
 use super::parts;
-use super::program::{STYLE, points, tone};
 use super::prose::prose;
 use super::review::{Review, address_for};
 use super::similar::SimilarView;
 use super::statistics::{Distribution, PassRate, hardest, pass_rates};
+use super::style::{STYLE, tone};
 use crate::report::{arithmetic, similar, wording};
 use crate::results::{ProblemInfo, Report, Similarity};
 use crate::text::count;
@@ -83,7 +83,8 @@ pub fn write(to: &mut dyn Write, report: &Report, has_feedback: bool) -> io::Res
 }
 
 impl IndexPage<'_> {
-    /// A title, the word to search for and a count: of students, or of programs for what is unmarked.
+    /// Each tile's title, the word that it searches for, and its count. `Unmarked` counts programs,
+    /// and the others count students.
     fn tiles(&self) -> [(&str, &str, usize); 3] {
         let students = |test: fn(&&GridRow) -> bool| self.rows.iter().filter(test).count();
         [

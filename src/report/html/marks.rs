@@ -36,7 +36,7 @@ impl<'a> MarkView<'a> {
             Some(Place { problem, file, line })
         };
         let view = |mark: &'a Mark| Self {
-            effect: arithmetic::mark(result, mark),
+            effect: arithmetic::effect(result, mark),
             title: arithmetic::title(result, mark),
             feedback: &mark.feedback,
             place: place(mark),

@@ -14,6 +14,7 @@ mod same_output;
 mod similar;
 mod source;
 mod statistics;
+mod style;
 mod url;
 
 use std::io::{self, Write};
@@ -21,8 +22,10 @@ use std::io::{self, Write};
 use askama::Template;
 
 use super::feedback::Feedback;
+use super::wording;
 use crate::results::{Redacted, Report};
-use program::{ProgramView, STYLE, points, tone};
+use program::ProgramView;
+use style::{STYLE, tone};
 
 #[derive(Template)]
 #[template(path = "feedback.html")]

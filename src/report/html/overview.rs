@@ -3,8 +3,8 @@
 use askama::Template;
 
 use super::grid::GridRow;
-use super::program::{points, tone};
 use super::prose::prose;
+use super::style::tone;
 use super::url::encoded;
 use crate::report::{arithmetic, wording};
 use crate::results::Report;

@@ -1,4 +1,4 @@
-//! One program's result, as it stands in every page, and the style and pieces that pages share.
+//! One program's result, as it stands in every page.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,13 +7,13 @@ use askama::Template;
 use super::marks::MarkView;
 use super::prose::prose;
 use super::source::SourceView;
+use super::style::{percent, tone};
 use crate::report::{arithmetic, wording};
 use crate::results::{CaseResult, CaseText, Detail, Hint, ProblemInfo, ProgramResult, StudentInfo};
 use crate::text::Excerpt;
-use crate::units::{Points, show_size};
+use crate::units::show_size;
 use crate::verdict::Verdict;
 
-pub const STYLE: &str = include_str!("page.css");
 /// After a failure, a list of up to this many cases starts open.
 const MAX_OPEN_CASES: usize = 25;
 
@@ -125,28 +125,4 @@ impl<'a> ProgramView<'a> {
         let cases = self.result.cases.iter();
         cases.map(move |case| (case, case.hint.as_ref().filter(|hint| kinds.insert(hint.kind))))
     }
-}
-
-/// The CSS class that colours a verdict.
-pub fn tone(verdict: &Verdict) -> &'static str {
-    match verdict {
-        Verdict::Ac => "good",
-        Verdict::Tle | Verdict::Mle | Verdict::Ole => "warn",
-        Verdict::Wa | Verdict::Re | Verdict::Ce => "bad",
-        Verdict::Missing | Verdict::Skip => "idle",
-        Verdict::Je => "fault",
-    }
-}
-
-/// A score as a whole percentage from 0 to 100, rounded down.
-pub fn percent(score: Option<Points>, max_score: Points) -> usize {
-    let score = score.filter(|_| max_score > Points::ZERO);
-    let share = score.map_or(0.0, |score| score.get() / max_score.get());
-    // Binary arithmetic may leave a share such as 29 of 100 a hair below its percentage.
-    (share * 100.0 + 1e-6).clamp(0.0, 100.0) as usize
-}
-
-/// `30/40`, `no score` or `excused`.
-pub fn points(result: &ProgramResult) -> String {
-    if result.excused { "excused".into() } else { wording::points(result.score, result.max_score) }
 }

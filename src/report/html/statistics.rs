@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::grid::GridCell;
-use super::program::percent;
+use super::style::percent;
 use super::url::encoded;
 use crate::results::ProblemInfo;
 use crate::units::Points;
@@ -16,7 +16,7 @@ const BIN_PERCENT: usize = 10;
 /// Full marks have a bin of their own.
 const BINS: usize = 100 / BIN_PERCENT + 1;
 const MAX_HARDEST: usize = 10;
-/// Of one problem's cases, which tend to be hard for one reason.
+/// One problem's cases tend to be hard for one reason, so only this many of them are listed.
 const MAX_HARDEST_OF_A_PROBLEM: usize = 3;
 
 /// How the scores of a class are spread. A `JE` has no score, and is not counted as a zero.

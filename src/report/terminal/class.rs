@@ -17,6 +17,7 @@ const MAX_TITLE_WIDTH: usize = 20;
 
 /// No more students than this have their notes printed one by one.
 const MAX_NOTED_STUDENTS: usize = 30;
+/// Above that, a note that this many students have is printed once for them all.
 const MIN_SHARING_STUDENTS: usize = 5;
 
 /// A title, and then a cell for each student.
@@ -49,11 +50,8 @@ impl Screen {
         let counts = [count(students.len(), "student"), count(problems.len(), "problem")];
         let due =
             report.assignment.as_ref().and_then(|it| Some(format!(", due {}", it.show(it.due?))));
-        page.prose(
-            "",
-            &format!("{}, {max_score} points{}", counts.join(", "), due.unwrap_or_default()),
-            DIM,
-        );
+        let (counts, due) = (counts.join(", "), due.unwrap_or_default());
+        page.prose("", &format!("{counts}, {max_score} points{due}"), DIM);
         write_table(&mut page, report, &students, &problems);
         write_review(&mut page, report, &students);
         page.blank_line();
@@ -133,7 +131,7 @@ fn score_column(problem: &str, results: &[Option<&ProgramResult>]) -> GradeColum
     let points = |result: &ProgramResult| wording::score_or_blank(result.score);
     let digits = results.iter().flatten().map(|result| points(result).len()).max().unwrap_or(0);
     let cell = |result: &ProgramResult| {
-        let mark = wording::mark(result).map(|mark| format!(" {mark}")).unwrap_or_default();
+        let mark = wording::score_tag(result).map(|mark| format!(" {mark}")).unwrap_or_default();
         let text = format!("{:>digits$} {}{mark}", points(result), result.verdict);
         Styled::new(text, style::verdict(result.verdict))
     };
@@ -208,14 +206,8 @@ fn write_notes(page: &mut Page, students: &[&StudentInfo]) {
         notes.iter().for_each(|note| page.prose("    ", note, PLAIN));
     }
     if let more @ 1.. = rest.count() {
-        page.prose(
-            "  ",
-            &format!(
-                "and notes on {}, in gradebook.csv and index.html",
-                count(more, "more student")
-            ),
-            DIM,
-        );
+        let others = count(more, "more student");
+        page.prose("  ", &format!("and notes on {others}, in gradebook.csv and index.html"), DIM);
     }
 }
 

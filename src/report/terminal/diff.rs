@@ -7,6 +7,7 @@ use super::page::GAP;
 use super::style::{BAD, BOLD, DIM, GOOD, PLAIN};
 use super::{Page, Styled};
 use crate::diff::{Diff, Line, Row, Span};
+use crate::results::Mismatch;
 
 /// From this width on, each side has about 40 columns for its text.
 const MIN_SIDE_BY_SIDE_WIDTH: usize = 100;
@@ -87,7 +88,7 @@ fn side_by_side(page: &mut Page, diff: &Diff, layout: LineLayout, titles: [&str;
 fn unified(page: &mut Page, diff: &Diff, layout: LineLayout, titles: [&str; 2]) {
     let mut line = |line: Styled| page.line(Styled::from(INDENT).join(&line));
     let [old, new] = titles.map(|title| title.to_lowercase().replace("your output", "yours"));
-    let is_value = ["Yours", "Right", "Returned"].contains(&titles[1]);
+    let is_value = ["Yours", "Right", Mismatch::RETURNED].contains(&titles[1]);
     let title = Styled::new(if is_value { "Value  " } else { "Output  " }, BOLD);
     line(title.and(format!("- {old}  "), GOOD).and(format!("+ {new}"), BAD));
     let first_change = diff.rows.iter().position(|row| row.changed);

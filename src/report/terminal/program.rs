@@ -5,7 +5,7 @@ use super::failure::{self, RerunCommand};
 use super::page::expand_tabs;
 use super::style::{self, BAD, BOLD, DIM, GOOD, PLAIN, WARNING};
 use super::{Align, Page, Screen, Styled, Table, marks, remarks};
-use crate::report::wording::{self, Total};
+use crate::report::wording::{self, Total, UNSETTLED};
 use crate::results::{CaseResult, ProgramResult, Redacted, Report};
 use crate::text::count;
 use crate::units::Points;
@@ -17,8 +17,6 @@ const MAX_COMPILER_LINES: usize = 50;
 const MAX_ROWS_PER_LINE: usize = 4;
 const NOT_YOUR_FAULT: &str = "The fault is not in your program, and this is not a zero: there is \
     no score until it is put right. If you cannot do that yourself, show this to your instructor.";
-
-const UNSETTLED: &str = "This is not a zero: there is no score until it is settled.";
 
 impl Screen {
     /// Lays out every result. `rerun` gives the shell command that repeats a case.

@@ -41,7 +41,7 @@ fn report(results: Vec<Value>) -> Report {
 
 /// Removes the escapes of our own styles. Any other escape stays.
 fn plain(text: &str) -> String {
-    regex_lite::Regex::new("\x1B\\[[0-9]{1,2}m").unwrap().replace_all(text, "").into_owned()
+    crate::text::pattern(r"\x1B\[[0-9]{1,2}m").replace_all(text, "").into_owned()
 }
 
 fn run(width: usize, results: Vec<Value>) -> String {

@@ -2,10 +2,12 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::gist::gist;
+use crate::language::scan::identifiers;
 use crate::results::ProgramResult;
+use crate::text::pattern;
 
 /// Where an error's own words stand. Each is tried only if those before it found none.
 static ERRORS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
@@ -17,13 +19,12 @@ static ERRORS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
         r"(?m)^\S+:\d+(?::\d+)?: (.*)",
         r"(?m)^([^#\s].*)",
     ]
-    .map(|pattern| Regex::new(pattern).expect("the patterns are valid"))
+    .map(pattern)
 });
 /// What a compiler adds about the surroundings: a suggestion, an alias, or the token that follows.
 static ASIDES: LazyLock<Regex> = LazyLock::new(|| {
     let following = r"^(?<kept>expected .*?)(?: before | after | at end of |, found ).*";
-    let pattern = format!(r"[;.] [Dd]id you mean.*\?| [{{(]aka .*?[}})]|{following}");
-    Regex::new(&pattern).expect("the pattern is valid")
+    pattern(&format!(r"[;.] [Dd]id you mean.*\?| [{{(]aka .*?[}})]|{following}"))
 });
 
 /// The first error of a program that does not compile.
@@ -54,12 +55,8 @@ impl<'a> FirstError<'a> {
     /// Whether the first name in `word`, such as `total` in `total(int)`, is in the program.
     fn is_own(&self, word: &str) -> bool {
         let is_telling = word.contains(['\'', '*']);
-        let Some(name) = names(word).next().filter(|_| !is_telling) else { return false };
+        let Some(name) = identifiers(word).next().filter(|_| !is_telling) else { return false };
         let mut texts = self.program.sources.iter().map(|file| &file.text);
-        name == "_" || texts.any(|text| names(text).any(|it| it == name))
+        name == "_" || texts.any(|text| identifiers(text).any(|it| it == name))
     }
-}
-
-fn names(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|name| !name.is_empty())
 }

@@ -2,13 +2,14 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::{Captures, Regex};
+use regex::{Captures, Regex};
+
+use crate::text::pattern;
 
 /// A quotation in any compiler's style, a file's name with any line, or a number.
 static PARTICULAR: LazyLock<Regex> = LazyLock::new(|| {
     let quotation = r#"`[^`]*`|`[^`']*'|‘[^’]*’|\B'[^']*'|"[^"]*""#;
-    let pattern = format!(r"{quotation}|\w[\w/-]*\.[a-z]+\b(?::\d+)*|-?\b\d+(?:\.\d+)?\b");
-    Regex::new(&pattern).expect("the pattern is valid")
+    pattern(&format!(r"{quotation}|\w[\w/-]*\.[a-z]+\b(?::\d+)*|-?\b\d+(?:\.\d+)?\b"))
 });
 
 /// `message` with `_` for each name and value. Quoted punctuation and `main` stay, as does the `*`

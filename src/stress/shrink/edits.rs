@@ -2,12 +2,16 @@
 
 use std::ops::Range;
 
+use crate::language::scan::offset;
+
 /// A line with more tokens than this holds data, and no counts.
 pub const MAX_HEADER_TOKENS: usize = 5;
 /// How far back a count is looked for, besides in the first line.
 const MAX_HEADER_LINES: usize = 64;
 /// How many numbers are tried as the count of what is cut.
 const MAX_GUESSES: usize = 3;
+/// How many lines in a row are tried as arrays that share one count.
+const MAX_ARRAYS: usize = 4;
 /// Above this many lines, the edits whose number grows with their square are left out.
 const MAX_PAIRED_LINES: usize = 24;
 /// How many values are tried for a number, besides 0 and 1.
@@ -159,7 +163,7 @@ pub fn tokens(text: &str, index: usize, range: Range<usize>, has_validator: bool
     }
     let mut candidates = Vec::new();
     let is_long = |line: &&str| line.split_whitespace().count() == length;
-    let alike: Vec<_> = text.lines().skip(index).take_while(is_long).take(4).collect();
+    let alike: Vec<_> = text.lines().skip(index).take_while(is_long).take(MAX_ARRAYS).collect();
     for count in counts.iter().take(MAX_GUESSES) {
         let others = text.lines().skip(count.line + 1).filter(is_long).count();
         let is_sure = counts.len() == 1 && range.len() < count.value && others <= 1;
@@ -178,10 +182,11 @@ pub fn tokens(text: &str, index: usize, range: Range<usize>, has_validator: bool
 
 pub fn characters(text: &str, index: usize, range: Range<usize>) -> Vec<String> {
     let line = line(text, index);
-    let offset = |nth| {
+    let start_of = |nth| {
         span(text, line).start + line.char_indices().nth(nth).map_or(line.len(), |(start, _)| start)
     };
-    let (cut, length) = (deletion(offset(range.start)..offset(range.end)), line.chars().count());
+    let (cut, length) =
+        (deletion(start_of(range.start)..start_of(range.end)), line.chars().count());
     let counts = counts(text, index).into_iter().filter(|count| count.value == length).take(1);
     let mended = counts.map(|count| edited(text, [count.reduced(range.len()), cut.clone()]));
     mended.chain([edited(text, [cut.clone()])]).collect()
@@ -265,7 +270,7 @@ fn spans(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// Where `part`, a slice of `text`, is.
 fn span(text: &str, part: &str) -> Range<usize> {
-    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    let start = offset(text, part);
     start..start + part.len()
 }
 
