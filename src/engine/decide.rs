@@ -23,6 +23,22 @@ pub struct RunFacts<'a> {
     pub memory_fault: Option<&'a str>,
 }
 
+impl<'a> RunFacts<'a> {
+    /// The facts of a run that may end with any exit code, and of which only `output` is checked.
+    pub fn of_output(execution: &'a Execution, limits: &'a Limits, output: Output<'a>) -> Self {
+        Self {
+            execution,
+            limits,
+            out_of_memory: false,
+            output,
+            score_rule: ScoreRule::Any,
+            exit_rule: ExitRule::Any,
+            mismatch: None,
+            memory_fault: None,
+        }
+    }
+}
+
 /// What was learnt about a program's output.
 pub enum Output<'a> {
     /// Nothing was expected of it, or the run failed before it was worth checking.
@@ -247,17 +263,9 @@ mod tests {
 
     fn decided(code: i32, output: Output, score_rule: ScoreRule, out_of_memory: bool) -> Verdict {
         let execution = &Execution { exit: Exit::Code(code), ..good_run() };
-        decide(RunFacts {
-            execution,
-            limits: &LIMITS,
-            out_of_memory,
-            output,
-            score_rule,
-            exit_rule: ExitRule::Success,
-            mismatch: None,
-            memory_fault: None,
-        })
-        .verdict
+        let facts = RunFacts::of_output(execution, &LIMITS, output);
+        decide(RunFacts { out_of_memory, score_rule, exit_rule: ExitRule::Success, ..facts })
+            .verdict
     }
 
     #[test]

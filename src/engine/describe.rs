@@ -1,5 +1,6 @@
 //! How a run ended, in words.
 
+use crate::error::Error;
 use crate::sandbox::{Execution, Exit, Limits, Stop};
 use crate::text::Excerpt;
 use crate::units::{show_size, show_time};
@@ -87,4 +88,14 @@ pub fn last_lines(written: &[u8]) -> Option<String> {
     let written = written.trim_ascii();
     let lines = Excerpt::tail(written, QUOTED_LINES).lines;
     (!lines.is_empty()).then(|| lines.join("\n"))
+}
+
+/// Why `run` failed, in its own last words if it had any.
+pub fn cause(run: &Execution) -> String {
+    last_lines(&run.stderr).unwrap_or_else(|| exit(run.exit))
+}
+
+/// An error with this `message`, whose cause is the end of what a program has `written`.
+pub fn quoting(message: String, written: &[u8]) -> Error {
+    last_lines(written).into_iter().fold(Error::new(message), Error::cause)
 }

@@ -73,7 +73,7 @@ impl<'a> LanguageTrial<'a> {
             return Ok(());
         };
         let program = build.map_err(|why| Error::new("the trial does not build").cause(why))?;
-        let (stdout, finished) = engine.host.capture(&program.job(&[""; 0], TRIAL_LIMITS))?;
+        let (stdout, finished) = engine.host.capture(&program.bare_job(TRIAL_LIMITS))?;
         let run = &finished.execution;
         if run.exit != Exit::Code(0) {
             let failure = Error::new(format!("the trial {}", describe::exit(run.exit)));

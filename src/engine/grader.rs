@@ -4,12 +4,13 @@ use super::cache::THIS_JUDGE;
 use super::decide::run_failure;
 use super::score::{Grade, GroupOutcome};
 use super::{Engine, Key, describe};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::model::CustomGrader;
 use crate::sandbox::{Job, Stdin};
 use crate::text;
 use crate::verdict::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
 
+const MAX_QUOTED_CHARS: usize = 40;
 const CODES: [(&str, Verdict); 6] =
     [("AC", Ac), ("WA", Wa), ("RTE", Re), ("TLE", Tle), ("MLE", Mle), ("OLE", Ole)];
 
@@ -33,8 +34,7 @@ impl Grade for Engine {
             None => parse(&String::from_utf8_lossy(&stdout)),
         };
         let outcome = outcome.map_err(|what| {
-            let error = Error::new(format!("the grader {} {what}", grader.program.name()));
-            describe::last_lines(&run.stderr).into_iter().fold(error, Error::cause)
+            describe::quoting(format!("the grader {} {what}", grader.program.name()), &run.stderr)
         })?;
         key.iter().for_each(|key| host.remember(key, &(outcome.verdict, outcome.score)));
         Ok(outcome)
@@ -63,7 +63,7 @@ fn parse(output: &str) -> Result<GroupOutcome, String> {
         [code, score] => read(code, score),
         _ => None,
     };
-    let printed = || text::shorten(output.trim(), 40);
+    let printed = || text::shorten(output.trim(), MAX_QUOTED_CHARS);
     outcome.ok_or_else(|| format!("printed {:?}, and not one result such as `AC 25`", printed()))
 }
 

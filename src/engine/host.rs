@@ -50,7 +50,7 @@ impl Host {
         }
     }
 
-    /// Under `--no-cache`, has even what this run has found be found anew.
+    /// Under `--no-cache`, this keeps even the results of this run from being used again.
     pub fn forget(&self) {
         lock(&self.remembered).clear();
     }

@@ -82,7 +82,7 @@ impl Options {
     }
 
     /// A factor below 1 is meant for submissions, and must not fail a compiler or a checker.
-    fn lengthened(&self, time: Duration) -> Duration {
+    pub(super) fn lengthened(&self, time: Duration) -> Duration {
         time.mul_f64(self.time_factor.max(1.0))
     }
 }

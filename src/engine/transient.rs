@@ -65,17 +65,8 @@ mod tests {
         let seconds = Duration::from_secs;
         let limits = Limits { cpu: seconds(60), wall: seconds(120), ..Limits::default() };
         let needed = |stop, cpu| {
-            let run = Execution {
-                exit: Exit::Signal(libc::SIGKILL),
-                stopped: Some(stop),
-                cpu: seconds(cpu),
-                wall: limits.wall,
-                memory: 0,
-                stack_exhausted: false,
-                output: 0,
-                stderr: Vec::new(),
-                startup: None,
-            };
+            let (stopped, cpu) = (Some(stop), seconds(cpu));
+            let run = Execution { stopped, cpu, wall: limits.wall, ..Execution::default() };
             wall_needed(&run, &limits)
         };
         assert_eq!(needed(Stop::Wall, 30), Some(seconds(360)));

@@ -19,12 +19,23 @@ const NO_CRATE: [&str; 7] = [
     "failed to unpack",
     "failed to parse lock file",
 ];
+/// Cargo says this of the manifest of a crate that is named by its path, and cannot be downloaded.
+const UNREADABLE: &str = "failed to read `";
+
+/// The first error in Cargo's `message`, which is empty if there is none.
+pub fn first_error(message: &str) -> &str {
+    message.lines().find_map(|line| line.strip_prefix("error: ")).unwrap_or_default()
+}
+
+/// Whether Cargo's `message` says that a crate which is named by its path is not there.
+pub fn lacks_local_crate(message: &str) -> bool {
+    first_error(message).starts_with("failed to ") && message.contains(UNREADABLE)
+}
 
 /// Whether Cargo's `message` says that a crate has not been downloaded.
 pub fn lacks_crate(message: &str) -> bool {
-    let first = message.lines().find_map(|line| line.strip_prefix("error: ")).unwrap_or_default();
-    // A crate that is named by its path cannot be downloaded.
-    NO_CRATE.iter().any(|start| first.starts_with(start)) && !message.contains("failed to read `")
+    let first = first_error(message);
+    NO_CRATE.iter().any(|start| first.starts_with(start)) && !message.contains(UNREADABLE)
 }
 
 pub fn is_source(name: &Path) -> bool {

@@ -1,7 +1,6 @@
 //! The quirks of C#, and Mono's stack traces.
 
-use regex_lite::Regex;
-
+use super::pattern::{latest_release, matches};
 use super::quirks::{Failure, Quirks};
 use super::scan::tokens;
 use super::trace::{Location, PathStyle, Trace};
@@ -18,6 +17,9 @@ pub fn csharp() -> Quirks {
 
 /// Mono's compiler ends at this version of the language, and students have Microsoft's.
 const MONO: u32 = 7;
+const FIRST_WITHOUT_MAIN: u32 = 9;
+/// This came with .NET 6, which also made `using System` needless.
+const FIRST_WITH_TODAYS_LIBRARY: u32 = 10;
 /// What each later version accepts, as patterns for a source's tokens with spaces between them.
 const SYNTAX: [(u32, &str); 5] = [
     (
@@ -36,11 +38,9 @@ const LACKS: &str = r"name `(PriorityQueue|Console|Math|List|Dictionary|HashSet|
 fn newer_feature(failure: &Failure<'_>) -> Option<[String; 2]> {
     let message = failure.message.filter(|_| failure.version.contains("Mono"))?;
     let code = Vec::from_iter(failure.sources.iter().map(|it| tokens(it).join(" "))).join(" ");
-    let has = |text, pattern| Regex::new(pattern).is_ok_and(|it| it.is_match(text));
     let is_top_level = !code.contains("Main (") && code.contains("Console .");
-    let used = SYNTAX.into_iter().filter(|(_, pattern)| has(&code, pattern));
-    let needs = used.map(|(version, _)| version).chain(is_top_level.then_some(9));
-    let wanted = needs.chain(has(message, LACKS).then_some(10)).max()?;
+    let by_syntax = latest_release(&SYNTAX, &code).max(is_top_level.then_some(FIRST_WITHOUT_MAIN));
+    let wanted = by_syntax.max(matches(LACKS, message).then_some(FIRST_WITH_TODAYS_LIBRARY))?;
     let is_chosen = failure.flags.iter().any(|flag| flag.contains("langversion"));
     (!is_chosen).then(|| [wanted, MONO].map(|it| it.to_string()))
 }

@@ -1,16 +1,18 @@
 //! One language, as `builtin.toml` or a course's `judge.toml` defines it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::java::{self, Outline};
 use super::python;
 use super::quirks::Quirks;
+use super::template::Values;
 use crate::text;
 
 // How to recognise, build and run one language's programs. A doc comment would enter the schema.
@@ -85,6 +87,36 @@ impl Language {
 
     pub fn is_header(&self, file: &Path) -> bool {
         has_extension(file, &self.headers)
+    }
+
+    /// Whether it is built by a compiler that takes the options of gcc.
+    pub fn is_c_family(&self) -> bool {
+        ["c", "cpp"].contains(&self.id.as_str())
+    }
+
+    /// Further `flags` for a build that valgrind can follow, if the language has one. Older versions
+    /// of valgrind do not read the newest format of debugging information.
+    pub fn debug_flags(&self) -> Vec<String> {
+        let flags = ["-g", "-gdwarf-4", "-O0", "-fno-sanitize=all"].map(String::from);
+        if self.is_c_family() { flags.into() } else { Vec::new() }
+    }
+
+    /// Whether `file` holds code that a program in this language may be built from.
+    pub fn is_code(&self, file: &Path) -> bool {
+        let is_fragment = |ending| file.extension().is_some_and(|it| it == ending);
+        self.is_source(file)
+            || self.is_header(file)
+            || self.is_foreign_source(file)
+            || (self.is_c_family() && ["inc", "inl", "ipp", "tpp"].into_iter().any(is_fragment))
+    }
+
+    /// Its `env`, with the placeholders filled in.
+    pub fn variables(&self, values: &Values) -> impl Iterator<Item = (OsString, OsString)> {
+        self.env.iter().map(|(name, value)| (name.into(), values.word(value)))
+    }
+
+    pub fn runs_its_source(&self) -> bool {
+        self.is_script()
     }
 
     /// Whether the main source is itself what is run, so that it needs no entry point.

@@ -1,10 +1,9 @@
 //! The quirks of Go, and the reports of its panics.
 
-use regex_lite::Regex;
-
 use super::c;
+use super::pattern::matches;
 use super::quirks::Quirks;
-use super::scan::{before, block_length, identifiers, quoted, tokens};
+use super::scan::{MAX_LOOPS, before, block_length, identifiers, quoted, tokens};
 use super::trace::{Location, PathStyle, Trace};
 
 /// The id of the language, which is also its extension, its command and its test framework.
@@ -13,8 +12,6 @@ pub const GO_LANGUAGE: &str = "go";
 const FIRST_WITH_GENERICS: u32 = 18;
 /// Since Go 1.22, each iteration of a loop has variables of its own.
 const FIRST_WITH_FRESH_VARIABLES: u32 = 22;
-/// How many loops of a source are read. Nested loops cost their number squared.
-const MAX_LOOPS: usize = 500;
 /// The errors that a newer Go can cure, with its names, packages, loops, generics and conversions.
 const CURABLE: &str = "undefined(: [A-Za-z]| \\(type)|is not in (GOROOT|std)|cannot find package\
     |cannot range over|requires go|cannot infer|without instantiation|implement comparable\
@@ -81,7 +78,7 @@ fn for_toolchain(manifest: &str, version: &str) -> String {
 
 fn may_need_newer(manifest: &str, version: &str, message: &str) -> Option<[String; 2]> {
     if_newer(manifest, version, |_, installed| {
-        Regex::new(CURABLE).is_ok_and(|it| it.is_match(message))
+        matches(CURABLE, message)
             || (installed < FIRST_WITH_GENERICS && message.contains("syntax error"))
     })
 }

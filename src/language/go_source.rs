@@ -1,20 +1,16 @@
 //! Reads a Go source for its top-level declarations. This is rough: the compiler decides.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::{Captures, Regex, regex};
 
 use super::scan::{before, identifiers};
 
 const KEYWORDS: [&str; 6] = ["package", "import", "const", "var", "type", "func"];
 
-static INERT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"//.*|(?s:/\*.*?\*/)|`[^`]*`|"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'"#)
-        .expect("a valid pattern")
-});
-static IMPORT: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"([\w.]*)[ \t]*"([^"\n]*)""#).expect("a valid pattern"));
+fn comment_or_literal() -> &'static Regex {
+    regex!(r#"//.*|(?s:/\*.*?\*/)|`[^`]*`|"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'"#)
+}
 
 /// One source, with the means to change parts of it and keep its lines.
 pub struct GoSource<'a> {
@@ -43,7 +39,7 @@ pub struct GoImport<'a> {
 
 impl<'a> GoSource<'a> {
     pub fn read(text: &'a str) -> Self {
-        let code = INERT.replace_all(text, |it: &regex_lite::Captures<'_>| blanked(&it[0]));
+        let code = comment_or_literal().replace_all(text, |it: &Captures<'_>| blanked(&it[0]));
         let (mut declarations, mut depth, mut at) = (Vec::<GoDeclaration>::new(), 0, 0);
         for line in code.split_inclusive('\n') {
             let word = identifiers(line).next().filter(|it| line.trim_start().starts_with(it));
@@ -88,11 +84,12 @@ impl<'a> GoSource<'a> {
                 + self.code[list.range.clone()].find("import").unwrap_or(0)
                 + "import".len();
             let text = &self.text[start..list.range.end];
-            let real = Vec::from_iter(
-                INERT.find_iter(text).filter(|it| it.as_str().starts_with('"')).map(|it| it.end()),
-            );
-            IMPORT.captures_iter(text).filter_map(move |found| {
-                let whole = found.get(0).filter(|it| real.contains(&it.end()))?;
+            let inert = comment_or_literal().find_iter(text);
+            let strings = inert.filter(|it| it.as_str().starts_with('"'));
+            let string_ends = Vec::from_iter(strings.map(|it| it.end()));
+            let import = regex!(r#"([[:word:].]*)[ \t]*"([^"\n]*)""#);
+            import.captures_iter(text).filter_map(move |found| {
+                let whole = found.get(0).filter(|it| string_ends.contains(&it.end()))?;
                 let (alias, path) = (found.get(1)?.as_str(), found.get(2)?.as_str());
                 Some(GoImport { range: start + whole.start()..start + whole.end(), alias, path })
             })
@@ -133,7 +130,7 @@ impl GoDeclaration {
     }
 }
 
-/// Spaces in as many bytes and lines.
+/// `text` with a space for each byte but the line ends.
 fn blanked(text: &str) -> String {
     text.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect()
 }

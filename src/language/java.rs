@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::{Match, regex};
 
 use super::flags::take_options;
+use super::pattern::latest_release;
 use super::quirks::{Classes, Commands, Failure, Quirks};
 use super::scan::{Import, before, tokens};
 use super::trace::{Location, PathStyle, Trace};
@@ -47,7 +47,7 @@ fn several_readers(source: &str) -> Option<&'static str> {
     })
 }
 
-const CLASS_PATH: [&str; 3] = ["-cp", "-classpath", "--class-path"];
+pub const CLASS_PATH_OPTIONS: [&str; 3] = ["-cp", "-classpath", "--class-path"];
 const MODULE_PATH: [&str; 2] = ["-p", "--module-path"];
 const MODULE_OPTIONS: [&str; 3] = ["--add-modules", "--add-exports", "--add-reads"];
 const PREVIEW: &str = "--enable-preview";
@@ -61,7 +61,7 @@ fn follow_flags(flags: &[String], Commands { run, .. }: Commands<'_>) {
         paths.split(':').map(whole).collect::<Vec<_>>().join(":")
     };
     let options = |names| take_options(flags, names).0;
-    if let Some((_, paths)) = options(&CLASS_PATH).pop() {
+    if let Some((_, paths)) = options(&CLASS_PATH_OPTIONS).pop() {
         run[at + 1] += &format!(":{}", in_build(paths));
     }
     let mut added = Vec::from_iter(flags.iter().find(|flag| *flag == PREVIEW).cloned());
@@ -83,11 +83,6 @@ const CURED_BY: [(u32, &str); 4] = [
     (22, r"'_' (is a keyword|used as an identifier)"),
     (25, r"variable IO\b|import module |call to (super|this) must be first"),
 ];
-/// The launcher of earlier releases takes only this `main`.
-static CLASSIC_MAIN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(public (\w+ )*static|static (\w+ )*public) (\w+ )*void main \( (final )?(java\.lang\.)?String")
-        .expect("a valid pattern")
-});
 
 /// The release that may cure the `failure`, and the installed one, unless the course has chosen one.
 fn newer_feature(failure: &Failure<'_>) -> Option<[String; 2]> {
@@ -99,29 +94,29 @@ fn newer_feature(failure: &Failure<'_>) -> Option<[String; 2]> {
             .iter()
             .any(|it| flag.trim_start_matches('-').split('=').next() == Some(it))
     };
-    let code = |source: &String| {
-        let tokens = TOKEN.find_iter(source).map(|token| token.as_str());
-        Vec::from_iter(tokens.filter(|token| !token.starts_with(['/', '"', '\'']))).join(" ")
-    };
-    let mut starts = sources.iter().filter(|it| code(it).contains("void main ("));
+    let coded = sources.iter().map(|source| (source, code_tokens(source).join(" ")));
+    let starts = Vec::from_iter(coded.filter(|(_, code)| code.contains("void main (")));
+    let is_outside_class =
+        |(source, code): &(&String, String)| outline(source).main.is_none() && is_balanced(code);
     let wanted = match message {
-        Some(_) if starts.any(|it| outline(it).main.is_none() && is_balanced(&code(it))) => {
-            FIRST_WITH_ANY_MAIN
-        }
+        Some(_) if starts.iter().any(is_outside_class) => FIRST_WITH_ANY_MAIN,
         Some(message) => {
-            let is_cured = |pattern| Regex::new(pattern).is_ok_and(|it| it.is_match(message));
-            let cures = CURED_BY.iter().filter(|(_, pattern)| is_cured(pattern)).map(|it| it.0);
-            cures.chain(message.contains("preview feature").then_some(installed + 1)).max()?
+            let next = message.contains("preview feature").then_some(installed + 1);
+            latest_release(&CURED_BY, message).max(next)?
         }
-        None => {
-            let starts = Vec::from_iter(starts);
-            let is_new =
-                !starts.is_empty() && starts.iter().all(|it| !CLASSIC_MAIN.is_match(&code(it)));
-            is_new.then_some(FIRST_WITH_ANY_MAIN)?
+        None if starts.is_empty() || starts.iter().any(|(_, code)| has_classic_main(code)) => {
+            return None;
         }
+        None => FIRST_WITH_ANY_MAIN,
     };
     (wanted > installed && !flags.iter().any(is_chosen))
         .then(|| [wanted, installed].map(|it| it.to_string()))
+}
+
+/// The launcher of earlier releases takes only this `main`.
+fn has_classic_main(code: &str) -> bool {
+    regex!(r"(?-u)(public (\w+ )*static|static (\w+ )*public) (\w+ )*void main \( (final )?(java\.lang\.)?String")
+        .is_match(code)
 }
 
 /// A stray brace may leave `main` outside its class too.
@@ -129,11 +124,16 @@ fn is_balanced(code: &str) -> bool {
     code.matches('{').count() == code.matches('}').count()
 }
 
-/// Comments and literals come first, so that nothing inside them counts as a token.
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?s)//[^\n]*|/\*.*?\*/|""".*?"""|"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'|[\w$.\u{80}-\u{10FFFF}]+|[{};(]"#;
-    Regex::new(pattern).expect("a valid pattern")
-});
+/// The comments, the literals, the dotted names and the marks `{};(` of `source`.
+fn lexemes(source: &str) -> impl Iterator<Item = Match<'_>> {
+    regex!(r#"(?s)//[^\n]*|/\*.*?\*/|""".*?"""|"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'|[[:word:]$.[:^ascii:]]+|[{};(]"#)
+        .find_iter(source)
+}
+
+/// The [`lexemes`] that are neither comments nor literals.
+fn code_tokens(source: &str) -> Vec<&str> {
+    lexemes(source).map(|it| it.as_str()).filter(|it| !it.starts_with(['/', '"', '\''])).collect()
+}
 
 /// The classes of a source that decide how it is built and started.
 #[derive(Debug, Default, PartialEq)]
@@ -145,8 +145,7 @@ pub struct Outline {
 }
 
 pub fn outline(source: &str) -> Outline {
-    let tokens = TOKEN.find_iter(source).map(|token| token.as_str());
-    let tokens: Vec<_> = tokens.filter(|token| !token.starts_with(['/', '"', '\''])).collect();
+    let tokens = code_tokens(source);
     let mut outline = Outline::default();
     let mut package = String::new();
     // For each open brace, this holds the type whose body it begins.
@@ -197,7 +196,7 @@ fn package_root<'a>(text: &str, folder: &'a Path) -> &'a Path {
 }
 
 fn package_declaration(text: &str) -> Option<&str> {
-    let mut tokens = TOKEN.find_iter(text).filter(|token| !token.as_str().starts_with('/'));
+    let mut tokens = lexemes(text).filter(|token| !token.as_str().starts_with('/'));
     let first = tokens.next().filter(|token| token.as_str() == "package")?;
     Some(&text[first.start()..tokens.find(|token| token.as_str() == ";")?.end()])
 }

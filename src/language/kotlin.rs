@@ -1,7 +1,6 @@
 //! The quirks of Kotlin, whose stack traces are Java's.
 
-use regex_lite::Regex;
-
+use super::pattern::latest_release;
 use super::quirks::{Failure, Quirks};
 
 pub fn kotlin() -> Quirks {
@@ -38,8 +37,7 @@ fn newer_feature(failure: &Failure<'_>) -> Option<[String; 2]> {
     let message = failure.message?;
     let mut numbers = failure.version.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse);
     let installed: (u32, u32) = (numbers.next()?, numbers.next()?);
-    let is_cured = |pattern| Regex::new(pattern).is_ok_and(|it| it.is_match(message));
-    let wanted = CURED_BY.iter().filter(|(_, pattern)| is_cured(pattern)).map(|it| it.0).max()?;
+    let wanted = latest_release(&CURED_BY, message)?;
     let is_chosen = failure.flags.iter().any(|flag| flag.starts_with("-language-version"));
     (wanted > installed && !is_chosen)
         .then(|| [wanted, installed].map(|(major, minor)| format!("{major}.{minor}")))

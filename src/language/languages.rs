@@ -153,36 +153,13 @@ impl Languages {
         self.claiming(file).next()
     }
 
+    /// Whether `file` holds code in any of the languages.
+    pub fn is_code(&self, file: &Path) -> bool {
+        self.iter().any(|language| language.is_code(file))
+    }
+
     /// Every language whose source this could be, in the order of [`Languages::of`].
     pub fn claiming(&self, file: &Path) -> impl Iterator<Item = &Language> {
         self.all.iter().rev().filter(move |language| language.is_source(file))
-    }
-}
-
-impl Language {
-    /// Whether it is built by a compiler that takes the options of gcc.
-    pub fn is_c_family(&self) -> bool {
-        ["c", "cpp"].contains(&self.id.as_str())
-    }
-
-    /// Further `flags` for a build that valgrind can follow, if the language has one. Older versions
-    /// of valgrind do not read the newest format of debugging information.
-    pub fn debug_flags(&self) -> Vec<String> {
-        let flags = ["-g", "-gdwarf-4", "-O0", "-fno-sanitize=all"].map(String::from);
-        if self.is_c_family() { flags.into() } else { Vec::new() }
-    }
-
-    /// Whether a run is given the main source, which then loads the others that it needs.
-    pub fn runs_its_source(&self) -> bool {
-        self.run.iter().any(|word| word.contains("{main}"))
-    }
-
-    /// Whether `file` holds code that a program in this language may be built from.
-    pub fn is_code(&self, file: &Path) -> bool {
-        let is_fragment = |ending| file.extension().is_some_and(|it| it == ending);
-        self.is_source(file)
-            || self.is_header(file)
-            || self.is_foreign_source(file)
-            || (self.is_c_family() && ["inc", "inl", "ipp", "tpp"].into_iter().any(is_fragment))
     }
 }

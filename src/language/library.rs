@@ -1,11 +1,11 @@
 //! Packages that programs import: how tools report one that is absent, and how to ask for one.
 
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::escape;
 
 use super::definition::Language;
+use super::pattern::{groups, matches};
 use super::python;
 use super::scan::quoted;
 
@@ -72,34 +72,30 @@ impl LibrarySystem {
     /// The package that a compiler or a runtime reports as absent in `output`. The name is safe to
     /// put in a source or a message. A relative path, or a part of a package that is there, is none.
     pub fn reported(self, output: &str) -> Option<String> {
-        static PATTERNS: LazyLock<[Regex; 6]> = LazyLock::new(|| {
-            [
-                r"(?m)^\S.*: (?:fatal error|error while loading shared libraries): '?(\w[\w+./-]{0,99})(?:: No such file|' file not found|: cannot open)",
-                r"(?m)^\S.*: error: package ([\w.]{1,100}) does not exist",
-                r"(?m)^Error.*: Cannot find (?:module|package) '((?:@[\w.-]{1,50}/)?\w[\w.-]{0,99})['/]",
-                // Of a chain of exceptions, the last is the one that ended the program.
-                r"(?ms).*^ModuleNotFoundError: No module named '(\w{1,100})'",
-                r#"(?m)^\S.*: (?:no required module provides|cannot find(?: module providing)?) package "?(\w[\w-]{0,50}\.[\w./-]{1,99})"#,
-                r"(?m)^error\[E04(?:32|33|63)\]: (?:unresolved imports?|can't find crate for|.*(?:crate|module)) `(\w{1,100})`",
-            ]
-            .map(|pattern| Regex::new(pattern).expect("a valid pattern"))
-        });
-        let [c, java, node, python, go, rust] = &*PATTERNS;
         let pattern = match self {
-            Self::C | Self::Cpp => c,
-            Self::Java => java,
-            Self::Node => node,
-            Self::Python => python,
-            Self::Go => go,
-            Self::Rust => rust,
+            Self::C | Self::Cpp => {
+                r"(?m)^\S.*: (?:fatal error|error while loading shared libraries): '?(\w[\w+./-]{0,99})(?:: No such file|' file not found|: cannot open)"
+            }
+            Self::Java => r"(?m)^\S.*: error: package ([\w.]{1,100}) does not exist",
+            Self::Node => {
+                r"(?m)^Error.*: Cannot find (?:module|package) '((?:@[\w.-]{1,50}/)?\w[\w.-]{0,99})['/]"
+            }
+            // Of a chain of exceptions, the last is the one that ended the program.
+            Self::Python => r"(?ms).*^ModuleNotFoundError: No module named '(\w{1,100})'",
+            Self::Go => {
+                r#"(?m)^\S.*: (?:no required module provides|cannot find(?: module providing)?) package "?(\w[\w-]{0,50}\.[\w./-]{1,99})"#
+            }
+            Self::Rust => {
+                r"(?m)^error\[E04(?:32|33|63)\]: (?:unresolved imports?|can't find crate for|.*(?:crate|module)) `(\w{1,100})`"
+            }
         };
         // A compiler reports an absent source of a Makefile's in the words for a header.
         let is_source = |name: &str| {
             matches!(self, Self::C | Self::Cpp)
                 && [".c", ".cc", ".cpp"].iter().any(|it| name.ends_with(it))
         };
-        Some(pattern.captures(output)?[1].to_owned())
-            .filter(|name| !name.contains("..") && !is_source(name))
+        let name = *groups(pattern, output).first()?;
+        (!name.contains("..") && !is_source(name)).then(|| name.to_owned())
     }
 
     /// `language`, with a trial program that does nothing but ask for the package `name`. Where the
@@ -131,8 +127,8 @@ impl LibrarySystem {
 
     /// Whether `source` asks for `name` in the way that it would for an installed package.
     pub fn imports(self, source: &str, name: &str) -> bool {
-        let by_pattern = |pattern: String| Regex::new(&pattern).is_ok_and(|it| it.is_match(source));
-        let escaped = regex_lite::escape(name);
+        let by_pattern = |pattern: String| matches(&pattern, source);
+        let escaped = escape(name);
         match self {
             _ if self.is_linked(name) => true,
             // A library's headers usually lie in a folder, and a student's own beside the source.
@@ -179,15 +175,14 @@ impl LibrarySystem {
             Self::Java => r"\.\w",
             _ => return self.includes_in_quotes(source, name),
         };
-        let pattern = format!(r"\b{}{path}", regex_lite::escape(name));
-        Regex::new(&pattern).is_ok_and(|it| it.is_match(source))
+        let pattern = format!(r"\b{}{path}", escape(name));
+        matches(&pattern, source)
     }
 
     /// Whether `source` asks for `name` in the way that it would for a header of its own.
     pub fn includes_in_quotes(self, source: &str, name: &str) -> bool {
-        let pattern = format!(r#"(?m)^\s*#\s*include\s*"{}""#, regex_lite::escape(name));
-        matches!(self, Self::C | Self::Cpp)
-            && Regex::new(&pattern).is_ok_and(|it| it.is_match(source))
+        let pattern = format!(r#"(?m)^\s*#\s*include\s*"{}""#, escape(name));
+        matches!(self, Self::C | Self::Cpp) && matches(&pattern, source)
     }
 
     /// The packages whose absence `source` catches, only to end with words of its own.
@@ -206,7 +201,7 @@ pub fn unlinked_library(message: &str) -> Option<&str> {
 
 #[cfg(test)]
 mod tests {
-    use super::LibrarySystem::{C, Cpp, Java, Node, Python, Rust};
+    use super::LibrarySystem::{C, Cpp, Go, Java, Node, Python, Rust};
 
     #[test]
     fn a_report_gives_the_name_of_a_whole_package() {
@@ -222,6 +217,8 @@ mod tests {
             (Node, "Error: Cannot find module './a'", None),
             (Python, &(python("ujson") + &python("simplejson")), Some("simplejson")),
             (Python, &python("os.paths"), None),
+            (Go, "é.go:3:8: no required module provides package a.io/b; to add", Some("a.io/b")),
+            (Rust, "error[E0432]: unresolved import `rand`", Some("rand")),
         ] {
             assert_eq!(system.reported(output).as_deref(), name, "{output}");
         }

@@ -1,8 +1,6 @@
 //! The phrases by which tools report a module, a header or a library that they cannot find.
 
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
+use regex::regex;
 
 use super::cargo::lacks_crate;
 use super::library::unlinked_library;
@@ -29,12 +27,11 @@ pub fn in_run(stderr: &[u8]) -> bool {
 /// The package that a Makefile or CMake reports as absent in `message`. It is none if `plain`, the
 /// compiler's message without them, has an error that no package would mend.
 pub fn in_own_build(message: &str, plain: &str) -> Option<String> {
-    static PACKAGE: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r#"(?:file\s+provided\s+by\s+"|Could NOT find |step for |for clone of |No package '|packages were not found:\s+- )(\w[\w+-]{0,99})"#;
-        Regex::new(pattern).expect("a valid pattern")
-    });
+    let package = regex!(
+        r#"(?-u)(?:file\s+provided\s+by\s+"|Could NOT find |step for |for clone of |No package '|packages were not found:\s+- )(\w[\w+-]{0,99})"#
+    );
     let by_cmake =
-        || Some(PACKAGE.captures(message.split_once("CMake Error")?.1)?.get(1)?.as_str());
+        || Some(package.captures(message.split_once("CMake Error")?.1)?.get(1)?.as_str());
     // CMake stops before it compiles, so only `plain` tells whether the program needs the package.
     let phrases = ["undefined reference", "undefined symbol"];
     let needs_it = in_build(plain) || mentions(plain.as_bytes(), &phrases);

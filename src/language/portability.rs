@@ -1,11 +1,9 @@
 //! C and C++ that works with another compiler or on another judge, and not with this one.
 
-use std::sync::LazyLock;
+use regex::{Regex, regex};
 
-use regex::Regex;
-
-use super::scan::tokens;
-use super::slips::{is_of_other_system, lists};
+use super::scan::{lists, tokens};
+use super::slips::is_of_other_system;
 
 /// Functions that Windows and DOS compilers add, each group with what standard C has for it.
 const FOREIGN_FUNCTIONS: [(&str, &str); 7] = [
@@ -26,9 +24,10 @@ const PRECOMPILED: [&str; 2] = ["stdafx.h", "pch.h"];
 /// glibc reads this as a width of 64, for an `int`.
 pub const WINDOWS_FORMAT: &str = "%I64";
 
-/// An error and its notes, in the words of gcc, clang and their linkers.
-static ERROR: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?x)
+/// An error, in the words of gcc, clang and their linkers.
+fn error_pattern() -> &'static Regex {
+    regex!(
+        r"(?x)
         error:\ (?: (?<header>\S+):\ No\ such\ file | '(?<header2>[^']+)'\ file\ not\ found
           | (?<main>'(?:::)?main'\ must\ return\ 'int' | return\ type\ of\ 'main'\ is\ not)
           | (?: conflicting\ types\ for | redefinition\ of | reference\ to | static\ declaration\ of
@@ -37,13 +36,9 @@ static ERROR: LazyLock<Regex> = LazyLock::new(|| {
           | (?: implicit\ declaration\ of\ function | use\ of\ undeclared\ identifier
               | call\ to\ undeclared\ function | unknown\ type\ name )\ '(?<absent>\w+)'
           | '(?<absent2>\w+)'\ (?: was\ not\ declared | does\ not\ name\ a\ type | undeclared ) )
-        | undefined\ reference\ to\ .(?<absent3>\w+)";
-    Regex::new(pattern).expect("a valid pattern")
-});
-/// A note that points into a header of the system.
-static IN_LIBRARY: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)^/\S*/include/\S+: note: .*(previous|candidate)").expect("a valid pattern")
-});
+        | undefined\ reference\ to\ .(?<absent3>\w+)"
+    )
+}
 
 #[derive(Clone, Copy)]
 pub enum Stream {
@@ -66,7 +61,7 @@ pub fn advice(message: &str, source: &str) -> Option<String> {
     let (message, words) = (message.replace(['‘', '’'], "'"), tokens(source));
     let is_type = |word: &str| word == "*" || lists("void char int long bool double string", word);
     let defines = |name: &str| words.windows(3).any(|it| is_type(it[0]) && it[1..] == [name, "("]);
-    ERROR.captures_iter(&message).find_map(|error| {
+    error_pattern().captures_iter(&message).find_map(|error| {
         let group = |names: &[&str]| names.iter().find_map(|it| Some(error.name(it)?.as_str()));
         if let Some(header) = group(&["header", "header2"]) {
             return of_header(header);
@@ -74,29 +69,32 @@ pub fn advice(message: &str, source: &str) -> Option<String> {
             return of_function(name).filter(|_| !defines(name));
         }
         let Some(declaration) = group(&["taken", "taken2"]) else {
-            let has = |code: [&str; 2]| words.windows(2).any(|it| it == code);
-            return match (has(["void", "main"]), has(["define", "int"])) {
-                (true, _) => Some(
-                    "Only some compilers take `void main`. Write `int main()`, and end it with \
-                     `return 0;`."
-                        .into(),
-                ),
-                (_, true) => {
-                    Some("Your `#define int` changes `main` too. Write `signed main()`.".into())
-                }
-                _ => None,
-            };
+            return of_main(&words).map(String::from);
         };
         let notes = message[error.get(0)?.end()..].split(" error: ").next()?;
         let before_parameters = declaration.split(['(', '[']).next()?.trim_end();
         let name = before_parameters.rsplit([' ', '*', '&']).next()?;
-        IN_LIBRARY.is_match(notes).then(|| {
+        let points_into_library = regex!(r"(?m)^/\S*/include/\S+: note: .*(previous|candidate)");
+        points_into_library.is_match(notes).then(|| {
             format!(
                 "The standard library here has something called `{name}` too. Give yours another \
                  name, such as `my_{name}`."
             )
         })
     })
+}
+
+/// Advice on a `main` that does not return `int`, given the `tokens` of its source.
+fn of_main(tokens: &[&str]) -> Option<&'static str> {
+    let has = |code: [&str; 2]| tokens.windows(2).any(|it| it == code);
+    if has(["void", "main"]) {
+        Some(
+            "Only some compilers take `void main`. Write `int main()`, and end it with `return 0;`.",
+        )
+    } else {
+        has(["define", "int"])
+            .then_some("Your `#define int` changes `main` too. Write `signed main()`.")
+    }
 }
 
 fn of_header(header: &str) -> Option<String> {

@@ -1,9 +1,8 @@
 //! The quirks of Python, and its tracebacks.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::regex;
 
 use super::quirks::Quirks;
 use super::scan::{Import, MAX_IMPORTS, MAX_MODULE_DEPTH, before, identifiers, quoted};
@@ -43,6 +42,10 @@ version = ["python2", "--version"]
 out_of_memory = ["\nMemoryError"]
 "#;
 
+/// Python would otherwise hold back even whole lines, unless it is `input` that reads. A command
+/// may start a program in any language, so every run at a terminal gets these.
+pub const TERMINAL_ENV: [(&str, &str); 1] = [("PYTHONUNBUFFERED", "1")];
+
 pub fn dialect_by_shebang(source: &str) -> Option<&'static str> {
     let command = source.lines().next()?.strip_prefix("#!")?;
     let dialects = [(PYTHON2_ID, PYTHON2_ID), ("pypy2", PYTHON2_ID), ("pypy", PYPY_ID)];
@@ -60,9 +63,10 @@ pub fn declares_legacy_encoding(source: &str) -> bool {
 }
 
 fn added_to_sys_path(text: &str) -> Vec<PathBuf> {
-    let added = text.lines().filter(|line| line.contains("sys.path")).flat_map(quoted);
     // Every import is looked up in each of these folders, so their number needs a bound.
-    added.take(16).map(|name| name.trim_matches(['/', '.']).into()).collect()
+    const MAX_FOLDERS: usize = 16;
+    let added = text.lines().filter(|line| line.contains("sys.path")).flat_map(quoted);
+    added.take(MAX_FOLDERS).map(|name| name.trim_matches(['/', '.']).into()).collect()
 }
 
 fn parse_imports(_: &Path, text: &str) -> Vec<Import> {
@@ -118,14 +122,11 @@ fn imports(statement: &str) -> Vec<Import> {
 /// The packages that are imported in a `try` at the top level whose `except` ends the program.
 pub fn imported_or_exits(text: &str) -> Vec<String> {
     const MAX_PACKAGES: usize = 10;
-    static TRY: LazyLock<Regex> = LazyLock::new(|| {
-        let block = r".*\n(?:[ \t].*\n|\n)*";
-        Regex::new(&format!("(?m)^try:({block})except({block})")).expect("a valid pattern")
-    });
+    let try_except = regex!(r"(?m)^try:(.*\n(?:[ \t].*\n|\n)*)except(.*\n(?:[ \t].*\n|\n)*)");
     let text = text.replace("\r\n", "\n") + "\n";
     let ends =
         |handler: &str| identifiers(handler).any(|it| ["exit", "quit", "raise"].contains(&it));
-    let guards = TRY.captures_iter(&text).filter(|parts| ends(&parts[2]));
+    let guards = try_except.captures_iter(&text).filter(|parts| ends(&parts[2]));
     let imports = guards.flat_map(|parts| parse_imports(Path::new(""), &parts[1]));
     let names =
         imports.filter_map(|paths| Some(paths.last()?.to_str()?.strip_suffix(".py")?.to_owned()));

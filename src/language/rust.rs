@@ -7,7 +7,7 @@ use memchr::memmem;
 use super::flags::take_options;
 use super::quirks::{Commands, Quirks};
 use super::rust_paths::ROOT_PATHS;
-use super::scan::{Import, MAX_MODULE_DEPTH, quoted, tokens};
+use super::scan::{Import, MAX_MODULE_DEPTH, Syntax, code_tokens, quoted};
 use super::trace::{Location, Trace};
 
 pub fn rust() -> Quirks {
@@ -48,7 +48,8 @@ fn parse_imports(file: &Path, text: &str) -> Vec<Import> {
 
 /// Finds each `mod name;`, also inside `mod outer { … }`.
 fn modules(file: &Path, text: &str) -> Vec<Import> {
-    let (stem, tokens) = (file.file_stem().unwrap_or_default().to_string_lossy(), tokens(text));
+    let (stem, tokens) =
+        (file.file_stem().unwrap_or_default().to_string_lossy(), code_tokens(Syntax::Rust, text));
     // For each open brace, this holds the module whose body it begins.
     let mut open = Vec::new();
     let mut found = Vec::new();
@@ -102,6 +103,12 @@ pub fn without_thread_ids(stderr: Vec<u8>) -> Vec<u8> {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_lifetime_hides_no_module() {
+        let found = super::modules("main.rs".as_ref(), "mod a { struct S<'x> {\n}\nmod b; }");
+        assert!(found.concat().contains(&"a/b.rs".into()), "{found:?}");
+    }
+
     #[test]
     fn only_a_threads_id_goes() {
         let stderr =

@@ -4,22 +4,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
-
-use regex_lite::{Captures, Regex};
 
 use super::quirks::{Nesting, RootPaths};
-use super::scan::{identifiers, offset, tokens};
+use super::scan::{Syntax, code_tokens, group, identifiers, offset};
 
 pub const ROOT_PATHS: RootPaths = RootPaths { to_student, to_driver };
-
-/// Comments, raw strings, strings, characters and lifetimes.
-static NO_CODE: LazyLock<Regex> = LazyLock::new(|| {
-    let raw = (0..4).map(|hashes| format!(r#"\b[bc]?r{0}".*?("{0}|$)"#, "#".repeat(hashes)));
-    let raw = Vec::from_iter(raw).join("|");
-    let rest = r#""(\\.|[^"\\])*"?|'(\\.[\w{}]*|[^'\\])'|'\w*"#;
-    Regex::new(&format!(r"(?s)//[^\n]*|/\*.*?(\*/|$)|{raw}|{rest}")).expect("a valid pattern")
-});
 
 /// Leads every path through the student's module, unless it leads to a module that the problem replaces.
 fn to_student(nesting: &Nesting<'_>) -> BTreeMap<PathBuf, String> {
@@ -32,15 +21,14 @@ fn to_student(nesting: &Nesting<'_>) -> BTreeMap<PathBuf, String> {
     replaced.retain(|name| given.contains_key(&**name));
     let (mut changed, mut macros) = (BTreeMap::new(), BTreeSet::new());
     for (&name, &source) in &nesting.sources {
-        let (code, mut text) = (code(source), source.to_owned());
-        let tokens = tokens(&code);
+        let (tokens, mut text) = (code_tokens(Syntax::Rust, source), source.to_owned());
         for head in heads(&tokens).into_iter().rev().filter(|&head| !replaced.contains(head)) {
             let path = match head {
                 "as" => format!("::{module} as"),
                 "self" => module.to_owned(),
                 _ => format!("{module}::{head}"),
             };
-            text.replace_range(offset(&code, head)..offset(&code, head) + head.len(), &path);
+            text.replace_range(offset(source, head)..offset(source, head) + head.len(), &path);
         }
         macros.extend(exported_macros(&tokens).map(str::to_owned));
         changed.extend((text != source).then(|| (name.to_owned(), text)));
@@ -78,14 +66,21 @@ fn to_driver(Nesting { driver, sources, root, .. }: &Nesting<'_>, way: usize) ->
     let sets = sets.into_iter().chain(without_one).filter(|set| seen.insert(set.clone()));
     let set = sets.take(way + 1).last().unwrap_or_default();
     // A macro must come before its use, and an attribute of the crate before all. No line moves.
-    let top = CRATE_ATTRIBUTES.find(&code(driver)).map_or(0, |it| it.end());
+    let top = after_crate_attributes(driver);
     let declarations: String =
         set.iter().map(|name| format!("#[macro_use] mod {name}; ")).collect();
     [&driver[..top], &declarations, &driver[top..]].concat()
 }
 
-static CRATE_ATTRIBUTES: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^\x{FEFF}?(\s|#!\[[^\]]*\])*").expect("a valid pattern"));
+/// Where the first item of `text` begins.
+fn after_crate_attributes(text: &str) -> usize {
+    let tokens = code_tokens(Syntax::Rust, text.trim_start_matches('\u{FEFF}'));
+    let mut rest = &tokens[..];
+    while let ["#", "!", attribute @ ..] = rest {
+        rest = &attribute[group(attribute)..];
+    }
+    rest.first().map_or(text.len(), |first| offset(text, first))
+}
 
 fn module_name(file: &Path) -> &str {
     file.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
@@ -93,7 +88,7 @@ fn module_name(file: &Path) -> &str {
 
 fn declared_modules(text: &str) -> BTreeSet<String> {
     let declares = |it: &&[&str]| matches!(it, ["mod", _, ";"]);
-    tokens(&code(text)).windows(3).filter(declares).map(|it| it[1].to_owned()).collect()
+    code_tokens(Syntax::Rust, text).windows(3).filter(declares).map(|it| it[1].to_owned()).collect()
 }
 
 /// The name and the text of each of `files` that can be a module beside `root`.
@@ -108,11 +103,6 @@ fn modules_beside<'a>(
         (is_name && file.parent() == root.parent()).then_some((name, text))
     };
     files.iter().filter_map(module).collect()
-}
-
-/// `text` with blanks for what [`tokens`] would misread, as it knows only C. Every byte keeps its offset.
-fn code(text: &str) -> String {
-    NO_CODE.replace_all(text, |found: &Captures<'_>| " ".repeat(found[0].len())).into_owned()
 }
 
 /// The macros with `#[macro_export]`, except those in and after a module of unit tests.
@@ -140,4 +130,16 @@ fn heads<'a>(tokens: &[&'a str]) -> Vec<&'a str> {
         }
     }
     heads
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_comment_in_a_comment_hides_what_follows_it() {
+        let text = "#![allow(a)] /* /* b */ mod no; */ #![c[d]]\nmod yes;";
+        assert_eq!(declared_modules(text), ["yes".to_owned()].into());
+        assert_eq!(&text[after_crate_attributes(text)..], "mod yes;");
+    }
 }

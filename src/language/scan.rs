@@ -24,6 +24,8 @@ pub use uses::uses_of;
 pub(super) const MAX_MODULE_DEPTH: usize = 8;
 /// How many imports of one source are followed: far more than any real source has.
 pub(super) const MAX_IMPORTS: usize = 2000;
+/// How many loops of a source are read. Nested loops cost their number squared.
+pub(super) const MAX_LOOPS: usize = 500;
 
 /// The relative paths that one import may mean, the likeliest first.
 pub type Import = Vec<PathBuf>;
@@ -67,6 +69,11 @@ pub(super) fn quoted(line: &str) -> impl Iterator<Item = &str> {
 /// `text` up to the first `mark`, or all of it.
 pub fn before<'a>(text: &'a str, mark: &str) -> &'a str {
     text.split_once(mark).map_or(text, |(start, _)| start)
+}
+
+/// Whether `word` is among the words of `list`.
+pub(super) fn lists(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|it| it == word)
 }
 
 pub(super) fn is_identifier_char(c: char) -> bool {
@@ -128,4 +135,24 @@ fn literal_length(text: &str) -> usize {
 /// Where `token`, which is a slice of `text`, begins.
 pub fn offset(text: &str, token: &str) -> usize {
     token.as_ptr().addr() - text.as_ptr().addr()
+}
+
+/// The number, from 1, of the line of `text` on which its slice `token` begins.
+fn line_of(text: &str, token: &str) -> usize {
+    text[..offset(text, token)].matches('\n').count() + 1
+}
+
+/// By how much `token` changes the depth of brackets of any kind.
+fn depth_change(token: &str) -> i32 {
+    i32::from(["(", "[", "{"].contains(&token)) - i32::from([")", "]", "}"].contains(&token))
+}
+
+/// The length of the first token, with all up to its partner if it opens a bracket.
+pub(super) fn group(tokens: &[&str]) -> usize {
+    let mut depth = 0;
+    let closes = |token: &&str| {
+        depth += depth_change(token);
+        depth <= 0
+    };
+    tokens.iter().position(closes).map_or(tokens.len(), |last| last + 1)
 }

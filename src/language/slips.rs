@@ -1,9 +1,8 @@
 //! Tells a name that a student got wrong from that of a package which could be installed.
 
-use regex_lite::Regex;
-
 use super::library::LibrarySystem;
-use super::scan::{before, identifiers, tokens};
+use super::pattern::groups;
+use super::scan::{before, identifiers, lists, tokens};
 
 /// Shorter names are often one letter apart by chance, as `gmp` and `grp` are.
 const MIN_MISSPELT_CHARS: usize = 4;
@@ -87,12 +86,9 @@ impl LibrarySystem {
 
     /// The members and submodules of `name` that `source` uses.
     fn taken_from<'a>(self, name: &str, source: &'a str) -> Vec<&'a str> {
-        let found = |pattern: String| {
-            let Ok(pattern) = Regex::new(&pattern) else { return Vec::new() };
-            pattern.captures_iter(source).filter_map(|it| Some(it.get(1)?.as_str())).collect()
-        };
-        let name = regex_lite::escape(name);
-        let groups = match self {
+        let found = |pattern: String| groups(&pattern, source);
+        let name = regex::escape(name);
+        let taken = match self {
             Self::Python => {
                 let alias = found(format!(r"\b{name}\s+as\s+(\w+)"));
                 let alias = alias.first().copied().unwrap_or(&name);
@@ -104,7 +100,7 @@ impl LibrarySystem {
         };
         let first_word =
             |item: &'a str| identifiers(item).next().or(item.contains('*').then_some("*"));
-        groups.into_iter().flat_map(|list| list.split(',')).filter_map(first_word).collect()
+        taken.into_iter().flat_map(|list| list.split(',')).filter_map(first_word).collect()
     }
 
     /// Whether `name` is close to a standard header's, and is none in this language.
@@ -132,10 +128,6 @@ fn is_wrong_java_package(name: &str, source: &str) -> bool {
         || lists(JAVA_PACKAGES, name)
         || lists(JAVA_CLASSES, top)
         || own.any(|own| own == maker(name))
-}
-
-pub(super) fn lists(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|it| it == word)
 }
 
 /// Whether letter case alone, or one slip of a finger, turns `right` into `name`. A first letter or

@@ -7,6 +7,8 @@ use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
 
+use crate::disk;
+
 /// Wrappers that need a cache or a network of their own; the compiler lies further along PATH.
 const WRAPPERS: [&str; 4] = ["ccache", "sccache", "distcc", "icecc"];
 
@@ -62,8 +64,10 @@ impl Tool {
     /// The same for a program that commands will look up on PATH, where it must keep its name. A
     /// script comes with the name of its interpreter, if `env` has to find that.
     pub fn find_for_path(name: &str) -> Option<(Self, Option<String>)> {
+        // Linux reads no more of a `#!` line.
+        const MAX_SHEBANG_BYTES: u64 = 256;
         let mut tool = Self::find(name)?;
-        let start = crate::disk::read_prefix(&tool.program, 256).unwrap_or_default();
+        let start = disk::read_prefix(&tool.program, MAX_SHEBANG_BYTES).unwrap_or_default();
         if !tool.program.ends_with(name) {
             tool.trees.extend(tool.program.parent().and_then(module_of));
             tool.program = Self::on_path(name)?;
@@ -132,8 +136,7 @@ fn is_executable(path: &Path) -> bool {
 }
 
 fn real_name(path: &Path) -> String {
-    let real = path.canonicalize().unwrap_or_default();
-    real.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    disk::name_of(&path.canonicalize().unwrap_or_default())
 }
 
 /// The version manager that `shim` stands in for, if it is a shim.

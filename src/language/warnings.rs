@@ -1,8 +1,6 @@
 //! Which warnings to ask a compiler of C or C++ for, and which of them point at bugs.
 
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
+use regex::{Captures, regex};
 
 use super::definition::Language;
 use super::trace::Location;
@@ -41,17 +39,6 @@ const NEEDS_TEXT: &str =
 const NEEDS_ADDRESS: &str = "`scanf` needs the variable's address. Is a `&` missing?";
 pub const ENDS_AT_ONCE: &str = "The `;` ends this statement, so the code after it is not its body.";
 
-/// A warning or an error, with its place, its words and its option.
-static HEADLINE: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern =
-        r"^(.+?:\d+:\d+): (?:warning|error): (.*?)(?: \[-W(?:error[=,]?)?(?:-W)?(.*)\])?$";
-    Regex::new(pattern).expect("a valid pattern")
-});
-/// The type that a format wants, and the one that it gets.
-static TYPES: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new("type `([^`]*)`.* has type `([^`]*)`(?: .aka `([^`]*)`)?").expect("a valid pattern")
-});
-
 /// How surely a warning points at a bug.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Likelihood {
@@ -69,7 +56,7 @@ pub struct BugWarning {
     pub words: String,
     /// The line of code that the compiler quotes, if it does.
     pub code: Option<String>,
-    /// The same for a beginner, in whole sentences.
+    /// What the warning means, for a beginner and in whole sentences.
     pub meaning: String,
     pub likelihood: Likelihood,
     /// The variable, if the warning is that one is not set.
@@ -118,13 +105,17 @@ pub fn is_of_the_optimiser(option: &str) -> bool {
 /// The warnings in the `output` of gcc or clang that point at bugs.
 pub fn bug_warnings(output: &str) -> Vec<BugWarning> {
     let (mut found, mut is_in_main) = (Vec::new(), false);
+    // A warning or an error has its place, its words and its option.
+    let headline = regex!(
+        r"^(.+?:[0-9]+:[0-9]+): (?:warning|error): (.*?)(?: \[-W(?:error[=,]?)?(?:-W)?(.*)\])?$"
+    );
     let mut lines = output.lines().peekable();
     while let Some(line) = lines.next() {
         if let Some((_, function)) = line.split_once(": In ") {
             let function = with_backticks(function);
             is_in_main = function.contains("`main`") || function.contains(" main(");
         }
-        let Some(parts) = HEADLINE.captures(line) else { continue };
+        let Some(parts) = headline.captures(line) else { continue };
         let Some(location) = Location::parse(&parts[1]) else { continue };
         let quoted = lines.peek().and_then(|next| next.split_once(" | "));
         let code = quoted.filter(|it| it.0.trim().parse() == Ok(location.line)).map(|it| it.1);
@@ -166,7 +157,7 @@ fn of_other(option: &str, words: &str, code: &str) -> Option<(String, Likelihood
     use Likelihood::{Fair, High};
     let says = |text| words.contains(text);
     let (meaning, likelihood) = match option {
-        "format=" | "format" if TYPES.is_match(words) => return of_format(words),
+        "format=" | "format" if format_types(words).is_some() => return of_format(words),
         "format=" | "format-insufficient-args" if says("a matching") || says("conversions") => {
             ("The format asks for more values than it is given.", High)
         }
@@ -228,8 +219,13 @@ fn ends_at_once(option: &str, words: &str, code: &str) -> bool {
     }
 }
 
+/// The type that a format wants, the one that it gets, and what that is another name for.
+fn format_types(words: &str) -> Option<Captures<'_>> {
+    regex!("type `([^`]*)`.* has type `([^`]*)`(?: .aka `([^`]*)`)?").captures(words)
+}
+
 fn of_format(words: &str) -> Option<(String, Likelihood)> {
-    let types = TYPES.captures(words)?;
+    let types = format_types(words)?;
     let (wanted, given) = (&types[1], types.get(3).or(types.get(2))?.as_str());
     let is_scanned = wanted.ends_with('*');
     let kinds = [wanted, given].map(|it| integer_bits(it.trim_end_matches(['*', ' '])));

@@ -39,7 +39,7 @@ impl ForkServer {
         RunSpec {
             argv: self.command.iter().cloned().chain(arguments.map(Into::into)).collect(),
             env: self.env.clone(),
-            readable: self.readable.iter().flat_map(|tree| setup.shown_parts(tree)).collect(),
+            readable: setup.shown(&self.readable),
             limits: Limits { memory: self.memory, ..Limits::default() },
             role: Role::ForkServer,
             ..RunSpec::default()

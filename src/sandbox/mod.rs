@@ -34,7 +34,7 @@ pub use job::{
 pub use level::{Level, Refusal};
 pub use running::{Finished, Running};
 pub use sys::avoid_system_modules;
-pub use system_paths::{holds_system_tree, shows_system_path};
+pub use system_paths::{SYSTEM_PATH, holds_system_tree, shows_system_path};
 
 use crate::error::Result;
 use helper_pool::{Helper, HelperPool};

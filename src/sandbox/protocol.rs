@@ -72,9 +72,14 @@ impl HelperSetup {
         }
     }
 
-    /// The paths that a job is shown when it asks for `tree`. A course with a program in its `bin/`
-    /// looks like that program's installation, so a secret shows only the parts of an installation.
-    pub fn shown_parts(&self, tree: &Path) -> Vec<OsString> {
+    /// The paths that a job is shown when it asks for `trees`.
+    pub fn shown(&self, trees: &[PathBuf]) -> Vec<OsString> {
+        trees.iter().flat_map(|tree| self.shown_parts(tree)).collect()
+    }
+
+    /// A course with a program in its `bin/` looks like that program's installation, so a secret
+    /// shows only the parts of an installation.
+    fn shown_parts(&self, tree: &Path) -> Vec<OsString> {
         const INSTALLATION_PARTS: [&str; 7] =
             ["bin", "include", "lib", "lib64", "libexec", "share", "pyvenv.cfg"];
         if !self.secrets.iter().any(|secret| tree == secret && tree.is_dir()) {

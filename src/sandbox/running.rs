@@ -56,7 +56,7 @@ impl<'a> Running<'a> {
         let spec = RunSpec {
             argv: job.argv.clone(),
             env: job.env.clone(),
-            readable: job.readable.iter().flat_map(|tree| pool.setup.shown_parts(tree)).collect(),
+            readable: pool.setup.shown(&job.readable),
             limits: job.limits,
             files_bytes,
             interactive: input.writer.is_some() || terminal.is_some(),

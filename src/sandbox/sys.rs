@@ -123,6 +123,12 @@ pub fn open_folder(parent: impl AsFd, name: impl AsRef<OsStr>) -> io::Result<Own
     Ok(openat(parent, name.as_ref(), flags, Mode::empty())?)
 }
 
+/// The device and the inode of an open file.
+#[cfg(target_os = "linux")]
+pub fn identity(file: impl AsFd) -> io::Result<(u64, u64)> {
+    Ok(rustix::fs::fstat(file).map(|stat| (stat.st_dev, stat.st_ino))?)
+}
+
 pub fn entry_names(folder: impl AsFd) -> io::Result<Vec<OsString>> {
     let mut names = Vec::new();
     for entry in Dir::read_from(folder)? {

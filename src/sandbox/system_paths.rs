@@ -6,6 +6,9 @@ use std::path::Path;
 const SYSTEM_TREES: [&str; 9] =
     ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store", "/gnu/store"];
 
+/// The folders of a program's `PATH`, unless its job sets another.
+pub const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
+
 /// Toolchains need the entries of /etc whose names begin with these. The rest can hold passwords.
 const LANGUAGE_SETTINGS: [&str; 9] =
     ["clang", "fpc", "java", "mono", "perl", "php", "pypy", "python", "R"];

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 
 use super::builder::Builder;
 use super::recipe::{Sources, Steps};
+use super::warm::warm_files;
 use crate::language::{Language, Values};
 use crate::model::Problem;
 use crate::parallel;
-use crate::sandbox::Content;
 use crate::submission::Program;
 
 /// A batch starts as slowly as one or two builds do.
@@ -60,11 +60,9 @@ impl Builder {
         let (host, Sources { language, toolchain, .. }) = (&self.host, programs.values().next()?);
         // The batch's command could otherwise have another compiler than the build's.
         toolchain.is_one_installation().then_some(())?;
-        let (warm, limits) = (&language.warm, host.options.build_limits());
-        let mut job = toolchain.command(language, &warm.batch, &Values::default(), limits);
-        job.files.extend(
-            warm.files.iter().map(|(name, text)| (name.into(), Content::Bytes(text.as_bytes()))),
-        );
+        let limits = host.options.build_limits();
+        let mut job = toolchain.command(language, &language.warm.batch, &Values::default(), limits);
+        job.files = warm_files(language);
         for (key, Sources { language, staged, .. }) in programs {
             let inside = |name: &Path| -> PathBuf { Path::new(key).join(name) };
             let sources = staged.values(language, None).command(&["{sources}".to_owned()]);

@@ -1,20 +1,13 @@
 //! Puts a student's text into the blanks of a driver, and maps line numbers back to the student's.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex_lite::{Captures, Regex};
+use regex::{Captures, regex};
 
 use crate::language::Language;
 
 /// In a driver, this stands for the text of the student's file.
 pub const BLANK: &str = "@SOLUTION@";
-
-/// Matches `file:12`, `"file", line 12`, or the `12 |` in the margin of a quoted line.
-static LINE_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?m)(?<file>[^\s":]+)(?<mark>:|", line )(?<line>\d+)|^(?<margin> *\d+) \|"#;
-    Regex::new(pattern).expect("a valid pattern")
-});
 
 /// A source that the student wrote, for finding their line in a stack trace.
 #[derive(Debug, Clone)]
@@ -83,7 +76,11 @@ pub fn restore_lines(message: &str, blanks: &[StudentFile]) -> String {
             (Some((_, line)), None) => format!("{line:>0$} |", number.len()),
         }
     };
-    LINE_NUMBER.replace_all(message, restore).into_owned()
+    // This matches `file:12`, `"file", line 12`, or the `12 |` in the margin of a quoted line.
+    let line_number = regex!(
+        r#"(?m)(?<file>[^[:space:]":]+)(?<mark>:|", line )(?<line>[0-9]+)|^(?<margin> *[0-9]+) \|"#
+    );
+    line_number.replace_all(message, restore).into_owned()
 }
 
 /// Fills the blank in `line`, if it has one. With `reindents`, the answer takes that line's

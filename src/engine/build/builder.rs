@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::compile::{build_once, compile_sources};
 use super::demands::{adapt, forbidden_language, oversize};
 use super::include::{Top, add_included};
-use super::recipe::{BuildDriver, Recipe, Sources, Steps};
-use super::runnable::{Build, OwnFiles, Runnable, Start};
+use super::recipe::{BuildTool, Recipe, Sources, Steps};
+use super::runnable::{Build, CommandLine, OwnFiles, Runnable};
 use super::stage::Staged;
 use super::toolchain::Toolchain;
 use super::warm::WarmStarts;
@@ -74,12 +74,8 @@ impl Builder {
         if let Some(refusal) = forbidden_language(problem, &program) {
             return Ok(Recipe::uncached(Steps::Refused(refusal)));
         }
-        let whole = || {
-            self.within_rules(
-                problem,
-                self.first_that_builds(&program, Purpose::Solution(problem))?,
-            )
-        };
+        let purpose = Purpose::Solution(problem);
+        let whole = || self.within_rules(problem, self.first_that_builds(&program, purpose)?);
         let Some(tests) = &problem.tests else { return whole() };
         let library = self.within_rules(problem, self.library(&program, problem, tests)?)?;
         match library.steps {
@@ -188,7 +184,7 @@ impl Builder {
                 let built =
                     build_once(host, &make.build_key, |folder| make::build(host, make, folder))?;
                 Ok(built.and_then(|dir| {
-                    let start = Start::Fixed(vec![make::target(make, &dir)?.into()]);
+                    let start = CommandLine::Fixed(vec![make::target(make, &dir)?.into()]);
                     Ok(runnable(dir, &make.toolchain, start))
                 }))
             }),
@@ -218,6 +214,7 @@ impl Builder {
         Ok(Recipe { fingerprint: first.fingerprint, ..Recipe::uncached(Steps::Refused(message)) })
     }
 
+    /// The recipe of `program` as it is, without its fallbacks.
     fn recipe_for(&self, program: &Program, purpose: Purpose<'_>) -> Result<Recipe> {
         let own_files = |workdir: &Workdir| {
             Arc::new(OwnFiles { files: program.files().into(), start_in: workdir.folder.clone() })
@@ -252,12 +249,16 @@ impl Builder {
 
     /// The recipe of `program`, fitted to the problem's driver in the way that builds.
     fn fitted(&self, program: &Program, purpose: Purpose<'_>) -> Result<Recipe> {
-        let is_driven = matches!(purpose, Purpose::Solution(it) if it.build.is_none() && it.include(program.language()).is_some());
+        let is_driven = match purpose {
+            Purpose::Solution(it) => it.build.is_none() && it.include(program.language()).is_some(),
+            Purpose::Tool(_) => false,
+        };
         let language = program.language().and_then(|id| self.languages(purpose).get(id));
         let stage = |top| self.with_needs(self.stage(program, purpose, top)?, purpose);
         fitting::likeliest(language.filter(|_| is_driven), stage, |recipe| self.build(recipe))
     }
 
+    /// Reads the files of `program`, in the way that its kind is built.
     fn stage(&self, program: &Program, purpose: Purpose<'_>, top: Top) -> Result<Recipe> {
         let (include, constants) = match purpose {
             Purpose::Tool(constants) => (None, constants),
@@ -301,7 +302,7 @@ impl Builder {
                 {
                     language = language.starting_module(module);
                 }
-                self.sources(&configured, language, staged, BuildDriver::Language)
+                self.sources(&configured, language, staged, BuildTool::Language)
             }
             ProgramKind::Cargo { files, bin } => {
                 let configured = languages.require(CARGO_LANGUAGE)?;
@@ -311,7 +312,7 @@ impl Builder {
                 if let Some(folder) = include {
                     add_included(&mut staged, &language, folder, top)?;
                 }
-                self.sources(&configured, language, staged, BuildDriver::Cargo { bin: bin.clone() })
+                self.sources(&configured, language, staged, BuildTool::Cargo { bin: bin.clone() })
             }
             ProgramKind::Make { language, main, files, makefile, targets } => {
                 let language = languages.require(language)?;
@@ -327,13 +328,14 @@ impl Builder {
         }
     }
 
-    /// `language` is `configured` as this program's way of building and starting has changed it.
+    /// The recipe of the `staged` files. `language` is the `configured` one, with any change that this
+    /// program's way of building or starting needs.
     pub(super) fn sources(
         &self,
         configured: &Language,
         language: Language,
         mut staged: Staged,
-        driver: BuildDriver,
+        tool: BuildTool,
     ) -> Result<Recipe> {
         let toolchain = self.toolchain(&language)?;
         if let Some((file, adapt)) =
@@ -343,11 +345,11 @@ impl Builder {
             staged.rewrite(|name, text| name.ends_with(file).then(|| adapt(text, version)));
         }
         let configured = Arc::new(configured.clone());
-        Ok(self.with_sources(Sources { language, configured, toolchain, staged, driver }))
+        Ok(self.keyed_sources(Sources { language, configured, toolchain, staged, tool }))
     }
 
-    pub(super) fn with_sources(&self, sources: Sources) -> Recipe {
-        let Sources { language, toolchain, staged, driver, .. } = &sources;
+    pub(super) fn keyed_sources(&self, sources: Sources) -> Recipe {
+        let Sources { language, toolchain, staged, tool, .. } = &sources;
         let key = Key::new("build").value((
             env!("CARGO_PKG_VERSION"),
             // An unconfined build may have read what a confined one cannot.
@@ -356,7 +358,7 @@ impl Builder {
             (&language.extensions, &language.headers, language.one_folder),
             (&language.warm, language.fork_server, language.warning_flags()),
             &toolchain,
-            &driver,
+            &tool,
         ));
         let (key, fingerprint) = (staged.add_to(key).finish(), Some(staged.fingerprint.clone()));
         Recipe::new(key, fingerprint, Steps::Sources(Box::new(sources)))
@@ -365,9 +367,9 @@ impl Builder {
     /// Leaves in `folder` the files that running the program takes.
     fn compile(&self, sources: &Sources, folder: &Path) -> Result<Build<()>> {
         let host = &*self.host;
-        let compiled = match &sources.driver {
-            BuildDriver::Cargo { bin } => cargo::build(host, sources, bin.as_deref(), folder)?,
-            BuildDriver::Language => match self.warm_starts.compile(host, sources, folder) {
+        let compiled = match &sources.tool {
+            BuildTool::Cargo { bin } => cargo::build(host, sources, bin.as_deref(), folder)?,
+            BuildTool::Language => match self.warm_starts.compile(host, sources, folder) {
                 Some(compiled) => compiled,
                 None => compile_sources(host, sources, None, &[], folder)?,
             },

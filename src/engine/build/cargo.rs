@@ -13,7 +13,7 @@ use super::stage::EXE;
 use crate::engine::Key;
 use crate::engine::host::Host;
 use crate::error::{At, Error, Result};
-use crate::language::cargo::lacks_crate;
+use crate::language::cargo::{first_error, lacks_crate, lacks_local_crate};
 use crate::language::{Language, Values, flags_for_cargo};
 use crate::sandbox::Job;
 use crate::text;
@@ -28,6 +28,8 @@ const BUILD: [&str; 7] = [
     "--target-dir=target",
     "--message-format=json-render-diagnostics",
 ];
+const FLAGS_VARIABLE: &str = "CARGO_ENCODED_RUSTFLAGS";
+const FLAG_SEPARATOR: &str = "\x1f";
 
 /// One line of what Cargo prints with `--message-format=json`.
 #[derive(Deserialize)]
@@ -41,10 +43,18 @@ pub fn language(rust: &Language) -> Language {
     language.build = BUILD.map(String::from).to_vec();
     language.run = vec!["{exe}".into()];
     language.needs.push("rustc".into());
+    language.env.insert(FLAGS_VARIABLE.into(), String::new());
+    pass_flags(&mut language, &flags_for_cargo(&rust.flags));
     language
-        .env
-        .insert("CARGO_ENCODED_RUSTFLAGS".into(), flags_for_cargo(&rust.flags).join("\x1f"));
-    language
+}
+
+/// Has Cargo give rustc further `flags`, if it is Cargo that builds `language`.
+pub fn pass_flags(language: &mut Language, flags: &[String]) {
+    if let Some(value) = language.env.get_mut(FLAGS_VARIABLE) {
+        let earlier = value.split_terminator(FLAG_SEPARATOR);
+        *value =
+            Vec::from_iter(earlier.chain(flags.iter().map(String::as_str))).join(FLAG_SEPARATOR);
+    }
 }
 
 /// Builds the binary `bin`, or else the only one, and saves it `into` a folder.
@@ -58,9 +68,8 @@ pub fn build(host: &Host, sources: &Sources, bin: Option<&str>, into: &Path) -> 
     go_offline(host, &mut job)?;
     let (stdout, finished) = run_build(host, Job { files: staged.contents(), ..job })?;
     if let Some(message) = compile_error(host, &finished.execution, &[], staged)? {
-        let first =
-            message.lines().find_map(|line| line.strip_prefix("error: ")).unwrap_or_default();
-        if first.starts_with("failed to ") && message.contains("failed to read `") {
+        let first = first_error(&message);
+        if lacks_local_crate(&message) {
             return Err(Error::new("the project needs a package from outside its folder")
                 .cause(first)
                 .hint("put both in one workspace, and judge the folder of that"));

@@ -23,7 +23,7 @@ use crate::units::{show_size, show_time};
 const MAX_LINES: usize = 100;
 const MAX_LINE_CHARS: usize = 500;
 /// The last line of a message that was cut.
-const CUT: &str = "… and more";
+pub const CUT: &str = "… and more";
 
 /// The folder of the build `key`, which `compile` fills unless its outcome is stored. A compile
 /// error is stored like a result, so that `--no-cache` or a longer limit tries again.
@@ -140,6 +140,7 @@ pub fn compile_error(
     Ok(whole_compile_error(host, execution, stdout, sources)?.map(|message| shorten(&message)))
 }
 
+/// The same as [`compile_error`], but uncut.
 pub fn whole_compile_error(
     host: &Host,
     execution: &Execution,
@@ -187,6 +188,12 @@ fn save(language: &Language, finished: &Finished<'_>, folder: &Path) -> Result<B
         return Err(Error::new(message).hint("in judge.toml, have it write to {exe}"));
     };
     write_file(&mut built, &folder.join(EXE)).map(Ok)
+}
+
+/// Removes what a failed build has left in `folder`.
+pub fn empty_folder(folder: &Path) -> Result<()> {
+    fs::remove_dir_all(folder).at("remove", folder)?;
+    fs::create_dir(folder).at("create", folder)
 }
 
 pub fn write_files(staged: &Staged, folder: &Path) -> Result<()> {

@@ -7,15 +7,13 @@ use super::builder::Builder;
 use super::cargo;
 use super::recipe::Recipe;
 use super::stage::{Staged, read_all};
-use super::toolchain::Toolchain;
+use super::toolchain::{BUILD_TOOLS, Toolchain};
 use crate::error::Result;
-use crate::language::{CARGO_LANGUAGE, Language, Languages, Values, source_as_utf8};
+use crate::language::{CARGO_LANGUAGE, Language, Values};
 use crate::model::{Problem, programs_in};
 use crate::sandbox::Job;
 use crate::submission::{SourceFile, is_makefile, without_build_products};
 
-/// Any command may count on these, where they are installed.
-const TOOLS: [&str; 6] = ["sh", "make", "cc", "c++", "gcc", "g++"];
 /// Gives its arguments their run bit, which archives lose, and then runs the command in `$0`.
 const WITH_SCRIPTS: &str = r#"chmod +x "$@" && exec sh -c "$0""#;
 
@@ -37,20 +35,14 @@ pub fn stage(
         }
         staged.add(name, content);
     }
-    for (name, content) in &mut staged.files {
-        if is_code(name, &problem.known_languages) || is_makefile(name) || is_script(content) {
-            *content = source_as_utf8(std::mem::take(content));
-        }
-    }
+    staged.normalise(|name, content| {
+        problem.known_languages.is_code(name) || is_makefile(name) || is_script(content)
+    });
     Ok(staged)
 }
 
 fn is_read_by_make(name: &Path) -> bool {
     ["GNUmakefile", "makefile", "Makefile"].iter().any(|it| name.ends_with(it))
-}
-
-pub fn is_code(name: &Path, languages: &Languages) -> bool {
-    languages.iter().any(|language| language.is_code(name))
 }
 
 fn is_script(content: &[u8]) -> bool {
@@ -74,8 +66,7 @@ pub fn job<'a>(
     let limits = builder.host.options.build_limits();
     let mut job = Job { files: staged.contents(), ..toolchain.job(argv, limits) };
     let values = Values::default().sized(limits.memory);
-    let env = language.iter().flat_map(|language| &language.env);
-    job.env.extend(env.map(|(name, value)| (name.into(), values.word(value))));
+    job.env.extend(language.iter().flat_map(|it| it.variables(&values)));
     if toolchain.has("cargo") {
         cargo::go_offline(&builder.host, &mut job)?;
     }
@@ -105,7 +96,7 @@ impl Builder {
     ) -> Result<Toolchain> {
         let mut names = Vec::from_iter(commands.iter().flat_map(|command| programs_in(command)));
         names.extend(language.filter(|it| it.id == CARGO_LANGUAGE).map(|_| "cargo"));
-        names.extend(TOOLS);
+        names.extend(BUILD_TOOLS);
         let key = format!("shell {names:?}");
         let named = self.toolchains.get(key, || Ok(Toolchain::of_programs(names).into()))?;
         let own = language.map(|language| self.toolchain(language)).transpose()?;

@@ -1,5 +1,7 @@
 //! What a problem demands of a program, and what it changes in one.
 
+use std::path::Path;
+
 use super::stage::Staged;
 use crate::language::Language;
 use crate::model::Problem;
@@ -28,6 +30,11 @@ pub fn oversize(problem: &Problem, program: &Program) -> Option<String> {
     let size: u64 = files.iter().filter_map(|it| it.path.metadata().ok()).map(|it| it.len()).sum();
     let (shown, max) = (show_size(size), show_size(limit));
     (size > limit).then(|| format!("The source is {shown} long, and this problem allows {max}."))
+}
+
+/// Whether `problem` asks for a file of just this `name`.
+pub fn asks_for(problem: &Problem, name: &Path) -> bool {
+    problem.submit.iter().any(|it| it.literal() == Some(name))
 }
 
 /// Fills the problem's constants into those of the staged files that are the problem's own, and

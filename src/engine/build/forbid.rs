@@ -1,14 +1,16 @@
 //! Refuses a program that is built from code with a name that its problem forbids.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use memchr::memmem;
 
 use super::blank::StudentFile;
 use super::builder::Builder;
-use super::make;
-use super::recipe::{BuildDriver, Recipe, Steps};
-use super::runnable::Start;
+use super::compile::CUT;
+use super::demands::asks_for;
+use super::recipe::{BuildTool, Recipe, Steps};
+use super::runnable::CommandLine;
 use super::stage::Staged;
 use crate::error::Result;
 use crate::language::{Language, cargo, scan};
@@ -18,7 +20,7 @@ use crate::text;
 /// How many uses of forbidden names are shown, and how much of the line of each.
 const MAX_USES: usize = 10;
 const MAX_LINE_CHARS: usize = 200;
-/// Without how many sources, one after another, a program is built.
+/// At most this many sources are left out one by one, since each costs a build.
 const MAX_LEFT_OUT: usize = 8;
 /// This stands in for a source of C or C++ from which the build makes another program.
 const STUB: &str = "int main(void) { const char *volatile mark = \"MARK\"; return *mark; }\n";
@@ -47,16 +49,12 @@ impl Builder {
         let mut spare = Vec::from_iter(
             names.filter(|it| files.len() > 1 && may_be_spare(it, problem, &recipe)),
         );
+        let may_all_be_spare = spare.len() == found.len();
         // What does not build tells nothing of its sources, and is a compile error anyway.
-        if found.is_empty() || (spare.len() == found.len() && self.build(&recipe)?.is_err()) {
+        if found.is_empty() || (may_all_be_spare && self.build(&recipe)?.is_err()) {
             return Ok(recipe);
         }
-        let without = |from: &Recipe, names: &[&Path]| {
-            self.restaged(from, |it| it.files.retain(|name, _| !names.contains(&&**name)))
-        };
-        if spare.len() == found.len()
-            && let Some(rest) = without(&recipe, &spare)?
-        {
+        if may_all_be_spare && let Some(rest) = self.without(&recipe, &spare)? {
             return Ok(rest);
         }
         // A header is spare only when the sources that include it are gone.
@@ -64,7 +62,7 @@ impl Builder {
         let mut rest = None;
         for name in spare.into_iter().take(MAX_LEFT_OUT) {
             let from = rest.as_ref().unwrap_or(&recipe);
-            let mut next = without(from, &[name])?;
+            let mut next = self.without(from, &[name])?;
             if next.is_none() && problem.known_languages.of(name).is_some_and(Language::is_c_family)
             {
                 next = self.stubbed(from, name)?;
@@ -74,15 +72,15 @@ impl Builder {
                 rest = next;
             }
         }
-        if let Some(rest) = rest.filter(|_| found.is_empty()) {
-            return Ok(rest);
+        match rest.filter(|_| found.is_empty()) {
+            Some(rest) => Ok(rest),
+            None => refuse(first_uses(found.into_iter().flat_map(|(_, uses)| uses)), recipe),
         }
-        let mut uses = Vec::new();
-        for line in found.into_iter().flat_map(|(_, uses)| uses) {
-            uses.extend((uses.len() <= MAX_USES && !uses.contains(&line)).then_some(line));
-        }
-        uses.iter_mut().skip(MAX_USES).for_each(|last| *last = "… and more".into());
-        refuse(uses.join("\n"), recipe)
+    }
+
+    /// `recipe` without the files of these `names`, if that builds.
+    fn without(&self, recipe: &Recipe, names: &[&Path]) -> Result<Option<Recipe>> {
+        self.restaged(recipe, |it| it.files.retain(|name, _| !names.contains(&&**name)))
     }
 
     /// `recipe` with a stub for the source `name`, if that builds and is no part of the program.
@@ -91,7 +89,7 @@ impl Builder {
             |it: &mut Staged| _ = it.files.insert(name.into(), STUB.replace("MARK", MARK).into());
         let Some(other) = self.restaged(recipe, stub)? else { return Ok(None) };
         let Ok(built) = self.build(&other)? else { return Ok(None) };
-        let Start::Fixed(argv) = &built.start else { return Ok(None) };
+        let CommandLine::Fixed(argv) = &built.start else { return Ok(None) };
         let is_built = |path: &&Path| built.folder.iter().any(|it| path.starts_with(it));
         let program = argv.first().map(Path::new).filter(is_built);
         let code =
@@ -101,35 +99,24 @@ impl Builder {
 
     /// `recipe` with its files changed by `edit`, if that builds.
     fn restaged(&self, recipe: &Recipe, edit: impl Fn(&mut Staged)) -> Result<Option<Recipe>> {
-        let Recipe { key, steps, .. } = match &recipe.steps {
-            Steps::Sources(sources) => {
-                let mut sources = sources.clone();
-                edit(&mut sources.staged);
-                self.with_sources(*sources)
-            }
-            Steps::Make(own) => {
-                let mut own = own.clone();
-                edit(&mut own.staged);
-                make::keyed(&self.host, *own)
-            }
-            Steps::Shell(shell) => {
-                let mut shell = shell.clone();
-                edit(&mut shell.staged);
-                self.keyed_shell(*shell)
-            }
-            _ => return Ok(None),
-        };
-        let other = Recipe {
-            key,
-            fingerprint: recipe.fingerprint.clone(),
-            fallback: recipe.fallback,
-            workdir: recipe.workdir.clone(),
-            language: recipe.language.clone(),
-            handed_in: recipe.handed_in.clone(),
-            ..Recipe::uncached(steps)
-        };
+        let other = self.variant(recipe, |_, staged| {
+            edit(staged);
+            Ok(())
+        })?;
+        let Some(other) = other else { return Ok(None) };
+        let other =
+            Recipe { fallback: recipe.fallback, handed_in: recipe.handed_in.clone(), ..other };
         Ok(self.build(&other)?.is_ok().then_some(other))
     }
+}
+
+/// The first few distinct `errors`, as one message.
+fn first_uses(errors: impl Iterator<Item = String>) -> String {
+    let mut seen = HashSet::new();
+    let mut distinct = errors.filter(|it| seen.insert(it.clone()));
+    let mut shown = Vec::from_iter(distinct.by_ref().take(MAX_USES));
+    shown.extend(distinct.next().map(|_| CUT.to_owned()));
+    shown.join("\n")
 }
 
 /// The error for each line of `file` that has a forbidden name, as far as they can be shown.
@@ -161,10 +148,10 @@ fn uses_in(file: &StudentFile, problem: &Problem, recipe: &Recipe) -> Vec<String
 fn lies_beside(name: &Path, problem: &Problem, recipe: &Recipe) -> bool {
     let Steps::Sources(sources) = &recipe.steps else { return false };
     let (staged, language) = (&sources.staged, &sources.language);
-    match sources.driver {
+    match sources.tool {
         _ if !problem.submit.is_empty() => false,
-        BuildDriver::Cargo { .. } => name.starts_with("tests"),
-        BuildDriver::Language => {
+        BuildTool::Cargo { .. } => name.starts_with("tests"),
+        BuildTool::Language => {
             !is_start(name, staged)
                 && !language.may_link(name)
                 && !is_named(name, staged, |it| language.is_code(it))
@@ -174,15 +161,15 @@ fn lies_beside(name: &Path, problem: &Problem, recipe: &Recipe) -> bool {
 
 /// Whether a build without the file `name` would show that the program does not need it.
 fn may_be_spare(name: &Path, problem: &Problem, recipe: &Recipe) -> bool {
-    let is_wanted = problem.submit.iter().any(|it| it.literal() == Some(name));
-    !is_wanted
+    !asks_for(problem, name)
         && match &recipe.steps {
             // A script's imports are missed only when it runs.
             Steps::Sources(it) => !it.language.is_script() && !is_start(name, &it.staged),
             Steps::Make(make) => name != make.source,
             Steps::Shell(shell) if shell.starts_machine_code() => true,
             Steps::Shell(shell) => {
-                !names(name, shell.build.run.as_bytes()) && !is_named(name, &shell.staged, |_| true)
+                !may_mention(name, shell.build.run.as_bytes())
+                    && !is_named(name, &shell.staged, |_| true)
             }
             _ => false,
         }
@@ -196,11 +183,11 @@ fn is_start(name: &Path, staged: &Staged) -> bool {
 
 /// Whether another of the files that `counts` may refer to the file `name`.
 fn is_named(name: &Path, staged: &Staged, counts: impl Fn(&PathBuf) -> bool) -> bool {
-    staged.files.iter().any(|(it, content)| it != name && counts(it) && names(name, content))
+    staged.files.iter().any(|(it, content)| it != name && counts(it) && may_mention(name, content))
 }
 
-/// A module may also be imported by its folder's name.
-fn names(name: &Path, text: &[u8]) -> bool {
+/// Whether `text` has the stem of the file `name`, or its folder's, by which a module is imported too.
+fn may_mention(name: &Path, text: &[u8]) -> bool {
     let words = [name.file_stem(), name.parent().and_then(Path::file_name)];
     words.iter().flatten().any(|it| memmem::find(text, it.as_encoded_bytes()).is_some())
 }

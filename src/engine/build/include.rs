@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex_lite::{Captures, Regex};
+use regex::{Captures, regex};
 
 use super::blank::{BLANK, fill_blanks};
 use super::classes::{drop_given_classes, rename_own_driver, share_namespace};
@@ -14,10 +13,6 @@ use crate::language::scan::Import;
 use crate::language::{Language, Nesting, RootPaths, cargo};
 use crate::layout::{DRIVEN_STEM, DRIVER_STEMS};
 use crate::submission::list_given;
-
-static MAIN_FUNCTION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)^(?<before>[\w \t]*)\bmain(?<after>\s*\()").expect("a valid pattern")
-});
 
 /// Which of the ways to read the top of a student's program is meant, counted from the likeliest.
 ///
@@ -187,12 +182,13 @@ fn rename_main_functions(student: &mut Staged, language: &Language) {
     if language.starts_a_class() {
         return;
     }
+    let main = regex!(r"(?m-u)^(?<before>[\w \t]*)\bmain(?<after>\s*\()");
     let rename = |found: &Captures<'_>| match language.has_entry(&found[0]) {
         true => format!("{}main_{}", &found["before"], &found["after"]),
         false => found[0].to_owned(),
     };
     student.rewrite(|name, source| {
-        language.is_source(name).then(|| MAIN_FUNCTION.replace_all(source, rename).into_owned())
+        language.is_source(name).then(|| main.replace_all(source, rename).into_owned())
     });
 }
 

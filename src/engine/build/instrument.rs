@@ -2,18 +2,19 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use memchr::memmem;
-use regex::bytes::Regex;
+use regex::bytes::regex;
 
 use super::builder::Builder;
+use super::cargo;
 use super::compile::write_file;
 use super::recipe::{Recipe, Steps};
-use super::runnable::{Build, Runnable, Start};
+use super::runnable::{Build, CommandLine, Runnable};
 use super::stage::Staged;
 use super::toolchain::Toolchain;
-use super::variant::Driver;
+use super::variant::BuildSettings;
 use crate::engine::Key;
 use crate::error::Result;
 use crate::language::sampler::Sampler;
@@ -23,11 +24,8 @@ use crate::text;
 
 /// The names by which builds call a compiler of C or C++.
 const COMPILERS: [&str; 8] = ["cc", "c++", "gcc", "g++", "clang", "clang++", "c89", "c99"];
-/// A compiler as a Makefile or a command names it, perhaps with its folder and its version.
-static COMPILER: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?m-u)(^|[\s=@("'])(?:/usr/local/bin/|/usr/bin/|/bin/)?((?:clang\+\+|clang|gcc|g\+\+|c\+\+|cc)(?:-\d+)?)"#;
-    Regex::new(pattern).expect("a valid pattern")
-});
+/// At most this many more names of compilers are taken from one Makefile.
+const MAX_NAMED_COMPILERS: usize = 20;
 /// Each of these can keep a program from linking that links without it.
 const STRICT_FLAGS: [&str; 2] = ["-O0", "-fno-common"];
 /// These would take the symbols out, or the sanitizers' library.
@@ -79,11 +77,7 @@ impl Instrument {
         let mut language = language.clone();
         language.flags.retain(|flag| !HIDING_FLAGS.contains(&&**flag));
         language.flags.extend_from_slice(flags);
-        // Cargo has its flags from this variable.
-        if let Some(known) = language.env.get_mut("CARGO_ENCODED_RUSTFLAGS") {
-            let known_flags = known.split_terminator('\x1f').map(String::from);
-            *known = Vec::from_iter(known_flags.chain(flags.iter().cloned())).join("\x1f");
-        }
+        cargo::pass_flags(&mut language, flags);
         if self.sanitizes() {
             language.env.extend(language.sanitize_env.clone());
         }
@@ -124,22 +118,22 @@ impl Builder {
         if matches!(recipe.steps, Steps::Library(_)) || !(is_ours || language.is_c_family()) {
             return Ok(None);
         }
-        let change = |driver: Driver<'_>, staged: &mut Staged| {
-            match driver {
-                Driver::Language(own) => {
+        let change = |settings: BuildSettings<'_>, staged: &mut Staged| {
+            match settings {
+                BuildSettings::Language(own) => {
                     *own = how.with_flags(own, flags);
                     if how == Instrument::Lines && Sampler::of(language) == Some(Sampler::Go) {
                         let (name, text) = Sampler::Go.source();
                         staged.add(staged.main.with_file_name(name), text.into());
                     }
                 }
-                Driver::Own { toolchain, command } => {
+                BuildSettings::Own { toolchain, command } => {
                     let toolchain = Arc::make_mut(toolchain);
                     self.wrap_compilers(toolchain, &call_by_name(staged, command), flags)?;
                     let env = language.sanitize_env.iter().filter(|_| how.sanitizes());
                     toolchain.extras.env.extend(env.map(|(name, it)| (name.into(), it.into())));
                 }
-                Driver::Tests(_) => {}
+                BuildSettings::Tests(_) => {}
             }
             Ok(())
         };
@@ -182,7 +176,7 @@ impl Runnable {
     /// A sanitized program of C or C++ that is one executable, set to report bare addresses.
     pub fn unsymbolised(&self) -> Option<Self> {
         let mut bare = self.clone();
-        let Start::Language { language, .. } = &mut bare.start else { return None };
+        let CommandLine::Language { language, .. } = &mut bare.start else { return None };
         for name in ["ASAN_OPTIONS", "UBSAN_OPTIONS"] {
             *language.env.get_mut(name)? += ":symbolize=0";
         }
@@ -192,11 +186,15 @@ impl Runnable {
 
 /// Has the Makefiles and `command` call each compiler by its name alone, and returns the names.
 fn call_by_name(staged: &mut Staged, command: &mut String) -> BTreeSet<String> {
+    // A compiler may be named with its folder and its version.
+    let compiler = regex!(
+        r#"(?m-u)(^|[\s=@("'])(?:/usr/local/bin/|/usr/bin/|/bin/)?((?:clang\+\+|clang|gcc|g\+\+|c\+\+|cc)(?:-\d+)?)"#
+    );
     let mut names = BTreeSet::new();
     let mut rewrite = |text: &[u8]| {
-        let found = COMPILER.captures_iter(text);
-        names.extend(found.map(|it| String::from_utf8_lossy(&it[2]).into_owned()).take(20));
-        COMPILER.replace_all(text, &b"${1}${2}"[..]).into_owned()
+        let found = compiler.captures_iter(text).take(MAX_NAMED_COMPILERS);
+        names.extend(found.map(|it| String::from_utf8_lossy(&it[2]).into_owned()));
+        compiler.replace_all(text, &b"${1}${2}"[..]).into_owned()
     };
     for (_, content) in staged.files.iter_mut().filter(|(name, _)| is_makefile(name)) {
         *content = rewrite(content);

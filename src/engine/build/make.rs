@@ -3,46 +3,35 @@
 use std::ffi::OsString;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use memchr::memmem;
-use regex_lite::{NoExpand, Regex};
+use regex::{NoExpand, regex};
 use walkdir::WalkDir;
 
-use super::compile::{compile_error, run_build};
+use super::compile::{compile_error, empty_folder, run_build};
+use super::makefile::{EVERY_GOAL, forgiving, installed_compiler, output_folders};
 use super::recipe::{Make, Recipe, Steps};
 use super::runnable::Build;
 use super::stage::Staged;
-use super::toolchain::Toolchain;
+use super::toolchain::{BUILD_TOOLS, Toolchain};
 use crate::engine::Key;
 use crate::engine::cache::THIS_JUDGE;
 use crate::engine::host::Host;
 use crate::error::{At, Error, Result};
-use crate::language::{Language, Tool, scan, source_as_utf8};
+use crate::language::Language;
 use crate::sandbox::{Content, Job};
 use crate::submission::{
     CMAKE_LISTS, SourceFile, is_executable, is_makefile, problem_for, without_build_products,
 };
 
-/// A Makefile may count on these, where they are installed.
-const TOOLS: [&str; 6] = ["make", "sh", "cc", "c++", "gcc", "g++"];
-/// A Makefile may count on these folders, which archives and git lose when they are empty.
-pub const OUTPUT_FOLDERS: [&str; 5] = ["obj", "objs", "bin", "build", "out"];
-/// The goal that is added to a Makefile, and needs all of its own.
-const EVERY_GOAL: &str = "judge-every-goal";
 /// Builds the project in the folder `$0`. Only the compiler's complaints are for the student.
 const CMAKE: &str =
     r#"cmake -Wno-dev -S "$0" -B judge-build >/dev/null && make -sk -C judge-build >/dev/null"#;
 
-/// An IDE asks for the version of CMake that it came with, which an older one refuses unread.
-static CMAKE_VERSION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)cmake_minimum_required\s*\([^)]*\)").expect("a valid pattern")
-});
 /// This takes the rules of the installed CMake, whichever that is.
 const ANY_CMAKE: &str =
     "cmake_minimum_required(VERSION ${CMAKE_MAJOR_VERSION}.${CMAKE_MINOR_VERSION})";
-static MAIN: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\bmain\s*\(").expect("a valid pattern"));
 
 /// The recipe for the executable that `targets` pick among those that `makefile` builds.
 pub fn recipe(
@@ -54,7 +43,7 @@ pub fn recipe(
     targets: &[String],
 ) -> Result<Recipe> {
     let is_cmake = makefile.ends_with(CMAKE_LISTS);
-    let mut toolchain = Toolchain::of_installed(&[&TOOLS[..], &language.tools()].concat());
+    let mut toolchain = Toolchain::of_installed(&[&BUILD_TOOLS[..], &language.tools()].concat());
     let mut files = files.to_vec();
     if is_cmake {
         toolchain = toolchain.with(&Toolchain::of_programs(["cmake"]));
@@ -66,9 +55,11 @@ pub fn recipe(
             .hint(format!("install it (Debian and Ubuntu: apt install {tool})")));
     }
     let mut staged = Staged::sources(language, makefile, &files, &[])?;
-    staged.files.entry(makefile.into()).and_modify(|it| *it = source_as_utf8(std::mem::take(it)));
+    staged.normalise(|name, _| name == makefile);
+    // An IDE asks for the version of CMake that it came with, which an older one refuses unread.
+    let version = regex!(r"(?i)cmake_minimum_required\s*\([^)]*\)");
     staged.rewrite(|name, text| {
-        name.ends_with(CMAKE_LISTS).then(|| CMAKE_VERSION.replace(text, NoExpand(ANY_CMAKE)).into())
+        name.ends_with(CMAKE_LISTS).then(|| version.replace(text, NoExpand(ANY_CMAKE)).into())
     });
     let (toolchain, targets, source) = (Arc::new(toolchain), targets.into(), source.into());
     Ok(keyed(host, Make { staged, toolchain, build_key: String::new(), targets, source }))
@@ -87,20 +78,12 @@ pub fn keyed(host: &Host, mut make: Make) -> Recipe {
 /// after it made the program, as when it goes on to run tests.
 pub fn build(host: &Host, make: &Make, folder: &Path) -> Result<Build<()>> {
     let Make { staged, toolchain, .. } = make;
-    let (home, text) = (
-        staged.main.parent().unwrap_or(Path::new("")),
-        String::from_utf8_lossy(&staged.files[&staged.main]),
-    );
-    let forgiving = forgiving(&text);
-    let mut argv: Vec<OsString> =
-        vec!["make".into(), "--keep-going".into(), "-C".into(), Path::new(".").join(home).into()];
-    argv.extend(text.lines().filter_map(installed_compiler).map(Into::into));
-    let is_cmake = staged.main.ends_with(CMAKE_LISTS);
-    if is_cmake {
-        argv = vec!["sh".into(), "-c".into(), CMAKE.into(), Path::new(".").join(home).into()];
-    }
-    let mut job =
-        Job { files: staged.contents(), ..toolchain.job(argv, host.options.build_limits()) };
+    let home = staged.main.parent().unwrap_or(Path::new(""));
+    let job = |words: &[&str]| {
+        let mut argv = Vec::from_iter(words.iter().map(OsString::from));
+        argv.push(Path::new(".").join(home).into());
+        Job { files: staged.contents(), ..toolchain.job(argv, host.options.build_limits()) }
+    };
     let run = |job: &Job<'_>, to: &Path| {
         let (stdout, finished) = run_build(host, job.clone())?;
         if to == folder {
@@ -109,12 +92,18 @@ pub fn build(host: &Host, make: &Make, folder: &Path) -> Result<Build<()>> {
         let error = compile_error(host, &finished.execution, &stdout, staged)?;
         finished.save(Path::new("."), to).map(|()| error)
     };
-    let mut error = run(&job, folder)?;
-    if is_cmake {
-        return Ok(error.filter(|_| executables(folder).is_empty()).map_or(Ok(()), Err));
+    let outcome = |error: Option<String>| {
+        error.filter(|_| executables(folder).is_empty()).map_or(Ok(()), Err)
+    };
+    if staged.main.ends_with(CMAKE_LISTS) {
+        return run(&job(&["sh", "-c", CMAKE]), folder).map(outcome);
     }
-    let named =
-        OUTPUT_FOLDERS.into_iter().filter(|it| scan::identifiers(&text).any(|word| word == *it));
+    let text = String::from_utf8_lossy(&staged.files[&staged.main]);
+    let forgiving = forgiving(&text);
+    let mut job = job(&["make", "--keep-going", "-C"]);
+    job.argv.extend(text.lines().filter_map(installed_compiler).map(Into::into));
+    let mut error = run(&job, folder)?;
+    let named = output_folders(&text);
     let absent = named.map(|name| home.join(name)).filter(|it| !staged.files.contains_key(it));
     job.files.extend(absent.map(|name| (name, Content::Folder)));
     job.files.retain(|(name, _)| *name != staged.main);
@@ -123,8 +112,7 @@ pub fn build(host: &Host, make: &Make, folder: &Path) -> Result<Build<()>> {
     for goal in [None, Some(EVERY_GOAL)] {
         if executables(folder).is_empty() {
             job.argv.extend(goal.map(Into::into));
-            std::fs::remove_dir_all(folder).at("remove", folder)?;
-            std::fs::create_dir(folder).at("create", folder)?;
+            empty_folder(folder)?;
             error = error.or(run(&job, folder)?);
         }
     }
@@ -135,7 +123,7 @@ pub fn build(host: &Host, make: &Make, folder: &Path) -> Result<Build<()>> {
         std::fs::create_dir_all(&rest).at("create", &rest)?;
         run(&job, &rest)?;
     }
-    Ok(error.filter(|_| executables(folder).is_empty()).map_or(Ok(()), Err))
+    Ok(outcome(error))
 }
 
 /// Whether some source has a `main` of which no executable in `folder` is made.
@@ -143,55 +131,9 @@ fn leaves_a_program_out(staged: &Staged, folder: &Path) -> bool {
     let built = executables(folder);
     staged.files.iter().any(|(name, content)| {
         !is_makefile(name)
-            && MAIN.is_match(&String::from_utf8_lossy(content))
+            && regex!(r"(?-u)\bmain\s*\(").is_match(&String::from_utf8_lossy(content))
             && !built.iter().any(|it| may_be_made_from(it, name, staged))
     })
-}
-
-/// For a line such as `CC = clang-12`, the setting that names this machine's compiler in its place.
-pub fn installed_compiler(line: &str) -> Option<String> {
-    let (variable, value) = scan::before(line, "#").split_once('=')?;
-    let (variable, name) =
-        (variable.trim_end_matches([' ', '\t', ':', '?']), value.split_whitespace().next()?);
-    let is_absent =
-        ["CC", "CXX"].contains(&variable) && !name.contains('$') && Tool::find(name).is_none();
-    is_absent.then(|| format!("{variable}={}", value.trim().replacen(name, own_compiler(name), 1)))
-}
-
-fn own_compiler(name: &str) -> &'static str {
-    if name.contains("++") { "c++" } else { "cc" }
-}
-
-/// The Makefile `text` with [`EVERY_GOAL`], with no `rm` or `mkdir` that could spoil it, and with this machine's
-/// compiler for one that is absent.
-pub fn forgiving(text: &str) -> String {
-    let mend = |line: &str| {
-        let recipe =
-            line.strip_prefix('\t').unwrap_or_default().trim_start_matches(['@', '-', ' ']);
-        let command = recipe.split_whitespace().next().unwrap_or_default();
-        let is_compiler = ["clang", "gcc", "g++"].iter().any(|it| command.contains(it));
-        match command {
-            "rm" | "/bin/rm" | "$(RM)" | "${RM}" => line.replacen(command, "true", 1),
-            "mkdir" => line.replacen(command, "mkdir -p", 1),
-            _ if is_compiler && Tool::find(command).is_none() => {
-                line.replacen(command, own_compiler(command), 1)
-            }
-            _ => line.to_owned(),
-        }
-    };
-    let lines: Vec<_> = text.lines().map(mend).collect();
-    let goals: Vec<_> = text.lines().filter_map(goal).collect();
-    format!("{}\n\n{EVERY_GOAL}: {}\n", lines.join("\n"), goals.join(" "))
-}
-
-/// The goal that a line begins a rule for, unless that would remove what was built.
-fn goal(line: &str) -> Option<&str> {
-    let (name, rest) = line.split_once(':')?;
-    let name = name.trim_end();
-    let is_word = name.starts_with(|c: char| c.is_alphanumeric() || c == '$')
-        && name.chars().all(|c| c.is_alphanumeric() || "_-./$(){}".contains(c))
-        && name.matches(['(', '{']).count() == name.matches([')', '}']).count();
-    (is_word && !rest.starts_with('=') && !name.contains("clean")).then_some(name)
 }
 
 /// The executable in the built `folder` that is the program.

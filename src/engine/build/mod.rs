@@ -13,6 +13,7 @@ mod forbid;
 mod include;
 mod instrument;
 mod make;
+mod makefile;
 mod needs;
 mod port;
 mod recipe;

@@ -70,8 +70,8 @@ impl Builder {
             let (stdout, finished) = self.host.capture(&job)?;
             let run = &finished.execution;
             if run.exit != Exit::Code(0) {
-                let cause = describe::last_lines(&run.stderr).unwrap_or(describe::exit(run.exit));
-                return Err(Error::new("cannot ask Python for its libraries").cause(cause));
+                let error = Error::new("cannot ask Python for its libraries");
+                return Err(error.cause(describe::cause(run)));
             }
             let stdout = String::from_utf8_lossy(&stdout);
             let versions = stdout.lines().chain(std::iter::repeat(""));

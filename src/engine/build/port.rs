@@ -4,52 +4,30 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex_lite::{Captures, Regex};
+use regex::{Captures, Regex, regex};
 
-use super::make::{forgiving, installed_compiler};
+use super::makefile::{command_of, forgiving, installed_compiler};
 use super::recipe::Shell;
 use super::stage::Staged;
 use crate::disk;
 use crate::language::{Tool, includes, is_standard_header};
 use crate::submission::is_makefile;
 
-fn regex(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("a valid pattern")
-}
-
-/// A file's name, perhaps with folders, in either kind of slash.
-static FILE_NAME: LazyLock<Regex> = LazyLock::new(|| regex(r"(?:\w[\w+-]*[/\\])*\w[\w+-]*\.\w+"));
-static INCLUDE: LazyLock<Regex> =
-    LazyLock::new(|| regex(r#"(?m)^[ \t]*#[ \t]*include[ \t]*["<].*"#));
-static CMAKE_VERSION: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r#"(?i)(cmake_(?:minimum_required|policy)\s*\(\s*VERSION\s+)"?[\d.]+"?"#)
-});
-static CMAKE_COMPILER: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r#"(?i)set *\( *CMAKE_(?:C|CXX)_COMPILER +("[^"\n]*"|[^\s)]+)[^)\n]*\)"#)
-});
-static CMAKE_STANDARD: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"(?i)((?:CXX_STANDARD +|cxx_std_))2[6-9]\b"));
-static CMAKE_PROJECT: LazyLock<Regex> = LazyLock::new(|| regex(r"(?im)^[ \t]*project\s*\([^)]*\)"));
-static COMPILER_CALL: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"(?m)^\t[@ ]*(?:\$[({](?:CC|CXX|LD)[)}]|\S*(?:cc|\+\+|clang)\S*) "));
-static WARNINGS_AS_ERRORS: LazyLock<Regex> = LazyLock::new(|| regex(r"-Werror(?:=[\w-]+)?"));
-static UNKNOWN_OPTION: LazyLock<Regex> = LazyLock::new(|| {
-    regex(
-        r"(?:unrecognized command.line option|unknown argument:|invalid value '\S+' in) ['‘](-[^'’ ]+)",
-    )
-});
-/// On macOS and Windows these functions need no `-lm`.
-static UNLINKED_MATH: LazyLock<Regex> = LazyLock::new(|| {
-    regex(concat!(
-        r"undefined reference to .(?:sqrt|cbrt|pow|exp2?|log(?:2|10)?|a?(?:sin|cos|tan)h?|atan2|",
-        r"sincos|hypot|floor|ceil|l{0,2}round|trunc|fmod|fmin|fmax)[fl]?\b"
-    ))
-});
 /// What older compilers call the newest standards.
 const DRAFTS: [(&str, &str); 5] =
     [("++26", "++2b"), ("++2c", "++2b"), ("++23", "++2b"), ("++20", "++2a"), ("23", "2x")];
+
+/// This matches a file's name, perhaps with folders, in either kind of slash.
+fn file_name() -> &'static Regex {
+    regex!(r"(?-u)(?:\w[\w+-]*[/\\])*\w[\w+-]*\.\w+")
+}
+
+/// Whether a linker's `message` misses a function that needs no `-lm` on macOS and Windows.
+fn lacks_math_library(message: &str) -> bool {
+    regex!(r"undefined reference to .(?:sqrt|cbrt|pow|exp2?|log(?:2|10)?|a?(?:sin|cos|tan)h?|atan2|sincos|hypot|floor|ceil|l{0,2}round|trunc|fmod|fmin|fmax)[fl]?(?-u:\b)")
+        .is_match(message)
+}
 
 /// Whether CMake's `message` says that the project is for another version of it.
 pub fn wants_other_cmake(message: &str) -> bool {
@@ -67,7 +45,8 @@ pub fn mend(staged: &mut Staged, shell: &Shell, program: Option<&Path>, message:
     staged.rewrite(|name, text| {
         if is_code(name) {
             let mend = |line: &Captures<'_>| names.include(&line[0]);
-            Some(INCLUDE.replace_all(text, mend).into_owned())
+            let include = regex!(r#"(?m)^[ \t]*#[ \t]*include[ \t]*["<].*"#);
+            Some(include.replace_all(text, mend).into_owned())
         } else if is_makefile(name) {
             let text = with_known_options(names.respell(text), message);
             let is_cmake = disk::name_of(name).to_lowercase().contains("cmake");
@@ -123,15 +102,16 @@ impl Names {
                 None => found[0].to_owned(),
             }
         };
-        FILE_NAME.replace_all(text, respell).into_owned()
+        file_name().replace_all(text, respell).into_owned()
     }
 }
 
 /// Gives the student's files the letter case in which the problem's command and files name them.
 fn take_given_names(staged: &mut Staged, shell: &Shell) {
-    let words = |text: &str| Vec::from_iter(FILE_NAME.find_iter(text).map(|it| it.as_str().into()));
+    let words =
+        |text: &str| Vec::from_iter(file_name().find_iter(text).map(|it| it.as_str().into()));
     let mut named: Vec<PathBuf> = words(&shell.build.command);
-    for (name, content) in staged.files.iter().filter(|(name, _)| staged.added.contains(*name)) {
+    for (name, content) in staged.given() {
         let text = String::from_utf8_lossy(content);
         match is_makefile(name) {
             true => named.extend(words(&text)),
@@ -160,7 +140,10 @@ fn take_given_names(staged: &mut Staged, shell: &Shell) {
 
 /// `text` without the options of another compiler, whose warnings were others too.
 fn with_known_options(mut text: String, message: &str) -> String {
-    for found in UNKNOWN_OPTION.captures_iter(message) {
+    let unknown_option = regex!(
+        r"(?:unrecognized command.line option|unknown argument:|invalid value '\S+' in) ['‘](-[^'’ ]+)"
+    );
+    for found in unknown_option.captures_iter(message) {
         let option = &found[1];
         let draft =
             DRAFTS.iter().find_map(|(it, draft)| Some([option.strip_suffix(it)?, draft].concat()));
@@ -171,38 +154,44 @@ fn with_known_options(mut text: String, message: &str) -> String {
             }
             _ => continue,
         };
-        let whole = regex(&format!(r#"{}([\s")]|$)"#, regex_lite::escape(option)));
+        let whole = format!(r#"{}([\s")]|$)"#, regex::escape(option));
+        let whole = Regex::new(&whole).expect("a valid pattern");
         text = whole.replace_all(&text, |it: &Captures<'_>| [&other, &it[1]].concat()).into_owned();
     }
     match message.contains("[-Werror") {
-        true => WARNINGS_AS_ERRORS.replace_all(&text, "").into_owned(),
+        true => regex!(r"(?-u)-Werror(?:=[\w-]+)?").replace_all(&text, "").into_owned(),
         false => text,
     }
 }
 
+/// Mends the `text` of a file of CMake's for what its `message` complains of.
 fn cmake(mut text: String, message: &str) -> String {
     if wants_other_cmake(message) {
-        text = CMAKE_VERSION.replace_all(&text, "${1}$${CMAKE_VERSION}").into_owned();
+        let version =
+            regex!(r#"(?i-u)(cmake_(?:minimum_required|policy)\s*\(\s*VERSION\s+)"?[\d.]+"?"#);
+        text = version.replace_all(&text, "${1}$${CMAKE_VERSION}").into_owned();
     }
     if message.contains("CMake Error") {
-        text = CMAKE_STANDARD.replace_all(&text, "${1}23").into_owned();
+        let standard = regex!(r"(?i-u)(CXX_STANDARD +|cxx_std_)2[6-9]\b");
+        text = standard.replace_all(&text, "${1}23").into_owned();
     }
-    if UNLINKED_MATH.is_match(message) && !text.contains(" link_libraries(m)") {
-        text = CMAKE_PROJECT.replace(&text, "$0\n link_libraries(m)").into_owned();
+    if lacks_math_library(message) && !text.contains(" link_libraries(m)") {
+        let project = regex!(r"(?im)^[ \t]*project\s*\([^)]*\)");
+        text = project.replace(&text, "$0\n link_libraries(m)").into_owned();
     }
     let installed = |found: &Captures<'_>| {
         Tool::on_path(found[1].trim_matches('"')).map_or(String::new(), |_| found[0].to_owned())
     };
-    CMAKE_COMPILER.replace_all(&text, installed).into_owned()
+    let compiler = regex!(r#"(?i)set *\( *CMAKE_(?:C|CXX)_COMPILER +("[^"\n]*"|[^\s)]+)[^)\n]*\)"#);
+    compiler.replace_all(&text, installed).into_owned()
 }
 
+/// Mends the `text` of a Makefile that is to build `program`, and has failed with `message`.
 fn makefile(text: &str, program: Option<&Path>, message: &str) -> String {
     const WITH_MATH: &str = "-Wl,--no-as-needed -lm";
     let program = program.map(|it| it.to_string_lossy().to_lowercase()).unwrap_or_default();
     let mend = |line: &str| {
-        let recipe =
-            line.strip_prefix('\t').unwrap_or_default().trim_start_matches(['@', '-', ' ']);
-        let command = recipe.split_whitespace().next().unwrap_or_default();
+        let command = command_of(line);
         // A program that the Makefile goes on to start had a keyboard there.
         let is_program = |word: &str| {
             let started = word.replace('\\', "/").to_lowercase();
@@ -228,8 +217,9 @@ fn makefile(text: &str, program: Option<&Path>, message: &str) -> String {
     let mut mended: String = forgiving(text).lines().take(lines.len()).map(mend).collect();
     // A second try must not take its own `mkdir -p` for something more to mend.
     mended = mended.replace("mkdir -p -p", "mkdir -p");
-    if UNLINKED_MATH.is_match(message) && !text.contains(WITH_MATH) {
-        mended = COMPILER_CALL.replace_all(&mended, format!("${{0}}{WITH_MATH} ")).into_owned();
+    if lacks_math_library(message) && !text.contains(WITH_MATH) {
+        let compiler = regex!(r"(?m)^\t[@ ]*(?:\$[({](?:CC|CXX|LD)[)}]|\S*(?:cc|\+\+|clang)\S*) ");
+        mended = compiler.replace_all(&mended, format!("${{0}}{WITH_MATH} ")).into_owned();
         mended += &format!("LDLIBS += {WITH_MATH}\n");
     }
     if mended.lines().eq(lines) { text.to_owned() } else { mended }

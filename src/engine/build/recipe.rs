@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::blank::StudentFile;
-use super::runnable::{OwnFiles, Runnable, Start};
+use super::runnable::{CommandLine, OwnFiles, Runnable};
 use super::stage::Staged;
 use super::toolchain::Toolchain;
 use crate::engine::OnceMap;
@@ -58,7 +58,7 @@ pub struct Sources {
     pub configured: Arc<Language>,
     pub toolchain: Arc<Toolchain>,
     pub staged: Staged,
-    pub driver: BuildDriver,
+    pub tool: BuildTool,
 }
 
 /// Files that need no language: an executable, a `#!` script, or a folder with its own scripts.
@@ -119,7 +119,7 @@ pub struct BuiltSuite {
 
 /// What runs the compiler.
 #[derive(Debug, Clone)]
-pub enum BuildDriver {
+pub enum BuildTool {
     /// The language's own `build` command does.
     Language,
     /// Cargo does, for the binary that was asked for if one was.
@@ -128,18 +128,16 @@ pub enum BuildDriver {
 
 impl Recipe {
     pub(super) fn uncached(steps: Steps) -> Self {
-        let (key, fingerprint, fallback, workdir, language, handed_in, copy) = Default::default();
-        let (tested, is_answers) = Default::default();
         Self {
-            key,
-            fingerprint,
-            fallback,
-            workdir,
-            language,
-            handed_in,
-            copy,
-            tested,
-            is_answers,
+            key: None,
+            fingerprint: None,
+            fallback: None,
+            workdir: None,
+            is_answers: false,
+            tested: None,
+            language: None,
+            handed_in: Vec::new(),
+            copy: OnceLock::new(),
             steps,
         }
     }
@@ -190,7 +188,7 @@ impl Recipe {
 
 impl Sources {
     /// How to start the program once it is built in `folder`.
-    pub fn start(&self, folder: &Path) -> Start {
+    pub fn start(&self, folder: &Path) -> CommandLine {
         // A program runs in an empty folder, so `./name` can only mean a file that was built.
         let in_build = |arg: &String| {
             arg.strip_prefix("./").map_or(arg.clone(), |name| format!("{{dir}}/{name}"))
@@ -198,7 +196,7 @@ impl Sources {
         let run = self.language.run.iter().map(in_build).collect();
         let values = self.staged.values(&self.language, Some(folder));
         let libraries = self.toolchain.imported_by(&self.language, || self.texts());
-        Start::Language { language: Box::new(self.language.clone()), run, values, libraries }
+        CommandLine::Language { language: Box::new(self.language.clone()), run, values, libraries }
     }
 
     fn texts(&self) -> Vec<String> {
@@ -208,9 +206,9 @@ impl Sources {
 }
 
 impl Scripts {
-    pub fn start(&self, folder: &Path) -> Start {
+    pub fn start(&self, folder: &Path) -> CommandLine {
         let main = folder.join(&self.staged.main).into_os_string();
-        Start::Fixed(self.launcher.iter().map(Into::into).chain([main]).collect())
+        CommandLine::Fixed(self.launcher.iter().map(Into::into).chain([main]).collect())
     }
 }
 

@@ -22,7 +22,7 @@ pub struct Runnable {
     /// Where the built files are. Messages leave it out.
     pub folder: Option<PathBuf>,
     pub(super) toolchain: Arc<Toolchain>,
-    pub(super) start: Start,
+    pub(super) start: CommandLine,
     /// The files and folders that a command's arguments name.
     pub(super) named_paths: Vec<PathBuf>,
     /// Without this, the program runs in an empty folder.
@@ -45,7 +45,7 @@ pub struct OwnFiles {
 
 /// How a program's command line is made.
 #[derive(Debug, Clone)]
-pub enum Start {
+pub enum CommandLine {
     /// The language's `run` command is filled in for each job, as it depends on the limits.
     Language {
         language: Box<Language>,
@@ -68,26 +68,25 @@ impl Runnable {
         key: Option<String>,
         folder: Option<PathBuf>,
         toolchain: Arc<Toolchain>,
-        start: Start,
+        start: CommandLine,
     ) -> Self {
-        let (named_paths, workdir, language, compile_error, is_answers) = Default::default();
         Self {
             key,
             folder,
             toolchain,
             start,
-            named_paths,
-            workdir,
-            language,
-            compile_error,
-            is_answers,
+            named_paths: Vec::new(),
+            workdir: None,
+            language: None,
+            compile_error: None,
+            is_answers: false,
         }
     }
 
     /// The same program as it runs on anyone's machine, where a set has another order each time.
     pub fn with_unfixed_seeds(&self) -> Self {
         let mut program = self.clone();
-        if let Start::Language { language, .. } = &mut program.start {
+        if let CommandLine::Language { language, .. } = &mut program.start {
             language.unfix_seeds();
         }
         program
@@ -96,16 +95,21 @@ impl Runnable {
     /// A job that starts this program with nothing on stdin.
     pub fn job<'a>(&self, args: &[impl AsRef<OsStr>], limits: Limits) -> Job<'a> {
         let mut job = match &self.start {
-            Start::Language { language, run, values, libraries } => {
+            CommandLine::Language { language, run, values, libraries } => {
                 let job = self.toolchain.command(language, run, values, limits);
                 let server = |words| ForkServer::of(&job, words, libraries.clone());
                 Job { fork_server: language.fork_server_words(&job.argv).map(server), ..job }
             }
-            Start::Fixed(argv) => self.toolchain.job(argv.clone(), limits),
+            CommandLine::Fixed(argv) => self.toolchain.job(argv.clone(), limits),
         };
         job.argv.extend(args.iter().map(|arg| arg.as_ref().to_owned()));
         job.readable.extend(self.named_paths.iter().chain(&self.folder).cloned());
         job
+    }
+
+    /// The same without arguments.
+    pub fn bare_job<'a>(&self, limits: Limits) -> Job<'a> {
+        self.job(&[""; 0], limits)
     }
 
     /// The folder, below the working folder, in which the program starts.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::compile::{compile_error, run_build, write_files};
 use super::recipe::{Recipe, Scripts, Steps};
-use super::runnable::{Build, Runnable, Start};
+use super::runnable::{Build, CommandLine, Runnable};
 use super::stage::Staged;
 use super::toolchain::Toolchain;
 use crate::engine::Key;
@@ -54,17 +54,15 @@ pub fn executable(path: &Path, label: &str) -> Result<Recipe> {
     let fingerprint = Key::new("program").bytes(&content).finish();
     let interpreter = launcher.first().map(String::as_str);
     let toolchain = Toolchain::of_installed(interpreter.as_slice()).into();
-    let mut staged = Staged { main: name, ..Staged::default() };
-    staged.files.insert(staged.main.clone(), content);
+    let staged = Staged::lone(name, content);
     let scripts = Scripts { staged, toolchain, launcher, has_build_script: false };
     Ok(recipe(Key::new("executable"), scripts, Some(fingerprint)))
 }
 
 /// The recipe of a file for an installed `interpreter`, which may itself be a script of Python's.
 pub fn interpreted(interpreter: &str, path: &Path, constants: &Constants) -> Result<Recipe> {
-    let mut staged = Staged { main: disk::name_of(path).into(), ..Staged::default() };
     let content = source_as_utf8(fs::read(path).at("read", path)?);
-    staged.files.insert(staged.main.clone(), constants.fill(&content));
+    let staged = Staged::lone(disk::name_of(path).into(), constants.fill(&content));
     let toolchain = Toolchain::of_programs([interpreter]).with_user_libraries().into();
     let launcher = vec![interpreter.to_owned()];
     let scripts = Scripts { staged, toolchain, launcher, has_build_script: false };
@@ -140,6 +138,6 @@ pub fn command(argv: &[OsString], secrets: &[PathBuf]) -> Result<Recipe> {
         }
     }
     let command =
-        Runnable { named_paths, ..Runnable::new(None, None, toolchain, Start::Fixed(argv)) };
+        Runnable { named_paths, ..Runnable::new(None, None, toolchain, CommandLine::Fixed(argv)) };
     Ok(Recipe::uncached(Steps::Command(Arc::new(command))))
 }

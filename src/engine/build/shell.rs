@@ -4,32 +4,28 @@ use std::borrow::Cow;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use regex_lite::Regex;
+use regex::regex;
 use walkdir::WalkDir;
 
 use super::builder::Builder;
-use super::compile::{compile_error, run_build};
-use super::make::{OUTPUT_FOLDERS, executables};
+use super::compile::{compile_error, empty_folder, run_build};
+use super::demands::asks_for;
+use super::make::executables;
+use super::makefile::output_folders;
 use super::recipe::{Recipe, Shell, Steps};
-use super::runnable::{Build, OwnFiles, Runnable, Start};
+use super::runnable::{Build, CommandLine, OwnFiles, Runnable};
 use super::stage::Staged;
 use super::{copy, port};
 use crate::engine::Key;
 use crate::engine::cache::THIS_JUDGE;
 use crate::error::{At, Error, Result};
-use crate::language::{Language, Tool, missing, scan};
+use crate::language::{Language, Tool, missing};
 use crate::model::{BuildCommand, Installer, Problem, is_build_tool, programs_in};
 use crate::sandbox::Content;
 use crate::submission::{SourceFile, is_makefile};
 use crate::{disk, text};
-
-/// How the shells and make report a program that they cannot find.
-static NOT_FOUND: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?m)^(?:\S*sh: (?:line )?(?:\d+: )?|\S*make\S*: )([\w.+-]+): (?i:(?:command )?not found|No such file or directory)$";
-    Regex::new(pattern).expect("a valid pattern")
-});
 
 /// How often a project is mended and built again. One difference between machines may hide another.
 const MAX_MENDS: usize = 4;
@@ -56,7 +52,7 @@ impl Builder {
         let is_compiled = language.is_some_and(|it| it.makes_executable());
         if let Some(name) =
             executable(&build.run).filter(|it| is_compiled && !staged.added.contains(it))
-            && problem.submit.iter().all(|it| it.literal() != Some(&name))
+            && !asks_for(problem, &name)
         {
             staged.files.remove(&name);
         }
@@ -65,7 +61,7 @@ impl Builder {
         if let Some(name) = first.filter(|name| !toolchain.has(name)) {
             return Err(not_installed(&name));
         }
-        let code = staged.own_files(|name| copy::is_code(name, &problem.known_languages));
+        let code = staged.own_files(|name| problem.known_languages.is_code(name));
         let (build, toolchain) = (build.clone(), Arc::new(toolchain));
         Ok(self.keyed_shell(Shell { build, language: language.cloned(), toolchain, staged, code }))
     }
@@ -130,32 +126,30 @@ impl Builder {
         // A command may send the compiler's words to either stream.
         let said = [&finished.execution.stderr[..], &stdout].concat();
         self.host.cache.log_build(folder, &String::from_utf8_lossy(&said));
-        let Some(name) = executable(&build.run).filter(|name| !folder.join(name).is_file()) else {
-            return Ok(Ok(()));
-        };
-        let all = executables(folder);
-        let mut made = Vec::from_iter(all.iter().filter_map(|it| it.strip_prefix(folder).ok()));
-        made.retain(|it| {
-            !staged.files.contains_key(*it) && !it.iter().any(|it| it == "CMakeFiles")
-        });
-        // Windows adds `.exe` by itself, and letter case counts neither there nor on macOS.
-        let plain =
-            |it: &Path| disk::name_of(it).to_lowercase().trim_end_matches(".exe").to_owned();
-        if let Some(same) =
-            made.iter().find(|it| it.parent() == name.parent() && plain(it) == plain(&name))
-        {
-            let path = folder.join(&name);
-            if !path.exists() {
-                return fs::rename(folder.join(same), &path).at("create", &path).map(Ok);
-            }
+        match executable(&build.run).filter(|name| !folder.join(name).is_file()) {
+            Some(name) => find_program(&name, &build.command, staged, folder),
+            None => Ok(Ok(())),
         }
-        fs::remove_dir_all(folder).at("remove", folder)?;
-        fs::create_dir(folder).at("create", folder)?;
-        let others = text::list(made.iter().map(|it| it.display()));
-        let others = if made.is_empty() { others } else { format!(" It made {others}.") };
-        let (command, name) = (&build.command, name.display());
-        Ok(Err(format!("`{command}` ended without an error, but made no {name}.{others}")))
     }
+}
+
+/// Gives its `name` to the program that `command` has made in `folder` under a name much like it.
+/// If there is none, the folder is emptied.
+fn find_program(name: &Path, command: &str, staged: &Staged, folder: &Path) -> Result<Build<()>> {
+    let all = executables(folder);
+    let mut made = Vec::from_iter(all.iter().filter_map(|it| it.strip_prefix(folder).ok()));
+    made.retain(|it| !staged.files.contains_key(*it));
+    // Windows adds `.exe` by itself, and letter case counts neither there nor on macOS.
+    let plain = |it: &Path| disk::name_of(it).to_lowercase().trim_end_matches(".exe").to_owned();
+    let same = made.iter().find(|it| it.parent() == name.parent() && plain(it) == plain(name));
+    let path = folder.join(name);
+    if let Some(same) = same.filter(|_| !path.exists()) {
+        return fs::rename(folder.join(same), &path).at("create", &path).map(Ok);
+    }
+    empty_folder(folder)?;
+    let others = text::list(made.iter().map(|it| it.display()));
+    let others = if made.is_empty() { others } else { format!(" It made {others}.") };
+    Ok(Err(format!("`{command}` ended without an error, but made no {}.{others}", name.display())))
 }
 
 impl Shell {
@@ -178,24 +172,18 @@ impl Shell {
         let libraries = std::env::join_paths(libraries.filter_map(|it| it.path.parent())).ok();
         let libraries = libraries.filter(|paths| !paths.is_empty());
         toolchain.extras.env.extend(libraries.map(|paths| ("LD_LIBRARY_PATH".into(), paths)));
-        Runnable {
-            workdir: Some(Arc::new(OwnFiles { files, start_in: PathBuf::new() })),
-            ..Runnable::new(
-                key,
-                Some(folder.into()),
-                toolchain.into(),
-                start(&self.build.run, folder),
-            )
-        }
+        let workdir = Some(Arc::new(OwnFiles { files, start_in: PathBuf::new() }));
+        let start = start(&self.build.run, folder);
+        Runnable { workdir, ..Runnable::new(key, Some(folder.into()), toolchain.into(), start) }
     }
 }
 
 /// The executable is started where it was built, since a case may have a file of its name.
-fn start(run: &str, folder: &Path) -> Start {
+fn start(run: &str, folder: &Path) -> CommandLine {
     if let Some(words) = words(run) {
         let mut argv: Vec<_> = words.into_iter().map(OsString::from).collect();
         executable(run).into_iter().for_each(|name| argv[0] = folder.join(name).into());
-        return Start::Fixed(argv);
+        return CommandLine::Fixed(argv);
     }
     let in_build = |word: &str| match word.strip_prefix("./").map(|name| folder.join(name)) {
         Some(path) if Tool::on_path(&path.to_string_lossy()).is_some() && !run.contains("cd ") => {
@@ -204,7 +192,7 @@ fn start(run: &str, folder: &Path) -> Start {
         _ => word.to_owned(),
     };
     let command = run.split(' ').map(in_build).collect::<Vec<_>>().join(" ");
-    Start::Fixed(["sh", "-c", &format!("{command} \"$@\""), "sh"].map(Into::into).into())
+    CommandLine::Fixed(["sh", "-c", &format!("{command} \"$@\""), "sh"].map(Into::into).into())
 }
 
 /// The words of `run`, unless it takes a shell to read them.
@@ -227,9 +215,7 @@ fn lost_folders(staged: &Staged) -> Vec<PathBuf> {
     let mut lost = Vec::new();
     for (makefile, content) in staged.files.iter().filter(|(name, _)| is_makefile(name)) {
         let text = String::from_utf8_lossy(content);
-        let named =
-            OUTPUT_FOLDERS.iter().filter(|it| scan::identifiers(&text).any(|word| word == **it));
-        lost.extend(named.map(|name| makefile.with_file_name(name)));
+        lost.extend(output_folders(&text).map(|name| makefile.with_file_name(name)));
     }
     lost.retain(|folder| !staged.files.keys().any(|name| name.starts_with(folder)));
     lost
@@ -237,7 +223,7 @@ fn lost_folders(staged: &Staged) -> Vec<PathBuf> {
 
 /// The tool for want of which a build failed. A slip in a student's Makefile is no such tool.
 fn absent_tool<'m>(message: &'m str, Shell { build, staged, .. }: &Shell) -> Option<&'m str> {
-    let given = staged.files.iter().filter(|(it, _)| staged.added.contains(*it) && is_makefile(it));
+    let given = staged.given().filter(|(name, _)| is_makefile(name));
     let given: Vec<_> = given.map(|(_, content)| String::from_utf8_lossy(content)).collect();
     let is_authors = |name: &str| {
         let mut words = given.iter().flat_map(|text| text.split([' ', '\t', '\n', '=', '@']));
@@ -245,8 +231,12 @@ fn absent_tool<'m>(message: &'m str, Shell { build, staged, .. }: &Shell) -> Opt
             // A name with a dot is a file that the student had to bring.
             || (!name.contains('.') && words.any(|word| word == name))
     };
-    let names = NOT_FOUND.captures_iter(message).filter_map(|found| Some(found.get(1)?.as_str()));
-    names.into_iter().find(|name| is_build_tool(name) || is_authors(name))
+    // This is how the shells and make report a program that they cannot find.
+    let not_found = regex!(
+        r"(?m)^(?:\S*sh: (?:line )?(?:[0-9]+: )?|\S*make\S*: )([[:word:].+-]+): (?i:(?:command )?not found|No such file or directory)$"
+    );
+    let mut names = not_found.captures_iter(message).filter_map(|it| Some(it.get(1)?.as_str()));
+    names.find(|name| is_build_tool(name) || is_authors(name))
 }
 
 fn not_installed(name: &str) -> Error {
@@ -282,7 +272,9 @@ fn prune(folder: &Path, staged: &Staged, executable: Option<&Path>) -> Result<()
             false => [".o", ".a", ".d", ".rlib", ".gch"].iter().any(|end| own.ends_with(end)),
         };
         if !is_intermediate || path.strip_prefix(folder).is_ok_and(is_kept) {
-        } else if entry.file_type().is_dir() {
+            continue;
+        }
+        if entry.file_type().is_dir() {
             entries.skip_current_dir();
             fs::remove_dir_all(path).at("remove", path)?;
         } else {

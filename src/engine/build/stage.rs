@@ -96,6 +96,23 @@ impl Staged {
         Self { files, main, ..Self::default() }
     }
 
+    /// A program of one file that needs no language.
+    pub fn lone(main: PathBuf, content: Vec<u8>) -> Self {
+        Self { files: [(main.clone(), content)].into(), main, ..Self::default() }
+    }
+
+    /// Puts each file that `is_source` in UTF-8, with LF line ends.
+    pub fn normalise(&mut self, is_source: impl Fn(&Path, &[u8]) -> bool) {
+        for (_, content) in self.files.iter_mut().filter(|(name, it)| is_source(name, it)) {
+            *content = source_as_utf8(std::mem::take(content));
+        }
+    }
+
+    /// The files that the problem or the language added.
+    pub fn given(&self) -> impl Iterator<Item = (&PathBuf, &Vec<u8>)> {
+        self.files.iter().filter(|(name, _)| self.added.contains(*name))
+    }
+
     /// Adds a file that is not the student's.
     pub fn add(&mut self, name: PathBuf, content: Vec<u8>) {
         self.added.insert(name.clone());
@@ -120,8 +137,8 @@ impl Staged {
     pub fn keep_name(&mut self, main: &Path) {
         let is_default = |it: &PathBuf| it.file_stem() == Some(DRIVEN_STEM.as_ref());
         let Some(moved) = self.student_main.clone().filter(is_default) else { return };
-        let mut given = self.added.iter().filter_map(|name| self.files.get(name));
-        let is_named = given.any(|text| memmem::find(text, DRIVEN_STEM.as_bytes()).is_some());
+        let is_named =
+            self.given().any(|(_, text)| memmem::find(text, DRIVEN_STEM.as_bytes()).is_some());
         let is_header = moved.extension() != main.extension();
         if (is_header || !is_named) && !self.files.contains_key(main) {
             self.rename(&moved, main.to_owned());

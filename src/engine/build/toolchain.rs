@@ -13,13 +13,12 @@ use crate::engine::host::Host;
 use crate::engine::{Key, describe};
 use crate::error::{Error, Result};
 use crate::language::scan::identifiers;
-use crate::language::{Language, Tool, Values, stamp};
-use crate::sandbox::{self, Exit, Job, Limits, Stdin};
+use crate::language::{CLASS_PATH_OPTIONS, Language, Tool, Values, stamp};
+use crate::sandbox::{self, Exit, Job, Limits, SYSTEM_PATH, Stdin};
 use crate::units::{GIB, MIB};
 
-const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
-
-const CLASS_PATH: [&str; 3] = ["-cp", "-classpath", "--class-path"];
+/// A Makefile or a command may count on these, where they are installed.
+pub const BUILD_TOOLS: [&str; 6] = ["sh", "make", "cc", "c++", "gcc", "g++"];
 
 const VERSION_LIMITS: Limits = Limits {
     cpu: Duration::from_secs(20),
@@ -126,9 +125,8 @@ impl Toolchain {
         let is_imported = |module: &&String| {
             sources.iter().any(|it| language.imports(it, module)) && !sets_variables()
         };
-        BTreeSet::from_iter(self.extras.modules.iter().filter(is_imported).cloned())
-            .into_iter()
-            .collect()
+        let imported = BTreeSet::from_iter(self.extras.modules.iter().filter(is_imported));
+        imported.into_iter().cloned().collect()
     }
 
     fn stamps_now(&self) -> Vec<Option<String>> {
@@ -178,10 +176,10 @@ impl Toolchain {
     ) -> Job<'static> {
         let values = values.clone().sized(limits.memory).many("flags", &language.flags);
         let mut job = self.job(values.command(template), limits);
-        job.env.extend(language.env.iter().map(|(name, value)| (name.into(), values.word(value))));
+        job.env.extend(language.variables(&values));
         // An option that gives the class path takes the place of the variable.
         for at in (1..job.argv.len()).filter(|_| language.starts_a_class()) {
-            let is_value = CLASS_PATH.iter().any(|option| job.argv[at - 1] == *option);
+            let is_value = CLASS_PATH_OPTIONS.iter().any(|option| job.argv[at - 1] == *option);
             if is_value || job.argv[at].as_encoded_bytes().starts_with(b"--class-path=") {
                 job.argv[at] = self.with_jars(job.argv[at].clone());
             }

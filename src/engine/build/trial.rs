@@ -1,7 +1,7 @@
 //! Tells a student's failure from the toolchain's, by whether the language's trial program has it too.
 
 use super::builder::Builder;
-use super::recipe::{BuildDriver, Sources};
+use super::recipe::{BuildTool, Sources};
 use super::runnable::Build;
 use super::stage::Staged;
 use crate::engine::decide::run_failure;
@@ -14,10 +14,12 @@ use crate::verdict::Verdict;
 impl Builder {
     /// Builds the language's own program that prints `ok`, if it has one.
     pub fn trial(&self, language: &Language) -> Result<Option<Build>> {
-        let Some(source) = &language.trial else { return Ok(None) };
-        let staged = Staged::single(language, source);
-        self.build(&self.sources(language, language.clone(), staged, BuildDriver::Language)?)
-            .map(Some)
+        let build = |source: &str| self.build_trial(language, Staged::single(language, source));
+        language.trial.as_deref().map(build).transpose()
+    }
+
+    fn build_trial(&self, language: &Language, staged: Staged) -> Result<Build> {
+        self.build(&self.sources(language, language.clone(), staged, BuildTool::Language)?)
     }
 
     /// A compile error counts against a student only if the language's trial program does build.
@@ -31,13 +33,10 @@ impl Builder {
         };
         let mut trial = Staged::single(language, source);
         // The course's flags may name a header or a library that the problem adds.
-        let added =
-            sources.staged.files.iter().filter(|(it, _)| sources.staged.added.contains(*it));
-        for (name, content) in added.filter(|(name, _)| !language.is_source(name)) {
+        for (name, content) in sources.staged.given().filter(|(it, _)| !language.is_source(it)) {
             trial.add(name.clone(), content.clone());
         }
-        let built =
-            self.build(&self.sources(language, language.clone(), trial, BuildDriver::Language)?)?;
+        let built = self.build_trial(language, trial)?;
         built.map(drop).map_err(|message| broken_language(language, "builds", message))
     }
 
@@ -64,13 +63,10 @@ impl Builder {
     fn run_trial(&self, language: &Language, limits: Limits) -> Result<()> {
         let Some(Ok(trial)) = self.trial(language)? else { return Ok(()) };
         // The limits must leave room for the start of a fresh interpreter.
-        let job = Job { fork_server: None, ..trial.job(&[""; 0], limits) };
+        let job = Job { fork_server: None, ..trial.bare_job(limits) };
         let run = &self.host.capture(&job)?.1.execution;
         match run_failure(run, &limits, false) {
-            Some(Verdict::Re) => {
-                let cause = describe::last_lines(&run.stderr).unwrap_or(describe::exit(run.exit));
-                Err(broken_language(language, "runs", cause))
-            }
+            Some(Verdict::Re) => Err(broken_language(language, "runs", describe::cause(run))),
             Some(verdict @ (Verdict::Tle | Verdict::Mle)) => {
                 let (name, failure) = (&language.name, describe::failure(verdict, run, &limits));
                 Err(Error::new(format!("even a trivial {name} program {failure}")).hint(

@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use super::builder::Builder;
 use super::compile::{build_once, run_warned, whole_compile_error, write_file};
+use super::demands::asks_for;
 use super::recipe::{BuiltSuite, Recipe, Steps, Tested};
-use super::runnable::{Build, Runnable, Start};
+use super::runnable::{Build, CommandLine, Runnable};
 use super::stage::{Staged, read_all};
 use super::toolchain::Toolchain;
 use super::{cargo, compile};
@@ -16,7 +17,7 @@ use crate::engine::{Key, OnceMap};
 use crate::error::{At, Error, Result};
 use crate::framework::{Built, Code, Pruned, Shape, Suite, Workshop};
 use crate::language::scan::Syntax;
-use crate::language::{Language, Values, source_as_utf8, stamp};
+use crate::language::{Language, Values, stamp};
 use crate::layout;
 use crate::model::{Installer, Needs, Problem, TestListing, UnitTest, UnitTests};
 use crate::sandbox::{Content, Finished, Job};
@@ -73,13 +74,13 @@ impl Builder {
             return Err(error.clone());
         }
         let (language, toolchain, libraries) = self.framework_tools(problem, tests)?;
-        let is_wanted = |name: &Path| problem.submit.iter().any(|it| it.literal() == Some(name));
+        let is_wanted = |name: &Path| asks_for(problem, name);
         let mut own: Vec<SourceFile> = program.files().into();
         own.retain(|SourceFile { name, .. }| {
             is_wanted(name)
                 || !(name.starts_with(layout::TESTS) || tests.framework.is_left_out(name))
         });
-        let is_code = |name: &Path| problem.known_languages.iter().any(|it| it.is_code(name));
+        let is_code = |name: &Path| problem.known_languages.is_code(name);
         if program.language().is_none()
             && !own.iter().any(|it| is_wanted(&it.name) || is_code(&it.name))
         {
@@ -89,9 +90,7 @@ impl Builder {
         for (name, content) in read_all(&language, &problem.overlay(Some(&language.id))?)? {
             staged.add(name, content);
         }
-        for (_, content) in staged.files.iter_mut().filter(|(name, _)| is_code(name)) {
-            *content = source_as_utf8(std::mem::take(content));
-        }
+        staged.normalise(|name, _| is_code(name));
         staged.rewrite(|name, text| Edit::apply_all(&program.edits, name, text));
         let rules = (&tests.framework, &problem.id, &language.id, &language.flags, &language.env);
         let commands = (&language.build, &language.run, language.fork_server);
@@ -130,7 +129,8 @@ impl Builder {
     pub(super) fn build_library(&self, tested: &Tested) -> Result<Build> {
         let built = self.shop(tested).build_code()?.map_err(|message| compile::shorten(&message));
         let (key, toolchain) = (Some(tested.key.clone()), Arc::clone(&tested.toolchain));
-        Ok(built.map(|_| Arc::new(Runnable::new(key, None, toolchain, Start::Fixed(Vec::new())))))
+        Ok(built
+            .map(|_| Arc::new(Runnable::new(key, None, toolchain, CommandLine::Fixed(Vec::new())))))
     }
 
     /// Builds what the cases need. Where only the program fails to build, the unit tests still run.
@@ -238,13 +238,9 @@ impl Workshop for UnitShop<'_> {
         let (host, toolchain) = (&self.builder.host, &self.tested.toolchain);
         let mut job = toolchain.job(argv, host.options.build_limits());
         let values = Values::default().sized(job.limits.memory);
-        job.env.extend(self.language.env.iter().map(|(name, it)| (name.into(), values.word(it))));
-        if job
-            .argv
-            .first()
-            .is_some_and(|it| ["cargo", "sh"].iter().any(|name| Path::new(it).ends_with(name)))
-            && toolchain.has("cargo")
-        {
+        job.env.extend(self.language.variables(&values));
+        let starts = |name| job.argv.first().is_some_and(|it| Path::new(it).ends_with(name));
+        if (starts("cargo") || starts("sh")) && toolchain.has("cargo") {
             cargo::go_offline(host, &mut job)?;
         }
         Ok(job)

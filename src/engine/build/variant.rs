@@ -15,7 +15,7 @@ use crate::language::fill::with_prelude;
 use crate::text;
 
 /// Who says how a set of files is built, with what a variant may change of that.
-pub(super) enum Driver<'a> {
+pub(super) enum BuildSettings<'a> {
     /// The language's own command builds a program.
     Language(&'a mut Language),
     /// A framework builds code for unit tests.
@@ -30,8 +30,8 @@ impl Builder {
         if !matches!(recipe.steps, Steps::Sources(_) | Steps::Library(_)) {
             return None;
         }
-        let change = |driver: Driver<'_>, _: &mut Staged| {
-            if let Driver::Language(language) | Driver::Tests(language) = driver {
+        let change = |settings: BuildSettings<'_>, _: &mut Staged| {
+            if let BuildSettings::Language(language) | BuildSettings::Tests(language) = settings {
                 language.flags.push("-O0".into());
             }
             Ok(())
@@ -41,9 +41,9 @@ impl Builder {
 
     /// `recipe` with the text of each of `files` replaced by one whose variables are filled.
     pub fn filled(&self, recipe: &Recipe, files: &[(&StudentFile, String)]) -> Option<Recipe> {
-        let change = |driver: Driver<'_>, staged: &mut Staged| {
+        let change = |settings: BuildSettings<'_>, staged: &mut Staged| {
             // Other flags would need other precompiled headers, and a new build of the tests.
-            if let Driver::Language(language) = driver
+            if let BuildSettings::Language(language) = settings
                 && language.warm.make.is_empty()
             {
                 language.flags.extend(["-O0", "-w"].map(Into::into));
@@ -63,11 +63,11 @@ impl Builder {
     pub(super) fn variant(
         &self,
         recipe: &Recipe,
-        change: impl Fn(Driver<'_>, &mut Staged) -> Result<()>,
+        change: impl Fn(BuildSettings<'_>, &mut Staged) -> Result<()>,
     ) -> Result<Option<Recipe>> {
         let tested = recipe.tested.as_deref().map(|tested| {
             let (mut language, mut staged) = (tested.language.clone(), tested.staged.clone());
-            change(Driver::Tests(&mut language), &mut staged)?;
+            change(BuildSettings::Tests(&mut language), &mut staged)?;
             Result::<_>::Ok(Arc::new(Tested {
                 key: tested.key.clone(),
                 framework: Arc::clone(&tested.framework),
@@ -84,19 +84,19 @@ impl Builder {
         let other = match (&recipe.steps, &tested) {
             (Steps::Sources(sources), _) => {
                 let mut sources = (**sources).clone();
-                change(Driver::Language(&mut sources.language), &mut sources.staged)?;
-                self.with_sources(sources)
+                change(BuildSettings::Language(&mut sources.language), &mut sources.staged)?;
+                self.keyed_sources(sources)
             }
             (Steps::Shell(shell), _) => {
                 let mut shell = (**shell).clone();
                 let (toolchain, command) = (&mut shell.toolchain, &mut shell.build.command);
-                change(Driver::Own { toolchain, command }, &mut shell.staged)?;
+                change(BuildSettings::Own { toolchain, command }, &mut shell.staged)?;
                 self.keyed_shell(shell)
             }
             (Steps::Make(own), _) => {
                 let mut own = (**own).clone();
                 let (toolchain, command) = (&mut own.toolchain, &mut String::new());
-                change(Driver::Own { toolchain, command }, &mut own.staged)?;
+                change(BuildSettings::Own { toolchain, command }, &mut own.staged)?;
                 make::keyed(&self.host, own)
             }
             (Steps::Library(_), Some(it)) => Recipe::uncached(Steps::Library(Arc::clone(it))),

@@ -103,6 +103,12 @@ impl WarmStarts {
     }
 }
 
+/// What the commands of a warm start find in their folder.
+pub fn warm_files(language: &Language) -> Vec<(PathBuf, Content<'_>)> {
+    let files = language.warm.files.iter();
+    files.map(|(name, text)| (name.into(), Content::Bytes(text.as_bytes()))).collect()
+}
+
 /// Makes a warm start and returns its folder. A failure only means that builds go without it.
 fn make(host: &Host, sources: &Sources, key: &str) -> Option<PathBuf> {
     let Sources { language, toolchain, .. } = sources;
@@ -111,9 +117,7 @@ fn make(host: &Host, sources: &Sources, key: &str) -> Option<PathBuf> {
     let usual = host.options.build_limits();
     let limits = Limits { cpu: 4 * usual.cpu, wall: 4 * usual.wall, ..usual };
     let job = toolchain.command(language, &warm.make, &Values::default(), limits);
-    let files =
-        warm.files.iter().map(|(name, text)| (name.into(), Content::Bytes(text.as_bytes())));
-    let (_, finished) = host.capture(&Job { files: files.collect(), ..job }).ok()?;
+    let (_, finished) = host.capture(&Job { files: warm_files(language), ..job }).ok()?;
     if finished.execution.stopped.is_some() || finished.execution.exit != Exit::Code(0) {
         return None;
     }

@@ -1,8 +1,6 @@
 //! The record of one run of one program on one test.
 
-use std::collections::HashSet;
-use std::path::PathBuf;
-
+use super::exhibits::{SHOWN_LINES, given_files};
 use super::rejected;
 use super::unit_failure::Failure;
 use crate::check::{Difference, Recording};
@@ -11,18 +9,13 @@ use crate::engine::transient;
 use crate::error::Result;
 use crate::language::trace::Trace;
 use crate::language::{Language, LibrarySystem, missing};
-use crate::model::{CaseFile, Checker, Start, Test};
+use crate::model::{Checker, Start, Test};
 use crate::results::{CaseResult, Detail, Dialogue, Exhibit, Mismatch};
 use crate::sandbox::{Execution, Exit, Limits, Startup, Stop};
 use crate::text::Excerpt;
 use crate::units::{KIB, milliseconds};
 use crate::verdict::Verdict;
 
-/// How many lines of the input, the output and stderr a failure shows.
-const SHOWN_LINES: usize = 20;
-/// How many of a case's files it shows, and how many lines of each.
-const SHOWN_FILES: usize = 3;
-const SHOWN_FILE_LINES: usize = 10;
 /// A busy machine can add about a tenth to a run's CPU time, so one above this share of the limit
 /// might have been within it, or over it, on another try.
 const CLOSE_TO_LIMIT: f64 = 0.9;
@@ -68,21 +61,19 @@ pub(super) fn needs_fresh_start(run: &Execution, limits: &Limits) -> bool {
 impl Attempt {
     /// An attempt with no evidence besides how the run ended.
     pub(super) fn bare(decision: Decision, limits: Limits, execution: Execution) -> Self {
-        let (output, lacks_file, difference, dialogue, mismatches) = Default::default();
-        let (memory_fault, command, notes, unit) = Default::default();
         Self {
             decision,
             limits,
             execution,
-            output,
-            lacks_file,
-            difference,
-            dialogue,
-            mismatches,
-            memory_fault,
-            command,
-            notes,
-            unit,
+            output: Recording::default(),
+            lacks_file: false,
+            difference: None,
+            dialogue: None,
+            mismatches: Vec::new(),
+            memory_fault: None,
+            command: None,
+            notes: Vec::new(),
+            unit: None,
             has_run: true,
             pass_input: None,
         }
@@ -234,31 +225,4 @@ impl Attempt {
         }
         Ok(detail)
     }
-}
-
-/// The first few files in the working folder. If the command names any, the others are left out.
-fn given_files(test: &Test) -> Result<Vec<Exhibit>> {
-    let command = match &test.run.start {
-        Start::Program | Start::Linter(_) | Start::Unit(_) => return Ok(Vec::new()),
-        Start::ByName => test.run.args.join(" "),
-        Start::Shell(code) | Start::Call(code) => code.clone(),
-    };
-    let texts =
-        test.run.texts.iter().map(|(name, text)| (name, CaseFile::Bytes(text.clone().into())));
-    let on_disk =
-        test.run.files.iter().rev().map(|it| (&it.name, CaseFile::OnDisk(it.path.clone())));
-    let (mut files, mut seen) = (Vec::from_iter(texts.chain(on_disk)), HashSet::new());
-    files.retain(|(name, _)| seen.insert(*name));
-    let place = |name: &PathBuf| command.find(&*name.to_string_lossy());
-    if files.iter().any(|(name, _)| place(name).is_some()) {
-        files.retain(|(name, _)| place(name).is_some());
-    }
-    files.sort_by_key(|&(name, _)| (place(name), name));
-    let exhibit = |(name, content): (&PathBuf, CaseFile)| {
-        Ok(Exhibit {
-            title: format!("The file {}", name.display()),
-            text: content.excerpt(SHOWN_FILE_LINES)?,
-        })
-    };
-    files.into_iter().take(SHOWN_FILES).map(exhibit).collect()
 }

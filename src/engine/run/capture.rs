@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::checker::Spool;
+use super::spool::Spool;
 use super::terminal;
 use crate::check::{Difference, Recording};
 use crate::engine::Engine;

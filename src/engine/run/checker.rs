@@ -1,18 +1,17 @@
 //! Has a checker program judge an output.
 
-use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
-
-use tempfile::NamedTempFile;
+use std::io::{self, Read};
+use std::path::Path;
 
 use super::passes::{FEEDBACK, NEXT_INPUT, Pass};
+use super::spool::Spool;
 use crate::check::{CheckerOutput, CheckerReply, Protocol};
 use crate::engine::Engine;
 use crate::engine::decide::{CheckerFault, Ruling, run_failure};
 use crate::error::{Error, Result};
 use crate::model::{Checker, Test};
 use crate::sandbox::{Content, Finished, Job, Limits, Stdin};
-use crate::units::{GIB, KIB, MIB};
+use crate::units::{GIB, KIB};
 use crate::verdict::Verdict;
 
 /// The file that a testlib checker reads, and that a testlib interactor writes.
@@ -21,40 +20,8 @@ const OUTPUT: &str = "output";
 const PRINTS_MULTIPLIER: [&str; 4] =
     ["/bin/sh", "-c", r#"exec "$@" >feedback/score_multiplier.txt"#, "sh"];
 const MESSAGE_BYTES: u64 = 4 * KIB;
-
-/// An output on its way to a checker: in memory while it is small, and in a file after that.
-pub struct Spool {
-    bytes: Vec<u8>,
-    file: Option<NamedTempFile>,
-    scratch: PathBuf,
-}
-
-impl Spool {
-    pub fn new(scratch: PathBuf) -> Self {
-        Self { bytes: Vec::new(), file: None, scratch }
-    }
-
-    pub fn stdin(&self) -> Stdin<'_> {
-        self.file.as_ref().map_or(Stdin::Bytes(&self.bytes), |file| Stdin::File(file.path()))
-    }
-}
-
-impl Write for Spool {
-    fn write(&mut self, chunk: &[u8]) -> io::Result<usize> {
-        if self.file.is_none() && (self.bytes.len() + chunk.len()) as u64 > MIB {
-            let file = self.file.insert(NamedTempFile::new_in(&self.scratch)?);
-            file.write_all(&std::mem::take(&mut self.bytes))?;
-        }
-        match &mut self.file {
-            Some(file) => file.write(chunk),
-            None => self.bytes.write(chunk),
-        }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
+/// This bounds one side of a dialogue that is not held to the limit on output.
+pub const MAX_DIALOGUE_BYTES: u64 = GIB;
 
 /// A checker or an interactor, and the test that it is asked about.
 #[derive(Clone, Copy)]
@@ -74,7 +41,10 @@ impl<'a> CheckerCall<'a> {
     /// What an interactor writes is the program's input, so it is not held to the limit on output.
     pub(super) fn limits(self) -> Limits {
         let usual = self.engine.host.options.checker_limits(self.checker.limits);
-        Limits { output: if self.checker.interactive { GIB } else { usual.output }, ..usual }
+        Limits {
+            output: if self.checker.interactive { MAX_DIALOGUE_BYTES } else { usual.output },
+            ..usual
+        }
     }
 
     /// Has the checker judge `output`. An interactor reads it as the program's side of the dialogue.

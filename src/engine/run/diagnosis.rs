@@ -167,11 +167,18 @@ impl Scope<'_> {
 }
 
 /// Where a failure stands in the order of showing. A small one is the easiest to trace by hand.
-pub(super) type Rank = (bool, bool, u64, usize);
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Rank {
+    is_hidden: bool,
+    is_derived: bool,
+    size: u64,
+    pub index: usize,
+}
 
 pub(super) fn rank(problem: &Problem, index: usize, result: &CaseResult) -> Rank {
-    let (case, size) = (&problem.cases[index], result.detail.as_ref().map(|it| it.size()));
-    (case.hidden, case.test.is_derived(), size.unwrap_or(u64::MAX), index)
+    let (case, size) =
+        (&problem.cases[index], result.detail.as_ref().map_or(u64::MAX, |it| it.size()));
+    Rank { is_hidden: case.hidden, is_derived: case.test.is_derived(), size, index }
 }
 
 pub(super) fn smallest_first(problem: &Problem, results: &[CaseResult]) -> Vec<usize> {

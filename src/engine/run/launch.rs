@@ -51,7 +51,7 @@ impl Launch<'_> {
     }
 
     fn command_line(self) -> Vec<OsString> {
-        self.program.job(&[""; 0], Limits::default()).argv
+        self.program.bare_job(Limits::default()).argv
     }
 
     /// The name by which the problem's own build has `word` in the working folder, if it does.

@@ -19,6 +19,10 @@ use crate::units::{GIB, MIB};
 const LOGS: &str = ".judge-memory";
 const MAX_LOGS: usize = 1000;
 const MAX_LOG_BYTES: u64 = 4 * MIB;
+/// A checker that has itself failed says one of these.
+const BREAKDOWNS: [&str; 4] =
+    ["fatal error", "CHECK failed", "unhandled instruction", "impossible"];
+const MAX_CAUSE_CHARS: usize = 200;
 
 /// This runs its arguments. Only a shell knows where the working folder is.
 const WITH_SANITIZER_OPTIONS: &str = r#"ASAN_OPTIONS="$ASAN_OPTIONS:detect_leaks=1:allocator_may_return_null=1:log_path=$HOME/$0/log" exec "$@""#;
@@ -122,11 +126,7 @@ impl MemoryWatch {
                         .and_then(|_| valgrind_fault(&log))
                 }
             };
-            let is_breakdown = |line: &&str| {
-                ["fatal error", "CHECK failed", "unhandled instruction", "impossible"]
-                    .iter()
-                    .any(|it| line.contains(it))
-            };
+            let is_breakdown = |line: &&str| BREAKDOWNS.iter().any(|it| line.contains(it));
             match (fault, log.lines().find(is_breakdown)) {
                 (Some(fault), _) => return Ok(Some(fault)),
                 (None, Some(line)) => return Err(self.breakdown(line)),
@@ -138,6 +138,6 @@ impl MemoryWatch {
 
     pub fn breakdown(&self, cause: &str) -> Error {
         Error::new(format!("{} could not check the program", self.checker.name()))
-            .cause(shorten(cause, 200))
+            .cause(shorten(cause, MAX_CAUSE_CHARS))
     }
 }

@@ -4,9 +4,11 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::checker::{CheckerCall, Spool};
+use super::checker::CheckerCall;
+use super::exhibits::{SHOWN_LINES, diff_of_values, exhibit};
+use super::spool::Spool;
 use crate::call::{BROKEN_CALL, CallEnd, Harness, MAX_RECORD_BYTES, RECORD, Value};
-use crate::check::{Comparison, Mode, Recording};
+use crate::check::Recording;
 use crate::engine::Engine;
 use crate::engine::host::unreadable_output;
 use crate::error::{Error, Result};
@@ -16,7 +18,6 @@ use crate::sandbox::{Finished, Limits, Stdin};
 use crate::text::{Excerpt, shorten};
 use crate::units::show_size;
 
-const SHOWN_LINES: usize = 20;
 /// A summary quotes at most this many characters of a text or a value.
 const MAX_QUOTED_CHARS: usize = 60;
 
@@ -79,7 +80,7 @@ impl Remains<'_> {
     fn of_product(&self, product: &Product, text: &mut dyn Read) -> Result<Option<Mismatch>> {
         let (name, answer) = (product.place.name(), product.answer.clone().unwrap_or_default());
         // The failure screen shows stderr in any case.
-        let exhibit = |start: &[u8], bytes| {
+        let shown = |start: &[u8], bytes| {
             let text = Excerpt::head(start, bytes, SHOWN_LINES);
             (product.place != Place::Stderr)
                 .then(|| Exhibit { title: format!("Your {name}"), text })
@@ -89,7 +90,7 @@ impl Remains<'_> {
             Check::Search(search) => {
                 let text = whole(text)?;
                 not_found(search, &name, &text).map(|mut mismatch| {
-                    mismatch.exhibits.extend(exhibit(&text, text.len() as u64));
+                    mismatch.exhibits.extend(shown(&text, text.len() as u64));
                     mismatch
                 })
             }
@@ -108,7 +109,7 @@ impl Remains<'_> {
                 let reply = ruling.map_err(|fault| Error::new(fault.cause))?;
                 let why = reply.message.unwrap_or_else(|| "the checker rejects it".into());
                 (!reply.accepted).then(|| Mismatch {
-                    exhibits: Vec::from_iter(exhibit(&recording.head, recording.bytes)),
+                    exhibits: Vec::from_iter(shown(&recording.head, recording.bytes)),
                     ..plain(format!("in {name}, {why}"))
                 })
             }
@@ -132,10 +133,8 @@ fn not_found(search: &Search, name: &str, text: &[u8]) -> Option<Mismatch> {
     }
     let (verb, wanted) = search.demand();
     let quoted = shorten(&wanted.replace('\n', "\\n"), MAX_QUOTED_CHARS);
-    let in_full = (quoted != wanted).then(|| Exhibit {
-        title: format!("What it must {verb}"),
-        text: Excerpt::head(wanted.as_bytes(), wanted.len() as u64, SHOWN_LINES),
-    });
+    let title = format!("What it must {verb}");
+    let in_full = (quoted != wanted).then(|| exhibit(&title, wanted.as_bytes(), SHOWN_LINES));
     let mut summary = format!("{name} does not {verb} `{quoted}`");
     let trimmed: Vec<_> = text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end).collect();
     if search.is_found_in(&trimmed.join(&b'\n')) {
@@ -175,11 +174,8 @@ pub fn of_call(
         }
         (Some(CallEnd::Returned(returned)), Some(CallResult::Returns { value, .. })) => {
             let [value, returned] = [value, returned].map(|it| it.within(notation));
-            let [wanted, got] = [&value, &returned].map(|it| it.written(notation) + "\n");
-            let exact = Comparison { mode: Mode::Exact, ..Comparison::default() };
-            let difference = exact.examine(&mut wanted.as_bytes(), &mut got.as_bytes()).ok();
-            let diff =
-                difference.and_then(|(found, _)| Some((Mismatch::RETURNED.into(), found?.diff)));
+            let diff = diff_of_values(&value.written(notation), &returned.written(notation));
+            let diff = diff.map(|diff| (Mismatch::RETURNED.into(), diff));
             let summary =
                 format!("the call returns {}, expected {}", quote(&returned), quote(&value));
             return Some(Mismatch { diff, ..plain(summary) });

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::attempt::Attempt;
 use super::diagnosis::Subject;
+use super::observers::Observers;
 use super::runner::Runner;
 use super::sampling::Sampling;
 use crate::engine::Instrument;
@@ -49,20 +50,16 @@ impl<'a> Subject<'a> {
             output: window.output.saturating_mul(2),
             ..window
         };
+        let observers = Observers { memory: None, sampling: Some(&sampling) };
         let attempt = match test.unit() {
             // Tests are built with line tables anyway, but with no sampler in them.
             Some(_) if sampler == Sampler::Go => return None,
-            Some(_) => self.unit_attempt(test, None, limits, None, Some(&sampling)),
+            Some(_) => self.unit_attempt(test, None, limits, observers),
             None => {
                 let rebuild = || engine.builder.instrumented(recipe, Instrument::Lines).ok()??.ok();
                 let rebuilt = probe.wants_lines.then(rebuild).flatten();
                 let program = rebuilt.as_deref().unwrap_or(self.program);
-                Runner { engine, problem, program }.attempt_watched(
-                    limits,
-                    test,
-                    None,
-                    Some(&sampling),
-                )
+                Runner { engine, problem, program }.attempt_watched(limits, test, observers)
             }
         };
         let attempt = attempt.ok()?;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::exhibits::SHOWN_LINES;
 use crate::check::citation::{self, Basis, Citation};
 use crate::check::{Comparison, Recording};
 use crate::error::Result;
@@ -12,7 +13,6 @@ use crate::units::MIB;
 
 /// As much of an answer is read as is kept of an output.
 const MAX_ANSWER_BYTES: u64 = 4 * MIB;
-const SHOWN_LINES: usize = 20;
 /// How many lines are shown on each side of a place in a longer text.
 const CONTEXT_LINES: usize = 3;
 /// An output is a near miss if all but a run of this many words is as in the answer.

@@ -75,11 +75,8 @@ impl ResultStore {
             let tools = programs_in(command).map(|name| stamp(&Tool::on_path(name)?));
             key = key.value((&job.env, Vec::from_iter(tools)));
             for (name, content) in &job.files {
-                key = key.value(name).bytes(if let Content::Bytes(bytes) = content {
-                    bytes
-                } else {
-                    &[][..]
-                });
+                let bytes = if let Content::Bytes(bytes) = content { *bytes } else { &[] };
+                key = key.value(name).bytes(bytes);
             }
         }
         key = key.value(recipe.workdir.as_ref().map(|workdir| &workdir.start_in));

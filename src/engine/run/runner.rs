@@ -8,13 +8,14 @@ use memchr::memmem;
 
 use super::attempt::{Attempt, needs_fresh_start};
 use super::capture::{self, Captured};
-use super::checker::CheckerCall;
+use super::checker::{CheckerCall, MAX_DIALOGUE_BYTES};
 use super::interaction::{Interaction, advice};
 use super::launch::Launch;
 use super::memory_watch::MemoryWatch;
 use super::mismatches::{self, Remains};
+use super::observers::Observers;
 use super::passes::Pass;
-use super::sampling::Sampling;
+use super::relay::Conversation;
 use crate::call::{CallEnd, Harness};
 use crate::engine::decide::{Decision, Output, RunFacts, decide, failure_under};
 use crate::engine::{Engine, Runnable};
@@ -23,9 +24,8 @@ use crate::language::Language;
 use crate::language::trace::{self, Trace};
 use crate::model::{CallResult, ExitRule, Invocation, Place, Problem, ProblemLimits, Start, Test};
 use crate::results::Mismatch;
-use crate::sandbox::{Content, Execution, Finished, Job, Limits};
+use crate::sandbox::{Content, Execution, Job, Limits};
 use crate::submission::{Question, SourceFile};
-use crate::units::GIB;
 use crate::verdict::Verdict;
 
 /// A program may pass its CPU limit by a tenth, and by at most this, before it is stopped. That
@@ -43,12 +43,14 @@ pub struct Runner<'a> {
     pub program: &'a Runnable,
 }
 
-/// How a run ended, and what it lacks apart from its output.
-struct Ended {
+/// How a run ended, what it printed, and what else it lacks.
+struct RunEnd<'a> {
     execution: Execution,
     exit_rule: ExitRule,
     mismatches: Vec<Mismatch>,
     memory_fault: Option<Trace>,
+    captured: Captured,
+    conversation: Option<Conversation<'a>>,
 }
 
 impl<'a> Runner<'a> {
@@ -58,17 +60,16 @@ impl<'a> Runner<'a> {
 
     /// Runs the program on `test`, with `limits` in place of the problem's.
     pub fn attempt_within(self, limits: ProblemLimits, test: &Test) -> Result<Attempt> {
-        self.attempt_watched(limits, test, None, None)
+        self.attempt_watched(limits, test, Observers::default())
     }
 
     pub(super) fn attempt_watched(
         self,
         limits: ProblemLimits,
         test: &Test,
-        watch: Option<&MemoryWatch>,
-        sampling: Option<&Sampling>,
+        observers: Observers<'_>,
     ) -> Result<Attempt> {
-        let run = |test: &Test, pass: &Pass| self.attempt_pass(limits, test, pass, watch, sampling);
+        let run = |test: &Test, pass: &Pass| self.attempt_pass(limits, test, pass, observers);
         let mut pass = Pass::default();
         let mut attempt = run(test, &pass)?;
         let Some(max) = test.expect.check.checker().and_then(|checker| checker.max_passes) else {
@@ -92,16 +93,15 @@ impl<'a> Runner<'a> {
         limits: ProblemLimits,
         test: &Test,
         pass: &Pass,
-        watch: Option<&MemoryWatch>,
-        sampling: Option<&Sampling>,
+        observers: Observers<'_>,
     ) -> Result<Attempt> {
         let Self { engine, program, .. } = self;
         let limits = engine.host.options.run_limits(limits, program.language());
         let cpu = limits.cpu + (limits.cpu / 10).min(MAX_OVERRUN);
+        let watch = observers.memory;
         let wrapper = watch.map_or(&[][..], |watch| &watch.wrapper);
         let mut job = self.wrapped_job(test, Limits { cpu, ..limits }, wrapper);
-        watch.iter().for_each(|watch| watch.equip(&mut job));
-        sampling.iter().for_each(|sampling| sampling.equip(&mut job));
+        observers.equip(&mut job);
         let attempt = self.attempt_job(&job, limits, test, pass, watch)?;
         if needs_fresh_start(&attempt.execution, &attempt.limits) {
             return self.attempt_job(&Job { fork_server: None, ..job }, limits, test, pass, watch);
@@ -122,33 +122,14 @@ impl<'a> Runner<'a> {
         let checker = test.expect.check.checker().map(call);
         let interactor = checker.filter(|call| call.checker.interactive);
         let is_unlimited = interactor.as_ref().is_some_and(|call| !call.checker.limits_dialogue);
-        let limits = if is_unlimited { Limits { output: GIB, ..limits } } else { limits };
+        let output = if is_unlimited { MAX_DIALOGUE_BYTES } else { limits.output };
+        let limits = Limits { output, ..limits };
         let interaction = interactor.map(|interactor| Interaction { interactor, limits });
-
-        let (ended, captured, conversation) = match &interaction {
-            Some(interaction) => {
-                let (conversation, mut execution) = interaction.converse(job.clone())?;
-                let captured =
-                    Captured { recording: conversation.output.clone(), ..Captured::default() };
-                self.normalise(&mut execution, test);
-                let ended = Ended {
-                    execution,
-                    exit_rule: test.expect.exit,
-                    mismatches: vec![],
-                    memory_fault: None,
-                };
-                (ended, captured, Some(conversation))
-            }
-            None => {
-                let (finished, captured) = capture::run(engine, job, test, program.start_in())?;
-                let folder = program.folder.as_deref().unwrap_or(Path::new("."));
-                let fault =
-                    watch.map(|it| it.fault(&engine.host, &finished, folder)).transpose()?;
-                let ended = self.examine(finished, test, &captured, limits)?;
-                (Ended { memory_fault: fault.flatten(), ..ended }, captured, None)
-            }
-        };
-        let Ended { execution, exit_rule, mismatches, memory_fault } = ended;
+        let RunEnd { execution, exit_rule, mismatches, memory_fault, captured, conversation } =
+            match &interaction {
+                Some(interaction) => self.run_in_dialogue(interaction, job, test)?,
+                None => self.run_alone(job, test, limits, watch)?,
+            };
         let Captured { recording, difference, spool, lacks_file, unmet, terminal, mut notes } =
             captured;
         let out_of_memory = self.reports_no_memory(&execution);
@@ -223,16 +204,37 @@ impl<'a> Runner<'a> {
         })
     }
 
-    /// Looks at what a run has left in its working folder, unless it failed.
-    fn examine(
+    fn run_in_dialogue<'c>(
         self,
-        mut finished: Finished<'_>,
+        interaction: &Interaction<'c>,
+        job: &Job<'_>,
         test: &Test,
-        captured: &Captured,
+    ) -> Result<RunEnd<'c>> {
+        let (conversation, mut execution) = interaction.converse(job.clone())?;
+        self.normalise(&mut execution, test);
+        Ok(RunEnd {
+            execution,
+            exit_rule: test.expect.exit,
+            mismatches: Vec::new(),
+            memory_fault: None,
+            captured: Captured { recording: conversation.output.clone(), ..Captured::default() },
+            conversation: Some(conversation),
+        })
+    }
+
+    /// Runs `job`, and looks at what it has left in its working folder, unless it failed.
+    fn run_alone(
+        self,
+        job: &Job<'_>,
+        test: &Test,
         limits: Limits,
-    ) -> Result<Ended> {
-        self.normalise(&mut finished.execution, test);
+        watch: Option<&MemoryWatch>,
+    ) -> Result<RunEnd<'static>> {
         let (engine, start_in) = (self.engine, self.program.start_in());
+        let (mut finished, captured) = capture::run(engine, job, test, start_in)?;
+        let folder = self.program.folder.as_deref().unwrap_or(Path::new("."));
+        let fault = watch.map(|it| it.fault(&engine.host, &finished, folder)).transpose()?;
+        self.normalise(&mut finished.execution, test);
         let remains = Remains { engine, test, finished: &finished, start_in, limits };
         let (mut exit_rule, mut mismatches) = (test.expect.exit, Vec::new());
         if let Start::Call(_) = test.run.start {
@@ -246,12 +248,8 @@ impl<'a> Runner<'a> {
             None => mismatches.extend(remains.of_texts(captured.spool.as_ref())?),
             Some(_) => mismatches.clear(),
         }
-        Ok(Ended {
-            execution: finished.execution.clone(),
-            exit_rule,
-            mismatches,
-            memory_fault: None,
-        })
+        let (execution, memory_fault) = (finished.execution.clone(), fault.flatten());
+        Ok(RunEnd { execution, exit_rule, mismatches, memory_fault, captured, conversation: None })
     }
 
     /// The script through which the program's functions are called.
@@ -266,6 +264,7 @@ impl<'a> Runner<'a> {
         Launch { program: self.program, problem: self.problem, run }
     }
 
+    /// Takes out of `execution` what depends on how the program was started.
     fn normalise(self, execution: &mut Execution, test: &Test) {
         // So a limit means the same for a fork as for a fresh interpreter.
         if let Some(startup) = execution.startup {

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::{Captures, regex};
 
 use super::attempt::Attempt;
 use super::diagnosis::Subject;
+use super::observers::Observers;
 use super::runner::Runner;
 use super::sampling::addr2line;
 use crate::engine::{Instrument, Runnable};
@@ -15,11 +15,6 @@ use crate::language::scan::before;
 use crate::language::trace::Location;
 use crate::model::{ProblemLimits, Test};
 use crate::units::MIB;
-
-/// A frame without symbols, with the name of its file and its address in that.
-static FRAME: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)^    #\d+ 0x\w+ +\(.*/([^/]+)\+0x([0-9a-f]+)\).*\n").expect("a valid pattern")
-});
 
 impl Subject<'_> {
     /// The stderr of a sanitized run on `test`, where such a build can be made.
@@ -32,7 +27,7 @@ impl Subject<'_> {
         let said = |run: Attempt| String::from_utf8_lossy(&run.execution.stderr).into_owned();
         if test.unit().is_some() {
             return self
-                .instrumented_unit(test, Instrument::Sanitizer, limits, None)
+                .instrumented_unit(test, Instrument::Sanitizer, limits, Observers::default())
                 .ok()?
                 .map(said);
         }
@@ -51,10 +46,13 @@ impl Subject<'_> {
             return Some(report.to_owned());
         }
         let (host, tool) = (&self.engine.host, addr2line()?);
-        let mut job = program.job(&[""; 0], host.options.build_limits());
+        let mut job = program.bare_job(host.options.build_limits());
         let executable = job.argv.pop()?;
         let name = Path::new(&executable).file_name()?.to_str()?;
-        let frames = FRAME.captures_iter(report).filter(|frame| &frame[1] == name);
+        // A frame without symbols has the name of its file, and its address in that.
+        let bare_frame =
+            regex!(r"(?m)^    #[0-9]+ 0x[[:word:]]+ +\(.*/([^/]+)\+0x([0-9a-f]+)\).*\n");
+        let frames = bare_frame.captures_iter(report).filter(|frame| &frame[1] == name);
         job.argv = vec![tool.program.into(), "-aie".into(), executable.clone()];
         job.argv.extend(frames.map(|frame| format!("0x{}", &frame[2]).into()));
         job.readable.extend(tool.trees);
@@ -74,6 +72,6 @@ impl Subject<'_> {
             Some(lines) if &frame[1] == name => lines.concat(),
             _ => frame[0].to_owned(),
         };
-        (!lines.is_empty()).then(|| FRAME.replace_all(report, named).into_owned())
+        (!lines.is_empty()).then(|| bare_frame.replace_all(report, named).into_owned())
     }
 }

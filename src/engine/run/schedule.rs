@@ -46,19 +46,27 @@ struct Queue<'a> {
     preparing: usize,
     /// The built tasks, each with its next step to hand out.
     active: VecDeque<(Arc<ActiveTask<'a>>, usize)>,
-    /// Under a deadline, the steps that are likely to time out wait here. Each is found by its
-    /// group's timeouts, its own number and its task, so that groups and tasks take turns.
-    waiting: BTreeMap<(usize, usize, usize), Arc<ActiveTask<'a>>>,
+    /// Under a deadline, the steps that are likely to time out wait here.
+    waiting: BTreeMap<Turn, Arc<ActiveTask<'a>>>,
+}
+
+/// The place in line of a step that waits. By this order, groups and tasks take turns.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Turn {
+    /// How often the step's group has timed out.
+    timeouts: usize,
+    step: usize,
+    task: usize,
 }
 
 impl<'a> Queue<'a> {
     /// A step whose group has timed out again while it waited goes back in line.
     fn next_waiting(&mut self) -> Option<Work<'a>> {
         loop {
-            let ((before, step, task), active) = self.waiting.pop_first()?;
-            match active.run.expected_timeout(step).filter(|&timeouts| timeouts > before) {
-                Some(timeouts) => self.waiting.insert((timeouts, step, task), active),
-                None => return Some(Work::Step(active, step)),
+            let (turn, active) = self.waiting.pop_first()?;
+            match active.run.expected_timeout(turn.step).filter(|&now| now > turn.timeouts) {
+                Some(timeouts) => self.waiting.insert(Turn { timeouts, ..turn }, active),
+                None => return Some(Work::Step(active, turn.step)),
             };
         }
     }
@@ -154,7 +162,9 @@ impl<'a> Schedule<'a> {
                     queue.active.push_front((Arc::clone(&active), step + 1));
                 }
                 match self.budget.as_ref().and_then(|_| active.run.expected_timeout(step)) {
-                    Some(timeouts) => queue.waiting.insert((timeouts, step, active.task), active),
+                    Some(timeouts) => {
+                        queue.waiting.insert(Turn { timeouts, step, task: active.task }, active)
+                    }
                     None => return Some(Work::Step(active, step)),
                 };
                 continue;

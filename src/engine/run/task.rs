@@ -6,8 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::attempt::Attempt;
 use super::budget::{self, Budget, Timeouts};
 use super::case_loader::CaseLoader;
-use super::diagnosis::{Effort, Explain, Findings, Remarks, Scope, Subject};
-use super::diagnosis::{Rank, rank};
+use super::diagnosis::{Effort, Explain, Findings, Rank, Remarks, Scope, Subject, rank};
 use super::evidence;
 use super::result_store::ResultStore;
 use super::review::{self, Reviewer};
@@ -87,8 +86,14 @@ struct RunState<'a> {
     smallest: HashMap<Verdict, (Rank, Arc<Attempt>)>,
     /// The first failed runs, by the keys of their cases.
     failed: HashMap<&'a str, Arc<Attempt>>,
-    /// The steps that are being taken, each with its case's key and the steps that wait for it.
-    claims: Vec<(usize, &'a str, Vec<usize>)>,
+    claims: Vec<Claim<'a>>,
+}
+
+/// A step that is being taken, and the steps of identical cases that wait for it.
+struct Claim<'a> {
+    step: usize,
+    key: &'a str,
+    waiting: Vec<usize>,
 }
 
 /// Other work on the machine may have decided a run, so its step must be taken again alone.
@@ -131,26 +136,22 @@ impl<'a> OpenTask<'a> {
         let Self { engine, cases, scope, recipe, own_files, store } = self;
         let problem = scope.problem;
         let scorer = || Scorer::new(problem, engine, &cases.order, engine.host.options.fail_fast);
+        let done =
+            |score, remarks| Prepared::Done(judgement(score, remarks, &recipe, engine, cases));
         let stored = store.as_ref().ok().filter(|store| !store.is_empty());
         if let Some((score, remarks)) =
             stored.and_then(|it| recall(engine, scorer(), scope, cases, it))
         {
-            return Ok(Prepared::Done(judgement(Ok(score), remarks, &recipe, engine, cases)));
+            return Ok(done(Ok(score), remarks));
         }
         let program = match engine.builder.build_for_cases(&recipe)? {
             Ok(program) => program,
             Err(message) => {
                 let remarks = review::of_compile_error(engine, scope, &recipe, &message);
-                return Ok(Prepared::Done(judgement(
-                    Err(message),
-                    remarks,
-                    &recipe,
-                    engine,
-                    cases,
-                )));
+                return Ok(done(Err(message), remarks));
             }
         };
-        // The scorer calls it while other workers wait, so it is built before.
+        // The scorer calls the grader while other workers wait, so that is built now.
         problem.groups.grader().map(|grader| engine.builder.tool(grader)).transpose()?;
         let (timeouts, smallest, failed, claims) = Default::default();
         let state =
@@ -230,18 +231,18 @@ impl<'a> TaskRun<'a> {
         let key = (!self.skips(index)).then(|| self.cases.plain_key(index));
         let Some(Ok(key)) = key else { return true };
         let claims = &mut lock(&self.state).claims;
-        if let Some((.., waiting)) = claims.iter_mut().find(|(_, other, _)| *other == key) {
-            waiting.push(step);
+        if let Some(claim) = claims.iter_mut().find(|claim| claim.key == key) {
+            claim.waiting.push(step);
             return false;
         }
-        claims.push((step, key, Vec::new()));
+        claims.push(Claim { step, key, waiting: Vec::new() });
         true
     }
 
     /// Ends the claim of a step that was taken, and returns the steps that waited for it.
     pub fn release(&self, step: usize) -> Vec<usize> {
         let claims = &mut lock(&self.state).claims;
-        claims.extract_if(.., |(own, ..)| *own == step).flat_map(|(.., waiting)| waiting).collect()
+        claims.extract_if(.., |claim| claim.step == step).flat_map(|claim| claim.waiting).collect()
     }
 
     fn skips(&self, index: usize) -> bool {
@@ -361,15 +362,12 @@ impl<'a> TaskRun<'a> {
         let mut score = state.scorer.take().expect("a task is finished once").finish();
         let smallest = std::mem::take(&mut state.smallest);
         drop(state);
-        score.message = score
-            .message
-            .into_iter()
-            .chain(budget::notice(&score.cases))
-            .reduce(|a, b| a + "\n" + &b);
+        let messages = score.message.into_iter().chain(budget::notice(&score.cases));
+        score.message = messages.reduce(|a, b| a + "\n" + &b);
         // The smallest failure with each verdict may be worth more effort than every failure has had.
         for (index, effort) in self.scope.efforts(&score.cases) {
             let verdict = score.cases[index].verdict;
-            let kept = smallest.get(&verdict).filter(|((.., kept), _)| *kept == index);
+            let kept = smallest.get(&verdict).filter(|(rank, _)| rank.index == index);
             if Some(effort) > self.scope.effort(index, verdict, false)
                 && let Some(findings) = self.findings(index, effort, verdict, kept.map(|it| &*it.1))
             {

@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use super::checker::CheckerCall;
-use super::session::{Doubt, Reading, Session};
+use super::prompts::{Doubt, Reading, Session};
 use crate::engine::Engine;
 use crate::engine::decide::failure_under;
 use crate::engine::host::unreadable_output;

@@ -4,8 +4,8 @@ use std::io::Read;
 use std::path::Path;
 
 use super::mismatches::Remains;
+pub use super::prompts::Doubt;
 use super::runner::{Runner, own_files};
-pub use super::session::Doubt;
 use super::terminal;
 use crate::call::CallEnd;
 use crate::engine::decide::{failure_under, run_failure};
@@ -135,6 +135,5 @@ fn fault(name: &str, run: &Execution, limits: &Limits) -> Error {
         Some(verdict) => describe::failure(verdict, run, limits),
         None => describe::exit(run.exit),
     };
-    let error = Error::new(format!("{name} {failure}"));
-    describe::last_lines(&run.stderr).into_iter().fold(error, Error::cause)
+    describe::quoting(format!("{name} {failure}"), &run.stderr)
 }

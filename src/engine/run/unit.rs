@@ -8,9 +8,8 @@ use std::time::Duration;
 
 use super::attempt::{Attempt, needs_fresh_start};
 use super::diagnosis::Subject;
-use super::memory_watch::MemoryWatch;
+use super::observers::Observers;
 use super::runner::own_files;
-use super::sampling::Sampling;
 use super::unit_failure::{Evidence, Failure};
 use crate::check::{CheckerReply, Recording};
 use crate::engine::build::{BuiltSuite, Instrument, UnitShop};
@@ -21,7 +20,7 @@ use crate::framework::{About, Ended, Record, Run, Status, Suite};
 use crate::language::Language;
 use crate::language::trace::{self, Trace};
 use crate::layout;
-use crate::model::{ExitRule, ProblemLimits, ScoreRule, Test, UnitTest};
+use crate::model::{ExitRule, ProblemLimits, Test, UnitTest};
 use crate::sandbox::{Content, Execution, Limits};
 use crate::units::MIB;
 
@@ -60,8 +59,7 @@ impl<'a> SuiteRunner<'a> {
         self,
         id: Option<&str>,
         limits: Limits,
-        watch: Option<&MemoryWatch>,
-        sampling: Option<&Sampling>,
+        observers: Observers<'_>,
     ) -> Result<Option<UnitRun>> {
         let Self { shop, unit, built, .. } = self;
         let Some([built_code, built_tests]) = &built.folders else { return Ok(None) };
@@ -78,24 +76,62 @@ impl<'a> SuiteRunner<'a> {
         if let Some(server) = &mut job.fork_server {
             server.libraries = shop.tested.libraries_for(unit);
         }
-        if let Some(watch) = watch {
-            job.argv.splice(..0, watch.wrapper_of_test());
-            watch.equip(&mut job);
-        }
-        sampling.iter().for_each(|sampling| sampling.equip(&mut job));
+        job.argv.splice(..0, observers.memory.iter().flat_map(|watch| watch.wrapper_of_test()));
+        observers.equip(&mut job);
         let host = shop.builder.host();
         let (stdout, finished) = host.capture(&job)?;
         let mut written = Vec::new();
         if let Some(file) = finished.open(Path::new(&report))? {
             file.take(MAX_REPORT_BYTES).read_to_end(&mut written).map_err(unreadable_output)?;
         }
-        let watch = watch.filter(|it| it.may_blame(&finished.execution));
+        let watch = observers.memory.filter(|it| it.may_blame(&finished.execution));
         let fault = watch.map(|it| it.fault(host, &finished, built_tests)).transpose()?;
         let mut execution = finished.execution.clone();
         execution.stderr = trace::without_thread_ids(execution.stderr);
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         let (report, stdout, stderr) = (text(&written), text(&stdout), text(&execution.stderr));
         Ok(Some(UnitRun { execution, report, stdout, stderr, memory_fault: fault.flatten() }))
+    }
+
+    /// Has the test decided by its `run`, and by the framework's `record` of that.
+    fn conclude(self, run: UnitRun, mut record: Record, limits: Limits) -> Result<Attempt> {
+        let UnitRun { execution, stdout, memory_fault, .. } = run;
+        let printed = record.stdout.take().unwrap_or(stdout);
+        let output = Recording::of(&mut printed.as_bytes(), &mut io::sink());
+        let said = format!("{}\n{}", String::from_utf8_lossy(&execution.stderr), record.message);
+        let status = record.status;
+        let out_of_memory = status != Status::Passed
+            && self.shop.language.out_of_memory.iter().any(|report| said.contains(report));
+        let credit = record.credit.filter(|it| status == Status::Failed && (0.0..1.0).contains(it));
+        let evidence = || Evidence::new(self.shop.tested, self.unit);
+        let failure = (status != Status::Passed).then(|| evidence().of_run(record));
+        let summary = failure.as_ref().map_or("", |it| &it.summary);
+        let outcome = match credit {
+            Some(_) => {
+                let message = Some(summary.into());
+                Output::Checked(Ok(CheckerReply { credit, message, ..Default::default() }))
+            }
+            None => Output::Tested(status, summary),
+        };
+        // A framework reports a failed test by its exit code too.
+        let is_reported = !matches!(status, Status::Passed | Status::Unfinished);
+        let decision = decide(RunFacts {
+            out_of_memory,
+            exit_rule: if is_reported { ExitRule::Any } else { ExitRule::Success },
+            memory_fault: memory_fault.as_ref().map(|fault| fault.description.as_str()),
+            ..RunFacts::of_output(&execution, &limits, outcome)
+        });
+        let mut failure = failure.or((!decision.output_accepted).then(|| evidence().of_test()));
+        // A limit or a crash says more than that the test did not end.
+        if let Some(mismatch) = failure.as_mut().and_then(|it| it.mismatch.as_mut()) {
+            mismatch.summary = decision.summary.clone().unwrap_or_default();
+        }
+        Ok(Attempt {
+            output: output.map_err(unreadable_output)?,
+            memory_fault,
+            unit: failure,
+            ..Attempt::bare(decision, limits, execution)
+        })
     }
 
     /// A fresh interpreter charges a test for the libraries that a server has imported. That is at
@@ -153,19 +189,19 @@ impl Subject<'_> {
         test: &Test,
         how: Instrument,
         limits: ProblemLimits,
-        watch: Option<&MemoryWatch>,
+        observers: Observers<'_>,
     ) -> Result<Option<Attempt>> {
         let language = self.recipe.tested.as_ref().and_then(|it| how.applied_to(&it.language));
-        language.map(|it| self.unit_attempt(test, Some(&it), limits, watch, None)).transpose()
+        language.map(|it| self.unit_attempt(test, Some(&it), limits, observers)).transpose()
     }
 
+    /// Runs a unit test, built as `language` says or else as its framework does.
     pub(super) fn unit_attempt(
         self,
         test: &Test,
         language: Option<&Language>,
         limits: ProblemLimits,
-        watch: Option<&MemoryWatch>,
-        sampling: Option<&Sampling>,
+        observers: Observers<'_>,
     ) -> Result<Attempt> {
         let (Some(tested), Some(unit)) = (&self.recipe.tested, test.unit()) else {
             return Err(Error::new("there is no code to test"));
@@ -175,73 +211,33 @@ impl Subject<'_> {
         let (framework, options) = (&shop.tested.framework, &self.engine.host.options);
         let mut limits = options.run_limits(limits, self.program.language());
         let About { startup_time, startup_memory, .. } = framework.about();
-        let allowance = startup_time.mul_f64(options.time_factor.max(1.0));
+        let allowance = options.lengthened(startup_time);
         limits.memory = limits.memory.saturating_add(startup_memory);
         let (cpu, wall) = (limits.cpu + allowance, limits.wall + 2 * allowance);
         let built = shop.suite(unit)?;
         let runner = SuiteRunner { shop, test, unit, built: &built };
-        let run_by = |it: SuiteRunner| {
-            it.run(Some(&unit.id), Limits { cpu, wall, ..limits }, watch, sampling)
-        };
+        let run_by =
+            |it: SuiteRunner| it.run(Some(&unit.id), Limits { cpu, wall, ..limits }, observers);
         let mut run = run_by(runner)?;
         if run.as_ref().is_some_and(|it| runner.may_end_otherwise_afresh(it, &limits)) {
             let mut language = shop.language.clone();
             language.fork_server = false;
             run = run_by(SuiteRunner { shop: UnitShop { language: &language, ..shop }, ..runner })?;
         }
-        let mut record = match &run {
-            Some(run) => framework.read_record(run.ended(), &unit.id),
-            None => Record::default(),
-        };
-        let evidence = || Evidence::new(shop.tested, unit);
+        let recorded = run.map(|run| (framework.read_record(run.ended(), &unit.id), run));
         let was_pruned = built.file.first_message.is_some();
-        if run.is_none() || (record.status == Status::Absent && was_pruned) {
-            return Ok(evidence().of_build(&built.file).attempt(limits));
-        }
-        let UnitRun { mut execution, stdout, memory_fault, .. } = run.expect("the file was built");
+        let recorded = recorded.filter(|(it, _)| !(it.status == Status::Absent && was_pruned));
+        let Some((mut record, mut run)) = recorded else {
+            return Ok(Evidence::new(tested, unit).of_build(&built.file).attempt(limits));
+        };
         let startup =
             record.startup_ms.and_then(|ms| Duration::try_from_secs_f64(ms / 1000.0).ok());
+        let execution = &mut run.execution;
         execution.cpu = execution.cpu.saturating_sub(startup.unwrap_or(allowance).min(allowance));
-        if let Some(stderr) = record.stderr.take().filter(|_| sampling.is_none()) {
+        if let Some(stderr) = record.stderr.take().filter(|_| observers.sampling.is_none()) {
             execution.stderr = stderr.into();
         }
-        let printed = record.stdout.take().unwrap_or(stdout);
-        let output = Recording::of(&mut printed.as_bytes(), &mut io::sink());
-        let said = format!("{}\n{}", String::from_utf8_lossy(&execution.stderr), record.message);
-        let out_of_memory = record.status != Status::Passed
-            && shop.language.out_of_memory.iter().any(|report| said.contains(report));
-        let status = record.status;
-        let credit = record.credit.filter(|it| status == Status::Failed && (0.0..1.0).contains(it));
-        let failure = (status != Status::Passed).then(|| evidence().of_run(record));
-        // A framework reports a failed test by its exit code too.
-        let is_reported = !matches!(status, Status::Passed | Status::Unfinished);
-        let summary = failure.as_ref().map_or("", |it| &it.summary);
-        let partly =
-            |_| CheckerReply { credit, message: Some(summary.into()), ..Default::default() };
-        let decision = decide(RunFacts {
-            execution: &execution,
-            limits: &limits,
-            out_of_memory,
-            output: credit
-                .map(partly)
-                .map(Ok)
-                .map_or(Output::Tested(status, summary), Output::Checked),
-            score_rule: ScoreRule::Any,
-            exit_rule: if is_reported { ExitRule::Any } else { ExitRule::Success },
-            mismatch: None,
-            memory_fault: memory_fault.as_ref().map(|fault| fault.description.as_str()),
-        });
-        let mut failure = failure.or((!decision.output_accepted).then(|| evidence().of_test()));
-        // A limit or a crash says more than that the test did not end.
-        if let Some(mismatch) = failure.as_mut().and_then(|it| it.mismatch.as_mut()) {
-            mismatch.summary = decision.summary.clone().unwrap_or_default();
-        }
-        Ok(Attempt {
-            output: output.map_err(unreadable_output)?,
-            memory_fault,
-            unit: failure,
-            ..Attempt::bare(decision, limits, execution)
-        })
+        runner.conclude(run, record, limits)
     }
 }
 
@@ -249,16 +245,8 @@ impl Failure {
     /// The attempt of a case that could not be built, and so never ran.
     pub(super) fn attempt(self, limits: Limits) -> Attempt {
         let execution = Execution::default();
-        let decision = decide(RunFacts {
-            execution: &execution,
-            limits: &limits,
-            out_of_memory: false,
-            output: Output::Tested(self.status, &self.summary),
-            score_rule: ScoreRule::Any,
-            exit_rule: ExitRule::Any,
-            mismatch: None,
-            memory_fault: None,
-        });
+        let output = Output::Tested(self.status, &self.summary);
+        let decision = decide(RunFacts::of_output(&execution, &limits, output));
         Attempt { unit: Some(self), has_run: false, ..Attempt::bare(decision, limits, execution) }
     }
 }

@@ -3,15 +3,15 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use crate::check::{Comparison, Mode};
+use super::exhibits::{diff_of_values, exhibit};
 use crate::engine::build::{Tested, shorten_message};
 use crate::framework::{
     Diagnostic, Frame, Place, Pruned, Record, Status, Values, signatures, test_text,
 };
 use crate::language::scan::{Syntax, identifiers, outline};
 use crate::model::UnitTest;
-use crate::results::{Exhibit, Mismatch, SourceLine};
-use crate::text::{Excerpt, list, nearest, shorten};
+use crate::results::{Mismatch, SourceLine};
+use crate::text::{list, nearest, shorten};
 
 const MAX_MESSAGE_LINES: usize = 30;
 /// How many lines of a test are shown. A longer one loses its start.
@@ -45,7 +45,11 @@ impl Failure {
     }
 
     fn unbuilt(summary: String, message: &str) -> Self {
-        let exhibits = vec![exhibit("The compiler says", &shorten_message(message))];
+        let exhibits = vec![exhibit(
+            "The compiler says",
+            shorten_message(message).as_bytes(),
+            MAX_MESSAGE_LINES,
+        )];
         let mismatch = Some(Mismatch { summary: summary.clone(), exhibits, ..Mismatch::default() });
         let (status, message) = (Status::Unbuilt, message.into());
         Self { status, summary, message, mismatch, ..Self::default() }
@@ -120,7 +124,11 @@ impl<'a> Evidence<'a> {
             _ => said,
         };
         if !summary.contains(message.trim()) {
-            mismatch.exhibits.push(exhibit("Its message", message.trim()));
+            mismatch.exhibits.push(exhibit(
+                "Its message",
+                message.trim().as_bytes(),
+                MAX_MESSAGE_LINES,
+            ));
         }
         // The call itself failed, as one with the wrong number of arguments does.
         let is_misfit = status == Status::Crashed && source.is_none();
@@ -165,9 +173,7 @@ impl<'a> Evidence<'a> {
         });
         let order = left_is_expected.then_some(true).or(by_text.flatten());
         let [first, second] = if order == Some(false) { [right, left] } else { [left, right] };
-        let exact = Comparison { mode: Mode::Exact, ..Comparison::default() };
-        let [a, b] = [&first, &second].map(|text| format!("{text}\n"));
-        let diff = exact.examine(&mut a.as_bytes(), &mut b.as_bytes()).ok()?.0?.diff;
+        let diff = diff_of_values(&first, &second)?;
         let is_short = |text: &String| {
             (1..=MAX_VALUE_CHARS).contains(&text.chars().count()) && !text.contains(['\n', '`'])
         };
@@ -226,9 +232,4 @@ impl<'a> Evidence<'a> {
 
 fn is_in(frame: &Frame, file: &Path) -> bool {
     !frame.file.is_empty() && file.ends_with(frame.file.trim_start_matches("./"))
-}
-
-fn exhibit(title: &str, text: &str) -> Exhibit {
-    let text = Excerpt::head(text.as_bytes(), text.len() as u64, MAX_MESSAGE_LINES);
-    Exhibit { title: title.into(), text }
 }

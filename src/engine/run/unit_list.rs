@@ -1,5 +1,7 @@
 //! Finds a problem's unit tests, by having its framework list them with the reference solution.
 
+use super::case_loader::load_test;
+use super::observers::Observers;
 use super::unit::SuiteRunner;
 use crate::engine::build::{UnitShop, shorten_message};
 use crate::engine::cache::THIS_JUDGE;
@@ -12,23 +14,29 @@ use crate::model::{Case, ListedFile, Problem, TestList, TestListing, UnitTest};
 use crate::verdict::Verdict;
 use crate::{parallel, text};
 
-/// Why there is no list. The second part may quote the reference or a hidden file.
-type Fault = (Error, Option<String>);
+/// Why there is no list.
+struct Fault {
+    error: Error,
+    /// This may quote the reference or a hidden file.
+    detail: Option<String>,
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self { error, detail: None }
+    }
+}
 
 /// Makes the cases of the problem's tests, or else notes why no program can be judged on it.
 pub fn list_tests(engine: &Engine, problem: &mut Problem) {
     if !problem.has_unlisted_tests() {
         return;
     }
-    let listed = list(engine, problem);
-    let listed = listed.and_then(|list| problem.set_tests(list).map_err(|error| (error, None)));
+    let listed = list(engine, problem).and_then(|list| Ok(problem.set_tests(list)?));
+    let warning = |glob| format!("`{glob}` in `weights` decides the weight of no test");
     match (listed, &mut problem.tests) {
-        (Ok(unused), _) => problem.warnings.extend(
-            unused
-                .iter()
-                .map(|glob| format!("`{glob}` in `weights` decides the weight of no test")),
-        ),
-        (Err((error, detail)), Some(tests)) => {
+        (Ok(unused), _) => problem.warnings.extend(unused.iter().map(warning)),
+        (Err(Fault { error, detail }), Some(tests)) => {
             tests.listing = TestListing::Failed { error, detail }
         }
         (Err(_), None) => {}
@@ -36,38 +44,32 @@ pub fn list_tests(engine: &Engine, problem: &mut Problem) {
 }
 
 fn list(engine: &Engine, problem: &Problem) -> Result<TestList, Fault> {
-    let plain = |error: Error| (error, None);
-    let reference = problem
-        .require_reference()
-        .map_err(|error| plain(error.cause("the list of its tests comes from that")))?;
-    let program = reference.open(&problem.known_languages).map_err(plain)?;
-    let tested = engine.builder.tested(&program, problem).map_err(plain)?;
-    let shop = engine.builder.shop(&tested);
+    let Engine { host, builder } = engine;
+    let reference = problem.require_reference();
+    let reference = reference.map_err(|it| it.cause("the list of its tests comes from that"))?;
+    let tested = builder.tested(&reference.open(&problem.known_languages)?, problem)?;
+    let shop = builder.shop(&tested);
     let files = problem.cases.iter().filter(|case| !case.test.is_derived());
     let files: Vec<_> = files.filter_map(|case| Some((case, case.test.unit()?))).collect();
-    let listed = parallel::map(engine.host.options.jobs, &files, |&(case, unit)| {
+    let listed = parallel::map(host.options.jobs, &files, |&(case, unit)| -> Result<_, Fault> {
         let made_from = (&*THIS_JUDGE, &tested.key, &unit.file.name, &unit.beside, case.hidden);
-        let data = crate::engine::load_test(&engine.host.cache, problem, case).map_err(plain)?.1;
-        let key =
-            Key::new("test list").value((made_from, data, engine.host.sandbox.level())).finish();
-        if let Some(known) =
-            engine.host.cache.get(&key).filter(|_| engine.host.options.reuse_results)
-        {
+        let (_, data) = load_test(&host.cache, problem, case)?;
+        let key = Key::new("test list").value((made_from, data, host.sandbox.level())).finish();
+        if let Some(known) = host.cache.get(&key).filter(|_| host.options.reuse_results) {
             return Ok(known);
         }
-        let file =
-            list_file(engine, shop, case, unit).map_err(plain)?.map_err(|(what, detail)| {
-                let error =
-                    Error::about(&unit.file.path, format!("{what} with the reference solution"));
-                let verify = text::shell_words(["judge", "verify", &problem.id]);
-                (error.hint(format!("`{verify}` shows why")), Some(detail))
-            })?;
+        let file = list_file(engine, shop, case, unit)?.map_err(|(what, detail)| {
+            let error =
+                Error::about(&unit.file.path, format!("{what} with the reference solution"));
+            let verify = text::shell_words(["judge", "verify", &problem.id]);
+            Fault { error: error.hint(format!("`{verify}` shows why")), detail: Some(detail) }
+        })?;
         if let Some(test) = file.tests.iter().find(|it| it.is_secret && !case.hidden) {
             let what = format!("is visible, but marks `{}` as hidden", test.name);
             let hint = "move such tests to a file in a hidden folder, such as tests/secret/";
-            return Err(plain(Error::about(&unit.file.path, what).hint(hint)));
+            return Err(Error::about(&unit.file.path, what).hint(hint).into());
         }
-        engine.host.cache.put(&key, &file);
+        host.cache.put(&key, &file);
         Ok(file)
     });
     let names = files.iter().map(|(_, unit)| unit.file.name.clone());
@@ -86,7 +88,7 @@ fn list_file(
     if let Some(message) = &built.file.first_message {
         return Ok(Err(("does not build", shorten_message(message))));
     }
-    let run = runner.run(None, limits, None, None)?.expect("the file was built");
+    let run = runner.run(None, limits, Observers::default())?.expect("the file was built");
     let overrun = run_failure(&run.execution, &limits, false).filter(|it| *it != Verdict::Re);
     let tests = match overrun {
         Some(verdict) => Err(format!("it {}", describe::failure(verdict, &run.execution, &limits))),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::ink::{Ink, Line};
-use crate::language::scan::{before, is_identifier_char};
+use crate::language::scan::{before, is_identifier_char, lists};
 
 /// Words that are keywords in many languages, and seldom names in the others.
 const KEYWORDS: &str = "abstract and begin break case catch class cond const continue data def \
@@ -95,7 +95,7 @@ impl Family {
             None => (Ink::Plain, rest.chars().next().map_or(1, char::len_utf8)),
             Some('0'..='9') => (Ink::Number, word.len()),
             _ if matches!(previous, Some('.' | '$' | '-')) => (Ink::Plain, word.len()),
-            _ if KEYWORDS.split(' ').any(|it| it == word) => (Ink::Keyword, word.len()),
+            _ if lists(KEYWORDS, word) => (Ink::Keyword, word.len()),
             _ => (Ink::Plain, word.len()),
         }
     }

@@ -14,7 +14,7 @@ fn shown(language: &str, file: &str, is_main: bool, text: &str) -> String {
 
 #[track_caller]
 fn assert_coloured(language: &str, file: &str, is_main: bool, wanted: &str) {
-    let text = regex_lite::Regex::new(".«|»").unwrap().replace_all(wanted, "");
+    let text = regex::regex!(".«|»").replace_all(wanted, "");
     assert_eq!(shown(language, file, is_main, &text), wanted);
 }
 

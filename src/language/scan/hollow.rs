@@ -3,7 +3,7 @@
 //! The rest of the text stays, so what it imports and declares is still used and still builds.
 
 use super::code::{Syntax, code_tokens};
-use super::{is_word, offset};
+use super::{depth_change, is_word, offset};
 use crate::language::definition::Language;
 
 /// These begin a statement that has brackets and a block, as a function does.
@@ -62,7 +62,7 @@ fn python(text: &str, tokens: &[&str], how: Hollow) -> Option<(usize, String)> {
     let ["def", name, rest @ ..] = tokens else { return None };
     let mut depth = 0;
     let colon = rest.iter().find(|&&token| {
-        depth += i32::from("([{".contains(token)) - i32::from(")]}".contains(token));
+        depth += depth_change(token);
         depth == 0 && token == ":"
     });
     let after = offset(text, colon.filter(|_| !["__init__", "__new__"].contains(name))?) + 1;

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use super::code::{Syntax, code_tokens};
-use super::{is_word, offset};
+use super::{depth_change, group, is_word, line_of, offset};
 
 /// A set of variables, with a bit for each. Those beyond its size are not followed.
 type Set = u128;
@@ -82,8 +82,7 @@ fn length_to(tokens: &[&str], ends: &[&str]) -> usize {
     let mut depth = 0;
     let is_end = |token: &&str| {
         let ends_here = depth == 0 && ends.contains(token);
-        depth += i32::from(["(", "[", "{"].contains(token));
-        depth -= i32::from([")", "]", "}"].contains(token));
+        depth += depth_change(token);
         ends_here || depth < 0
     };
     tokens.iter().position(is_end).unwrap_or(tokens.len())
@@ -91,7 +90,7 @@ fn length_to(tokens: &[&str], ends: &[&str]) -> usize {
 
 /// What follows the bracket with which `tokens` begin.
 fn after_bracket<'t, 'a>(tokens: &'t [&'a str]) -> &'t [&'a str] {
-    tokens.get(length_to(&tokens[1..], &[]) + 2..).unwrap_or_default()
+    &tokens[group(tokens)..]
 }
 
 struct Reader<'a> {
@@ -254,7 +253,7 @@ impl<'a> Reader<'a> {
         let last = more.last().unwrap_or(name);
         self.found.push(Local {
             name: (*name).into(),
-            line: self.text[..offset(self.text, name)].matches('\n').count() as u32 + 1,
+            line: line_of(self.text, name) as u32,
             end: offset(self.text, last) + last.len(),
             dimensions,
             is_read_early: false,

@@ -2,10 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Syntax, code_tokens, offset};
-
-/// How many loops of a source are read. Nested loops cost their number squared.
-const MAX_LOOPS: usize = 500;
+use super::{MAX_LOOPS, Syntax, code_tokens, group, line_of, offset};
 
 /// One loop statement.
 #[derive(Debug, Clone, PartialEq)]
@@ -33,26 +30,12 @@ pub fn loops(syntax: Syntax, text: &str) -> Vec<Loop> {
     let (mut found, mut tails) = (Vec::new(), Vec::new());
     for start in 0..tokens.len() {
         let rest = &tokens[start..];
-        let kind = match rest {
-            _ if found.len() == MAX_LOOPS => break,
-            _ if tails.contains(&start) => continue,
-            ["while", "(", "1" | "true", ")", ..]
-            | ["while", "1" | "True" | "true", ":" | "{", ..] => LoopKind::Forever,
-            ["for", "(", ";", ";", ..] | ["for" | "loop", "{", ..] => LoopKind::Forever,
-            ["while", ..] => LoopKind::While,
-            ["do", ..] if syntax != Syntax::Python => LoopKind::While,
-            // Rust's `impl A for B` is no loop, and Go's `for a < b` is a `while`.
-            ["for", head @ ..] => match (syntax, head.iter().take_while(|it| **it != "{")) {
-                (Syntax::Rust, mut head) => match head.any(|it| *it == "in") {
-                    true => LoopKind::For,
-                    false => continue,
-                },
-                (Syntax::Go, head) if !head.clone().any(|it| [";", "range"].contains(it)) => {
-                    LoopKind::While
-                }
-                _ => LoopKind::For,
-            },
-            _ => continue,
+        if found.len() == MAX_LOOPS {
+            break;
+        }
+        // The `while` at the end of a `do` begins no loop.
+        let Some(kind) = kind_of(syntax, rest).filter(|_| !tails.contains(&start)) else {
+            continue;
         };
         let length = match syntax {
             Syntax::Python => {
@@ -81,6 +64,25 @@ pub fn loops(syntax: Syntax, text: &str) -> Vec<Loop> {
     found
 }
 
+/// The kind of the loop with which `tokens` begin, if they do.
+fn kind_of(syntax: Syntax, tokens: &[&str]) -> Option<LoopKind> {
+    let head_has =
+        |words: &[&str]| tokens.iter().take_while(|it| **it != "{").any(|it| words.contains(it));
+    Some(match tokens {
+        ["while", "(", "1" | "true", ")", ..]
+        | ["while", "1" | "True" | "true", ":" | "{", ..]
+        | ["for", "(", ";", ";", ..]
+        | ["for" | "loop", "{", ..] => LoopKind::Forever,
+        ["while", ..] => LoopKind::While,
+        ["do", ..] if syntax != Syntax::Python => LoopKind::While,
+        // Rust's `impl A for B` is no loop, and Go's `for a < b` is a `while`.
+        ["for", ..] if syntax == Syntax::Rust && !head_has(&["in"]) => return None,
+        ["for", ..] if syntax == Syntax::Go && !head_has(&[";", "range"]) => LoopKind::While,
+        ["for", ..] => LoopKind::For,
+        _ => return None,
+    })
+}
+
 /// The line of the first `for (i = 0; i < n; i++);` in C: a loop that only counts to a bound, and so
 /// has no use without a body.
 pub fn bodiless_loop(text: &str) -> Option<u32> {
@@ -97,18 +99,7 @@ pub fn bodiless_loop(text: &str) -> Option<u32> {
     };
     let mut starts = (0..tokens.len()).filter(|&at| tokens[at] == "for").take(MAX_LOOPS);
     let start = starts.find(is_bodiless)?;
-    Some(text[..offset(text, tokens[start])].matches('\n').count() as u32 + 1)
-}
-
-/// The length of the first token, with all up to its partner if it opens a bracket.
-fn group(tokens: &[&str]) -> usize {
-    let mut depth = 0;
-    let closes = |token: &&str| {
-        depth +=
-            i32::from(["(", "[", "{"].contains(token)) - i32::from([")", "]", "}"].contains(token));
-        depth <= 0
-    };
-    tokens.iter().position(closes).map_or(tokens.len(), |last| last + 1)
+    Some(line_of(text, tokens[start]) as u32)
 }
 
 /// The length up to the end of the first group that begins with `mark`, or of the enclosing block.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::code::{Syntax, code_tokens};
-use super::{MAX_MODULE_DEPTH, is_word, offset};
+use super::{MAX_MODULE_DEPTH, depth_change, is_word, offset};
 
 /// The words after which the name of a type or a module stands, whose block holds further items.
 const CONTAINERS: [&str; 9] =
@@ -232,11 +232,10 @@ fn implemented<'a>(head: &[&'a str]) -> &'a str {
 
 /// The indices of the tokens that lie inside no brackets. An opening bracket is among them.
 pub fn outermost(tokens: &[&str]) -> impl Iterator<Item = usize> {
-    let mut depth = 0_usize;
+    let mut depth = 0;
     (0..tokens.len()).filter(move |&at| {
         let is_outside = depth == 0;
-        depth += usize::from(["(", "[", "{"].contains(&tokens[at]));
-        depth = depth.saturating_sub(usize::from([")", "]", "}"].contains(&tokens[at])));
+        depth = (depth + depth_change(tokens[at])).max(0);
         is_outside
     })
 }

@@ -2,26 +2,15 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 
-use super::{Syntax, before, code_tokens, identifiers, offset};
+use super::{Syntax, before, code_tokens, identifiers, line_of, offset};
 
 /// Branches that are nested more deeply are not followed.
 const MAX_DEPTH: usize = 16;
 /// The calls of at most this many functions are looked for.
 const MAX_FUNCTIONS: usize = 200;
-
-/// The use of a call that has no value, in Python and in JavaScript.
-static VOID: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-    [
-        r"print|[\w.\[\]()]+\.(sort|reverse|append|extend|insert|remove)",
-        r"console\.log|[\w.\[\]()]+\.forEach",
-    ]
-    .map(|calls| format!(r"(\breturn |= ?|print\(|log\()({calls})\("))
-    .map(|pattern| Regex::new(&pattern).expect("a valid pattern"))
-});
 
 /// A line of Python, as its indentation and its text.
 type Line<'a> = (usize, &'a str);
@@ -41,7 +30,14 @@ pub fn may_return_nothing(syntax: Syntax, text: &str, is_asked: impl Fn(&str) ->
         let is_used = |&at: &usize| is_value(text, &tokens[..=at], is_python);
         calls.iter().any(is_used) || (calls.is_empty() && is_asked(name))
     };
-    VOID[usize::from(!is_python)].find_iter(text).any(|it| is_code(it.start()))
+    // These use the value of a call that has none.
+    let void_use = match is_python {
+        true => regex!(
+            r"(\breturn |= ?|print\(|log\()(print|[\w.\[\]()]+\.(sort|reverse|append|extend|insert|remove))\("
+        ),
+        false => regex!(r"(\breturn |= ?|print\(|log\()(console\.log|[\w.\[\]()]+\.forEach)\("),
+    };
+    void_use.find_iter(text).any(|it| is_code(it.start()))
         || open.into_iter().take(MAX_FUNCTIONS).any(is_wanted)
 }
 
@@ -83,7 +79,7 @@ pub fn truncates_result(syntax: Syntax, text: &str) -> Option<usize> {
         }
         _ => false,
     })?;
-    Some(text[..offset(text, line[0])].matches('\n').count() + 1)
+    Some(line_of(text, line[0]))
 }
 
 /// The name and the place of each function that may fall off its end.
@@ -130,6 +126,7 @@ fn branch_ends(lines: &[Line<'_>], depth: usize) -> bool {
     false
 }
 
+/// The same as [`by_indentation`], for JavaScript.
 fn by_braces<'a>(tokens: &[&'a str], text: &str) -> Vec<(&'a str, Range<usize>)> {
     // The token before each open bracket, and for each open brace the function that it begins.
     let (mut calls, mut blocks, mut head, mut open) = (Vec::new(), Vec::new(), 0, Vec::new());

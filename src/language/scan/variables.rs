@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::code::Syntax;
-use super::{is_word, offset};
+use super::{is_word, lists, offset};
 
 /// How many tokens are searched for the start or the end of a statement.
 const MAX_STATEMENT: usize = 200;
@@ -287,7 +287,7 @@ impl<'a> Source<'a> {
 }
 
 fn is_keyword(word: &str) -> bool {
-    KEYWORDS.split(' ').any(|it| it == word)
+    lists(KEYWORDS, word)
 }
 
 fn is_assignment(tokens: &[&str]) -> bool {

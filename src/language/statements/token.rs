@@ -25,7 +25,7 @@ pub enum Role {
 pub struct Token<'a> {
     pub role: Role,
     pub text: &'a str,
-    /// From 1.
+    /// Lines count from 1.
     pub line: u32,
 }
 

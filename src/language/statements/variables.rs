@@ -56,7 +56,7 @@ fn head<'a>(tokens: &[Token<'a>]) -> Option<Vec<Token<'a>>> {
         }
         tokens => outside_brackets(tokens, true),
     };
-    // In `outer: for (i = 0`, the colon follows a label.
+    // A keyword shows that a colon follows a label, as in `outer: for (i = 0`.
     if head.iter().any(|it| it.role == Role::Keyword) {
         return None;
     }

@@ -23,12 +23,12 @@ const PATIENCE: Duration = Duration::from_secs(60);
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(20);
 
 /// The helper's end of a server that is ready.
-pub struct ForkServer {
+pub struct ServerConnection {
     control: UnixStream,
     pub startup: Startup,
 }
 
-impl ForkServer {
+impl ServerConnection {
     /// Waits for the server that `backend` tracks. It must stay within the memory of `limits`.
     pub fn await_ready(
         backend: &mut dyn Backend,

@@ -11,14 +11,19 @@ use std::time::{Duration, Instant};
 use rustix::process::{Resource, getrlimit};
 
 use super::backend::{Backend, ExecPlan, Forked, ResourceLimit};
-use super::fork_server::ForkServer;
+use super::fork_server::ServerConnection;
 use crate::sandbox::protocol::{Role, RunSpec, TMPDIR_NAME};
 use crate::sandbox::sys::{self, Pid, Reaped, pipe_with_nonblocking_reader};
-use crate::sandbox::{Limits, Startup};
+use crate::sandbox::{Limits, SYSTEM_PATH, Startup};
 
 const MIN_STACK_BYTES: u64 = 1 << 20;
 /// macOS wants a stack of whole pages, which are this large on Apple's processors.
 const STACK_PAGE_BYTES: u64 = 16 << 10;
+const MAX_OPEN_FILES: u64 = 1024;
+/// The kernel's CPU limit lies this far beyond the real one, and matters only if the helper has
+/// stopped monitoring. At a terminal, a run may be excused much of its time.
+const SPARE_SECONDS: u64 = 2;
+const SPARE_SECONDS_AT_TERMINAL: u64 = 600;
 
 /// Starts programs, and tells when a child has ended or has failed to start.
 pub struct Launcher {
@@ -83,7 +88,7 @@ impl Launcher {
         backend: &mut dyn Backend,
         spec: &RunSpec,
         [stdin, stdout]: [OwnedFd; 2],
-        server: Option<&ForkServer>,
+        server: Option<&ServerConnection>,
     ) -> io::Result<Child> {
         let (stderr, stderr_writer) = pipe_with_nonblocking_reader()?;
         let streams = [stdin, stdout, stderr_writer.into()];
@@ -151,13 +156,12 @@ fn end_fork_server(backend: &mut dyn Backend) {
 fn rlimits(spec: &RunSpec, stack_limit: u64, backend: &dyn Backend) -> Vec<ResourceLimit> {
     // Files may grow one block past the limit, so that a file which reached it shows.
     let file_size = spec.disk_allowance().saturating_add(sys::DISK_BLOCK);
-    // At a terminal, a run may be excused much of its time.
-    let spare_seconds = if spec.terminal.is_some() { 600 } else { 2 };
+    let spare_seconds =
+        if spec.terminal.is_some() { SPARE_SECONDS_AT_TERMINAL } else { SPARE_SECONDS };
     let wanted = [
-        // This lies beyond the real limit, and matters only if the helper has stopped monitoring.
         (Resource::Cpu, spec.limits.cpu.as_secs().saturating_add(spare_seconds)),
         (Resource::Fsize, file_size),
-        (Resource::Nofile, 1024),
+        (Resource::Nofile, MAX_OPEN_FILES),
         // A core file cannot be 1 byte long, and Linux takes 1 as "no dump to a pipe" as well.
         (Resource::Core, u64::from(cfg!(target_os = "linux"))),
     ];
@@ -183,7 +187,7 @@ fn clamp(resource: Resource, value: u64) -> u64 {
 
 fn environment(extra: &[(OsString, OsString)], workdir: &Path) -> io::Result<Vec<CString>> {
     let fixed: [(&str, OsString); 4] = [
-        ("PATH", "/usr/local/bin:/usr/bin:/bin".into()),
+        ("PATH", SYSTEM_PATH.join(":").into()),
         ("HOME", workdir.into()),
         ("TMPDIR", workdir.join(TMPDIR_NAME).into()),
         ("LANG", "C.UTF-8".into()),

@@ -12,6 +12,7 @@ mod meter;
 mod monitor;
 mod posix;
 pub mod workdir;
+mod worker;
 
 use std::convert::Infallible;
 use std::io;
@@ -25,9 +26,9 @@ use super::protocol::{
 use super::sys;
 use backend::Backend;
 use launch::Launcher;
-use monitor::Worker;
 use posix::Posix;
 use workdir::Workdir;
+use worker::Worker;
 
 /// Becomes the helper, and never returns, if this process was started as one.
 pub fn serve_if_helper() {

@@ -1,20 +1,17 @@
-//! Runs a program, monitors it until it ends or passes a limit, then ends all that it started.
+//! Monitors a program until it ends or passes a limit, then ends all that it started.
 
 use std::collections::VecDeque;
 use std::io::{self, Read};
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::account;
 use super::backend::{Backend, MAX_TASKS};
-use super::fork_server::ForkServer;
 use super::launch::{Child, Launcher};
 use super::meter::Meter;
 use super::workdir::Workdir;
-use crate::sandbox::protocol::{self, HelperReply, HelperRequest, RunSpec};
-use crate::sandbox::sys::{self, Context, Pid, Reaped};
+use crate::sandbox::protocol::{self, HelperRequest, RunSpec};
+use crate::sandbox::sys::{self, Pid, Reaped};
 use crate::sandbox::{Execution, Exit, Stop};
 
 /// One thread can touch 40 MiB in this time, which bounds how far it passes the memory limit.
@@ -36,110 +33,9 @@ const MIN_HARD_WALL_BASE: Duration = Duration::from_secs(2);
 const MAX_FINAL_STDERR_READS: usize = 256;
 /// How many bytes of stderr are kept of its beginning, and as many of its end.
 const KEPT_BYTES: usize = 32 << 10;
-/// The helper's own memory counts towards the next program's peak, so one that has held more
-/// requests for input than this is not used again.
-const MAX_KEPT_REQUESTS: usize = 2000;
-
-/// What the worker keeps from one run to the next.
-pub struct Worker<'a> {
-    pub socket: &'a UnixStream,
-    pub backend: Box<dyn Backend>,
-    pub workdir: Workdir,
-    pub launcher: Launcher,
-    /// Whether the unprivileged account is all that keeps a program from the answers.
-    pub needs_account: bool,
-    pub fork_server: Option<ForkServer>,
-}
-
-impl Worker<'_> {
-    pub fn prepare(&mut self, capacity: u64) -> io::Result<()> {
-        self.workdir.reset().context("empty the working folder")?;
-        self.backend.set_disk_capacity(capacity)
-    }
-
-    /// A server is used only if it has left no trace, since each run would have left that too.
-    pub fn start_fork_server(
-        &mut self,
-        spec: &RunSpec,
-        mut fds: Vec<OwnedFd>,
-    ) -> io::Result<HelperReply> {
-        let source = fds.pop().ok_or(io::ErrorKind::InvalidInput)?;
-        self.prepare(spec.limits.disk)?;
-        self.check_account(spec)?;
-        let (backend, (control, far_end)) = (self.backend.as_mut(), UnixStream::pair()?);
-        backend.expose_to_fork_server(&spec.readable)?;
-        let Child { pid, mut stderr, .. } =
-            { self.launcher.launch(backend, spec, [source, far_end.into()], None)? };
-        self.fork_server = Some(ForkServer::await_ready(backend, control, &spec.limits)?);
-        backend.set_fork_server(Some(pid));
-        let has_printed = matches!(stderr.read(&mut [0]), Ok(1));
-        if has_printed || self.workdir.usage_after_run() + backend.disk_used().unwrap_or(0) > 0 {
-            return Err(io::Error::other("the fork server has printed or written something"));
-        }
-        Ok(HelperReply::Serving)
-    }
-
-    fn check_account(&self, spec: &RunSpec) -> io::Result<()> {
-        if !self.needs_account {
-            return Ok(());
-        }
-        let paths = spec.readable.iter().map(Path::new).chain(self.backend.workdir().parent());
-        account::require(self.backend.features().account, &Vec::from_iter(paths))
-    }
-
-    pub fn run(&mut self, spec: &RunSpec, fds: Vec<OwnedFd>) -> io::Result<HelperReply> {
-        let Ok([mut stdin, mut stdout]) = <[OwnedFd; 2]>::try_from(fds) else {
-            return Err(io::Error::other("too many files are open"));
-        };
-        self.backend.pin_to(spec.processor);
-        if spec.files_bytes.is_none() {
-            self.prepare(spec.limits.disk)?;
-        }
-        self.check_account(spec)?;
-        self.backend.expose(&spec.readable)?;
-        if spec.stdin_is_case_file {
-            stdin = self.backend.protect_case_file(stdin.into())?;
-        }
-        if let Some(words) = spec.terminal {
-            [stdin, stdout] = self.backend.open_terminal([stdin, stdout], &spec.limits, words)?;
-        }
-        let server = self.fork_server.as_ref();
-        let mut child =
-            self.launcher.launch(self.backend.as_mut(), spec, [stdin, stdout], server)?;
-        if spec.may_close_stdout {
-            // Our copy would keep the pipe open.
-            child.streams[1] = child.streams[2].try_clone()?;
-        }
-        let mut monitor = Monitor {
-            backend: self.backend.as_mut(),
-            workdir: &mut self.workdir,
-            launcher: &self.launcher,
-            spec,
-            meter: Meter::default(),
-            stderr: StderrBuffer::default(),
-            last_sample: child.started,
-            next_sample: child.started + SAMPLE_INTERVAL,
-            next_waits_check: child.started + WAITS_INTERVAL,
-            next_disk_check: child.started,
-            blocked_on_output: Duration::ZERO,
-            too_many_tasks: false,
-            child,
-        };
-        let stopped = monitor.await_end(self.socket);
-        // The clock stops before the cleaning up, which happens even if the judge has gone.
-        let wall = monitor.wall();
-        let exit = monitor.kill_and_reap_all();
-        let execution = monitor.conclude(stopped?, exit, wall)?;
-        let typing = self.backend.close_terminal();
-        let has_grown = typing.as_ref().is_some_and(|it| it.requests.len() > MAX_KEPT_REQUESTS);
-        let has_lost_server = self.fork_server.is_some() && self.backend.fork_server().is_none();
-        let reusable = self.workdir.is_in_place() && !has_grown && !has_lost_server;
-        Ok(HelperReply::Done { execution, typing, reusable })
-    }
-}
 
 /// One run, from the start of its program to its [`Execution`].
-struct Monitor<'a> {
+pub struct Monitor<'a> {
     backend: &'a mut dyn Backend,
     workdir: &'a mut Workdir,
     launcher: &'a Launcher,
@@ -156,7 +52,39 @@ struct Monitor<'a> {
     too_many_tasks: bool,
 }
 
-impl Monitor<'_> {
+impl<'a> Monitor<'a> {
+    pub fn new(
+        backend: &'a mut dyn Backend,
+        workdir: &'a mut Workdir,
+        launcher: &'a Launcher,
+        spec: &'a RunSpec,
+        child: Child,
+    ) -> Self {
+        Self {
+            backend,
+            workdir,
+            launcher,
+            spec,
+            meter: Meter::default(),
+            stderr: StderrBuffer::default(),
+            last_sample: child.started,
+            next_sample: child.started + SAMPLE_INTERVAL,
+            next_waits_check: child.started + WAITS_INTERVAL,
+            next_disk_check: child.started,
+            blocked_on_output: Duration::ZERO,
+            too_many_tasks: false,
+            child,
+        }
+    }
+
+    pub fn run(mut self, socket: &UnixStream) -> io::Result<Execution> {
+        let stopped = self.await_end(socket);
+        // The clock stops before the cleaning up, which happens even if the judge has gone.
+        let wall = self.wall();
+        let exit = self.kill_and_reap_all();
+        self.conclude(stopped?, exit, wall)
+    }
+
     /// Waits for the program to end or pass a limit. A message on `socket` stops the run.
     fn await_end(&mut self, socket: &UnixStream) -> io::Result<Option<Stop>> {
         loop {

@@ -13,6 +13,8 @@ use crate::sandbox::sys::Pid;
 
 const RUST_CAPACITY: u64 = 1024;
 const LIBSTDCXX_CAPACITY: u64 = 8191;
+/// A buffer's bounds are three words.
+const BOUNDS_BYTES: usize = 24;
 /// Only the start of each static area is searched, since a program's own arrays may be large.
 const SEARCHED_BYTES: u64 = 64 << 10;
 const MAX_AREAS: usize = 32;
@@ -23,8 +25,14 @@ const EAGER_READS: u64 = 4;
 #[derive(Default)]
 pub struct Buffers {
     reads: u64,
-    /// The process, its memory, and the addresses there that look like a buffer's bounds.
-    found: Option<(Pid, File, Vec<u64>)>,
+    found: Option<Candidates>,
+}
+
+/// The addresses in the memory of one process that look like a buffer's bounds.
+struct Candidates {
+    pid: Pid,
+    memory: File,
+    addresses: Vec<u64>,
 }
 
 impl Buffers {
@@ -40,9 +48,10 @@ impl Buffers {
     }
 
     fn look(&self, reader: Pid) -> Option<HeldText> {
-        let (_, memory, addresses) = self.found.as_ref().filter(|(pid, ..)| *pid == reader)?;
+        let Candidates { memory, addresses, .. } =
+            self.found.as_ref().filter(|it| it.pid == reader)?;
         addresses.iter().find_map(|&address| {
-            let mut bounds = [0; 24];
+            let mut bounds = [0; BOUNDS_BYTES];
             memory.read_exact_at(&mut bounds, address).ok()?;
             let (start, length) = content(&bounds).filter(|&(_, length)| length > 0)?;
             let mut end = [0; HeldText::END_BYTES];
@@ -72,7 +81,7 @@ fn content(bounds: &[u8]) -> Option<(u64, u64)> {
     (is_address(start) && length <= capacity).then_some((start, length))
 }
 
-fn search(pid: Pid) -> Option<(Pid, File, Vec<u64>)> {
+fn search(pid: Pid) -> Option<Candidates> {
     Stat::of(pid).filter(|process| process.threads == 1)?;
     let memory = File::open(format!("/proc/{pid}/mem")).ok()?;
     let maps = fs::read(format!("/proc/{pid}/maps")).ok()?;
@@ -80,12 +89,12 @@ fn search(pid: Pid) -> Option<(Pid, File, Vec<u64>)> {
     for (start, end) in static_areas(&String::from_utf8_lossy(&maps)).take(MAX_AREAS) {
         let mut area = vec![0; (end - start).min(SEARCHED_BYTES) as usize];
         let length = memory.read_at(&mut area, start).unwrap_or(0);
-        let offsets = (0..length.saturating_sub(23)).step_by(8);
-        let found = offsets.filter(|&at| content(&area[at..at + 24]).is_some());
+        let offsets = (0..length.saturating_sub(BOUNDS_BYTES - 1)).step_by(8);
+        let found = offsets.filter(|&at| content(&area[at..at + BOUNDS_BYTES]).is_some());
         addresses.extend(found.map(|at| start + at as u64));
     }
     addresses.truncate(MAX_CANDIDATES);
-    Some((pid, memory, addresses))
+    Some(Candidates { pid, memory, addresses })
 }
 
 /// The writable data of the executable and of libstdc++, each with the zeroed data that follows it.

@@ -1,11 +1,13 @@
 //! A file that is known to be in a program's working folder, whatever the program renames meanwhile.
 
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
+
+use super::procfs;
 
 /// A file or folder on which the helper may act for the program.
 pub struct OwnFile(OwnedFd);
@@ -21,6 +23,6 @@ impl OwnFile {
 
     /// A path that means this very file for as long as `self` lives.
     pub fn path(&self) -> PathBuf {
-        format!("/proc/self/fd/{}", self.0.as_raw_fd()).into()
+        procfs::path_of(&self.0).into()
     }
 }

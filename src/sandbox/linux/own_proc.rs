@@ -2,7 +2,6 @@
 //! in a later one, under a shell, so the helper opens for it the few files that it needs.
 
 use std::fs::File;
-use std::os::fd::AsRawFd;
 use std::path::Path;
 
 use super::notification::{Notification, Response};
@@ -32,7 +31,7 @@ fn open_entry(path: &Path, caller: Pid, group: Pid) -> Option<File> {
     let pid = if process == "self" { caller } else { process.parse().ok()? };
     // The open folder stays with its process, even if the id passes to another after the check.
     let folder = File::open(format!("/proc/{pid}")).ok()?;
-    let within = format!("/proc/self/fd/{}", folder.as_raw_fd());
+    let within = procfs::path_of(&folder);
     let stat = procfs::read(&format!("{within}/stat")).and_then(|it| procfs::Stat::parse(&it))?;
     if stat.group == group { File::open(format!("{within}/{entry}")).ok() } else { None }
 }

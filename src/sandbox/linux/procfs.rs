@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::Read;
+use std::os::fd::AsRawFd;
 use std::time::Duration;
 
 use crate::sandbox::sys::Pid;
@@ -11,6 +12,11 @@ pub fn read(path: &str) -> Option<String> {
     let mut buffer = [0; 4096];
     let length = File::open(path).ok()?.read(&mut buffer).ok()?;
     Some(String::from_utf8_lossy(&buffer[..length]).into_owned())
+}
+
+/// A path that means the open `file` itself, whatever has become of its name.
+pub fn path_of(file: &impl AsRawFd) -> String {
+    format!("/proc/self/fd/{}", file.as_raw_fd())
 }
 
 /// The entries of a folder that are numbers: processes, threads or descriptors.

@@ -20,6 +20,7 @@ use rustix::mount::{
     mount_change, mount_remount, open_tree, unmount,
 };
 
+use super::procfs;
 use super::syscall_script::SyscallScript;
 use super::visibility::{self, JobTrees};
 use crate::sandbox::helper::workdir::{self, FolderStamp, MAX_ENTRIES};
@@ -307,15 +308,14 @@ fn unescape(field: &[u8]) -> PathBuf {
 /// Opens `file` again through a read-only mount of its own, in which its path is `/`.
 pub fn reopen_without_path(file: &File) -> io::Result<OwnedFd> {
     // The descriptor belongs to the judge's mount namespace, so the file is found again by name.
-    let path = fs::read_link(format!("/proc/self/fd/{}", file.as_raw_fd()))?;
+    let path = fs::read_link(procfs::path_of(file))?;
     let tree =
         open_tree(CWD, &path, OpenTreeFlags::OPEN_TREE_CLONE | OpenTreeFlags::OPEN_TREE_CLOEXEC)?;
-    let identity = |fd| rustix::fs::fstat(fd).map(|stat| (stat.st_dev, stat.st_ino));
-    if identity(tree.as_fd())? != identity(file.as_fd())? {
+    if sys::identity(&tree)? != sys::identity(file)? {
         return Err(io::ErrorKind::NotFound.into());
     }
     set_read_only(tree.as_fd(), c"", libc::AT_EMPTY_PATH)?;
-    Ok(File::open(format!("/proc/self/fd/{}", tree.as_raw_fd()))?.into())
+    Ok(File::open(procfs::path_of(&tree))?.into())
 }
 
 #[cfg(test)]

@@ -39,6 +39,7 @@ const WAITS: &[libc::c_long] = &[
 const BLOCK_BYTES: u64 = 4093;
 /// A read of one of these sizes fills a library's buffer, and is repeated until there is enough.
 const BUFFER_SIZES: [u64; 4] = [BLOCK_BYTES, 4096, 8191, 8192];
+const USUAL_PIPE_BYTES: u64 = 64 << 10;
 const MAX_PIECE_BYTES: u64 = 1 << 20;
 /// After this many pieces in a row that nothing could have asked for, reads get all they can take.
 const MAX_UNASKED_PIECES: u64 = 10_000;
@@ -97,12 +98,11 @@ impl Terminal {
         let input_bytes = input.metadata()?.len();
         let (unread, keys) = io::pipe()?;
         rustix::io::ioctl_fionbio(&keys, true)?;
-        if input_bytes > 64 << 10 {
+        if input_bytes > USUAL_PIPE_BYTES {
             let _ = rustix::pipe::fcntl_setpipe_size(&keys, MAX_PIECE_BYTES as usize);
         }
         let (screen, stdout) = sys::pipe_with_nonblocking_reader()?;
-        let identity = |fd| rustix::fs::fstat(fd).map(|stat| (stat.st_dev, stat.st_ino));
-        let identities = [identity(unread.as_fd())?, identity(screen.as_fd())?];
+        let identities = [sys::identity(&unread)?, sys::identity(&screen)?];
         let streams = [unread.try_clone()?.into(), stdout.into()];
         let terminal = Self {
             input,

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::transcript::Transcript;
 use super::wording::{self, is_blank};
+use crate::engine::run::transcript::Transcript;
 use crate::results::{Dialogue, Speaker};
 use crate::sandbox::Typing;
 

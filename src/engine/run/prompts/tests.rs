@@ -1,6 +1,7 @@
-use super::*;
+use super::Session;
 use crate::check::Comparison;
-use crate::sandbox::InputRequest;
+use crate::model::AnswerLines;
+use crate::sandbox::{InputRequest, Typing};
 
 /// A run written as a terminal shows it, with what each read took between `[` and `]`.
 fn session(screen: &str) -> Session {

@@ -1,23 +1,19 @@
-//! Tells a program's prompts from its answers, by what it had printed each time that it read.
-//!
-//! Which text may be a prompt follows from the run and from the problem's [`AnswerLines`], so it is
-//! the same in every case. The case's expected output only chooses among a few [`Reading`]s, each
-//! of which leaves out all prompts of some kinds. It never picks one line and drops another like
-//! it, so a program cannot offer several answers. docs/prompts.md has the rule.
+//! Takes the answers from a run's output, in each of the ways that its prompts allow.
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::prompts::{Kind, Prompt};
+use super::candidates::{Kind, Prompt};
+use super::doubt::{Doubt, MAX_DOUBTS_SHOWN};
 use super::reads::{MAX_PROMPT_BYTES, Reads};
 use super::wording::{self, Vocabulary, asks, is_blank};
 use crate::model::AnswerLines;
 use crate::results::Dialogue;
 use crate::sandbox::Typing;
 
-/// How many doubtful lines one warning names.
-const MAX_DOUBTS_SHOWN: usize = 20;
+/// A stray prompt is looked for in this many first lines of the answers.
+const MAX_SEARCHED_LINES: usize = 100;
 
 /// One way to take the answers from an output.
 #[derive(Debug, Clone, Copy)]
@@ -41,49 +37,6 @@ enum BlankLines {
 impl Reading {
     fn drops(self, prompt: &Prompt) -> bool {
         if prompt.kind == Kind::Banner { self.drops_banner } else { prompt.kind <= self.up_to }
-    }
-}
-
-/// A line of an author's solution that may have been misjudged.
-#[derive(Debug)]
-pub struct Doubt {
-    is_left_out: bool,
-    line: String,
-}
-
-impl Doubt {
-    /// One warning of the lines that were left out and one of those that were kept, if there are any.
-    /// Each doubt comes with the label of its case.
-    pub fn warnings(all: &[(String, &Doubt)]) -> Vec<String> {
-        let warning = |is_left_out: bool| {
-            let mut seen = HashSet::new();
-            let alike = all.iter().filter(|(_, it)| it.is_left_out == is_left_out);
-            let doubts = Vec::from_iter(alike.filter(|(_, it)| seen.insert(it.form())));
-            let (case, _) = doubts.first()?;
-            let shown = doubts.iter().take(MAX_DOUBTS_SHOWN);
-            let shown = shown.map(|(_, it)| format!("`{}`", crate::text::shorten(&it.line, 60)));
-            let lines = Vec::from_iter(shown).join(", ");
-            let more = if doubts.len() > MAX_DOUBTS_SHOWN { " and more" } else { "" };
-            let (others, subject) =
-                if doubts.len() > 1 { (" or later", "and each") } else { ("", "which") };
-            let outcome = match is_left_out {
-                true => {
-                    "left out as a prompt. If it is an answer, write it into the expected output"
-                }
-                false => {
-                    "kept as an answer. If it is a prompt, end it with a colon, and see that no expected output has it"
-                }
-            };
-            Some(format!(
-                "on {case}{others}, the reference prints {lines}{more} before a read, {subject} is {outcome}"
-            ))
-        };
-        [true, false].into_iter().filter_map(warning).collect()
-    }
-
-    /// What lines share that differ only in their numbers.
-    fn form(&self) -> Option<[u8; 32]> {
-        AnswerLines::digest(self.line.as_bytes())
     }
 }
 
@@ -313,7 +266,7 @@ impl Session {
 
     /// Whether the answers hold what is worded as a prompt, though no read followed it.
     pub fn has_stray_prompt(answers: &[u8]) -> bool {
-        let lines = answers.split_inclusive(|&byte| byte == b'\n').take(100);
+        let lines = answers.split_inclusive(|&byte| byte == b'\n').take(MAX_SEARCHED_LINES);
         lines.filter(|line| line.len() <= MAX_PROMPT_BYTES).any(wording::has_asking_word)
     }
 
@@ -321,7 +274,3 @@ impl Session {
         self.reads.dialogue()
     }
 }
-
-#[cfg(test)]
-#[path = "session_tests.rs"]
-mod tests;
