@@ -488,3 +488,18 @@ fn a_case_repeats_every_command_whose_output_it_reads() {
     let marks = course.marks("p", &[("a.c", "int main(void) { int unused; }"), ("b.c", b)]);
     assert_eq!(marks, failing(5.0, &["strict"]));
 }
+
+#[test]
+fn a_repeated_command_has_its_setup_before_it_and_a_file_to_append_to() {
+    let setup = "cp main.py p.py";
+    let course = classroom(json!([
+        { "name": "writes", "setup": setup, "run": "python3 p.py > o.txt" },
+        { "name": "reads", "setup": setup, "run": "grep A o.txt" },
+        { "name": "its own file", "setup": setup, "run": "cat own.txt", "output": "B" },
+        { "name": "appends", "setup": "true", "run": "echo B >> o.txt; wc -l < o.txt", "output": "2" },
+    ]));
+    course.import("repo");
+    let program = "print('A'); open('own.txt', 'w').write('B')";
+    assert_eq!(course.marks("p", &[("main.py", program)]), failing(4.0, &[]));
+    assert_eq!(course.printing("").1, ["reads", "its own file", "appends"]);
+}

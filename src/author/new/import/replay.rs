@@ -117,9 +117,8 @@ fn earlier_commands(
 ) -> Vec<(usize, String)> {
     let test = &tests[index];
     let own_build = test.build();
-    let own_outputs = shell::outputs(&format!("{}\n{}", test.setup, test.run));
-    let mut read = Vec::from_iter(shell::names(&format!("{}\n{}", test.setup, test.run)));
-    read.retain(|name| !own_outputs.contains(name));
+    let mut read = shell::inputs(&test.commands());
+    let unseen_writer = unseen_writer(site, tests, index);
     // What a script or a Makefile reads cannot be seen, so only a plain command may do without a build.
     let mut programs =
         tests[..index].iter().filter_map(Test::build).flat_map(|it| shell::outputs(&it));
@@ -133,6 +132,11 @@ fn earlier_commands(
             |command: &str| shell::outputs(command).iter().any(|it| read.contains(it));
         let rest = after_build(other).unwrap_or(&other.run);
         let writer = (!only_compiles(rest) && makes_input(rest)).then(|| other.replayed());
+        let writer = writer.or((unseen_writer == Some(at)).then(|| in_half_the_time(other, test)));
+        // A writer needs its builds before it, though they are made again later.
+        if writer.is_some() {
+            builds.clear();
+        }
         let build = other.build().filter(|build| !is_built && !builds.contains(build));
         let is_other_program =
             |build: &String| is_plain && stands_alone(build) && !makes_input(build);
@@ -144,7 +148,6 @@ fn earlier_commands(
         }
     }
     commands.reverse();
-    commands.extend(unseen_writer(site, tests, index));
     commands
 }
 
@@ -165,28 +168,22 @@ fn after(first: &str, separator: &str, run: &str) -> String {
 }
 
 /// A test that only looks at a file which no command names as its output may want one that the last
-/// program wrote. That is a guess, so the program must leave the test time to pass without it.
-fn unseen_writer(site: Site<'_>, tests: &[Test], index: usize) -> Option<(usize, String)> {
-    let written = Vec::from_iter(
-        tests.iter().flat_map(|it| shell::outputs(&format!("{}\n{}", it.setup, it.run))),
-    );
+/// program wrote. This is the index of that program's test.
+fn unseen_writer(site: Site<'_>, tests: &[Test], index: usize) -> Option<usize> {
+    let written = Vec::from_iter(tests.iter().flat_map(|it| shell::outputs(&it.commands())));
     let is_unexplained = |name: PathBuf| {
         name.extension().is_some()
             && !site.source.has(&name)
             && site.settings.languages.of(&name).is_none()
             && !written.contains(&name)
     };
-    let Test { run, seconds, .. } = &tests[index];
+    let run = &tests[index].run;
     let is_wanted = shell::only_views(run) && shell::names(run).any(is_unexplained);
-    let at = (0..index).rev().find(|&at| is_wanted && !shell::only_views(&tests[at].run))?;
-    Some((
-        at,
-        text::shell_words([
-            "timeout",
-            &(seconds / 2.0).to_string(),
-            "sh",
-            "-c",
-            &tests[at].replayed(),
-        ]),
-    ))
+    (0..index).rev().find(|&at| is_wanted && !shell::only_views(&tests[at].run))
+}
+
+/// An unseen writer is a guess, so it must leave `reader` time to pass without it.
+fn in_half_the_time(writer: &Test, reader: &Test) -> String {
+    let seconds = (reader.seconds / 2.0).to_string();
+    text::shell_words(["timeout", &seconds, "sh", "-c", &writer.replayed()])
 }

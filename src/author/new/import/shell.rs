@@ -87,6 +87,26 @@ pub fn outputs(command: &str) -> Vec<PathBuf> {
         .collect()
 }
 
+/// The files that it names before it has written or removed them. To append to a file is to read it too.
+pub fn inputs(command: &str) -> Vec<PathBuf> {
+    let (mut read, mut written) = (Vec::new(), Vec::new());
+    for (step, _) in steps(command) {
+        let mut named = Vec::from_iter(names(step).filter(|name| !written.contains(name)));
+        for output in outputs(&step.replace(">>", " ")) {
+            // A step may name one file as its input and as its output.
+            if let Some(at) = named.iter().position(|name| *name == output) {
+                named.remove(at);
+            }
+            written.push(output);
+        }
+        match step.trim_start().starts_with("rm ") {
+            true => written.extend(named),
+            false => read.extend(named),
+        }
+    }
+    read
+}
+
 /// The file that the first word of `rest` names, if it names one.
 pub fn first_name(rest: &str) -> Option<PathBuf> {
     names(rest.split_whitespace().next().filter(|word| !word.starts_with(['/', '&']))?).next()

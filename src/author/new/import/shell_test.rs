@@ -48,6 +48,11 @@ pub struct Site<'a> {
 }
 
 impl Test {
+    /// Its setup and its command, to look through for names.
+    pub fn commands(&self) -> String {
+        format!("{}\n{}", self.setup, self.run)
+    }
+
     /// Its command with its input, as a step of another test.
     pub fn replayed(&self) -> String {
         match self.input.is_empty() {
