@@ -503,3 +503,30 @@ fn a_repeated_command_has_its_setup_before_it_and_a_file_to_append_to() {
     assert_eq!(course.marks("p", &[("main.py", program)]), failing(4.0, &[]));
     assert_eq!(course.printing("").1, ["reads", "its own file", "appends"]);
 }
+
+#[test]
+fn a_file_is_hidden_if_only_hidden_tests_lead_to_it() {
+    let course = Course::empty();
+    let setup = "cp test_data.txt d.txt";
+    let tests = json!([
+        { "name": "open", "type": "run", "setup": setup, "run": "grep A d.txt" },
+        { "name": "h", "type": "run", "setup": setup, "run": "python3 main.py | diff - test_data.txt", "failure-details": "none" },
+    ]);
+    course.write("c50/test_data.txt", "A").write("c50/tests.json", tests.to_string()).import("c50");
+    assert_eq!(course.printing("A"), failing(2.0, &[]));
+
+    let case =
+        |name| format!("Program to run=python3\nProgram arguments=tests/{name}.py\nOutput=1");
+    let cases = format!("Case=a\n{}\nCase=b\nFail message=no\n{}\n", case("a"), case("b"));
+    course.write("q/vpl_evaluate.cases", cases).write("q/tests/helper.py", "print(1)");
+    course.write("q/tests/a.py", "import helper").write("q/tests/b.txt", "SECRET");
+    course.write("q/tests/b.py", "import helper; open('tests/b.txt')");
+    let cases = "Case=a\nOutput=1\nCase=b\nFail message=no\nInput=my data.txt\nOutput=2\n";
+    course.write("r/vpl_evaluate.cases", cases).write("r/my data.txt", "SECRET");
+    for id in ["q", "r"] {
+        course.judge(&["new", id, "--from", id]).exits(0);
+    }
+    assert_eq!(course.marks("q", &[("q.py", "")]), failing(10.0, &[]));
+    course.judge(&["export", "student", "--out=out"]).exits(0);
+    assert!(!course.hands_out("SECRET"));
+}

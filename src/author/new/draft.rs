@@ -1,15 +1,14 @@
 //! A new problem before it is written: its spec, its cases and its other files.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Serialize;
 use toml_edit::{InlineTable, Value};
 
 use crate::model::is_sample_folder;
-use crate::units::MIB;
-use crate::{disk, layout, text};
+use crate::{layout, text};
 
 /// The folder of the visible cases that have points.
 pub const VISIBLE: &str = "basic";
@@ -22,19 +21,6 @@ pub const OWN_ID: &str = "@ID@";
 /// A longer text goes in a file of its own, which keeps `cases.toml` readable and within its limit.
 const MAX_INLINE_BYTES: usize = 4096;
 const MAX_NAME_CHARS: usize = 80;
-/// The stems of the files and folders that a problem has by convention.
-const RESERVED: [&str; 10] = [
-    "problem",
-    "statement",
-    "cases",
-    "solutions",
-    "include",
-    "starter",
-    "checker",
-    "interactor",
-    "validator",
-    "generator",
-];
 
 #[derive(Default)]
 pub struct Draft {
@@ -111,19 +97,6 @@ impl From<&str> for Content {
     }
 }
 
-impl Content {
-    /// As much of its text as a source is likely to have.
-    fn start(&self) -> String {
-        match self {
-            Self::Bytes(bytes) => text::decode(bytes).into_owned(),
-            Self::Copy(path) => {
-                text::decode(&disk::read_prefix(path, MIB).unwrap_or_default()).into_owned()
-            }
-            _ => String::new(),
-        }
-    }
-}
-
 impl Case {
     pub fn new(folder: &str, name: &str) -> Self {
         Self { folder: folder.into(), name: name.into(), ..Self::default() }
@@ -148,7 +121,7 @@ impl Case {
         }
     }
 
-    fn is_hidden(&self) -> bool {
+    pub fn is_hidden(&self) -> bool {
         self.folder.split('/').any(|part| part == HIDDEN)
     }
 
@@ -189,56 +162,6 @@ impl Draft {
 
     pub fn add_file(&mut self, name: impl Into<PathBuf>, content: impl Into<Content>) {
         self.files.insert(name.into(), content.into());
-    }
-
-    /// Makes a file the hidden cases' own if only they name it, so that no handout has it.
-    pub fn give_to_hidden_cases(&mut self, name: &Path, content: &Content) -> bool {
-        let module = name.file_stem().filter(|_| name.extension().is_some_and(|it| it == "py"));
-        let is_in = |text: &str| {
-            let words = text.split(|c: char| !c.is_alphanumeric() && !"._-/".contains(c));
-            words
-                .map(|it| Path::new(it.trim_start_matches("./")))
-                .any(|it| it == name || Some(it.as_os_str()) == module)
-        };
-        let names_it = |case: &&Case| {
-            case.keys
-                .iter()
-                .any(|(key, value)| *key != "hint" && texts(value).into_iter().any(is_in))
-        };
-        let users = Vec::from_iter(self.cases.iter().filter(names_it));
-        // A solution that opens the file may do so in any case.
-        let mut code = self.files.iter().filter(|(own, _)| {
-            own.starts_with("solutions") || own.with_extension("") == Path::new("starter")
-        });
-        let mut is_common = || {
-            self.statement.as_deref().is_some_and(is_in) || code.any(|(_, it)| is_in(&it.start()))
-        };
-        if users.is_empty() || !users.iter().all(|case| case.is_hidden()) || is_common() {
-            return false;
-        }
-        for Case { folder, name: case, .. } in users {
-            let folder = format!("cases/{folder}/{case}.{}", layout::FILES);
-            self.files.insert(Path::new(&folder).join(name), content.clone());
-        }
-        self.advice
-            .push(format!("Only the hidden cases that name {} get that file.", name.display()));
-        true
-    }
-
-    /// Gives a file to the runs. It lies at the top of the problem, unless its name means something there.
-    pub fn add_data(&mut self, name: &Path, content: Content) {
-        if self.give_to_hidden_cases(name, &content) {
-            return;
-        }
-        let top = name.iter().next().unwrap_or_default().to_string_lossy().to_lowercase();
-        if RESERVED.contains(&top.split('.').next().unwrap_or_default()) {
-            return self.losses.push(format!(
-                "{} is not imported, as a problem has its own use for that name",
-                name.display()
-            ));
-        }
-        self.add_file(name, content);
-        self.extend("", "files", [name.to_string_lossy()]);
     }
 
     /// A name like `wanted` that a case or a group in `folder` can have, and that none has yet.
@@ -292,14 +215,6 @@ pub fn string(text: &str) -> Value {
     let is_one_line = text.ends_with('\n') && !text.trim_end().contains('\n');
     let quoted = (is_one_line || text.contains('\r')).then(|| serde_json::Value::from(text));
     quoted.and_then(|it| it.to_string().parse().ok()).unwrap_or_else(|| text.into())
-}
-
-/// The texts within a value.
-fn texts(value: &Value) -> Vec<&str> {
-    match value {
-        Value::InlineTable(table) => table.iter().flat_map(|(_, it)| texts(it)).collect(),
-        _ => Vec::from_iter(value.as_str()),
-    }
 }
 
 /// A whole number is written without a fraction.

@@ -11,6 +11,7 @@ use roxmltree::{Document, Node};
 use serde::Deserialize;
 use toml_edit::Value;
 
+use super::data_files;
 use super::regexes::{self, Dialect};
 use super::source::{Source, extension};
 use crate::author::new::draft::{
@@ -251,6 +252,7 @@ impl<'a> Element<'a> {
                 );
             }
         }
+        let mut data = data_files::Files::new();
         for file in self.parts("file") {
             let name = name_of(file.0.attribute("name").unwrap_or_default().as_ref());
             let encoded = String::from_iter(file.0.text().unwrap_or_default().split_whitespace());
@@ -263,7 +265,7 @@ impl<'a> Element<'a> {
                             draft.add_file(format!("include/default/{name}"), content)
                         }
                         Some(it) => draft.add_file(format!("include/{}/{name}", it.id), content),
-                        None => draft.add_data(own, content),
+                        None => _ = data.insert(own.into(), content),
                     }
                     let advice = "A handout has the support files, but for those that only hidden tests name. Check that they hold no answers.";
                     draft.advice.push(advice.into());
@@ -271,5 +273,6 @@ impl<'a> Element<'a> {
                 _ => draft.losses.push(format!("the support file `{name}` is damaged")),
             }
         }
+        data_files::add(draft, data);
     }
 }

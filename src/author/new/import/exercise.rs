@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::source::{Source, extension, is_hidden, naming};
-use super::{pairs, repository};
+use super::{data_files, pairs, repository};
 use crate::author::new::draft::{CANDIDATE, Content, Draft};
 use crate::author::new::starter;
 use crate::error::Result;
@@ -255,9 +255,8 @@ impl<'a> Exercise<'a> {
                         && self.in_home(it).is_none()
                         && self.settings.languages.of(it).is_none()
                 };
-                for name in source.written().filter(|it| is_data(it) && !source.is_used(it)) {
-                    source.copy(name).into_iter().for_each(|content| draft.add_data(name, content));
-                }
+                let data = source.written().filter(|it| is_data(it) && !source.is_used(it));
+                data_files::add(draft, source.copies(data));
             }
         }
     }

@@ -5,6 +5,7 @@ mod classroom;
 mod cms;
 mod coderunner;
 mod commands;
+mod data_files;
 mod exercise;
 mod ostep;
 mod pairs;

@@ -4,9 +4,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::shell;
 use super::shell_test::Site;
 use super::source::{Source, extension, is_hidden};
+use super::{data_files, shell};
 use crate::author::new::draft::{CANDIDATE, Content, Draft};
 use crate::language::Languages;
 use crate::submission::{SourceFile, is_makefile, without_build_products};
@@ -85,13 +85,14 @@ pub fn add_tests(draft: &mut Draft, site: Site<'_>, commands: &[String]) {
     let given = handed_in(source, source.written().filter(is_given));
     add_given(draft, source, &given);
     let is_given = |name: &Path| given.iter().any(|it| it.name == name);
+    // Hidden files are dropped from submissions, so the runs get them from the problem.
+    data_files::add(draft, source.copies(named.iter().filter(|it| !is_given(it) && is_hidden(it))));
     for name in named.iter().filter(|name| !is_given(name)) {
         let is_expected = is_script(name, languages)
             && (is_hidden(name)
                 || (is_test(name) && !is_program(name) && !source.files.is_empty()));
         match source.has(name).then_some(is_hidden(name)) {
-            // Hidden files are dropped from submissions, so every run gets them from the problem.
-            Some(true) => source.copy(name).into_iter().for_each(|it| draft.add_data(name, it)),
+            Some(true) => {}
             Some(false)
                 if !layout::ANSWERS.contains(&&*extension(name)) || name.ends_with("a.out") => {}
             None if !is_expected => {}
@@ -128,15 +129,13 @@ pub fn add_tests(draft: &mut Draft, site: Site<'_>, commands: &[String]) {
 }
 
 fn add_given(draft: &mut Draft, source: &Source, given: &[SourceFile]) {
-    let is_common = |file: &&SourceFile| {
-        !draft.give_to_hidden_cases(&file.name, &Content::Copy(file.path.clone()))
-    };
-    let given = Vec::from_iter(given.iter().filter(is_common));
-    for SourceFile { name, path } in &given {
-        draft.add_file(Path::new(GIVEN).join(name), Content::Copy(path.clone()));
+    let given = given.iter().map(|it| (it.name.clone(), Content::Copy(it.path.clone())));
+    let given = data_files::give_to_hidden_cases(draft, given.collect());
+    for (name, content) in &given {
+        draft.add_file(Path::new(GIVEN).join(name), content.clone());
     }
     if !given.is_empty() {
-        let names = text::list(given.iter().map(|it| it.name.display()));
+        let names = text::list(given.keys().map(|it| it.display()));
         draft.advice.push(format!(
             "The files in {GIVEN}/ replace a student's own: {names}. Delete any that students write."
         ));

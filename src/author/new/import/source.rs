@@ -1,7 +1,7 @@
 //! The files that are imported from: a folder, an unpacked archive, or a single file.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
@@ -96,6 +96,14 @@ impl Source {
 
     pub fn copy(&self, name: impl AsRef<Path>) -> Option<Content> {
         self.take(name).map(Content::Copy)
+    }
+
+    /// Those of `names` that are there, each with its content.
+    pub fn copies<'a>(
+        &self,
+        names: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> BTreeMap<PathBuf, Content> {
+        names.into_iter().filter_map(|name| Some((name.clone(), self.copy(name)?))).collect()
     }
 
     /// Has these files count as imported, since nothing depends on them.

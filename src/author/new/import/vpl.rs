@@ -9,7 +9,7 @@ use toml_edit::Value;
 use super::regexes::{self, Dialect};
 use super::shell_test::Site;
 use super::source::{Source, extension, naming};
-use super::{repository, shell};
+use super::{data_files, repository, shell};
 use crate::author::new::draft::{Case, Draft, Group, HIDDEN, OWN_ID, VISIBLE, number, string};
 use crate::disk::name_of;
 use crate::error::Result;
@@ -311,12 +311,9 @@ fn add_files(draft: &mut Draft, source: &Source, settings: &Settings, cases: &[&
         let is_data = |name: &Path| {
             languages.iter().all(|it| !it.is_code(name)) && name.extension().is_some()
         };
-        for name in source
-            .written()
-            .filter(|name| is_data(name) && texts.iter().any(|it| it.contains(&name_of(name))))
-        {
-            source.copy(name).into_iter().for_each(|content| draft.add_data(name, content));
-        }
+        let is_named = |name: &Path| texts.iter().any(|it| it.contains(&name_of(name)));
+        let data = source.written().filter(|name| is_data(name) && is_named(name));
+        data_files::add(draft, source.copies(data));
         let is_document =
             |name: &Path| ["md", "html", "pdf", "sh", "class"].contains(&&*extension(name));
         let left = source

@@ -1,0 +1,146 @@
+//! Gives out the files that imported tests need. What only hidden cases need goes to those alone,
+//! so that no handout has it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use toml_edit::Value;
+
+use crate::author::new::draft::{Case, Content, Draft};
+use crate::units::MIB;
+use crate::{disk, layout, text};
+
+/// The stems of the files and folders that a problem has by convention.
+const RESERVED: [&str; 10] = [
+    "problem",
+    "statement",
+    "cases",
+    "solutions",
+    "include",
+    "starter",
+    "checker",
+    "interactor",
+    "validator",
+    "generator",
+];
+
+/// Files by the names that the tests know them by.
+pub type Files = BTreeMap<PathBuf, Content>;
+
+/// A text that may name files, either from the top or from its own `folder`.
+#[derive(Default)]
+struct Text {
+    folder: PathBuf,
+    content: String,
+}
+
+/// Gives `files` to the runs. Each lies at the top of the problem, unless its name means something there.
+pub fn add(draft: &mut Draft, files: Files) {
+    for (name, content) in give_to_hidden_cases(draft, files) {
+        let top = name.iter().next().unwrap_or_default().to_string_lossy().to_lowercase();
+        if RESERVED.contains(&top.split('.').next().unwrap_or_default()) {
+            let why = "a problem has its own use for that name";
+            draft.losses.push(format!("{} is not imported, as {why}", name.display()));
+        } else {
+            draft.extend("", "files", [name.to_string_lossy()]);
+            draft.add_file(name, content);
+        }
+    }
+}
+
+/// Makes those of `files` that only hidden cases lead to the files of these cases. Returns the rest.
+pub fn give_to_hidden_cases(draft: &mut Draft, mut files: Files) -> Files {
+    let (hidden, visible): (Vec<_>, Vec<_>) = draft.cases.iter().partition(|it| it.is_hidden());
+    let wants = Vec::from_iter(hidden.iter().map(|case| reached(&files, texts_of(case))));
+    let mut secret = Files::from_iter(wants.iter().flatten().map(|(a, b)| (a.clone(), b.clone())));
+    if secret.is_empty() {
+        return files;
+    }
+    // The build, a solution or a file that every run gets may open a file in any case.
+    let keys = draft.keys.iter().filter(|(table, ..)| *table == "build");
+    let keys = keys.flat_map(|(.., value)| strings(value)).chain(draft.statement.as_deref());
+    let own = draft.files.iter().filter(|(name, _)| !name.starts_with("cases"));
+    let others = own.chain(files.iter().filter(|(name, _)| !secret.contains_key(*name)));
+    let others = others.map(|(name, content)| Text::of_file(name, content));
+    let texts = visible.into_iter().flat_map(texts_of).chain(keys.map(Text::of)).chain(others);
+    let common = reached(&secret, texts);
+    secret.retain(|name, _| !common.contains_key(name));
+    for (case, wanted) in hidden.into_iter().zip(wants) {
+        let folder =
+            PathBuf::from(format!("cases/{}/{}.{}", case.folder, case.name, layout::FILES));
+        let own = wanted.into_iter().filter(|(name, _)| secret.contains_key(name));
+        draft.files.extend(own.map(|(name, content)| (folder.join(name), content)));
+    }
+    for name in secret.keys() {
+        files.remove(name);
+        let advice = format!("Only the hidden cases that name {} get that file.", name.display());
+        draft.advice.push(advice);
+    }
+    files
+}
+
+/// Those of `files` that `texts` name, and those that these name in turn.
+fn reached(files: &Files, texts: impl IntoIterator<Item = Text>) -> Files {
+    let mut found = Files::new();
+    for first in texts {
+        let mut pending = vec![first];
+        while let Some(text) = pending.pop() {
+            for (name, content) in files.iter().filter(|(name, _)| text.names(name)) {
+                if found.insert(name.clone(), content.clone()).is_none() {
+                    pending.push(Text::of_file(name, content));
+                }
+            }
+        }
+    }
+    found
+}
+
+fn texts_of(case: &Case) -> impl Iterator<Item = Text> {
+    let keys = case.keys.iter().filter(|(key, _)| *key != "hint");
+    let input = case.files.iter().filter(|(extension, _)| *extension == layout::INPUT);
+    let input = input.map(|(_, content)| Text::of_file(Path::new(""), content));
+    keys.flat_map(|(_, value)| strings(value)).map(Text::of).chain(input)
+}
+
+fn strings(value: &Value) -> Vec<&str> {
+    match value {
+        Value::InlineTable(table) => table.iter().flat_map(|(_, it)| strings(it)).collect(),
+        _ => Vec::from_iter(value.as_str()),
+    }
+}
+
+impl Text {
+    fn of(content: &str) -> Self {
+        Self { content: content.into(), ..Self::default() }
+    }
+
+    /// Only the start of a large file is read, since a source is shorter than that.
+    fn of_file(name: &Path, content: &Content) -> Self {
+        let bytes = match content {
+            Content::Bytes(bytes) => bytes,
+            Content::Copy(path) => &disk::read_prefix(path, MIB).unwrap_or_default(),
+            Content::Template(_) | Content::Generated(..) => return Self::default(),
+        };
+        Self { folder: name.with_file_name(""), content: text::decode(bytes).into_owned() }
+    }
+
+    /// Whether it has the whole name of `file`, or imports that as a module.
+    fn names(&self, file: &Path) -> bool {
+        let module = file.file_stem().filter(|_| file.extension().is_some_and(|it| it == "py"));
+        let mut imports =
+            self.content.lines().filter(|it| it.contains("import") || it.contains(" -m "));
+        let paths = [Some(file), file.strip_prefix(&self.folder).ok()];
+        paths.into_iter().flatten().any(|it| has_name(&self.content, &it.to_string_lossy()))
+            || module.is_some_and(|name| imports.any(|it| has_name(it, &name.to_string_lossy())))
+    }
+}
+
+/// Whether `name` stands in `text`, and not only as a part of a longer name or path.
+fn has_name(text: &str, name: &str) -> bool {
+    let joins = |c: char| c.is_alphanumeric() || "_-/".contains(c);
+    text.match_indices(name).any(|(at, _)| {
+        let (before, after) = (&text[..at], &text[at + name.len()..]);
+        (!before.ends_with(joins) || before.ends_with("./"))
+            && !after.strip_prefix('.').unwrap_or(after).starts_with(joins)
+    })
+}
