@@ -530,3 +530,11 @@ fn a_file_is_hidden_if_only_hidden_tests_lead_to_it() {
     course.judge(&["export", "student", "--out=out"]).exits(0);
     assert!(!course.hands_out("SECRET"));
 }
+
+#[test]
+fn vpl_gives_a_long_integer_no_tolerance() {
+    let course = Course::empty();
+    course.write("lab.cases", "Case=20!\nOutput=2432902008176640000\n").import("lab.cases");
+    let outputs = ["2432902008176640000", "2432902008176640512", &"9".repeat(5000)];
+    assert_eq!(outputs.map(|it| course.printing(it).0), [10.0, 0.0, 0.0]);
+}

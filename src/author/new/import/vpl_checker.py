@@ -12,6 +12,7 @@ from __future__ import annotations
 import os
 import re
 import sys
+from decimal import Decimal
 from itertools import zip_longest
 
 NUMBER = re.compile(rb"[+-]?((\d+\.?\d*|\.\d+)([eE][+-]?\d*)?)?|[+-]\.")
@@ -33,12 +34,17 @@ CLASSES = {
 }
 
 
+def integer(token: bytes) -> int:
+    """VPL reads an integer beyond 64 bits as the nearest one that fits."""
+    return int(max(Decimal(-(2**63)), min(Decimal(token.decode()), Decimal(2**63 - 1))))
+
+
 def numbers(text: bytes) -> list[int | float]:
     found: list[int | float] = []
     for token in re.findall(rb"[\d+.-][\d+.eE-]*", text):
         # VPL reads an unfinished number, such as a lone dash, as 0.
-        if re.fullmatch(rb"[+-]?\d{0,18}", token):
-            found.append(int(token) if token[-1:].isdigit() else 0)
+        if re.fullmatch(rb"[+-]?\d*", token):
+            found.append(integer(token) if token[-1:].isdigit() else 0)
         elif NUMBER.fullmatch(token):
             found.append(float(token) if re.search(rb"\d\.?\Z", token) else 0.0)
     return found
