@@ -332,7 +332,7 @@ fn polygon_brings_its_groups_and_generates_what_it_lacks() {
     for number in 1..=3 {
         course.write(format!("pkg/tests/0{number}"), format!("{number}\n"));
     }
-    let created = course.import("pkg");
+    let created = course.write("pkg/LICENSE", "").write("pkg/.idea/a.xml", "").import("pkg");
     assert_eq!((&created["warnings"], &created["unanswered"]), (&json!([]), &json!(4)));
     course.judge(&["answers"]).exits(0);
     let all_but = |wrong: u8, gap: &str| {
@@ -537,4 +537,11 @@ fn vpl_gives_a_long_integer_no_tolerance() {
     course.write("lab.cases", "Case=20!\nOutput=2432902008176640000\n").import("lab.cases");
     let outputs = ["2432902008176640000", "2432902008176640512", &"9".repeat(5000)];
     assert_eq!(outputs.map(|it| course.printing(it).0), [10.0, 0.0, 0.0]);
+}
+
+#[test]
+fn a_misspelt_comparison_is_named() {
+    let test = json!({ "name": "a", "run": "echo 12", "output": "1", "comparison": "Exact" });
+    let warnings = classroom(json!([test])).import("repo")["warnings"].to_string();
+    assert!(warnings.contains("comparison `Exact`, which is read as `included`"), "{warnings}");
 }

@@ -110,6 +110,8 @@ pub fn read_workflow(source: &Source, name: &Path, settings: &Settings) -> Resul
             "is left out, since the reporter did not count it".into()
         } else if step.is_grader() {
             let mut test = step.test(&label);
+            let method = step.value("comparison-method");
+            draft.losses.extend(unknown_comparison(&label, method, "contains"));
             setup.extend(Some(std::mem::take(&mut test.setup)).filter(|it| !it.is_empty()));
             test.setup = std::mem::take(&mut setup).join("\n");
             tests.push(test);
@@ -211,6 +213,8 @@ fn assignment(source: &Source, entry: &Value, settings: &Settings, is_public: bo
         };
         let name = string(written, "name");
         test.name = if name.trim().is_empty() { format!("{number}") } else { name };
+        let comparison = string(written, "comparison");
+        draft.losses.extend(unknown_comparison(&test.name, &comparison, "included"));
         (test.setup, test.run) = (string(written, "setup"), string(written, "run"));
         test.points = amount(written, "points").unwrap_or(0.0);
         test.obstacle =
@@ -249,6 +253,15 @@ fn assignment(source: &Source, entry: &Value, settings: &Settings, is_public: bo
         add_bundle(&mut draft, source);
     }
     draft
+}
+
+/// Names a comparison that is none of the format's three, of which `search` is the one that is taken.
+fn unknown_comparison(test: &str, written: &str, search: &str) -> Option<String> {
+    (!["", "exact", "regex", search].contains(&written)).then(|| {
+        format!(
+            "the test `{test}` has the unknown comparison `{written}`, which is read as `{search}`"
+        )
+    })
 }
 
 fn add_bundle(draft: &mut Draft, source: &Source) {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use roxmltree::{Document, Node};
 
-use super::source::{Source, extension};
+use super::source::{Source, extension, naming};
 use super::subtasks::{self, Subtask, Test};
 use crate::author::new::draft::{Content, Draft, Group};
 use crate::error::Result;
@@ -71,6 +71,11 @@ pub fn read(source: &Source, name: &Path, settings: &Settings) -> Result<Vec<Dra
             || name.starts_with("solutions") && settings.languages.of(name).is_none()
     };
     source.pass_over(is_own);
+    let named = Vec::from_iter(xml.descendants().filter_map(|it| it.attribute("path")));
+    let is_stray = |name: &Path| named.iter().all(|it| name != Path::new(it));
+    let strays = source.files.iter().filter(|name| is_stray(name) && !source.is_used(name));
+    import.draft.advice.extend(naming("These files are left out, as no test uses them", strays));
+    source.pass_over(is_stray);
     import.draft.losses.extend(source.leftovers());
     Ok(vec![import.draft])
 }
