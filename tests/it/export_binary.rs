@@ -104,6 +104,10 @@ fn a_handout_runs_with_no_rust_however_it_was_copied() {
     laptop.0.write("my work/judge", launcher);
     fs::remove_dir_all(laptop.0.path("home")).unwrap();
     laptop.types("sh judge show sum").exits(0).says("1 2");
+    // An editor starts it with no shell to fall back on.
+    fs::set_permissions(laptop.0.path("my work/judge"), Permissions::from_mode(0o755)).unwrap();
+    let mut direct = Command::new(laptop.0.path("my work/judge"));
+    Output::of(direct.arg("--version").env("XDG_CACHE_HOME", laptop.0.path("cache"))).exits(0);
     symlink("../my work/judge", laptop.0.path("bin/linked")).unwrap();
     laptop.types("cd .. && sh bin/linked --print-binary").exits(0).says("home/.cache/judge-bin/");
 

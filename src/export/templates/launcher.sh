@@ -1,8 +1,9 @@
+#!/usr/bin/env -S sh #
 # shellcheck shell=sh
 # @MARK@. Try: sh judge run
 #
-# Windows may have changed this file's line ends, which a #! line would not survive. Then `end` gets
-# a carriage return, and the script starts again without them.
+# Windows may have changed this file's line ends. A final # makes a comment of a carriage return, in
+# the first line too. `end` gets one, and then the script starts again without them.
 end=
 [ -z "$end" ] || exec sh -c "$(tr -d '\r' <"$0")" "$0" "$@" #
 
