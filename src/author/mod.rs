@@ -2,4 +2,5 @@
 
 pub mod answers;
 pub mod new;
+mod toml_value;
 pub mod verify;

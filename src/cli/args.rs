@@ -85,7 +85,7 @@ pub struct Running {
     pub deadline: Option<Instant>,
 }
 
-// What `grade` and `similar` compare a class with.
+// These flags name what `grade` and `similar` compare a class with.
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Similar programs")]
 pub struct Background {

@@ -16,7 +16,6 @@ use crate::report::terminal::{Align, Page, Styled, Table, style};
 use crate::report::wording;
 use crate::results::SCHEMA;
 use crate::sandbox::{Level, Refusal};
-use crate::text;
 
 /// Check this machine: the sandbox, a trial run in each language, and what the course needs
 #[derive(Debug, clap::Args)]
@@ -117,8 +116,7 @@ fn framework(engine: &Engine, problem: &Problem) -> Option<Need> {
     let absent = language.filter(|it| engine.builder.toolchain(it).is_err());
     let mut apt = Vec::from_iter(absent.iter().flat_map(|it| it.installed_by()));
     apt.extend(about.apt.iter().filter(|_| tests.framework.find(&problem.needs.jars).is_none()));
-    let install = (!apt.is_empty())
-        .then(|| Installer::apt_get(&format!("install -y {}", text::shell_words(apt))));
+    let install = (!apt.is_empty()).then(|| Installer::apt_install(apt));
     let found = engine
         .builder
         .framework_tools(problem, tests)
@@ -135,8 +133,7 @@ fn absent_languages(engine: &Engine, problem: &Problem) -> Vec<Need> {
     let absent = asked
         .filter(|it| it.installed_by().next().is_some() && engine.builder.toolchain(it).is_err());
     let need = |language: &Language| {
-        let names = text::shell_words(Vec::from_iter(language.installed_by()));
-        let install = Some(Installer::apt_get(&format!("install -y {names}")));
+        let install = Some(Installer::apt_install(language.installed_by()));
         Need { kind: "languages", name: language.id.clone(), found: None, install }
     };
     absent.map(need).collect()

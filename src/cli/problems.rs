@@ -23,6 +23,7 @@ use crate::text::{self, Excerpt};
 use crate::units::{KIB, Points, milliseconds, show_size, show_time};
 
 const MAX_SAMPLES: usize = 10;
+const MAX_FILES: usize = 10;
 const SAMPLE_LINES: usize = 30;
 
 #[derive(Serialize)]
@@ -182,9 +183,8 @@ fn sample<'a>(problem: &Problem, case: &'a Case) -> Result<Sample<'a>> {
     given.extend(dialogue.map(|it| ("Dialogue, with < before what you read".into(), it)));
     let title = |name: &PathBuf| format!("The file {}", name.display());
     let own = run.files.iter().filter(|file| !problem.template.run.files.contains(file));
-    given.extend(
-        own.take(MAX_SAMPLES).map(|it| (title(&it.name), CaseFile::OnDisk(it.path.clone()))),
-    );
+    given
+        .extend(own.take(MAX_FILES).map(|it| (title(&it.name), CaseFile::OnDisk(it.path.clone()))));
     given.extend(run.texts.iter().map(|(name, text)| part(&title(name), text)));
 
     let sought = |name: &str, check: &Check| {
@@ -265,20 +265,11 @@ fn rules(page: &mut Page, problem: &Problem) {
     let commands = |key: fn(&BuildCommand) -> &String| {
         problem.build.iter().map(key).filter(|it| *it != BuildCommand::NONE).cloned().collect()
     };
+    let files = problem.template.run.files.iter().take(MAX_FILES);
     for (label, items) in [
         ("Hand in", Vec::from_iter(Some(problem.to_hand_in()).filter(|it| !it.is_empty()))),
         ("Tests", problem.tests.iter().map(|it| it.framework.about().id.to_owned()).collect()),
-        (
-            "Files",
-            problem
-                .template
-                .run
-                .files
-                .iter()
-                .take(MAX_SAMPLES)
-                .map(|it| it.name.display().to_string())
-                .collect(),
-        ),
+        ("Files", files.map(|it| it.name.display().to_string()).collect()),
         ("Forbidden", problem.forbid.clone()),
         ("Flags", flags.collect()),
         ("Build", commands(|it| &it.command)),
@@ -297,6 +288,10 @@ fn rules(page: &mut Page, problem: &Problem) {
     }
     run.input_file.iter().for_each(|name| rule("Input", format!("from the file {name}")));
     expect.output_file.iter().for_each(|name| rule("Output", format!("to the file {name}")));
+    rule("Points", points(problem));
+}
+
+fn points(problem: &Problem) -> String {
     let groups = problem.groups.groups.iter().filter(|group| group.listed && group.points > 0.0);
     let groups: Vec<_> =
         groups.map(|group| format!("{} {}", group.name, Points::round(group.points))).collect();
@@ -309,5 +304,5 @@ fn rules(page: &mut Page, problem: &Problem) {
         let part = Points::round(part);
         points.extend((part > Points::ZERO).then(|| format!(", and {part} {source}")));
     }
-    rule("Points", points);
+    points
 }

@@ -1,6 +1,6 @@
 //! The zip file from which Gradescope builds an autograder.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
@@ -8,20 +8,20 @@ use walkdir::WalkDir;
 
 use super::bundle::Bundle;
 use super::crates::Crates;
-use super::image::{self, Toolchain};
+use super::image::Toolchain;
+use super::setup::Setup;
 use super::{Export, Exported, parts, spec, unit};
 use crate::engine::{Options, TIMEOUTS_SHARE};
 use crate::error::{At, Error, Result};
-use crate::framework::{self, About};
+
 use crate::grading::{Controls, Grader};
 use crate::language::{Language, Languages};
 use crate::load::Course;
-use crate::model::{Assignment, Installer, Needs, Problem};
+use crate::model::{Assignment, Problem};
 use crate::submission::{SourceFile, is_clutter};
 use crate::units::{MIB, show_size};
 use crate::{disk, text};
 
-const SETUP: &str = include_str!("templates/setup.sh");
 const RUN: &str = include_str!("templates/run_autograder");
 
 const NO_CONTROL: &str =
@@ -53,26 +53,11 @@ pub fn export(
     &AutograderOptions { time_factor, timeout, assignment }: &AutograderOptions,
     out: &Path,
 ) -> Result<(Export, Vec<Toolchain>)> {
-    let (problems, mut needs) = (unit::load_listed(course, ids)?, Needs::default());
+    let problems = unit::load_listed(course, ids)?;
     let (mut bundle, mut needed, mut warnings) = (Bundle::default(), BTreeMap::new(), Vec::new());
     for problem in &problems {
         let languages = &problem.known_languages;
-        let mut files = if problem.spec.is_some() {
-            parts::add_spec_and_cases(&mut bundle, problem, problem)?;
-            program_files(problem, languages)?
-        } else {
-            all_files(problem)?
-        };
-        files.extend(parts::common_files(problem));
-        files.extend([false, true].into_iter().flat_map(|it| parts::test_files(problem, it)));
-        files.extend(problem.extra_files()?.iter().map(|path| parts::file(problem, path)));
-        bundle.copy_all(&files)?;
-        for (crates, number) in Crates::of(problem)?.into_iter().zip(1..) {
-            for (name, text) in crates.files {
-                bundle.write(format!("crates/{}-{number}/{name}", problem.id), text)?;
-            }
-        }
-        needs.add(&problem.needs_with_tools());
+        let files = add_problem(&mut bundle, problem)?;
         let own = files.iter().filter_map(|file| languages.of(&file.path));
         let has_libraries = !problem.needs_with_tools().python.is_empty();
         let python = languages.get(Languages::PYTHON).filter(|_| has_libraries);
@@ -85,53 +70,15 @@ pub fn export(
             warnings.push(format!("{id} allows {memory}: give the autograder more than that"));
         }
     }
-    let options = Options {
-        sandbox: None,
-        jobs: 1,
-        time_factor,
-        reuse_results: true,
-        fail_fast: false,
-        keeps_all_details: false,
-        deadline: None,
-    };
+    let options = Options { time_factor, ..Options::default() };
     warnings.extend(time_warnings(&problems, &options, timeout));
     let engine = Grader::open(course, options, &[])?.engine;
     // A problem that goes in whole has its solutions there, to be the control.
     let uncontrolled = problems.iter().filter(|problem| problem.spec.is_some());
     let faults = uncontrolled.filter_map(|problem| Controls::of(&engine, problem).warning());
     warnings.extend(faults.map(|fault| format!("{fault}. {NO_CONTROL}")));
-    let (mut installs, mut toolchains) = (String::new(), Vec::new());
-    for language in needed.into_values() {
-        let (tools, packages) = (language.tools().join(" "), language.packages.join(" "));
-        let (mut toolchain, mut installer) =
-            (Toolchain::of(&engine, language), language.quirks().installer);
-        let tests_it = |it: &&Problem| it.tested_language().is_some_and(|it| it.id == language.id);
-        if frameworks(problems.iter().filter(tests_it)).any(|it| it.id == "node") {
-            (toolchain, installer) = (toolchain.with_test_runner(), Some("want_node"));
-        }
-        if let Some((installer, version)) = installer.zip(toolchain.image.as_ref()) {
-            installs += &format!("{installer} {version}\n");
-        } else if language.packages.is_empty() {
-            let id = &language.id;
-            warnings
-                .push(format!("nothing is installed for {id}: give it `packages` in judge.toml"));
-        } else if !packages.is_empty() {
-            installs += &format!("want {}\n", text::shell_words([tools, packages]));
-        }
-        if !language.version.is_empty() {
-            installs += &format!("show_version {}\n", text::shell_words(&language.version));
-        }
-        toolchains.push(toolchain);
-    }
-    installs += &install_needs(&needs, course.settings.languages.python_interpreter());
-    let apt = BTreeSet::from_iter(frameworks(&problems).flat_map(|it| it.apt));
-    installs
-        .extend((!apt.is_empty()).then(|| format!("want_packages {}\n", text::shell_words(&apt))));
-    warnings.extend(image::differences(&toolchains));
-    warnings.extend(framework_warning(&problems));
-    let setup = SETUP
-        .replace("@RUST_VERSION@", image::OLDEST_RUST)
-        .replace("# @TRIALS@\n", &trials(&problems));
+    let setup = Setup::of(&engine, course, &problems, needed.into_values());
+    warnings.extend(setup.warnings);
     let seconds = |share: f64| format!("{:.1}s", timeout.as_secs_f64() * share);
     let assignment = timed_assignment(course, &problems, assignment);
     warnings.extend(assignment.and_then(deadline_warning));
@@ -141,7 +88,7 @@ pub fn export(
         .replace("@TOTAL_TIME@", &seconds(JUDGING_SHARE))
         .replace("@KILL_TIME@", &seconds(KILL_SHARE));
     bundle.write("judge.toml", spec::settings(course, &problems)?)?;
-    bundle.script("setup.sh", setup.replace("# @LANGUAGES@\n", &installs))?;
+    bundle.script("setup.sh", setup.script)?;
     bundle.script("run_autograder", run)?;
     if cfg!(target_os = "linux") {
         let running = std::env::current_exe().at("find", Path::new("the running judge"))?;
@@ -151,7 +98,27 @@ pub fn export(
     bundle.write("judge.tar.gz", parts::judge_sources()?)?;
     bundle.save_zip(out, 0o600)?;
     let problems = problems.iter().map(|problem| Exported::of(problem, problem, None)).collect();
-    Ok((Export { problems, warnings }, toolchains))
+    Ok((Export { problems, warnings }, setup.toolchains))
+}
+
+/// Returns the files that were copied, besides the cases.
+fn add_problem(bundle: &mut Bundle, problem: &Problem) -> Result<Vec<SourceFile>> {
+    let mut files = if problem.spec.is_some() {
+        parts::add_spec_and_cases(bundle, problem, problem)?;
+        program_files(problem, &problem.known_languages)?
+    } else {
+        all_files(problem)?
+    };
+    files.extend(parts::common_files(problem));
+    files.extend([false, true].into_iter().flat_map(|it| parts::test_files(problem, it)));
+    files.extend(problem.extra_files()?.iter().map(|path| parts::file(problem, path)));
+    bundle.copy_all(&files)?;
+    for (crates, number) in Crates::of(problem)?.into_iter().zip(1..) {
+        for (name, text) in crates.files {
+            bundle.write(format!("crates/{}-{number}/{name}", problem.id), text)?;
+        }
+    }
+    Ok(files)
 }
 
 fn timed_assignment<'a>(
@@ -177,54 +144,6 @@ fn deadline_warning(assignment: &Assignment) -> Option<String> {
         warning += "; it knows no free days, so grade Gradescope's export to have those";
     }
     Some(warning)
-}
-
-/// The lines of the setup script that install `needs`.
-fn install_needs(needs: &Needs, python: &str) -> String {
-    let mut lines = String::new();
-    for program in &needs.programs {
-        lines += &match Installer::of(program) {
-            Installer::Apt(package) => format!("want {program} {package}\n"),
-            Installer::Rustup(name) => {
-                format!("want_rust {}\nrustup component add {name}\n", image::OLDEST_RUST)
-            }
-        };
-    }
-    if !needs.python.is_empty() {
-        let names = needs.python.iter().map(|name| Needs::pip_name(name));
-        lines += &format!("want_python {}\n", text::shell_words([python].into_iter().chain(names)));
-    }
-    lines
-}
-
-fn frameworks<'a>(
-    problems: impl IntoIterator<Item = &'a Problem>,
-) -> impl Iterator<Item = About<'a>> {
-    problems.into_iter().filter_map(|it| Some(it.tests.as_ref()?.framework.about()))
-}
-
-/// Says so if the tests were listed with this machine's own copy of a framework.
-fn framework_warning(problems: &[Problem]) -> Option<String> {
-    let uses_system = |problem: &&Problem| {
-        let found = problem.tests.as_ref().and_then(|it| it.framework.find(&problem.needs.jars));
-        found.is_some_and(|files| !files.is_empty())
-    };
-    let ids = BTreeSet::from_iter(frameworks(problems.iter().filter(uses_system)).map(|it| it.id));
-    (!ids.is_empty()).then(|| {
-        let (ids, base) = (text::list(ids), image::BASE);
-        format!("the image has {ids} from {base}, which may be older than this machine's, so submit your solutions once")
-    })
-}
-
-/// The lines of the setup script that try each built-in framework. With no reference to fail too,
-/// one that is broken in the image would cost every student the points.
-fn trials(problems: &[Problem]) -> String {
-    let known = framework::builtin();
-    let used = known
-        .iter()
-        .map(|it| it.about().id)
-        .filter(|id| frameworks(problems).any(|it| it.id == *id));
-    used.map(|id| format!("try_framework {id}\n")).collect()
 }
 
 /// Says so if a submission could need more time than it will get.

@@ -1,6 +1,6 @@
 //! The toolchains that an autograder's image will have, beside those of this machine.
 
-use regex_lite::Regex;
+use regex::Regex;
 use serde::Serialize;
 
 use crate::engine::Engine;
@@ -87,7 +87,7 @@ fn rust_release(told: &str) -> String {
 
 /// The version in a tool's answer. The tool's own name may hold digits too, but no dot.
 fn number_in(told: &str) -> Option<&str> {
-    Some(Regex::new(r"\d+(\.\d+)+|\d+$").ok()?.find(told)?.as_str())
+    Some(Regex::new(r"(?-u)\d+(\.\d+)+|\d+$").ok()?.find(told)?.as_str())
 }
 
 fn digits(version: &str) -> Vec<u32> {

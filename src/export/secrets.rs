@@ -11,6 +11,7 @@ use super::copies::{self, without_white_space};
 use super::parts::{self, case_files};
 use super::unit;
 use crate::disk;
+use crate::language::Languages;
 use crate::layout::{CASE_FOLDERS, JURY_FOLDERS, SOLUTION_FOLDERS, TESTS};
 use crate::load::Course;
 use crate::model::{Case, Problem};
@@ -72,40 +73,45 @@ impl Secrets {
             if problem.is_none_or(|problem| problem.tests.is_some()) {
                 secrets.folders.extend(real(&TESTS));
             }
-            let shown_tests = problem.map(|it| texts_of_tests(it, false)).unwrap_or_default();
-            let included = problem.and_then(|it| parts::included(it, languages).ok());
-            let included = Vec::from_iter(included.into_iter().flatten().map(|file| file.path));
-            let helpers = problem.map(|it| copies::helpers(it, &included, languages));
-            let walk = |name| WalkDir::new(dir.join(name)).follow_links(true);
-            let solutions = SOLUTION_FOLDERS.iter().flat_map(walk).flatten();
-            for path in solutions.filter(|it| it.file_type().is_file()).map(|it| it.into_path()) {
-                let Ok(real) = path.canonicalize() else { continue };
-                let text = without_white_space(&path);
-                // A solution that is a project may keep the visible tests beside its code.
-                let name: PathBuf = path.iter().skip(dir.iter().count() + 2).collect();
-                if problem.is_some_and(|it| unit::is_left_out(it, &name))
-                    && text.as_ref().is_some_and(|text| shown_tests.contains(text))
-                {
-                    continue;
-                }
-                let is_helper =
-                    helpers.as_ref().zip(text.as_ref()).is_some_and(|(all, it)| all.contains(it));
-                let is_starter = problem.is_some_and(|it| copies::is_starter(it, &path));
-                let is_doubtful = !is_starter && copies::may_solve(&path, languages);
-                if is_doubtful && !is_helper {
-                    secrets.hide(&real);
-                    secrets.by_text.extend(text.map(|text| (text, real)));
-                    continue;
-                }
-                let is_included = || included.iter().any(|it| copies::reads_alike(it, &path));
-                if is_starter || (is_doubtful && is_included()) {
-                    secrets.harmless.insert(real);
-                }
-                secrets.shared.extend(text.map(|text| (text, Shared { path, is_doubtful })));
-            }
+            secrets.learn_solutions(dir, problem, languages);
         }
         problems.iter().for_each(|problem| secrets.learn(problem));
         secrets
+    }
+
+    /// Tells the answers among the solutions in `dir` from what students may have too.
+    fn learn_solutions(&mut self, dir: &Path, problem: Option<&Problem>, languages: &Languages) {
+        let shown_tests = problem.map(|it| texts_of_tests(it, false)).unwrap_or_default();
+        let included = problem.and_then(|it| parts::included(it, languages).ok());
+        let included = Vec::from_iter(included.into_iter().flatten().map(|file| file.path));
+        let helpers = problem.map(|it| copies::helpers(it, &included, languages));
+        let walk = |name| WalkDir::new(dir.join(name)).follow_links(true);
+        let solutions = SOLUTION_FOLDERS.iter().flat_map(walk).flatten();
+        for path in solutions.filter(|it| it.file_type().is_file()).map(|it| it.into_path()) {
+            let Ok(real) = path.canonicalize() else { continue };
+            let text = without_white_space(&path);
+            // A solution that is a project may keep the visible tests beside its code.
+            let name: PathBuf = path.iter().skip(dir.iter().count() + 2).collect();
+            if problem.is_some_and(|it| unit::is_left_out(it, &name))
+                && text.as_ref().is_some_and(|text| shown_tests.contains(text))
+            {
+                continue;
+            }
+            let is_helper =
+                helpers.as_ref().zip(text.as_ref()).is_some_and(|(all, it)| all.contains(it));
+            let is_starter = problem.is_some_and(|it| copies::is_starter(it, &path));
+            let is_doubtful = !is_starter && copies::may_solve(&path, languages);
+            if is_doubtful && !is_helper {
+                self.hide(&real);
+                self.by_text.extend(text.map(|text| (text, real)));
+                continue;
+            }
+            let is_included = || included.iter().any(|it| copies::reads_alike(it, &path));
+            if is_starter || (is_doubtful && is_included()) {
+                self.harmless.insert(real);
+            }
+            self.shared.extend(text.map(|text| (text, Shared { path, is_doubtful })));
+        }
     }
 
     fn learn(&mut self, problem: &Problem) {

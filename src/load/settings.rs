@@ -68,6 +68,10 @@ struct Overrides {
 }
 
 impl Settings {
+    pub fn framework(&self, id: &str) -> Option<&Arc<dyn Framework>> {
+        self.frameworks.iter().find(|it| it.about().id == id)
+    }
+
     /// The settings of the course in `root`; the defaults where it has no `judge.toml`.
     pub fn of(root: &Path) -> Result<Self> {
         let (path, mut languages) = (settings_path(root), Languages::builtin());

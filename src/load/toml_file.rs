@@ -75,10 +75,14 @@ impl TomlFile {
 
     /// Records a fault at the place where `value` is written.
     pub fn fault<T>(&mut self, value: &Spanned<T>, message: &str, hint: &str) {
-        self.errors.push(self.error(value.span(), message).hint(hint));
+        self.fault_at(value.span(), message, hint);
     }
 
-    pub fn error(&self, span: Range<usize>, message: impl Into<String>) -> Error {
+    pub fn fault_at(&mut self, span: Range<usize>, message: impl Into<String>, hint: &str) {
+        self.errors.push(self.error(span, message).hint(hint));
+    }
+
+    fn error(&self, span: Range<usize>, message: impl Into<String>) -> Error {
         let (path, source) = (self.path.clone(), self.source.clone());
         Error::new(message).snippet(Snippet { path, source, span })
     }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::framework::About;
 use crate::language::Tool;
+use crate::text;
 
 /// The programs that rustup installs, each with its component.
 const RUSTUP_NAMES: [(&str, &str); 3] =
@@ -81,6 +82,10 @@ impl<'a> Installer<'a> {
     pub fn apt_get(arguments: &str) -> String {
         let sudo = Tool::on_path("sudo").map_or("", |_| "sudo ");
         format!("{sudo}apt-get {arguments}")
+    }
+
+    pub fn apt_install(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+        Self::apt_get(&format!("install -y {}", text::shell_words(names)))
     }
 
     /// The command, as it is typed on Debian and Ubuntu.

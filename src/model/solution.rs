@@ -1,9 +1,10 @@
 //! The author's solutions, and what `judge verify` requires of each.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use globset::{Glob, GlobBuilder};
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::AuthorProgram;
 use crate::verdict::Verdict;
@@ -59,8 +60,9 @@ pub struct CasePattern(Option<Glob>);
 impl CasePattern {
     pub fn new(pattern: &str) -> Result<Self, globset::Error> {
         // Authors write `{a, b}` for `{a,b}`, and `folder/` for `folder`.
-        let spaced = Regex::new(r" *([{,}]) *").expect("a valid pattern");
-        let pattern = spaced.replace_all(pattern.trim_end_matches('/'), "$1");
+        static SPACED: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r" *([{,}]) *").expect("a valid pattern"));
+        let pattern = SPACED.replace_all(pattern.trim_end_matches('/'), "$1");
         let mut glob = GlobBuilder::new(&pattern);
         Ok(Self(Some(glob.literal_separator(true).empty_alternates(true).build()?)))
     }

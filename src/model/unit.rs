@@ -68,7 +68,7 @@ pub struct UnitTest {
     pub neighbours: Arc<Names>,
 }
 
-/// They follow from the files, so no key of the cache needs to spell them out.
+/// Names of tests. They follow from the files, so `Debug` keeps them out of the keys of the cache.
 #[derive(Default, PartialEq, Eq, Hash)]
 pub struct Names(pub Vec<String>);
 
@@ -93,6 +93,10 @@ impl TestFiles {
         }
         Self { digest: hasher.finalize().to_string(), files }
     }
+
+    pub fn text(&self, name: &Path) -> String {
+        self.files.get(name).map(|it| String::from_utf8_lossy(it).into()).unwrap_or_default()
+    }
 }
 
 /// The keys of the cache are made from this text.
@@ -105,12 +109,6 @@ impl fmt::Debug for TestFiles {
 impl UnitTest {
     pub fn text(&self) -> String {
         self.beside.text(&self.file.name)
-    }
-}
-
-impl TestFiles {
-    pub fn text(&self, name: &Path) -> String {
-        self.files.get(name).map(|it| String::from_utf8_lossy(it).into()).unwrap_or_default()
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use toml_edit::{DocumentMut, Item, TableLike, Value};
+use toml_edit::{DocumentMut, Item, TableLike};
 
+use crate::author::toml_value::string;
 use crate::error::{Error, Result};
 use crate::text;
 use crate::units::{MIB, show_size};
@@ -39,16 +40,9 @@ fn set(case: &mut dyn TableLike, key: &str, text: &str) {
     // A call that has come to return no longer raises, and the other way round.
     let rival = [("returns", "raises"), ("raises", "returns")].iter().find(|it| it.0 == key);
     let replaced = rival.and_then(|(_, rival)| case.remove(rival));
-    let mut value = spelt(text);
+    let mut value = string(text);
     if let Some(old) = case.get(key).or(replaced.as_ref()).and_then(Item::as_value) {
         *value.decor_mut() = old.decor().clone();
     }
     *case.entry(key).or_insert(Item::None) = value.into();
-}
-
-/// One line is spelt on one line, with `\n` for its end. Several lines stay several.
-fn spelt(text: &str) -> Value {
-    let is_one_line = text.strip_suffix('\n').is_some_and(|line| !line.contains('\n'));
-    let on_one_line = serde_json::to_string(text).ok().filter(|_| is_one_line);
-    on_one_line.and_then(|it| it.parse().ok()).unwrap_or_else(|| text.into())
 }

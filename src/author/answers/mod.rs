@@ -14,7 +14,7 @@ use crate::check::{Comparison, Mode};
 use crate::diff::Diff;
 use crate::engine::{Engine, Runner, load_test, tools};
 use crate::error::{At, Error, Result};
-use crate::model::{CallResult, Case, CaseFile, Check, Problem, Start, Test};
+use crate::model::{CallResult, Case, CaseFile, Check, Problem, Test};
 use crate::{disk, parallel, text};
 use list::Edit;
 
@@ -122,9 +122,7 @@ impl Writer<'_> {
                 .hint(format!("mend it or the input{code}; nothing was written for {}", problem.id))
         };
         let is_compared = matches!(test.expect.check, Check::Compare(_) | Check::Program(_));
-        let is_blank_call = is_compared
-            && case.test.expect.answer.is_none()
-            && matches!(test.run.start, Start::Call(_));
+        let is_blank_call = is_compared && case.test.expect.answer.is_none() && test.is_call();
         let (mut answers, mut doubts) = (Vec::new(), Vec::new());
         if is_blank_call || test.expect.call.is_some() {
             let end = tools::call_end(self.reference, &test)?.map_err(failed)?;

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Serialize;
-use toml_edit::{InlineTable, Value};
+use toml_edit::Value;
 
+use crate::author::toml_value::string;
 use crate::model::is_sample_folder;
 use crate::{layout, text};
 
@@ -31,8 +32,7 @@ pub struct Draft {
     pub time: Option<Duration>,
     pub wall: Option<Duration>,
     pub memory: Option<u64>,
-    /// The keys of `problem.toml`, each after its table. The top level is `""`.
-    pub(super) keys: Vec<(&'static str, String, Value)>,
+    pub(super) keys: Vec<Key>,
     pub groups: Vec<Group>,
     /// Text for the end of `problem.toml`.
     pub tail: String,
@@ -47,6 +47,14 @@ pub struct Draft {
     pub warnings: Vec<String>,
     /// What its author should do next, though nothing was lost.
     pub advice: Vec<String>,
+}
+
+/// A key of `problem.toml`.
+pub struct Key {
+    /// The top level is `""`.
+    pub table: &'static str,
+    pub name: String,
+    pub value: Value,
 }
 
 #[derive(Clone)]
@@ -133,8 +141,8 @@ impl Case {
 impl Draft {
     /// Sets a key of `problem.toml`.
     pub fn set(&mut self, table: &'static str, key: &str, value: impl Into<Value>) {
-        self.keys.retain(|own| (own.0, &*own.1) != (table, key));
-        self.keys.push((table, key.into(), value.into()));
+        self.keys.retain(|own| (own.table, &*own.name) != (table, key));
+        self.keys.push(Key { table, name: key.into(), value: value.into() });
     }
 
     /// Adds to a list of `problem.toml` those items that it lacks.
@@ -144,8 +152,8 @@ impl Draft {
         key: &str,
         items: impl IntoIterator<Item: Into<String>>,
     ) {
-        let known = self.keys.iter().find(|own| (own.0, &*own.1) == (table, key));
-        let mut list = known.and_then(|own| own.2.as_array()).cloned().unwrap_or_default();
+        let known = self.keys.iter().find(|own| (own.table, &*own.name) == (table, key));
+        let mut list = known.and_then(|own| own.value.as_array()).cloned().unwrap_or_default();
         for item in items.into_iter().map(Into::into) {
             if list.iter().all(|known| known.as_str() != Some(&item)) {
                 list.push(item);
@@ -157,7 +165,7 @@ impl Draft {
     }
 
     pub fn has_table(&self, table: &str) -> bool {
-        self.keys.iter().any(|own| own.0 == table)
+        self.keys.iter().any(|own| own.table == table)
     }
 
     pub fn add_file(&mut self, name: impl Into<PathBuf>, content: impl Into<Content>) {
@@ -171,9 +179,7 @@ impl Draft {
         let plain = Vec::from_iter(plain.split_whitespace()).join(" ");
         let plain = String::from_iter(plain.trim_start_matches('.').chars().take(MAX_NAME_CHARS));
         let plain = if plain.is_empty() { "test" } else { &plain };
-        let mut names = (1..).map(|n| if n == 1 { plain.into() } else { format!("{plain}-{n}") });
-        let is_new = |name: &String| self.names.insert(format!("{folder}/{name}").to_lowercase());
-        names.find(is_new).unwrap_or_default()
+        first_free(plain, |name| self.names.insert(format!("{folder}/{name}").to_lowercase()))
     }
 
     pub fn add_case(&mut self, mut case: Case) {
@@ -188,7 +194,9 @@ impl Draft {
 
     pub fn names_own_id(&self) -> bool {
         let of_cases = self.cases.iter().flat_map(|case| &case.keys).map(|(_, value)| value);
-        of_cases.chain(self.keys.iter().map(|own| &own.2)).any(|it| it.to_string().contains(OWN_ID))
+        of_cases
+            .chain(self.keys.iter().map(|own| &own.value))
+            .any(|it| it.to_string().contains(OWN_ID))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -200,7 +208,7 @@ impl Draft {
             |is_one: &dyn Fn(&Case) -> bool| self.cases.iter().filter(|it| is_one(it)).count();
         let expects =
             |case: &Case| case.keys.iter().any(|(key, _)| ["stdout", "exit"].contains(key));
-        let is_interactive = self.keys.iter().any(|own| own.1 == "interactive");
+        let is_interactive = self.keys.iter().any(|own| own.name == "interactive");
         CaseCounts {
             cases: self.cases.len(),
             samples: count(&|it| it.folder.split('/').next().is_some_and(is_sample_folder)),
@@ -210,23 +218,13 @@ impl Draft {
     }
 }
 
-/// A text as a person would write it in TOML: one line stays on one line.
-pub fn string(text: &str) -> Value {
-    let is_one_line = text.ends_with('\n') && !text.trim_end().contains('\n');
-    let quoted = (is_one_line || text.contains('\r')).then(|| serde_json::Value::from(text));
-    quoted.and_then(|it| it.to_string().parse().ok()).unwrap_or_else(|| text.into())
+/// The first of `name`, `name-2` and so on that `take` accepts.
+pub fn first_free(name: &str, mut take: impl FnMut(&str) -> bool) -> String {
+    let mut names = (1..).map(|n| if n == 1 { name.into() } else { format!("{name}-{n}") });
+    names.find(|name| take(name)).unwrap_or_default()
 }
 
-/// A whole number is written without a fraction.
-pub fn number(amount: f64) -> Value {
-    if amount.fract() == 0.0 && amount.abs() < 1e15 {
-        (amount as i64).into()
-    } else {
-        amount.into()
-    }
-}
-
-/// A table of one key, such as `{ contains = "text" }`.
-pub fn table(key: &str, value: Value) -> Value {
-    InlineTable::from_iter([(key, value)]).into()
+/// The nearest time limit to `seconds` that a spec may have, from a millisecond to a day.
+pub fn time_limit(seconds: f64) -> Duration {
+    Duration::from_secs_f64(seconds.clamp(0.001, 24.0 * 3600.0))
 }

@@ -13,15 +13,16 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::error::{At, Error, Result};
+use crate::error::{At, Details, Error, Result};
 use crate::framework::Framework;
 use crate::load::{Course, Settings};
 use crate::model::is_program_name;
 use crate::text;
-use draft::{CANDIDATE, CaseCounts, Draft};
+use draft::{CANDIDATE, CaseCounts, Draft, first_free};
 
 /// Where imported code goes that fails its tests. No command reads this folder, so nothing leaks.
 const ORIGINAL: &str = "original";
+const MAX_CAUSE_CHARS: usize = 200;
 
 /// What a new problem is made from.
 pub enum Start<'a> {
@@ -124,8 +125,7 @@ fn make_all(
     let is_alone = drafts.len() == 1;
     for draft in drafts {
         let own = if is_alone { id.to_owned() } else { import::id_for(id, &draft.label) };
-        let mut ids = (1..).map(|n| if n == 1 { own.clone() } else { format!("{own}-{n}") });
-        let id = ids.find(|id| taken.insert(id.clone())).unwrap_or_default();
+        let id = first_free(&own, |id| taken.insert(id.to_owned()));
         let (dir, place) = (scratch.path().join(&id), folder.join(&id));
         check_free(&place)?;
         let mut created = make(&dir, &id, draft, start, settings)?;
@@ -205,13 +205,11 @@ fn try_import(dir: &Path, settings: &Settings, created: &mut Created) -> Result<
         Err(why) => {
             fs::rename(&candidate, dir.join(ORIGINAL)).at("move", &candidate)?;
             created.reference = None;
-            let why =
-                why.details().cause.iter().fold(why.details().message.clone(), |all, cause| {
-                    format!(
-                        "{all}: {}",
-                        text::shorten(cause.lines().next().unwrap_or_default(), 200)
-                    )
-                });
+            let Details { message, cause, .. } = why.details();
+            let cause = cause
+                .iter()
+                .map(|it| text::shorten(it.lines().next().unwrap_or_default(), MAX_CAUSE_CHARS));
+            let why = cause.fold(message.clone(), |message, cause| format!("{message}: {cause}"));
             created.advice.push(format!(
                 "The code that came with the tests is in {ORIGINAL}/. Rename that to starter/ if \
                  students begin from it and it holds no solution. It is not the reference, since {}",
@@ -223,9 +221,8 @@ fn try_import(dir: &Path, settings: &Settings, created: &mut Created) -> Result<
 }
 
 fn framework<'a>(settings: &'a Settings, name: &str) -> Result<&'a dyn Framework> {
-    let known = settings.frameworks.iter().map(|it| &**it);
-    known.clone().find(|it| it.about().id == name).ok_or_else(|| {
-        let ids = text::list(known.map(|it| it.about().id));
+    settings.framework(name).map(|it| &**it).ok_or_else(|| {
+        let ids = text::list(settings.frameworks.iter().map(|it| it.about().id));
         Error::new(format!("unknown framework `{name}`")).hint(format!("use one of: {ids}"))
     })
 }

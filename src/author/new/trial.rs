@@ -16,6 +16,8 @@ use crate::verdict::Verdict;
 
 /// Imported limits may be minutes for each case, and the code on trial may loop.
 const MAX_TRIAL_TIME: Duration = Duration::from_secs(120);
+/// A busy machine must not make an example look broken.
+const EXAMPLE_TIME_FACTOR: f64 = 10.0;
 
 /// An engine for programs that came with an import, which nobody has read yet.
 fn confined_engine(settings: &Settings) -> Result<Engine> {
@@ -71,7 +73,7 @@ pub fn try_imported(dir: &Path, settings: &Settings) -> Result<usize> {
 
 /// The same for one of our own examples, whose limits are not on trial.
 pub fn try_example(dir: &Path, settings: &Settings) -> Result<usize> {
-    try_reference(dir, settings, Options { time_factor: 10.0, ..Options::default() })
+    try_reference(dir, settings, Options { time_factor: EXAMPLE_TIME_FACTOR, ..Options::default() })
 }
 
 fn try_reference(dir: &Path, settings: &Settings, options: Options) -> Result<usize> {

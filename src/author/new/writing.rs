@@ -10,7 +10,8 @@ use std::time::Duration;
 
 use toml_edit::Value;
 
-use super::draft::{Content, Draft, Group, OWN_ID, number, string};
+use super::draft::{Content, Draft, Group, Key, OWN_ID};
+use crate::author::toml_value::{number, string};
 use crate::error::{At, Result};
 use crate::model::ProblemLimits;
 use crate::units::{MIB, show_size};
@@ -53,14 +54,14 @@ impl Draft {
         let mut spec =
             String::from_iter(self.losses.iter().map(|it| comment(&format!("Import: {it}"))));
         let keys_of = |table: &str| {
-            let own = self.keys.iter().filter(|own| own.0 == table);
-            String::from_iter(
-                own.map(|(_, key, it)| format!("{} = {it}\n", toml_edit::Key::new(key))),
-            )
+            let own = self.keys.iter().filter(|own| own.table == table);
+            String::from_iter(own.map(|Key { name, value, .. }| {
+                format!("{} = {value}\n", toml_edit::Key::new(name))
+            }))
         };
         let _ = write!(spec, "name = {}\n{}\n{}", string(title), keys_of(""), self.limits(course));
         let mut tables = HashSet::from([""]);
-        for (table, ..) in self.keys.iter().filter(|own| tables.insert(own.0)) {
+        for Key { table, .. } in self.keys.iter().filter(|own| tables.insert(own.table)) {
             let _ = write!(spec, "\n[{table}]\n{}", keys_of(table));
         }
         for Group { name, points, scoring, requires, manual } in &self.groups {

@@ -1,8 +1,9 @@
 //! A package's files, in a folder or an archive. Links are followed only where they stay inside it.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 use walkdir::WalkDir;
 
 use crate::archive::{self, Budget};
@@ -25,6 +26,9 @@ pub const OUTPUT_VALIDATORS: &str = "output_validators";
 pub const OUTPUT_VALIDATOR: &str = "output_validator";
 
 pub const GRADERS: &str = "graders";
+pub const STATEMENT_FOLDERS: [&str; 2] = ["statement", "problem_statement"];
+/// DOMjudge may keep the time limit in this file.
+pub const TIME_LIMIT: &str = ".timelimit";
 
 pub fn validator_folders() -> impl Iterator<Item = &'static str> {
     INPUT_VALIDATORS.into_iter().chain([OUTPUT_VALIDATOR, OUTPUT_VALIDATORS, GRADERS])
@@ -37,15 +41,19 @@ pub fn is_package(dir: &Path) -> bool {
 /// Whether `path` is named `problem.EXT` or `problem.LANG.EXT`, where `LANG` is like `en` or `pt-BR`.
 pub fn is_statement(path: &Path) -> bool {
     // Most words of three letters, such as `sol` and `key`, are meant as no language.
-    let pattern = r"^problem(\.([a-z]{2}|fil|yue)([-_]([A-Za-z]{2}|Han[st]|\d{3}))?)?\.\w+$";
-    Regex::new(pattern).expect("a valid pattern").is_match(&name_of(path))
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern =
+            r"(?-u)^problem(\.([a-z]{2}|fil|yue)([-_]([A-Za-z]{2}|Han[st]|\d{3}))?)?\.\w+$";
+        Regex::new(pattern).expect("a valid pattern")
+    });
+    NAME.is_match(&name_of(path))
 }
 
 /// Fails on every link that leads out, to nothing, or in a circle, and on devices and pipes.
 pub fn check_links(dir: &Path) -> Result<()> {
     let mut errors = Vec::new();
     // Judging reads only these. A link elsewhere, such as to a contest's logo, does no harm.
-    let parts = SPECS.into_iter().chain([".timelimit", "data", "include", "submissions"]);
+    let parts = SPECS.into_iter().chain([TIME_LIMIT, "data", "include", "submissions"]);
     let roots = parts.chain(validator_folders()).map(|name| dir.join(name));
     for root in roots.filter(|root| root.symlink_metadata().is_ok()) {
         let walk = WalkDir::new(&root).follow_links(true).sort_by_file_name().into_iter();

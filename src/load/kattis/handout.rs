@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::data::{Data, SETTINGS};
-use super::files::{entries, is_statement};
+use super::files::{STATEMENT_FOLDERS, entries, is_statement};
 use super::yaml::{self, fault};
 use crate::disk::{is_inside, name_of};
 use crate::error::Result;
@@ -35,7 +35,7 @@ struct Written {
 pub struct Handout {
     withheld: f64,
     time_limit: Duration,
-    /// The secret cases that take answers. Without them, such an answer would be taken for a sample's.
+    /// The secret cases that take answers. If they were not named, an answer to one would be taken for a sample's.
     pub questions: Vec<Question>,
 }
 
@@ -132,21 +132,28 @@ impl PublicFiles {
             written.push((ini, format!("name = {}\n", text::safe(&problem.name))));
         }
 
-        let mut statements = Vec::<PathBuf>::new();
-        for folder in ["", "statement", "problem_statement"] {
-            statements.extend(entries(&dir.join(folder))?.into_iter().filter(|path| {
-                let name = name_of(path);
-                let is_text = [".md", ".tex", ".pdf"].iter().any(|it| name.ends_with(it));
-                name.starts_with("problem.") && is_text && path.is_file() && is_inside(path, dir)
-            }));
-        }
-        let (statements, left_out) = statements.into_iter().partition(|it| is_statement(it));
+        let (statements, left_out) =
+            statement_files(dir)?.into_iter().partition(|it| is_statement(it));
         let folder = dir.join("attachments");
         let attachments = if folder.is_dir() { list_given(&folder)? } else { Vec::new() };
         let attachments = attachments.into_iter().map(|file| folder.join(file.name));
         let attachments = attachments.filter(|path| is_inside(path, dir)).collect();
         Ok(Self { settings: written, samples, statements, left_out, attachments })
     }
+}
+
+/// The texts whose names begin like a statement's.
+fn statement_files(dir: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = entries(dir)?;
+    for folder in STATEMENT_FOLDERS {
+        paths.extend(entries(&dir.join(folder))?);
+    }
+    paths.retain(|path| {
+        let name = name_of(path);
+        let is_text = [".md", ".tex", ".pdf"].iter().any(|it| name.ends_with(it));
+        name.starts_with("problem.") && is_text && path.is_file() && is_inside(path, dir)
+    });
+    Ok(paths)
 }
 
 fn summary(problem: &Problem) -> String {

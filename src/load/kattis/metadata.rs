@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::files::TIME_LIMIT;
 use super::yaml::{self, Loose, fault};
 use crate::error::Result;
 use crate::layout::{DOMJUDGE_INI, PROBLEM_YAML};
@@ -249,7 +250,7 @@ impl<'a> Package<'a> {
 }
 
 fn domjudge_time(dir: &Path) -> Result<Option<Duration>> {
-    let dotfile = dir.join(".timelimit");
+    let dotfile = dir.join(TIME_LIMIT);
     let (file, written) = match ini_value(dir, "timelimit")? {
         Some(written) => (dir.join(DOMJUDGE_INI), written),
         None if dotfile.is_file() => (dotfile.clone(), text::read(&dotfile, KIB)?),

@@ -241,7 +241,7 @@ fn languages(metadata: &Metadata, known: &Languages) -> Option<Vec<String>> {
 
 /// The statement with one of `extensions`: in English if there is one, and then with the first.
 fn statement(dir: &Path, extensions: &[&str]) -> Option<PathBuf> {
-    let folders = ["statement", "problem_statement"].map(|name| entries(&dir.join(name)));
+    let folders = files::STATEMENT_FOLDERS.map(|name| entries(&dir.join(name)));
     let rank =
         |path: &PathBuf| extensions.iter().position(|it| path.extension() == Some(it.as_ref()));
     let is_statement = |path: &PathBuf| {

@@ -72,16 +72,28 @@ pub fn read(
     Ok(solutions)
 }
 
-/// How well a solution would serve as the reference, which must be an accepted one. A preferred
-/// language is best, then any usual one, a folder, an optional language, and last an unknown one.
-fn suitability(solution: &Solution, languages: &Languages) -> Option<[bool; 4]> {
+/// What makes a solution serve well as the reference. An earlier field outweighs the later ones.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Suitability {
+    in_preferred_language: bool,
+    /// Its language is known, and is not an optional one.
+    in_usual_language: bool,
+    is_folder: bool,
+    in_known_language: bool,
+}
+
+/// A solution that is not accepted cannot be the reference.
+fn suitability(solution: &Solution, languages: &Languages) -> Option<Suitability> {
     let path = &solution.program.path;
     let language = languages.of(path);
     let is_preferred = language.is_some_and(|it| it.quirks().is_preferred_reference);
     let is_usual = language.is_some_and(|it| !it.optional);
-    let is_folder = language.is_none() && path.is_dir();
-    let merits = [is_usual && is_preferred, is_usual, is_folder, language.is_some()];
-    (solution.role == Some(Role::Accepted)).then_some(merits)
+    (solution.role == Some(Role::Accepted)).then(|| Suitability {
+        in_preferred_language: is_usual && is_preferred,
+        in_usual_language: is_usual,
+        is_folder: language.is_none() && path.is_dir(),
+        in_known_language: language.is_some(),
+    })
 }
 
 /// What `submissions.yaml` permits on every case counts, whatever the folder is called.

@@ -67,7 +67,7 @@ impl Discovery<'_> {
             let mut swept_up = std::mem::take(&mut list.swept_up).into_iter();
             let fault = swept_up.find_map(|(file, span)| Some((kept.check(&file).err()?, span)));
             if let Some(((message, hint), span)) = fault {
-                list.fault(span, message, &hint);
+                list.file.fault_at(span, message, &hint);
             }
         }
         // What a faulty list would have used looks abandoned.
@@ -106,7 +106,7 @@ impl Discovery<'_> {
             let (spec, span) = (written.get_ref(), written.span());
             let name = format!("{prefix}{}", list.name(index, spec));
             if !names.insert(name.clone()) {
-                list.fault(
+                list.file.fault_at(
                     span,
                     format!("there are two cases `{name}`"),
                     "give each a `name` of its own",
@@ -123,18 +123,14 @@ impl Discovery<'_> {
             if !is_compared && (!expect.is_just_answer() || spec.returns.is_some()) {
                 (expect.check, expect.output_file) = (Check::Unchecked, None);
             } else if !is_compared && !self.allows_missing_answers {
-                let key = if matches!(case.test.run.start, Start::Call(_)) {
-                    "returns"
-                } else {
-                    "stdout"
-                };
+                let key = if case.test.is_call() { "returns" } else { "stdout" };
                 let hint =
                     format!("add `{key}`, or have `judge answers` write it from the reference");
-                list.fault(span.clone(), "this case expects nothing", &hint);
+                list.file.fault_at(span.clone(), "this case expects nothing", &hint);
             }
             if let Some(secret) = case.test.paths().find(|path| self.is_kept_from(&case, path)) {
                 let message = format!("this case would show {}", text::path(secret));
-                list.fault(
+                list.file.fault_at(
                     span,
                     message,
                     "use no solution, and a hidden file only in a hidden case",

@@ -23,9 +23,8 @@ impl Loader<'_> {
             span(&spec.extract),
         ];
         for span in spans.into_iter().flatten() {
-            let error = self.file.error(span, "this key has no effect beside `program`");
             let hint = "remove one of the two: a checker does all the comparing";
-            self.file.errors.push(error.hint(hint));
+            self.file.fault_at(span, "this key has no effect beside `program`", hint);
         }
         let path = self.existing(self.dir, program);
         let protocol = spec.protocol.as_ref().map(|it| *it.get_ref()).unwrap_or_default();
@@ -55,9 +54,8 @@ impl Loader<'_> {
     /// The comparison of a spec that names no checker.
     fn comparison(&mut self, spec: &CheckSpec) -> Comparison {
         for span in [span(&spec.protocol), span_if_on(&spec.interactive)].into_iter().flatten() {
-            let error = self.file.error(span, "this key describes a checker, and there is none");
             let hint = "name one under [check], as in: program = \"checker.rs\"";
-            self.file.errors.push(error.hint(hint));
+            self.file.fault_at(span, "this key describes a checker, and there is none", hint);
         }
         // A checker that the spec does not name would go unused, and right answers be rejected.
         let compares = spec.mode.is_some()
@@ -94,8 +92,7 @@ impl Loader<'_> {
         let Some(flag) = span_if_on(&spec.ignore_case) else { return comparison };
         comparison.ignoring_case().unwrap_or_else(|fault| {
             let (message, hint) = fault.split_once('\n').unwrap_or((&fault, ""));
-            let error = self.file.error(span(&spec.extract).unwrap_or(flag), message);
-            self.file.errors.push(error.hint(hint));
+            self.file.fault_at(span(&spec.extract).unwrap_or(flag), message, hint);
             comparison
         })
     }
@@ -105,7 +102,6 @@ impl Loader<'_> {
     pub fn check_answers(&mut self, spec: &CheckSpec, cases: &[Case]) {
         let mut faults: BTreeMap<Unusable, Vec<&str>> = BTreeMap::new();
         for case in cases {
-            // An empty stderr, or a message in words, is compared whole where nothing in it counts.
             if let Some(fault) = unusable_answer(case) {
                 faults.entry(fault).or_default().push(&case.name);
             }
@@ -121,7 +117,7 @@ impl Loader<'_> {
                 Unusable::NoNumber | Unusable::NoLine => mode,
                 Unusable::LongLine => span(&spec.tolerance),
             };
-            self.file.errors.push(self.file.error(key.unwrap_or_default(), message).hint(hint));
+            self.file.fault_at(key.unwrap_or_default(), message, hint);
         }
     }
 }

@@ -70,16 +70,22 @@ impl Loader<'_> {
                 let starts =
                     |it: &&Case| matches!(it.test.run.start, Start::Program | Start::ByName);
                 if let Some(case) = cases.iter().find(starts) {
-                    let error = self.file.error(span, format!("{} has no `run`", case.label()));
-                    self.file.errors.push(error.hint("give it one, or name the program here"));
+                    self.file.fault_at(
+                        span,
+                        format!("{} has no `run`", case.label()),
+                        "give it one, or name the program here",
+                    );
                 }
             }
             _ => {}
         }
         for (span, text) in command.iter().chain(&run) {
             if text.trim().is_empty() || text.contains('\0') {
-                let error = self.file.error(span.clone(), "this is no command");
-                self.file.errors.push(error.hint("write it as you would type it"));
+                self.file.fault_at(
+                    span.clone(),
+                    "this is no command",
+                    "write it as you would type it",
+                );
             }
         }
         let own_name = || text::shell_words([format!("./{id}")]);

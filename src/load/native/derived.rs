@@ -25,9 +25,11 @@ pub fn cases_of(group: &GroupSpec, file: &mut TomlFile, cases: &[Case]) -> Vec<C
         checker = MemoryChecker::StrictValgrind;
     }
     if let Some(second) = kinds.get(1) {
-        let error =
-            file.error(second.clone(), "a group has one of `rerun`, `command` and `manual`");
-        file.errors.push(error.hint("make two groups of it"));
+        file.fault_at(
+            second.clone(),
+            "a group has one of `rerun`, `command` and `manual`",
+            "make two groups of it",
+        );
     }
     if !kinds.is_empty() && cases.iter().any(|case| lies_in(case, name)) {
         let hint = "give the group another name, or move those cases";

@@ -41,7 +41,7 @@ impl Base<'_> {
     }
 
     fn within(self, path: PathBuf) -> Result<PathBuf, Fault> {
-        let course = self.problem.ancestors().nth(2).unwrap_or(self.problem);
+        let course = course_of(self.problem);
         let real = path.ancestors().find_map(|it| it.canonicalize().ok());
         if !path.starts_with(self.problem) || !real.is_some_and(|it| it.starts_with(course)) {
             let message = format!("{} lies outside the problem", text::path(&path));
@@ -157,6 +157,11 @@ impl KeptFiles {
     }
 }
 
+/// The top of the course in which the folder `problem` lies, as `problems/ID`.
+pub fn course_of(problem: &Path) -> &Path {
+    problem.ancestors().nth(2).unwrap_or(problem)
+}
+
 fn absent(path: &Path) -> Fault {
     let present = disk::list(path.parent().unwrap_or(path)).unwrap_or_default();
     let names = present.iter().filter_map(|path| path.file_name()?.to_str());
@@ -167,10 +172,13 @@ fn absent(path: &Path) -> Fault {
     (format!("there is no file {}", text::path(path)), hint)
 }
 
+pub fn total_size(files: &[SourceFile]) -> u64 {
+    files.iter().filter_map(|it| Some(it.path.metadata().ok()?.len())).sum()
+}
+
 /// Fails if a working folder would get too much.
 pub fn check_size(files: &[SourceFile]) -> Result<(), Fault> {
-    let bytes: u64 = files.iter().filter_map(|it| Some(it.path.metadata().ok()?.len())).sum();
-    if files.len() > MAX_FILES || bytes > MAX_BYTES {
+    if files.len() > MAX_FILES || total_size(files) > MAX_BYTES {
         let limit = format!("{MAX_FILES} files or {}", show_size(MAX_BYTES));
         return Err((format!("a run would get more than {limit}"), "give it fewer".into()));
     }

@@ -6,6 +6,7 @@ use std::path::Path;
 use toml::Spanned;
 
 use super::given::{Base, Fault, SweptUp, check_size, name_in_workdir};
+use super::loader::span;
 use crate::call::parse_literal;
 use crate::check::Pattern;
 use crate::error::Result;
@@ -48,10 +49,6 @@ impl<'a> CaseList<'a> {
         Ok((Self { file, path, base, allows_missing_answers, swept_up: Vec::new() }, spec.case))
     }
 
-    pub fn fault(&mut self, span: Range<usize>, message: impl Into<String>, hint: &str) {
-        self.file.errors.push(self.file.error(span, message).hint(hint));
-    }
-
     /// The value, unless it is a fault, which is then recorded at `written`.
     fn checked<T, W>(&mut self, written: &Spanned<W>, value: Result<T, Fault>) -> Option<T> {
         value.map_err(|(message, hint)| self.file.fault(written, &message, &hint)).ok()
@@ -82,9 +79,6 @@ impl<'a> CaseList<'a> {
     }
 
     fn check_conflicts(&mut self, spec: &CaseSpec, test: &Test) {
-        fn at<T>(key: &Option<Spanned<T>>) -> Option<Range<usize>> {
-            key.as_ref().map(Spanned::span)
-        }
         // A key may name the very file that would have been taken anyway.
         let is_other = |own: Option<&Path>, written: Option<&ContentSpec>| match written {
             Some(ContentSpec::File { file }) => {
@@ -103,36 +97,46 @@ impl<'a> CaseList<'a> {
         let twice = "keep one of the two, or give this case a `name` of its own";
         let by_dialogue = "remove it: the interactor judges the run";
         let conflicts = [
-            (at(&spec.stdin), has_input, "this case has an .in file too", twice),
-            (at(&spec.stdout), has_answer, "this case has a file of expected output too", twice),
-            (at(&spec.args), !test.run.args.is_empty(), "this case has an .args file too", twice),
+            (span(&spec.stdin), has_input, "this case has an .in file too", twice),
+            (span(&spec.stdout), has_answer, "this case has a file of expected output too", twice),
+            (span(&spec.args), !test.run.args.is_empty(), "this case has an .args file too", twice),
             (
-                at(&spec.args),
+                span(&spec.args),
                 spec.run.is_some(),
                 "`run` takes no `args`",
                 "write them in the command",
             ),
-            (at(&spec.args), is_call, "`call` takes no `args`", "write them in the call"),
-            (at(&spec.run), is_call, "this case has a `call` too", "make two cases of it"),
-            (at(&spec.exit), is_call, "a call has no exit code", "use `returns` or `raises`"),
-            (at(&spec.returns), !is_call, "nothing is called", "add one, such as: call = \"f(2)\""),
-            (at(&spec.raises), !is_call, "nothing is called", "add one, such as: call = \"f(2)\""),
+            (span(&spec.args), is_call, "`call` takes no `args`", "write them in the call"),
+            (span(&spec.run), is_call, "this case has a `call` too", "make two cases of it"),
+            (span(&spec.exit), is_call, "a call has no exit code", "use `returns` or `raises`"),
             (
-                at(&spec.raises),
+                span(&spec.returns),
+                !is_call,
+                "nothing is called",
+                "add one, such as: call = \"f(2)\"",
+            ),
+            (
+                span(&spec.raises),
+                !is_call,
+                "nothing is called",
+                "add one, such as: call = \"f(2)\"",
+            ),
+            (
+                span(&spec.raises),
                 spec.returns.is_some(),
                 "this call `returns` too",
                 "keep one of the two",
             ),
         ];
         let of_output =
-            [at(&spec.call), at(&spec.stderr), spec.creates.values().next().map(Spanned::span)];
+            [span(&spec.call), span(&spec.stderr), spec.creates.values().next().map(Spanned::span)];
         let of_output =
-            of_output.into_iter().chain([at(&spec.stdout).filter(|_| stdout.is_none())]);
+            of_output.into_iter().chain([span(&spec.stdout).filter(|_| stdout.is_none())]);
         let interactive =
             of_output.map(|span| (span, is_interactive, "the problem is interactive", by_dialogue));
         for (span, clashes, message, hint) in conflicts.into_iter().chain(interactive) {
             if let Some(span) = span.filter(|_| clashes) {
-                self.fault(span, message, hint);
+                self.file.fault_at(span, message, hint);
             }
         }
     }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use toml::Spanned;
 
+use super::given::course_of;
 use crate::disk::{self, name_of};
 use crate::language::Languages;
 use crate::load::kattis;
@@ -35,7 +36,7 @@ impl Loader<'_> {
     /// trustworthy.
     pub fn existing(&mut self, folder: &Path, name: &Spanned<String>) -> PathBuf {
         let path = folder.join(name.get_ref());
-        let course = self.dir.ancestors().nth(2).unwrap_or(self.dir);
+        let course = course_of(self.dir);
         match path.canonicalize() {
             Ok(real) if real.starts_with(course) => {}
             Ok(_) => {

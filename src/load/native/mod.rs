@@ -57,7 +57,7 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
     let mut known_languages = settings.languages.clone();
     apply_languages(&mut file, &spec.language, &mut known_languages)?;
     let mut needs = settings.needs.clone();
-    needs.add(&needs::read(&spec.needs, &mut file, dir, dir.ancestors().nth(2).unwrap_or(dir)));
+    needs.add(&needs::read(&spec.needs, &mut file, dir, given::course_of(dir)));
     let mut loader = Loader { dir, file, languages: &known_languages };
 
     let mut template = loader.template(&spec);
@@ -115,9 +115,8 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
     problem.solutions = loader.solutions(&problem, &spec);
     if let Some(build) = spec.build.as_ref().filter(|_| !problem.starts_program()) {
         let place = loader::span(&build.command).or(loader::span(&build.run)).unwrap_or_default();
-        let error = loader.file.error(place, "no case starts the program that this builds");
         let hint = "remove [build]: the framework builds the code that it tests";
-        loader.file.errors.push(error.hint(hint));
+        loader.file.fault_at(place, "no case starts the program that this builds", hint);
     }
     Error::all(loader.file.errors)?;
     unit::keep_hidden_tests_back(&problem)?;

@@ -10,7 +10,7 @@ use crate::call::Harness;
 use crate::error::Error;
 use crate::load::Settings;
 use crate::load::spec::Spec;
-use crate::model::{Case, GroupTree, Prompts, Start, Test};
+use crate::model::{Case, GroupTree, Prompts, Test};
 use crate::submission::SourceFile;
 use crate::text;
 
@@ -92,8 +92,7 @@ impl Loader<'_> {
         cases: &[Case],
         allowed: Option<Vec<String>>,
     ) -> Option<Vec<String>> {
-        let Some(call) = cases.iter().find(|case| matches!(case.test.run.start, Start::Call(_)))
-        else {
+        let Some(call) = cases.iter().find(|case| case.test.is_call()) else {
             return allowed;
         };
         let callable = self.languages.iter().filter(|language| Harness::of(language).is_some());

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use globset::Glob;
 use serde::Deserialize;
 
-use super::given::{Base, lies_in};
+use super::given::{Base, lies_in, total_size};
 use super::groups::is_hidden;
 use super::loader::Loader;
 use crate::error::{At, Error, Result};
@@ -69,7 +69,7 @@ impl Loader<'_> {
 
     fn framework(&mut self, spec: &TestsSpec, settings: &Settings) -> Option<Arc<dyn Framework>> {
         let (id, known) = (spec.framework.get_ref(), &settings.frameworks);
-        let found = known.iter().find(|it| it.about().id == id).cloned();
+        let found = settings.framework(id).cloned();
         if found.is_none() {
             let hint = suggest(id, known.iter().map(|it| it.about().id));
             self.file.fault(&spec.framework, &format!("unknown framework `{id}`"), &hint);
@@ -162,8 +162,7 @@ impl Loader<'_> {
         let files = files.map_err(|(cause, hint)| {
             Error::about(&folder, "cannot be used").cause(cause).hint(hint)
         })?;
-        let bytes: u64 = files.iter().filter_map(|it| Some(it.path.metadata().ok()?.len())).sum();
-        if files.len() > MAX_FILES || bytes > MAX_BYTES {
+        if files.len() > MAX_FILES || total_size(&files) > MAX_BYTES {
             let limit = format!("{MAX_FILES} files or {}", show_size(MAX_BYTES));
             return Err(Error::about(&folder, format!("holds more than {limit}")).hint(
                 "keep only the tests and their data there, and list large data under `files`",

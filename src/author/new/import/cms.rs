@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::source::{Source, extension, is_hidden};
 use super::subtasks::{self, Subtask, Test};
-use crate::author::new::draft::{Content, Draft, Group, number};
+use crate::author::new::draft::{Content, Draft, Group};
+use crate::author::toml_value::number;
 use crate::disk::name_of;
 use crate::error::Result;
 use crate::language::Languages;
@@ -20,11 +21,16 @@ const PUBLIC_FOLDERS: [&str; 4] = ["statement", "testo", "att", "attachments"];
 
 /// What `gen/GEN` says.
 #[derive(Default)]
-struct Plan {
-    /// For each test, the file to copy or else the generator's arguments.
-    tests: Vec<std::result::Result<PathBuf, String>>,
+struct GenFile {
+    tests: Vec<Input>,
     /// For each subtask, its points and how many tests it has.
     subtasks: Vec<(f64, usize)>,
+}
+
+enum Input {
+    Copied(PathBuf),
+    /// The generator makes it, with these arguments.
+    Generated(String),
 }
 
 pub fn is_marker(source: &Source, name: &Path) -> bool {
@@ -74,11 +80,11 @@ pub fn read(source: &Source, name: &Path, settings: &Settings) -> Result<Vec<Dra
             draft.losses.extend(checker.map(loss));
         }
     }
-    let plan = Plan::of(&source.text(GEN).unwrap_or_default());
+    let listed = GenFile::of(&source.text(GEN).unwrap_or_default());
     let stated = task["n_input"].as_u64().and_then(|it| u16::try_from(it).ok()).map(usize::from);
     let tests =
-        tests(&mut draft, source, &plan, stated, program(["gen/generator", "gen/generatore"]));
-    score(&mut draft, &task, plan, tests, checker.is_some());
+        tests(&mut draft, source, &listed, stated, program(["gen/generator", "gen/generatore"]));
+    score(&mut draft, &task, listed, tests, checker.is_some());
     programs(&mut draft, source, languages);
     let statements = ["statement/statement.md", "statement/testo.md", "testo/testo.md"];
     draft.statement = statements.iter().find_map(|name| source.text(name).ok());
@@ -111,23 +117,23 @@ fn io_files(draft: &mut Draft, source: &Source, task: &Value) {
     }
 }
 
-impl Plan {
+impl GenFile {
     fn of(text: &str) -> Self {
-        let mut plan = Self::default();
+        let mut listed = Self::default();
         for line in text.lines() {
             let (args, comment) = line.split_once('#').unwrap_or((line, ""));
             if let Some(points) = comment.trim().strip_prefix("ST:") {
-                plan.subtasks.push((points.trim().parse().unwrap_or(0.0), 0));
+                listed.subtasks.push((points.trim().parse().unwrap_or(0.0), 0));
                 continue;
             }
-            plan.tests.push(match comment.trim().strip_prefix("COPY:") {
-                Some(name) => Ok(name.trim().into()),
+            listed.tests.push(match comment.trim().strip_prefix("COPY:") {
+                Some(name) => Input::Copied(name.trim().into()),
                 None if args.trim().is_empty() => continue,
-                None => Err(args.into()),
+                None => Input::Generated(args.into()),
             });
-            plan.subtasks.last_mut().into_iter().for_each(|(_, count)| *count += 1);
+            listed.subtasks.last_mut().into_iter().for_each(|(_, count)| *count += 1);
         }
-        plan
+        listed
     }
 }
 
@@ -135,7 +141,7 @@ impl Plan {
 fn tests(
     draft: &mut Draft,
     source: &Source,
-    plan: &Plan,
+    listed: &GenFile,
     stated: Option<usize>,
     generator: Option<&PathBuf>,
 ) -> Vec<Option<Test>> {
@@ -148,18 +154,18 @@ fn tests(
     };
     let (inputs, answers) = (numbered("input"), numbered("output"));
     let present = inputs.keys().next_back().map_or(0, |last| usize::from(*last) + 1);
-    let count = Some(plan.tests.len()).filter(|it| *it > 0).or(stated).unwrap_or(present);
+    let count = Some(listed.tests.len()).filter(|it| *it > 0).or(stated).unwrap_or(present);
     let test = |index: usize| {
-        let (key, planned) = (u16::try_from(index).ok()?, plan.tests.get(index));
+        let (key, planned) = (u16::try_from(index).ok()?, listed.tests.get(index));
         let input =
             inputs.get(&key).and_then(|name| source.copy(name)).or_else(|| match planned? {
-                Ok(name) => source.copy(name),
-                Err(args) => {
+                Input::Copied(name) => source.copy(name),
+                Input::Generated(args) => {
                     Some(Content::Generated(source.take(generator?)?, shlex::split(args)?))
                 }
             })?;
         let is_public = |name: &PathBuf| PUBLIC_FOLDERS.iter().any(|it| name.starts_with(it));
-        let is_sample = planned.is_some_and(|it| it.as_ref().is_ok_and(is_public));
+        let is_sample = matches!(planned, Some(Input::Copied(name)) if is_public(name));
         let answer = answers.get(&key).and_then(|name| source.copy(name));
         Some(Test { name: index.to_string(), input, answer, is_sample, points: None })
     };
@@ -174,7 +180,7 @@ fn tests(
 fn score(
     draft: &mut Draft,
     task: &Value,
-    mut plan: Plan,
+    mut listed: GenFile,
     tests: Vec<Option<Test>>,
     has_checker: bool,
 ) {
@@ -183,10 +189,10 @@ fn score(
     let stated = parameters.as_array().and_then(|all| all.iter().map(subtask).collect());
     let mut total = task["total_value"].as_f64().unwrap_or(100.0);
     match (kind, stated, parameters.as_f64()) {
-        (Some("GroupMin"), Some(stated), _) => plan.subtasks = stated,
-        (Some("GroupMul"), Some(stated), _) if !has_checker => plan.subtasks = stated,
+        (Some("GroupMin"), Some(stated), _) => listed.subtasks = stated,
+        (Some("GroupMul"), Some(stated), _) if !has_checker => listed.subtasks = stated,
         (Some("Sum"), _, Some(each)) => {
-            (plan.subtasks, total) = (Vec::new(), each * tests.len() as f64)
+            (listed.subtasks, total) = (Vec::new(), each * tests.len() as f64)
         }
         (Some(kind), ..) if !parameters.is_null() => {
             draft
@@ -196,7 +202,7 @@ fn score(
         _ => {}
     }
     let mut tests = tests.into_iter();
-    if plan.subtasks.is_empty() {
+    if listed.subtasks.is_empty() {
         // Under CMS a sample has its share of the points too.
         let tests = Vec::from_iter(tests.flatten());
         if tests.iter().all(|test| !test.is_sample) {
@@ -211,7 +217,7 @@ fn score(
         group: Group { name: number.to_string(), points, scoring, ..Group::default() },
         tests: tests.by_ref().take(count).flatten().collect(),
     };
-    subtasks::add(draft, plan.subtasks.into_iter().zip(1..).map(subtask).collect());
+    subtasks::add(draft, listed.subtasks.into_iter().zip(1..).map(subtask).collect());
     let rest = text::list(tests.flatten().map(|test| test.name));
     draft
         .losses

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::LazyLock;
-use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -14,9 +13,8 @@ use toml_edit::Value;
 use super::data_files;
 use super::regexes::{self, Dialect};
 use super::source::{Source, extension};
-use crate::author::new::draft::{
-    Case, Content, Draft, Group, HIDDEN, OWN_ID, VISIBLE, number, string, table,
-};
+use crate::author::new::draft::{Case, Content, Draft, Group, HIDDEN, OWN_ID, VISIBLE, time_limit};
+use crate::author::toml_value::{number, string, table};
 use crate::disk::name_of;
 use crate::error::Result;
 use crate::language::Language;
@@ -118,7 +116,7 @@ impl<'a> Element<'a> {
             draft.set("build", "run", named(run));
         }
         let seconds = self.amount("cputimelimitsecs").unwrap_or(SECONDS) + kind.compile_seconds;
-        draft.time = Some(Duration::from_secs_f64(seconds.min(86_400.0)));
+        draft.time = Some(time_limit(seconds));
         let stated = self.amount("memlimitmb").map(|it| it as u64 * MIB).filter(|it| *it > 0);
         draft.memory = if kind.build.is_some() { stated.max(Some(GIB)) } else { stated };
         self.add_cases(draft, kind, is_driven)?;

@@ -8,15 +8,15 @@ use super::shell_test::{Expected, Site, Test};
 use super::source::Source;
 use super::suites::Suites;
 use super::{regexes, replay};
-use crate::author::new::draft::{Case, Draft, Group, HIDDEN, VISIBLE, number, string, table};
+use crate::author::new::draft::{Case, Draft, Group, HIDDEN, VISIBLE, time_limit};
+use crate::author::toml_value::{number, string, table};
 use crate::language::Languages;
-
 use crate::text;
 use crate::units::{GIB, show_time};
 
-/// A hosted runner has several, and a case may have to compile.
+/// A hosted runner has several GiB of memory, and a case may have to compile.
 const MEMORY: u64 = 2 * GIB;
-const MAX_SECONDS: f64 = 24.0 * 3600.0;
+
 /// A program that loops takes the whole limit on each case, so a longer one gets advice.
 const LONG_TIME: Duration = Duration::from_secs(30);
 
@@ -40,10 +40,7 @@ pub fn add(draft: &mut Draft, site: Site<'_>, mut tests: Vec<Test>) {
                 continue;
             }
             Some(Err(why)) => Some(why),
-            None => test
-                .obstacle
-                .take()
-                .or_else(|| repository::obstacle(site, &format!("{}\n{}", test.setup, test.run))),
+            None => test.obstacle.take().or_else(|| repository::obstacle(site, &test.commands())),
         };
         let unusable = || match &test.expected {
             Expected::Regex(pattern, dialect) => regexes::expectation(pattern, *dialect, "").err(),
@@ -59,17 +56,11 @@ pub fn add(draft: &mut Draft, site: Site<'_>, mut tests: Vec<Test>) {
         "The tests that cannot run here are manual groups. Mark them by hand, or write cases.";
     draft.advice.extend((!manual.is_empty()).then(|| advice.into()));
     if !kept.is_empty() {
-        let commands =
-            Vec::from_iter(kept.iter().map(|test| format!("{}\n{}", test.setup, test.run)));
+        let commands = Vec::from_iter(kept.iter().map(Test::commands));
 
-        commands
-            .iter()
-            .for_each(|command| draft.extend("needs", "programs", shell::needs(command)));
-        draft.extend(
-            "needs",
-            Languages::PYTHON,
-            commands.iter().any(|it| it.contains("-m pytest")).then_some("pytest"),
-        );
+        draft.extend("needs", "programs", commands.iter().flat_map(|it| shell::needs(it)));
+        let runs_pytest = commands.iter().any(|it| it.contains("-m pytest"));
+        draft.extend("needs", Languages::PYTHON, runs_pytest.then_some("pytest"));
         let runs = replay::plan(draft, site, &mut kept);
         add_cases(draft, &kept, runs);
         repository::add_tests(draft, site, &commands);
@@ -93,8 +84,7 @@ fn set_aside(draft: &mut Draft, test: &Test, why: &str) {
 }
 
 fn set_limits(draft: &mut Draft, tests: &[Test]) {
-    let times =
-        tests.iter().map(|test| Duration::from_secs_f64(test.seconds.clamp(0.001, MAX_SECONDS)));
+    let times = tests.iter().map(|test| time_limit(test.seconds));
     let Some((least, most)) = times.clone().min().zip(times.max()) else { return };
     (draft.time, draft.wall, draft.memory) = (Some(most), Some(most), Some(MEMORY));
     let [shortest, longest] = [least, most].map(show_time);

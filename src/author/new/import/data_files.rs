@@ -57,8 +57,8 @@ pub fn give_to_hidden_cases(draft: &mut Draft, mut files: Files) -> Files {
         return files;
     }
     // The build, a solution or a file that every run gets may open a file in any case.
-    let keys = draft.keys.iter().filter(|(table, ..)| *table == "build");
-    let keys = keys.flat_map(|(.., value)| strings(value)).chain(draft.statement.as_deref());
+    let keys = draft.keys.iter().filter(|key| key.table == "build");
+    let keys = keys.flat_map(|key| strings(&key.value)).chain(draft.statement.as_deref());
     let own = draft.files.iter().filter(|(name, _)| !name.starts_with("cases"));
     let others = own.chain(files.iter().filter(|(name, _)| !secret.contains_key(*name)));
     let others = others.map(|(name, content)| Text::of_file(name, content));

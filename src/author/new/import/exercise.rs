@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::source::{Source, extension, is_hidden, naming};
+use super::repository::GIVEN;
+use super::source::{Source, extension, is_hidden, is_written, naming};
 use super::{data_files, pairs, repository};
 use crate::author::new::draft::{CANDIDATE, Content, Draft};
 use crate::author::new::starter;
@@ -10,7 +11,7 @@ use crate::error::Result;
 use crate::framework::Framework;
 use crate::language::cargo;
 use crate::load::Settings;
-use crate::{disk, layout, submission, text};
+use crate::{disk, layout, text};
 
 const POM: &str = "pom.xml";
 const JAVA_TESTS: &str = "src/test";
@@ -82,8 +83,7 @@ pub fn read(
 
 /// All of the folder of tests, or else only the test files. Nothing is made of what lies beside them.
 pub fn only_tests(source: &Source, framework: &dyn Framework) -> Option<Draft> {
-    let is_clutter = |part: &std::ffi::OsStr| submission::is_clutter(&part.to_string_lossy());
-    let files = source.files.iter().filter(|file| !file.iter().any(is_clutter));
+    let files = source.files.iter().filter(|file| is_written(file));
     let homes =
         files.clone().filter_map(|file| file.ancestors().skip(1).filter(|it| is_home(it)).last());
     let home = is_home(source.name().as_ref()).then_some(Path::new(""));
@@ -125,11 +125,7 @@ impl<'a> Exercise<'a> {
     }
 
     fn framework(&self) -> Option<&dyn Framework> {
-        self.settings
-            .frameworks
-            .iter()
-            .map(|it| &**it)
-            .find(|it| it.about().id == self.framework_id())
+        self.settings.framework(self.framework_id()).map(|it| &**it)
     }
 
     /// The name of `file` within the project's folder of tests, if it lies there.
@@ -236,10 +232,7 @@ impl<'a> Exercise<'a> {
                     ("Cargo.lock", "Cargo.lock"),
                     ("build.rs", "build.rs"),
                 ] {
-                    source
-                        .copy(from)
-                        .into_iter()
-                        .for_each(|it| draft.add_file(format!("include/default/{to}"), it));
+                    source.copy_to(draft, from, format!("{GIVEN}/{to}"));
                 }
             }
             Kind::Maven => {
@@ -295,10 +288,7 @@ impl<'a> Exercise<'a> {
         let stub = code.iter().find(|it| code.len() == 1 || it.ends_with(cargo::LIBRARY));
         if let Some((example, stub)) = self.example().and_then(|it| source.copy(it)).zip(stub) {
             for name in &code {
-                source
-                    .copy(name)
-                    .into_iter()
-                    .for_each(|it| draft.add_file(Path::new("starter").join(name), it));
+                source.copy_to(draft, name, Path::new("starter").join(name));
             }
             draft.add_file(Path::new(CANDIDATE).join(stub), example);
         }

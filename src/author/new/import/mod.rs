@@ -20,6 +20,8 @@ mod source;
 mod subtasks;
 mod suites;
 mod vpl;
+mod vpl_cases;
+mod workflow;
 
 use std::path::{Path, PathBuf};
 
@@ -56,15 +58,15 @@ static FORMATS: [Format; 8] = [
     Format { name: "CMS", is_marker: cms::is_marker, needs_folder: true, read: cms::read },
     Format {
         name: "GitHub Classroom",
-        is_marker: classroom::is_workflow,
+        is_marker: workflow::is_marker,
         needs_folder: false,
-        read: classroom::read_workflow,
+        read: workflow::read,
     },
     Format {
         name: "Classroom",
-        is_marker: classroom::is_json,
+        is_marker: classroom::is_marker,
         needs_folder: false,
-        read: classroom::read_json,
+        read: classroom::read,
     },
     Format { name: "VPL", is_marker: vpl::is_marker, needs_folder: false, read: vpl::read },
     Format {

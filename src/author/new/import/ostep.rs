@@ -8,7 +8,8 @@ use toml_edit::Value;
 
 use super::shell;
 use super::source::{Source, extension};
-use crate::author::new::draft::{Case, Draft, OWN_ID, VISIBLE, string, table};
+use crate::author::new::draft::{Case, Draft, OWN_ID, VISIBLE};
+use crate::author::toml_value::{string, table};
 use crate::error::Result;
 use crate::load::Settings;
 use crate::{disk, layout, text};
@@ -95,10 +96,7 @@ impl Tests<'_> {
         let files = self.files_of(&whole, number)?;
         let own = |name: &PathBuf| format!("{home}/{}", name.display());
         for name in &files {
-            source
-                .copy(name)
-                .into_iter()
-                .for_each(|it| draft.add_file(format!("cases/{VISIBLE}/{}", own(name)), it));
+            source.copy_to(draft, name, format!("cases/{VISIBLE}/{}", own(name)));
         }
         match run
             .strip_prefix(&format!("./{}", self.program))
@@ -127,10 +125,7 @@ impl Tests<'_> {
         case.set("exit", i64::from(code));
         if other.is_some() {
             let name = format!("{number}.other");
-            source
-                .copy(&name)
-                .into_iter()
-                .for_each(|it| draft.add_file(format!("cases/{VISIBLE}/{name}"), it));
+            source.copy_to(draft, &name, format!("cases/{VISIBLE}/{name}"));
             case.set("creates", table(&format!("{SCRATCH}/{name}"), table("file", name.into())));
         }
         case.keys.extend((!description.is_empty()).then(|| ("hint", string(&description))));

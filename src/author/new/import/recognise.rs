@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use crate::archive;
+use crate::author::new::draft::first_free;
 use crate::layout::{ANSWERS, ARGUMENTS, INPUT};
 
 const ANSWER: &str = ANSWERS[0];
@@ -28,13 +29,13 @@ static PATTERNS: LazyLock<[Regex; 6]> = LazyLock::new(|| {
     [
         r"^(?<name>.+)\.(?<side>in|out|ans|expected|args)(\.txt)?$",
         // Polygon's inputs have no extension.
-        r"^(?<name>\d+)(\.(?<side>a))?$",
+        r"^(?<name>[0-9]+)(\.(?<side>a))?$",
         // CMS has input0.txt and input.NAME.
-        r"^(?<side>input|output)(?<name>\d*|[._-]?\d+|[_-].+)\.txt$",
+        r"^(?<side>input|output)(?<name>[0-9]*|[._-]?[0-9]+|[_-].+)\.txt$",
         r"^(?<side>input|output)\.(?<name>.+)$",
-        r"^(?<side>in|out)(?<name>[._-]?\d+)\.txt$",
+        r"^(?<side>in|out)(?<name>[._-]?[0-9]+)\.txt$",
         // Older USACO problems have I.1 and O.1.
-        r"^(?<side>i|o)\.(?<name>\d+)$",
+        r"^(?<side>i|o)\.(?<name>[0-9]+)$",
     ]
     .map(|pattern| Regex::new(&format!("(?i){pattern}")).expect("a valid pattern"))
 });
@@ -76,8 +77,7 @@ pub fn recognise(files: &[PathBuf]) -> Recognised {
         let folders = folders.iter().filter(|folder| !is_one_of(folder, &GENERIC_FOLDERS));
         let path: Vec<_> = folders.map(String::as_str).chain([name]).collect();
         let name = format!("{}/{}", if is_sample { "sample" } else { "secret" }, path.join("/"));
-        let mut names = (1..).map(|n| if n == 1 { name.clone() } else { format!("{name}-{n}") });
-        let name = names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default();
+        let name = first_free(&name, |name| taken.insert(name.to_lowercase()));
         found.cases.push((name, parts));
     }
     found

@@ -2,7 +2,7 @@
 
 use toml_edit::Value;
 
-use crate::author::new::draft::table;
+use crate::author::toml_value::table;
 use crate::check::Pattern;
 
 #[derive(Clone, Copy, PartialEq)]

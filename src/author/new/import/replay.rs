@@ -8,7 +8,8 @@ use std::path::PathBuf;
 use super::shell;
 use super::shell_test::{Expected, Site, Test};
 use super::source::extension;
-use crate::author::new::draft::{Draft, string};
+use crate::author::new::draft::Draft;
+use crate::author::toml_value::string;
 use crate::text;
 
 /// Sets `[build]`, and returns the `run` of each test that needs one of its own. A test that repeats
@@ -108,7 +109,7 @@ fn after_build(test: &Test) -> Option<&str> {
     }
 }
 
-/// The earlier commands that a test may depend on, in order, each after the index of its own test.
+/// The earlier commands that a test may depend on, in order, each with the index of its own test.
 fn earlier_commands(
     site: Site<'_>,
     tests: &[Test],

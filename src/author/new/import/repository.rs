@@ -12,13 +12,14 @@ use crate::language::Languages;
 use crate::submission::{SourceFile, is_makefile, without_build_products};
 use crate::{layout, text};
 
-const GIVEN: &str = "include/default";
+/// The folder of the files that are laid over every submission.
+pub const GIVEN: &str = "include/default";
 /// The folder in which a hidden case finds files that are the instructor's alone.
 pub const BUNDLE: &str = "bundle";
 const TEST_STARTS: [&str; 6] = ["test", "expected", "catch", "doctest", "conftest", "__tests__"];
 const TEST_ENDS: [&str; 6] = ["_test", "-test", "_tests", "Test", "Tests", "Tester"];
 const DATA_FOLDERS: [&str; 4] = ["input", "inputs", "outputs", "fixtures"];
-/// So many of a repository's folders are enough to tell its top.
+/// `submit` gets at most this many globs, which is enough to tell the top of a submission.
 const MAX_GLOBS: usize = 8;
 const STATEMENTS: [&str; 4] = [".docs/instructions.md", "README.md", "Readme.md", "readme.md"];
 
@@ -56,75 +57,109 @@ pub fn obstacle(site: Site<'_>, command: &str) -> Option<String> {
 
 /// Takes from the repository what `commands` need. Each of them is all that one test runs.
 pub fn add_tests(draft: &mut Draft, site: Site<'_>, commands: &[String]) {
-    let (source, languages) = (site.source, &site.settings.languages);
-    let made = Vec::from_iter(commands.iter().flat_map(|it| shell::outputs(it)));
-    let named = commands.iter().flat_map(|it| shell::names(it));
-    let named =
-        BTreeSet::from_iter(named.filter(|name| !made.contains(name) && !name.starts_with(BUNDLE)));
-    // Where a student's only source is called `test.py`, it is no test.
-    let is_program = |name: &Path| {
+    let (source, tests) = (site.source, Commands::of(site, commands));
+    let given = handed_in(source, source.written().filter(|name| tests.is_instructors(name)));
+    add_given(draft, source, &given);
+    let is_given = |name: &Path| given.iter().any(|it| it.name == name);
+    let others = Vec::from_iter(tests.named.iter().filter(|name| !is_given(name)));
+    // Hidden files are dropped from submissions, so the runs get them from the problem.
+    data_files::add(draft, source.copies(others.iter().copied().filter(|it| is_hidden(it))));
+    for name in others.iter().filter(|name| tests.may_be_lost(name)) {
+        draft.losses.push(format!(
+            "the tests name {}; put it in {GIVEN}/, unless students or their programs write it",
+            name.display()
+        ));
+    }
+    tests.ask_for(draft, others);
+    if site.is_public {
+        add_candidate(draft, source, &site.settings.languages, |name| !is_given(name));
+    }
+}
+
+/// The commands of all the tests, and what they tell of the repository's files.
+struct Commands<'a> {
+    site: Site<'a>,
+    all: &'a [String],
+    /// The files that they write.
+    made: Vec<PathBuf>,
+    /// The other files that they name.
+    named: BTreeSet<PathBuf>,
+    /// The files that they read as stdin.
+    inputs: Vec<PathBuf>,
+    /// Whether the Makefile runs tests, and so is the instructor's.
+    tests_by_make: bool,
+}
+
+impl<'a> Commands<'a> {
+    fn of(site: Site<'a>, all: &'a [String]) -> Self {
+        let made = Vec::from_iter(all.iter().flat_map(|it| shell::outputs(it)));
+        let named = all.iter().flat_map(|it| shell::names(it));
+        let named =
+            named.filter(|name| !made.contains(name) && !name.starts_with(BUNDLE)).collect();
+        let inputs = all.iter().flat_map(|it| it.split('<').skip(1).filter_map(shell::first_name));
+        let tests_by_make = all.iter().any(|it| shell::is_make_test(it));
+        Self { site, all, made, named, inputs: inputs.collect(), tests_by_make }
+    }
+
+    /// Whether `name` is the student's only source, which is no test though it be called `test.py`.
+    fn is_program(&self, name: &Path) -> bool {
+        let (source, languages) = (self.site.source, &self.site.settings.languages);
         languages.of(name).is_some()
             && source.written().filter(|it| languages.of(it).is_some()).all(|it| it == name)
-            && commands.iter().all(|it| !it.contains("pytest") && !it.contains("unittest"))
+            && self.all.iter().all(|it| !it.contains("pytest") && !it.contains("unittest"))
             && !name.to_string_lossy().contains(['/', '_'])
-            && (site.is_public || !source.has(name))
-    };
-    let inputs = commands.iter().flat_map(|it| it.split('<').skip(1).filter_map(shell::first_name));
-    let (inputs, tests_by_make) =
-        (Vec::from_iter(inputs), commands.iter().any(|it| shell::is_make_test(it)));
-    let is_given = |name: &&PathBuf| {
+            && (self.site.is_public || !source.has(name))
+    }
+
+    fn is_instructors(&self, name: &PathBuf) -> bool {
+        let Site { source, is_public, .. } = self.site;
         // An output without its input may be one that a program left.
         let is_data = layout::is_case_data(&extension(name))
             && source.has(name.with_extension(layout::INPUT));
-        let is_input = inputs.contains(name) && ["txt", "csv", "dat"].contains(&&*extension(name));
-        (is_test(name) || is_data || is_input || (tests_by_make && is_makefile(name)))
-            && !is_program(name)
-            && !made.contains(name)
-            && ((site.is_public && !source.is_used(name)) || named.contains(*name))
-    };
-    let given = handed_in(source, source.written().filter(is_given));
-    add_given(draft, source, &given);
-    let is_given = |name: &Path| given.iter().any(|it| it.name == name);
-    // Hidden files are dropped from submissions, so the runs get them from the problem.
-    data_files::add(draft, source.copies(named.iter().filter(|it| !is_given(it) && is_hidden(it))));
-    for name in named.iter().filter(|name| !is_given(name)) {
-        let is_expected = is_script(name, languages)
-            && (is_hidden(name)
-                || (is_test(name) && !is_program(name) && !source.files.is_empty()));
-        match source.has(name).then_some(is_hidden(name)) {
-            Some(true) => {}
-            Some(false)
-                if !layout::ANSWERS.contains(&&*extension(name)) || name.ends_with("a.out") => {}
-            None if !is_expected => {}
-            _ => draft.losses.push(format!(
-                "the tests name {}; put it in {GIVEN}/, unless students or their programs write it",
-                name.display()
-            )),
+        let is_input =
+            self.inputs.contains(name) && ["txt", "csv", "dat"].contains(&&*extension(name));
+        (is_test(name) || is_data || is_input || (self.tests_by_make && is_makefile(name)))
+            && !self.is_program(name)
+            && !self.made.contains(name)
+            && ((is_public && !source.is_used(name)) || self.named.contains(name))
+    }
+
+    /// Whether a named file that is not imported looks like an answer, or like an absent test script.
+    fn may_be_lost(&self, name: &Path) -> bool {
+        let source = self.site.source;
+        if source.has(name) {
+            let is_answer =
+                layout::ANSWERS.contains(&&*extension(name)) && !name.ends_with("a.out");
+            return is_answer && !is_hidden(name);
         }
+        let is_test = is_test(name) && !self.is_program(name) && !source.files.is_empty();
+        is_script(name, &self.site.settings.languages) && (is_hidden(name) || is_test)
     }
-    let folders =
-        commands.iter().flat_map(|it| it.split("cd ").skip(1).chain(it.split("make -C").skip(1)));
-    let folders = Vec::from_iter(folders.filter_map(shell::first_name).map(|it| it.join("any")));
-    let own = named.iter().filter(|name| {
-        folders.is_empty()
-            && is_script(name, languages)
-            && !is_hidden(name)
-            && !is_given(name)
-            && is_plain(name)
-            && (!is_test(name) || is_program(name))
-    });
-    let is_always_needed =
-        |name: &&PathBuf| commands.iter().all(|it| shell::names(it).any(|it| it == **name));
-    let (needed, others): (Vec<_>, Vec<_>) = own.partition(is_always_needed);
-    let layout =
-        source.written().filter(|it| site.is_public && languages.of(it).is_some() && !is_test(it));
-    let uses_make = commands.iter().any(|it| shell::programs(it).contains(&"make".into()));
-    if uses_make && folders.is_empty() && !tests_by_make {
-        draft.extend("", "submit", ["Makefile*"]);
-    }
-    set_submit(draft, &needed, others.into_iter().chain(layout).chain(&folders));
-    if site.is_public {
-        add_candidate(draft, source, languages, |name| !is_given(name));
+
+    /// Says what students hand in, given the files that are `named` and not the instructor's.
+    fn ask_for(&self, draft: &mut Draft, named: Vec<&PathBuf>) {
+        let (Self { site, all, .. }, languages) = (self, &self.site.settings.languages);
+        let folders =
+            all.iter().flat_map(|it| it.split("cd ").skip(1).chain(it.split("make -C").skip(1)));
+        let folders =
+            Vec::from_iter(folders.filter_map(shell::first_name).map(|it| it.join("any")));
+        let own = named.into_iter().filter(|name| {
+            folders.is_empty()
+                && is_script(name, languages)
+                && !is_hidden(name)
+                && is_plain(name)
+                && (!is_test(name) || self.is_program(name))
+        });
+        let is_always_needed =
+            |name: &&PathBuf| all.iter().all(|it| shell::names(it).any(|it| it == **name));
+        let (needed, others): (Vec<_>, Vec<_>) = own.partition(is_always_needed);
+        let is_code = |it: &&PathBuf| site.is_public && languages.of(it).is_some() && !is_test(it);
+        let uses_make = all.iter().any(|it| shell::programs(it).contains(&"make".into()));
+        if uses_make && folders.is_empty() && !self.tests_by_make {
+            draft.extend("", "submit", ["Makefile*"]);
+        }
+        let code = site.source.written().filter(is_code);
+        set_submit(draft, &needed, others.into_iter().chain(code).chain(&folders));
     }
 }
 

@@ -74,3 +74,12 @@ impl Test {
         }
     }
 }
+
+/// Names a comparison that is none of the format's three, of which `search` is the one that is taken.
+pub fn unknown_comparison(test: &str, written: &str, search: &str) -> Option<String> {
+    (!["", "exact", "regex", search].contains(&written)).then(|| {
+        format!(
+            "the test `{test}` has the unknown comparison `{written}`, which is read as `{search}`"
+        )
+    })
+}

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
 
 use crate::archive::{self, Budget, Scratch};
-use crate::author::new::draft::Content;
+use crate::author::new::draft::{Content, Draft};
 use crate::error::{At, Error, Result};
 use crate::language::Languages;
 use crate::units::{GIB, MIB};
@@ -98,6 +98,11 @@ impl Source {
         self.take(name).map(Content::Copy)
     }
 
+    /// Adds the file `name` to `draft` as `new`, if it is there.
+    pub fn copy_to(&self, draft: &mut Draft, name: impl AsRef<Path>, new: impl Into<PathBuf>) {
+        draft.files.extend(self.copy(name).map(|content| (new.into(), content)));
+    }
+
     /// Those of `names` that are there, each with its content.
     pub fn copies<'a>(
         &self,
@@ -140,8 +145,7 @@ impl Source {
 
     /// The files that a person wrote, without those of an IDE, a build or a grader's settings.
     pub fn written(&self) -> impl Iterator<Item = &PathBuf> {
-        let is_clutter = |part: &std::ffi::OsStr| submission::is_clutter(&part.to_string_lossy());
-        self.files.iter().filter(move |name| !name.iter().any(is_clutter) && self.has(name))
+        self.files.iter().filter(|name| is_written(name) && self.has(name))
     }
 
     pub fn has_code(&self, languages: &Languages) -> bool {
@@ -167,6 +171,11 @@ pub fn naming<'a>(what: &str, files: impl IntoIterator<Item = &'a PathBuf>) -> O
 /// The extension of a file's name, in lower case.
 pub fn extension(name: &Path) -> String {
     name.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Whether a person gave a file this name, and no tool.
+pub fn is_written(name: &Path) -> bool {
+    !name.iter().any(|part| submission::is_clutter(&part.to_string_lossy()))
 }
 
 pub fn is_hidden(name: &Path) -> bool {

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::source::{Source, extension};
-use crate::author::new::draft::{Case, Content, Draft, Group, HIDDEN, number};
+use crate::author::new::draft::{Case, Content, Draft, Group, HIDDEN};
+use crate::author::toml_value::number;
 use crate::disk;
 use crate::language::Languages;
 use crate::layout::{ANSWERS, INPUT};
@@ -102,9 +103,7 @@ pub fn add_headers<'a>(
     folder: &str,
 ) {
     for name in names.into_iter().filter(|name| languages.iter().any(|it| it.is_header(name))) {
-        if let Some(content) = source.copy(name) {
-            draft.add_file(Path::new(folder).join(disk::name_of(name)), content);
-        }
+        source.copy_to(draft, name, Path::new(folder).join(disk::name_of(name)));
     }
 }
 

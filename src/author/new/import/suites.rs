@@ -7,7 +7,8 @@ use toml_edit::InlineTable;
 use super::exercise::{Exercise, Kind};
 use super::shell;
 use super::source::Source;
-use crate::author::new::draft::{Draft, Group, HIDDEN, number};
+use crate::author::new::draft::{Draft, Group, HIDDEN};
+use crate::author::toml_value::number;
 use crate::load::Settings;
 
 /// The group of the tests that are picked one by one.
@@ -17,7 +18,7 @@ pub struct Suites<'a> {
     source: &'a Source,
     settings: &'a Settings,
     kind: Option<Kind>,
-    /// Each has its test files.
+    /// Each group comes with its test files.
     groups: Vec<(Group, Vec<PathBuf>)>,
     weights: InlineTable,
     losses: Vec<String>,

@@ -1,4 +1,4 @@
-//! Reads the `vpl_evaluate.cases` of Moodle's Virtual Programming Lab.
+//! Makes a problem of the cases of Moodle's Virtual Programming Lab.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -9,10 +9,13 @@ use toml_edit::Value;
 use super::regexes::{self, Dialect};
 use super::shell_test::Site;
 use super::source::{Source, extension, naming};
+use super::vpl_cases::{Written, parse};
 use super::{data_files, repository, shell};
-use crate::author::new::draft::{Case, Draft, Group, HIDDEN, OWN_ID, VISIBLE, number, string};
+use crate::author::new::draft::{Case, Draft, Group, HIDDEN, OWN_ID, VISIBLE};
+use crate::author::toml_value::{number, string};
 use crate::disk::name_of;
 use crate::error::Result;
+use crate::language::Languages;
 use crate::load::Settings;
 use crate::text;
 
@@ -22,21 +25,9 @@ const GRADE: f64 = 10.0;
 const TOTAL_SECONDS: u64 = 20;
 /// VPL refuses to run cases that would get less.
 const MIN_SECONDS: u64 = 2;
+/// Reductions whose sum is this near to the grade share it out.
+const GRADE_ROUNDING: f64 = 1e-6;
 const OWN_PROGRAM: &str = "./vpl_test";
-
-#[derive(Clone, Default)]
-struct Written {
-    name: String,
-    input: String,
-    /// Any one of these will do.
-    outputs: Vec<String>,
-    reduction: String,
-    message: String,
-    program: String,
-    args: String,
-    exit: Option<i64>,
-    variation: String,
-}
 
 pub fn is_marker(_: &Source, name: &Path) -> bool {
     extension(name) == "cases" || name_of(name).starts_with("vpl_evaluate.cases")
@@ -63,68 +54,6 @@ pub fn read(source: &Source, name: &Path, settings: &Settings) -> Result<Vec<Dra
         draft
     };
     Ok(if is_varied { variations.into_iter().map(draft).collect() } else { vec![draft("")] })
-}
-
-/// The cases, and the keys that mean nothing to us.
-fn parse(text: &str) -> (Vec<Written>, BTreeSet<String>) {
-    let text = if text.contains('\n') { text.replace('\r', "") } else { text.replace('\r', "\n") };
-    let statement = |line: &'_ str| {
-        let (key, value) = line.split_once('=')?;
-        Some((
-            String::from_iter(key.chars().filter(char::is_ascii_alphabetic)).to_lowercase(),
-            value.to_owned(),
-        ))
-    };
-    // What stands before the first case holds for all of them.
-    let (mut cases, mut unknown, mut lines) =
-        (vec![Written::default()], BTreeSet::new(), text.lines().peekable());
-    let (mut input_end, mut output_end) = (String::new(), String::new());
-    while let Some(line) = lines.next() {
-        let Some((key, mut value)) = statement(line).filter(|_| !line.starts_with('#')) else {
-            continue;
-        };
-        if key == "input" || key == "output" {
-            let end = if key == "input" { &input_end } else { &output_end };
-            let is_closed = |value: &str| !end.is_empty() && value.contains(end);
-            let begins_other = |line: &str| {
-                statement(line).is_some_and(|(next, _)| {
-                    ["output", "gradereduction", "case"].contains(&&*next)
-                        || (next == "input" && key == "output")
-                })
-            };
-            while let Some(line) =
-                lines.next_if(|line| !is_closed(&value) && (!end.is_empty() || !begins_other(line)))
-            {
-                value = value + "\n" + line;
-            }
-            match value.find(end).filter(|_| !end.is_empty()) {
-                Some(at) => value.truncate(at),
-                None if key == "input" => value.push('\n'),
-                None => {}
-            }
-        }
-        if key == "case" || (cases.len() == 1 && (key == "input" || key == "output")) {
-            cases.push(cases[0].clone());
-        }
-        let (last, trimmed) = (cases.len() - 1, value.trim().to_owned());
-        let case = &mut cases[last];
-        match &*key {
-            "case" => case.name = trimmed,
-            "input" => case.input += &value,
-            "output" => case.outputs.push(value),
-            "gradereduction" => case.reduction = trimmed,
-            "failmessage" => case.message = trimmed,
-            "programtorun" => case.program = trimmed,
-            "programarguments" | "programargs" => case.args = trimmed,
-            "expectedexitcode" => case.exit = trimmed.parse().ok(),
-            "variation" => case.variation = trimmed.to_lowercase(),
-            "inputend" => input_end = trimmed,
-            "outputend" => output_end = trimmed,
-            _ => drop(unknown.insert(line.split('=').next().unwrap_or_default().trim().to_owned())),
-        }
-    }
-    cases.remove(0);
-    (cases, unknown)
 }
 
 impl Written {
@@ -159,7 +88,7 @@ impl Written {
 fn add_cases(draft: &mut Draft, cases: &[&Written]) {
     let start = format!("./{OWN_ID}");
     let costs = Vec::from_iter(cases.iter().map(|case| case.cost(cases.len())));
-    let is_shared = (costs.iter().sum::<f64>() - GRADE).abs() < 1e-6;
+    let is_shared = (costs.iter().sum::<f64>() - GRADE).abs() < GRADE_ROUNDING;
     let scoring = match is_shared {
         true => None,
         false if costs.iter().all(|cost| *cost >= GRADE) => Some("all"),
@@ -276,7 +205,6 @@ fn expect(
 }
 
 fn add_files(draft: &mut Draft, source: &Source, settings: &Settings, cases: &[&Written]) {
-    let languages = &settings.languages;
     let is_script = |name: &Path| {
         extension(name) == "sh"
             && name_of(name).contains("vpl_")
@@ -293,39 +221,44 @@ fn add_files(draft: &mut Draft, source: &Source, settings: &Settings, cases: &[&
             Site { source, settings, is_public: true, shares_files: true },
             &commands,
         );
-        commands
-            .iter()
-            .for_each(|command| draft.extend("needs", "programs", shell::needs(command)));
+        draft.extend("needs", "programs", commands.iter().flat_map(|it| shell::needs(it)));
         draft.set("build", "run", false);
     } else {
-        repository::add_candidate(draft, source, languages, |name| {
-            languages.iter().any(|it| it.is_code(name))
-        });
-        let code = source
-            .written()
-            .filter(|name| languages.of(name).is_some())
-            .map(|name| source.peek(name));
-        let texts = Vec::from_iter(
-            cases.iter().map(|case| format!("{} {}", case.input, case.args)).chain(code),
-        );
-        let is_data = |name: &Path| {
-            languages.iter().all(|it| !it.is_code(name)) && name.extension().is_some()
-        };
-        let is_named = |name: &Path| texts.iter().any(|it| it.contains(&name_of(name)));
-        let data = source.written().filter(|name| is_data(name) && is_named(name));
-        data_files::add(draft, source.copies(data));
-        let is_document =
-            |name: &Path| ["md", "html", "pdf", "sh", "class"].contains(&&*extension(name));
-        let left = source
-            .written()
-            .filter(|name| is_data(name) && !is_document(name) && !source.is_used(name));
-        draft.losses.extend(naming(
-            "not imported; copy those that programs open, and list them in `files`",
-            left,
-        ));
-        if source.written().filter(|name| languages.of(name).is_some()).count() > 1 {
-            draft.advice.push("If VPL added some of the sources to every submission, copy those to include/LANGUAGE/.".into());
-        }
+        add_code_and_data(draft, source, &settings.languages, cases);
     }
     repository::add_statement(draft, source);
+}
+
+/// Takes the sources as a solution to try, and the files that they or the cases name as data.
+fn add_code_and_data(
+    draft: &mut Draft,
+    source: &Source,
+    languages: &Languages,
+    cases: &[&Written],
+) {
+    repository::add_candidate(draft, source, languages, |name| {
+        languages.iter().any(|it| it.is_code(name))
+    });
+    let code =
+        source.written().filter(|name| languages.of(name).is_some()).map(|name| source.peek(name));
+    let texts = Vec::from_iter(
+        cases.iter().map(|case| format!("{} {}", case.input, case.args)).chain(code),
+    );
+    let is_data =
+        |name: &Path| languages.iter().all(|it| !it.is_code(name)) && name.extension().is_some();
+    let is_named = |name: &Path| texts.iter().any(|it| it.contains(&name_of(name)));
+    let data = source.written().filter(|name| is_data(name) && is_named(name));
+    data_files::add(draft, source.copies(data));
+    let is_document =
+        |name: &Path| ["md", "html", "pdf", "sh", "class"].contains(&&*extension(name));
+    let left = source
+        .written()
+        .filter(|name| is_data(name) && !is_document(name) && !source.is_used(name));
+    draft.losses.extend(naming(
+        "not imported; copy those that programs open, and list them in `files`",
+        left,
+    ));
+    if source.written().filter(|name| languages.of(name).is_some()).count() > 1 {
+        draft.advice.push("If VPL added some of the sources to every submission, copy those to include/LANGUAGE/.".into());
+    }
 }

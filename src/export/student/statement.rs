@@ -1,24 +1,69 @@
 //! A statement as its readers see it: without comments, and with its pictures.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use pulldown_cmark::{Event, Parser, Tag};
-use regex_lite::Regex;
+use regex::Regex;
 
+use super::handout::{Handout, MAX_TEXT_BYTES};
 use super::latex;
+use crate::error::Result;
+use crate::export::parts;
+use crate::model::Problem;
+use crate::text;
+
+const PICTURES: [&str; 7] = ["png", "jpg", "jpeg", "gif", "svg", "webp", "avif"];
+
+impl Handout<'_> {
+    /// Adds the statement at `path` as `name`, with its pictures.
+    pub fn add_statement(&mut self, problem: &Problem, path: &Path, name: &Path) -> Result<()> {
+        let shown = text::path(path);
+        if let Some(why) = self.secrets.objection(path, &self.released) {
+            self.warnings.push(format!("{shown} is left out: {why}"));
+            return Ok(());
+        }
+        let (source, folder) = (text::read(path, MAX_TEXT_BYTES)?, path.parent().unwrap_or(path));
+        let is_latex = path.extension().is_some_and(|it| it == "tex");
+        let Statement { text, pictures, links, has_conditional } =
+            if is_latex { Statement::of_latex(&source) } else { Statement::of(&source) };
+        self.bundle.write(name, text)?;
+        self.warnings.extend(has_conditional.then(|| {
+            format!("{shown} goes out with a conditional; check that it hides nothing secret")
+        }));
+        for path in pictures.iter().map(|name| folder.join(name)) {
+            // LaTeX adds the extension, and takes drawings as PDF too.
+            let known = || PICTURES.into_iter().chain(is_latex.then_some("pdf"));
+            let mut whole = known().map(|it| PathBuf::from(format!("{}.{it}", path.display())));
+            let path = whole.find(|it| is_latex && it.is_file()).unwrap_or(path.clone());
+            let real = path.canonicalize().unwrap_or_default();
+            let extension = real.extension().unwrap_or_default();
+            if known().any(|known| extension.eq_ignore_ascii_case(known)) {
+                self.add_optional(&path, &[parts::file(problem, &path)])?;
+            } else {
+                self.warnings.push(format!("{shown} shows {}: no picture", text::path(&path)));
+            }
+        }
+        let absent = |link: &&PathBuf| !self.bundle.has(&name.with_file_name(link));
+        let absent = text::list(links.iter().filter(absent).map(|link| link.display()));
+        if !absent.is_empty() {
+            self.warnings.push(format!("{shown} links to what is not handed out: {absent}"));
+        }
+        Ok(())
+    }
+}
 
 /// The text to hand out, and the files that it refers to, relative to its own folder.
 #[derive(Debug)]
-pub struct Statement {
-    pub text: String,
-    pub pictures: Vec<PathBuf>,
-    pub links: Vec<PathBuf>,
+struct Statement {
+    text: String,
+    pictures: Vec<PathBuf>,
+    links: Vec<PathBuf>,
     /// Whether some of the text may never be typeset, which only LaTeX could tell.
-    pub has_conditional: bool,
+    has_conditional: bool,
 }
 
 impl Statement {
-    pub fn of(markdown: &str) -> Self {
+    fn of(markdown: &str) -> Self {
         let comment = Regex::new(r"(?s)<!--.*?(-->|\z)").expect("a valid pattern");
         let img = Regex::new(r#"(?i)<img\s[^>]*?src\s*=\s*["']([^"']+)"#).expect("a valid pattern");
         let (mut text, mut done) = (String::new(), 0);
@@ -39,7 +84,7 @@ impl Statement {
         Self { text: text + &markdown[done..], pictures, links, has_conditional: false }
     }
 
-    pub fn of_latex(source: &str) -> Self {
+    fn of_latex(source: &str) -> Self {
         let (text, has_conditional) = latex::typeset(source);
         let named_by = |command: &str| {
             let use_of = Regex::new(&format!(r"\\(?:{command})\s*\{{([^}}]+)\}}"));

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 /// Whatever matters here. In a piece that no group names, `%` and `\if` are plain text.
 const PIECE: &str = r"(?xs) (?<comment> \\begin\{comment\}.*?\\end\{comment\} | %[^\n]* )
