@@ -153,7 +153,10 @@ fn fault_in(language: &Language, builtin: &[String]) -> Option<(String, String)>
     let Language { build, fallback, run, warm, .. } = language;
     let of_warm = [("warm.only", &warm.only), ("warm.final_error", &warm.final_error)];
     for (key, pattern) in [("entry", &language.entry)].into_iter().chain(of_warm) {
-        if let Some(Err(error)) = pattern.as_deref().map(regex_lite::Regex::new) {
+        if let Some(Err(error)) = pattern.as_deref().map(regex::Regex::new) {
+            // The lines before the last repeat the pattern.
+            let error = error.to_string();
+            let error = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
             let message = format!("the `{key}` of `{id}` is not a regular expression: {error}");
             return Some((message, "correct it, or leave it out".into()));
         }
