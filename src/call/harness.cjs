@@ -37,9 +37,11 @@ async function load(filename) {
     script = vm.compileFunction(source, parameters, { filename });
   } catch {
     const exported = await import(url.pathToFileURL(filename));
-    return among({ [exported.default?.name]: exported.default, ...exported });
+    const main = exported.default;
+    return among({ ...(typeof main === "object" ? main : { [main?.name]: main }), ...exported });
   }
-  const own = { exports: {} };
+  // A file takes itself for the main program if it has no parent.
+  const own = { exports: {}, parent: module };
   const evaluate = script.call(own.exports, own.exports, createRequire(filename), own, filename, path.dirname(filename));
   const { exports } = own;
   const amongExports = among(typeof exports === "function" ? { [exports.name]: exports, ...exports } : exports);

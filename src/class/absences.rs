@@ -20,9 +20,6 @@ use crate::results::Identity;
 use crate::submission::{Match, Untried};
 use crate::text;
 
-/// The note on a student whose zeros are for their absence.
-pub const HANDED_IN_NOTHING: &str = "handed in nothing";
-
 /// The work that may be someone's, though it does not count for them. Submissions are known by
 /// their indices.
 pub struct Doubts<'a> {
@@ -211,6 +208,25 @@ impl<'a> Doubts<'a> {
                 text::list(self.roster.groups.tables(row)),
             ));
         }
+        let has_work = self
+            .roster
+            .groups
+            .teammates(row)
+            .into_iter()
+            .chain([row])
+            .any(|it| about(it).any(|index| self.findings[index].owners().contains(&it)));
+        let possible =
+            if has_work { Rows::new() } else { self.roster.groups.possible_teammates(row) };
+        let is_groups = |index: &usize| matches!(self.findings[*index], Finding::Group(_));
+        if let Some(index) =
+            possible.into_iter().flat_map(about).filter(is_groups).find(may_fill_gap)
+        {
+            return Some(format!(
+                "`{}` may be the work of their group: if so, write that name in their row of the \
+                 roster; if not, set a zero with --adjust",
+                self.submissions[index].info.id
+            ));
+        }
         let mut anybodys = self.anybodys.iter().copied().filter(may_fill_gap);
         anybodys
             .find(|&index| !self.has_strangers_id(index, row))
@@ -232,6 +248,9 @@ impl<'a> Doubts<'a> {
         };
         let names = text::list(suspects.iter().map(label));
         match &self.findings[index] {
+            Finding::Ambiguous(rows) if rows.len() == 1 => {
+                format!("`{id}` fits {names}, and someone else whom only the export has: {remedy}")
+            }
             Finding::Ambiguous(_) => format!("`{id}` fits each of {names}: {remedy}"),
             Finding::Disputed(_) => format!(
                 "`{id}` points to {names}, but the evidence disagrees: check that the roster and \

@@ -106,15 +106,17 @@ pub fn supplements(
 }
 
 /// The files of an `earlier` attempt that may still matter beside the `newer` ones. A file of the
-/// same name replaces one for good, unless that name could be given to each problem's program.
+/// same name replaces one for good, unless that name could be given to each problem's program, or
+/// only a copy's mark says that it `is_guessed` to be earlier.
 pub fn superseded(
     earlier: Vec<SourceFile>,
     newer: &[SourceFile],
+    is_guessed: bool,
     intake: &Intake,
 ) -> impl Iterator<Item = SourceFile> {
-    earlier.into_iter().filter_map(|SourceFile { mut name, path }| {
+    earlier.into_iter().filter_map(move |SourceFile { mut name, path }| {
         while newer.iter().any(|it| it.name == name) {
-            if intake.course.len() == 1 || problem_for(&name, intake.course).is_some() {
+            if !is_guessed && (intake.course.len() == 1 || intake.problem_for(&name).is_some()) {
                 return None;
             }
             name = Path::new("earlier").join(name);

@@ -22,6 +22,8 @@ pub struct ScoreColumn {
     pub max_score: Option<f64>,
     /// The indices of the problems whose scores are summed into it.
     pub problems: BTreeSet<usize>,
+    /// Whether its title, among several, may be that of other work on the problem, as `Maze report` is.
+    pub is_guess: bool,
 }
 
 /// Decides which columns take which scores. `requests` are the values of `--column`, each `TITLE`
@@ -46,7 +48,17 @@ pub fn choose_columns(
     if let [own] = Vec::from_iter(columns.iter().filter(is_own))[..] {
         return Ok(vec![with(own, (0..problems.len()).collect())]);
     }
-    let named = columns.iter().map(|column| with(column, problems_named(&column.name, problems)));
+    let names_of_problems = Vec::from_iter(problems.iter().flat_map(|it| [&*it.id, &it.name]));
+    // A number, as in `Lab 3: Maze`, says which assignment it is.
+    let says_more = |title: &str| {
+        let rest =
+            without_problem(title, &names_of_problems).map(|(start, end)| [start, end].concat());
+        rest.is_some_and(|it| it.contains(char::is_alphabetic) && !it.contains(char::is_numeric))
+    };
+    let named = columns.iter().map(|column| ScoreColumn {
+        is_guess: columns.len() > problems.len() && says_more(&column.name),
+        ..with(column, problems_named(&column.name, problems))
+    });
     let targets: Vec<_> = named.filter(|target| !target.problems.is_empty()).collect();
     let has_one_column =
         |problem| targets.iter().filter(|target| target.problems.contains(&problem)).count() == 1;
@@ -141,7 +153,7 @@ fn score_columns(table: &PeopleTable) -> Vec<ScoreColumn> {
         }?;
         let max_score = max_score.filter(|&max_score| max_score > 0.0);
         let (name, label) = (name.trim().into(), title.clone());
-        Some(ScoreColumn { index, name, label, max_score, problems: BTreeSet::new() })
+        Some(ScoreColumn { index, name, label, max_score, ..ScoreColumn::default() })
     };
     let mut columns: Vec<_> = titles.filter_map(column).collect();
     let mut counts = HashMap::<String, usize>::new();

@@ -1,19 +1,19 @@
 //! Gives each student on a roster their work, so that those who handed in nothing have a row too.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
-use super::absences::{Doubts, HANDED_IN_NOTHING, is_test_student};
+use super::absences::{Doubts, is_test_student};
 use super::entry::Intake;
 use super::finding::Finding;
 use super::lookup::Lookup;
 use super::misplaced;
 use super::nicknames;
 use super::roster::Roster;
-use super::student::Student;
+use super::student::{HANDED_IN_NOTHING, Student};
 use super::teammates::Teammates;
 use crate::results::{Identity, StudentInfo};
-use crate::submission::Match;
-use crate::text;
+use crate::submission::{Match, SourceFile};
+use crate::{disk, text};
 
 /// The submissions of a class, with whose each is.
 struct Enrolment<'a> {
@@ -66,6 +66,7 @@ impl Enrolment<'_> {
         for (index, finding) in self.findings.iter().enumerate() {
             finding.owners().into_iter().for_each(|row| sources[row].push(index));
         }
+        sources.iter_mut().for_each(|own| self.drop_copies(own));
         let (mut students, mut rivals, mut absent) = (Vec::new(), BTreeSet::new(), Vec::new());
         let teammates =
             Teammates::of(self.roster, self.submissions, self.findings, &sources, self.intake);
@@ -112,6 +113,22 @@ impl Enrolment<'_> {
             }));
         }
         students
+    }
+
+    /// Two downloads side by side have the work of most students twice. The earlier one stays.
+    fn drop_copies(&self, sources: &mut Vec<usize>) {
+        if sources.len() < 2 {
+            return;
+        }
+        sources.sort_by_key(|&index| self.submissions[index].info.late);
+        let mut seen = HashSet::new();
+        sources.retain(|&index| {
+            let Student { info, gathered, .. } = &self.submissions[index];
+            let Some(id) = &info.identity.lms_id else { return true };
+            let content = |it: &SourceFile| (it.name.clone(), disk::digest(&it.path).ok());
+            let files = gathered.iter().flat_map(|it| &it.files);
+            seen.insert((id.as_str(), Vec::from_iter(files.map(content))))
+        });
     }
 
     fn id(&self, submission: usize) -> &str {
@@ -162,9 +179,7 @@ impl Enrolment<'_> {
         if status.is_draft && !sources.is_empty() {
             student.info.notes.push("a draft in Moodle, which was never submitted".into());
         } else if status.is_submitted && sources.is_empty() {
-            let reason = "the worksheet says that they submitted, but the work is not here: \
-                download the submissions again, or set the score with --adjust";
-            student.programs.fill(Match::Review(reason.into()));
+            student.await_work("the worksheet");
         }
         Some(student)
     }
@@ -173,10 +188,14 @@ impl Enrolment<'_> {
     /// of the gradebook export either, so it loses that.
     fn unclaimed(&self, index: usize, note: &str) -> Student {
         let mut student = self.submissions[index].clone();
-        let StudentInfo { identity, notes, .. } = &mut student.info;
+        let StudentInfo { identity, notes, feedback_entry, .. } = &mut student.info;
         notes.push(note.into());
         match &self.findings[index] {
             Finding::Unknown(numbered) if numbered.is_empty() => {}
+            // The row with that id takes the score of the student, once that is settled.
+            Finding::Person(row) if identity.shares_lms_id(&self.roster.directory.rows[*row]) => {
+                (*identity, *feedback_entry) = Default::default()
+            }
             // An export with LMS ids can tell namesakes apart.
             Finding::Ambiguous(_) | Finding::Person(_) => {
                 *identity = Identity { lms_id: identity.lms_id.take(), ..Identity::default() }

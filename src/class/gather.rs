@@ -6,6 +6,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use super::attempts;
+use super::clone::unseen_work;
 use super::crowd::Crowd;
 use super::delivery::{Delivery, feedback_entry};
 use super::entry::{ClassEntry, Intake};
@@ -33,8 +34,8 @@ pub struct Gathered {
     pub feedback_entry: Option<String>,
     pub notes: Vec<String>,
     pub unreadable: Vec<Unreadable>,
-    /// The typed text that may hold or lead to a program.
-    pub typed: Vec<Untried>,
+    /// What may hold or lead to a program, and is no file: typed text, or another branch of a clone.
+    pub unseen: Vec<Untried>,
 }
 
 /// Collects the files of the newest attempt in one student's `entries`, and those that it lacks
@@ -70,7 +71,7 @@ pub fn gather(entries: Vec<ClassEntry>, intake: &Intake, unpacker: &mut Unpacker
         taken.extend(supplements.iter().map(|file| file.name.display().to_string()));
         let newer = [&files[..], &superseded].concat();
         earlier.files.retain(|file| !supplements.contains(file));
-        superseded.extend(attempts::superseded(earlier.files, &newer, intake));
+        superseded.extend(attempts::superseded(earlier.files, &newer, date.is_empty(), intake));
         files.append(&mut supplements);
         unreadable.append(&mut earlier.unreadable);
     }
@@ -83,18 +84,20 @@ pub fn gather(entries: Vec<ClassEntry>, intake: &Intake, unpacker: &mut Unpacker
         files.clear();
         unreadable.push(Unreadable { message, ..Unreadable::default() });
     }
-    let mut typed = Vec::new();
+    let clones =
+        attempts[0].iter().filter(|it| it.is_folder).filter_map(|it| unseen_work(&it.path));
+    let mut unseen = Vec::from_iter(clones.map(|reason| Untried::new(reason, false)));
     for (age, entries) in attempts.iter().enumerate() {
         let read = |it| Typed::read(it, &files, intake.languages, gatherer.unpacker);
         for Typed { sources, doubt } in entries.iter().filter_map(read) {
             superseded.extend(sources);
             // Code that came with an earlier attempt is no correction of the newest.
-            typed.extend(doubt.map(|it| Untried { is_named: it.is_named && age == 0, ..it }));
+            unseen.extend(doubt.map(|it| Untried { is_named: it.is_named && age == 0, ..it }));
         }
     }
     let (delivery, feedback_entry) =
         (Delivery::of(&attempts, &opened, &files, intake), feedback_entry(&attempts[0], intake));
-    Gathered { entry, files, superseded, late, delivery, feedback_entry, notes, unreadable, typed }
+    Gathered { entry, files, superseded, late, delivery, feedback_entry, notes, unreadable, unseen }
 }
 
 /// The hidden files that a source names or that are called like `.py`, and the backups of which no source can be a later version.

@@ -3,25 +3,39 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::directory::{Directory, Rows};
-use super::names::{fold_case, group_keys, key};
+use super::names::{fold_case, group_keys, key, numbers, phrases};
 use super::people::PeopleTable;
+use super::resemblance::is_slip;
 use super::shared::{MAX_AFFIXES, SharedParts};
 use super::sheet::{Row, title_key};
 use crate::results::Identity;
 
+/// How surely a column holds the groups in which students work.
+#[derive(Clone, Copy, PartialEq)]
+enum Column {
+    Titled,
+    /// It is in a worksheet whose language is unknown.
+    Guessed,
+    /// It is one such as `Project team`, beside a titled one. It casts doubt, and gives no score.
+    Rival,
+}
+
 struct Group {
-    /// Its whole name, which tells `Team C#` from `Team C++`.
+    /// The [`spelling`] of its name.
     name: String,
     members: Rows,
-    /// Whether its column is known to hold groups, and was not just one that might.
-    is_certain: bool,
+    column: Column,
     /// The labels of the tables that have it.
     tables: Vec<String>,
 }
 
-/// The groups, by their names without punctuation, as Canvas writes them.
+/// The groups. They are keyed by their names without punctuation, as Canvas writes those.
 #[derive(Default)]
-pub struct Groups(HashMap<String, Vec<Group>>);
+pub struct Groups {
+    by_key: HashMap<String, Vec<Group>>,
+    /// For someone whose cell may be the lower part of a merged one, the person at its top.
+    below: HashMap<usize, usize>,
+}
 
 impl Groups {
     /// Adds the groups of `table`, whose rows are these `people`. A group with a member who is none
@@ -32,26 +46,52 @@ impl Groups {
         let is_someone = |row: &Row| table.identity(row) != Identity::default();
         let rows: Vec<_> =
             table.sheet.rows.iter().zip(people).filter(|it| is_someone(it.0)).collect();
-        for column in table.group_columns() {
+        let rivals = Vec::from_iter(table.unread_group_columns().filter(|_| !titled.is_empty()));
+        for column in table.group_columns().into_iter().chain(rivals.iter().copied()) {
+            let kind = match (titled.contains(&column), rivals.contains(&column)) {
+                (true, _) => Column::Titled,
+                (_, true) => Column::Rival,
+                _ => Column::Guessed,
+            };
             // Moodle's list of participants has all of someone's groups in one cell.
             let is_list = title_key(&table.sheet.titles()[column]) == "groups";
             let mut groups = BTreeMap::<String, Vec<Option<usize>>>::new();
             for &(row, &person) in &rows {
-                let names = row.id(column).split(|c| is_list && c == ',');
-                names.for_each(|it| groups.entry(fold_case(it.trim())).or_default().push(person));
+                let names = row.id(column).split(|c| is_list && [',', ';'].contains(&c));
+                names.for_each(|it| groups.entry(spelling(it)).or_default().push(person));
+            }
+            if kind == Column::Titled && table.lms.is_none() {
+                self.add_merged_cells(rows.iter().map(|&(row, &person)| (row.id(column), person)));
             }
             for (name, members) in groups.into_iter().filter(|(name, _)| !key(name).is_empty()) {
                 let Some(members) = members.into_iter().collect::<Option<Rows>>() else { continue };
-                let similar = self.0.entry(without_zeros(&key(&name))).or_default();
+                let similar = self.by_key.entry(without_zeros(&key(&name))).or_default();
                 let table = table.sheet.label.clone();
                 match similar.iter_mut().find(|it| &it.members & &everyone == members) {
                     Some(same) => same.tables.push(table),
                     None => {
-                        let is_certain = titled.contains(&column);
-                        similar.push(Group { name, members, is_certain, tables: vec![table] });
+                        similar.push(Group { name, members, column: kind, tables: vec![table] })
                     }
                 }
             }
+        }
+    }
+
+    /// A cell that spans a group's members is saved as CSV in the first row alone, which leaves a
+    /// third of the `cells` empty at least.
+    fn add_merged_cells<'c>(
+        &mut self,
+        cells: impl ExactSizeIterator<Item = (&'c str, Option<usize>)>,
+    ) {
+        let (count, mut top, mut below) = (cells.len(), None, Vec::new());
+        for (cell, person) in cells {
+            match cell {
+                "" => below.extend(person.zip(top)),
+                _ => top = person,
+            }
+        }
+        if 3 * below.len() >= count {
+            self.below.extend(below);
         }
     }
 
@@ -65,14 +105,14 @@ impl Groups {
                 names.flat_map(|name| all.called(name.trim())).chain(*person).collect();
             if members.len() > 1 {
                 let (name, tables) = (String::new(), vec![table.sheet.label.clone()]);
-                let group = Group { name, members, is_certain: true, tables };
-                self.0.entry(String::new()).or_default().push(group);
+                let group = Group { name, members, column: Column::Titled, tables };
+                self.by_key.entry(String::new()).or_default().push(group);
             }
         }
     }
 
     fn similar(&self, name: &str) -> Option<&Vec<Group>> {
-        group_keys(name).iter().find_map(|key| self.0.get(&without_zeros(key)))
+        group_keys(name).iter().find_map(|key| self.by_key.get(&without_zeros(key)))
     }
 
     /// Whether `name` may be a group's.
@@ -86,18 +126,46 @@ impl Groups {
             let (groups, called) =
                 (self.similar(&name[..cut])?, directory.called(name[cut + 1..].trim()));
             let person = *called.first().filter(|_| called.len() == 1)?;
-            let group = groups.iter().find(|it| it.is_certain && it.members.contains(&person))?;
+            let group = groups
+                .iter()
+                .find(|it| it.column == Column::Titled && it.members.contains(&person))?;
             Some((group.members.clone(), person))
         })
     }
 
     fn of(&self, person: usize) -> impl Iterator<Item = &Group> {
-        self.0.values().flatten().filter(move |it| it.is_certain && it.members.contains(&person))
+        self.by_key
+            .values()
+            .flatten()
+            .filter(move |it| it.column == Column::Titled && it.members.contains(&person))
     }
 
     /// Everyone who is in a group with `person`.
     pub fn teammates(&self, person: usize) -> Rows {
         self.of(person).flat_map(|it| it.members.iter().copied()).collect()
+    }
+
+    /// Those whose group may be that of `person`, though the table does not quite say so: `Team 3`
+    /// for `Team 3 (lead)`, or for a lone `T3`.
+    pub fn possible_teammates(&self, person: usize) -> Rows {
+        let has_name_of = |one: &Group, other: &Group| {
+            phrases(&one.name).iter().any(|it| bare(it) == bare(&other.name))
+        };
+        let is_misspelt = |own: &Group, other: &Group| {
+            let numbered = numbers(&own.name).next().is_some();
+            own.members.len() == 1
+                && numbers(&own.name).eq(numbers(&other.name))
+                && (numbered || is_slip(&bare(&own.name), &bare(&other.name)))
+        };
+        let named = |it: &&Group| it.column == Column::Titled && !it.name.is_empty();
+        let own = Vec::from_iter(self.of(person).filter(named));
+        let alike = self.by_key.values().flatten().filter(named).filter(|other| {
+            let is_alike = |own: &&Group| {
+                has_name_of(own, other) || has_name_of(other, own) || is_misspelt(own, other)
+            };
+            own.iter().any(is_alike)
+        });
+        alike.flat_map(|it| &it.members).chain(self.below.get(&person)).copied().collect()
     }
 
     /// The labels of the tables that put `person` in a group.
@@ -107,11 +175,11 @@ impl Groups {
 
     /// Whether a group has just this `name`, letter case aside.
     pub fn has_exact(&self, name: &str) -> bool {
-        self.0
+        self.by_key
             .get(&without_zeros(&key(name)))
             .into_iter()
             .flatten()
-            .any(|it| it.name == fold_case(name))
+            .any(|it| it.name == spelling(name))
     }
 
     /// The form of the name of `submission` that is a group's, and the members of each that it may mean.
@@ -122,15 +190,34 @@ impl Groups {
     ) -> (&'a str, Vec<&Rows>) {
         let called = |name: &str| {
             let similar = self.similar(name)?;
-            let name = fold_case(name);
+            let name = spelling(name);
             let has_exact = similar.iter().any(|it| it.name == name);
             let meant = similar.iter().filter(|it| !has_exact || it.name == name);
-            Some(meant.map(|it| &it.members).collect())
+            let is_read = meant.clone().any(|it| it.column != Column::Rival);
+            is_read.then(|| meant.map(|it| &it.members).collect())
         };
         let name = submission.names.first();
         name.and_then(|name| shared.forms(name).find_map(|it| Some((it, called(it)?))))
             .unwrap_or_default()
     }
+}
+
+/// `name` in lower case, with one space between its words and numbers, and no zeros that pad those.
+/// So `Team-04` is `Team4`, while `Team 1-1` is not `Team 11`, and nor is `C#` `C++`.
+fn spelling(name: &str) -> String {
+    let name = fold_case(name);
+    let parts = name.split(|c: char| c.is_whitespace() || "-_".contains(c));
+    let parts = parts.flat_map(|part| {
+        let (word, number) =
+            part.split_at(part.trim_end_matches(|c: char| c.is_ascii_digit()).len());
+        [word.to_owned(), without_zeros(number)]
+    });
+    Vec::from_iter(parts.filter(|it| !it.is_empty())).join(" ")
+}
+
+/// The key of `name` without a word such as `team`.
+fn bare(name: &str) -> String {
+    without_zeros(&group_keys(name).pop().unwrap_or_default())
 }
 
 /// `key` without the zeros that pad its number, so that `team01` is `team1`.

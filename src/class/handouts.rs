@@ -11,7 +11,8 @@ use super::gather::Gathered;
 use super::student::Student;
 use crate::language::scan::{identifiers, quoted_names};
 use crate::submission::{
-    Alternatives, Candidate, Match, Reading, SourceFile, Way, is_auxiliary, is_old_copy, is_starter,
+    Alternatives, Candidate, Match, Reading, Rule, SourceFile, Way, is_auxiliary, is_old_copy,
+    is_starter,
 };
 use crate::units::MIB;
 use crate::{disk, text};
@@ -36,6 +37,7 @@ struct Variants {
 /// an example, or a starter that nobody has otherwise and that loses points. Returns the names under
 /// which several students have such programs.
 pub fn set_aside(students: &mut [Student], intake: &Intake) -> HashSet<PathBuf> {
+    doubt_shared_executables(students);
     let handouts = find(students, intake);
     let known =
         HashSet::<_>::from_iter(intake.given.iter().filter_map(|it| fingerprint(it, intake)));
@@ -130,6 +132,32 @@ pub fn set_aside(students: &mut [Student], intake: &Intake) -> HashSet<PathBuf> 
         }
     }
     holders.into_iter().filter(|(_, all)| all.len() >= MIN_HOLDERS).map(|(name, _)| name).collect()
+}
+
+/// An executable that is all of someone's answer, and that several others have too, may be the
+/// instructor's demonstration.
+fn doubt_shared_executables(students: &mut [Student]) {
+    let is_executable = |all: &Alternatives| all.rule == Some(Rule::Executable);
+    let chosen = students.iter().flat_map(|it| &it.alternatives).filter(|all| is_executable(all));
+    let names =
+        HashSet::<_>::from_iter(chosen.flat_map(|all| &all.named).map(|it| it.name.file_name()));
+    let mut copies = HashMap::<_, HashSet<_>>::new();
+    let files = students.iter().flat_map(|it| &it.gathered).flat_map(|it| &it.files);
+    for file in files.filter(|it| names.contains(&it.name.file_name())) {
+        copies.entry(disk::digest(&file.path).ok()).or_default().insert(file.path.clone());
+    }
+    let shared = HashSet::<_>::from_iter(
+        copies.into_values().filter(|it| it.len() >= MIN_HOLDERS).flatten(),
+    );
+    for Student { programs, alternatives, .. } in students {
+        for (program, all) in programs.iter_mut().zip(alternatives) {
+            if is_executable(all) && all.named.iter().all(|it| shared.contains(&it.path)) {
+                let all = Arc::make_mut(all);
+                all.doubtful.extend(all.named.drain(..).map(|it| it.as_handout()));
+                (*program, all.rule) = (Match::Missing, None);
+            }
+        }
+    }
 }
 
 /// Whether so many `holders` of one file, among `all` submissions, cannot have written it together.

@@ -50,13 +50,13 @@ pub fn separate(
             };
             let files = rest.files.extract_if(.., |it| it.name.starts_with(folder)).collect();
             // The feedback on it is not for whoever uploaded it.
-            let (superseded, notes, unreadable, typed, feedback_entry) = Default::default();
+            let (superseded, notes, unreadable, unseen, feedback_entry) = Default::default();
             let taken = Gathered {
                 files,
                 superseded,
                 notes,
                 unreadable,
-                typed,
+                unseen,
                 feedback_entry,
                 ..rest.clone()
             };

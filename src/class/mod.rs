@@ -5,6 +5,7 @@ mod aliases;
 mod arrival;
 mod attempts;
 mod by_problem;
+mod clone;
 mod columns;
 mod comments;
 mod contents;

@@ -126,12 +126,14 @@ impl PeopleTable {
     }
 
     fn of(mut sheet: Sheet) -> Self {
-        // Moodle translates its titles, but each row still begins like `Participant 123`.
+        // Moodle translates its titles, but each row still begins like `Participant 123`, and has a
+        // time or a dash in its place.
         let is_participant = |row: &Row| {
             let word = row.get(0).trim_end_matches(|c: char| c.is_ascii_digit());
             word.len() < row.get(0).len()
                 && !word.is_empty()
                 && row.cells.len() >= MIN_WORKSHEET_COLUMNS
+                && row.cells.iter().any(|cell| cell == "-" || cell.contains(':'))
         };
         let first = sheet.rows.iter().position(is_participant).unwrap_or_default();
         let is_worksheet = sheet.rows[first..].iter().all(is_participant) && !sheet.rows.is_empty();
@@ -200,6 +202,19 @@ impl PeopleTable {
     pub fn titled_group_columns(&self) -> Vec<usize> {
         let titles = self.sheet.titles();
         (0..titles.len()).filter(|&it| is_group_title(&title_key(&titles[it]))).collect()
+    }
+
+    /// The columns such as `Lab group`, which may say who works together. The titles of an export are
+    /// those of assignments, such as `Group project`.
+    pub fn unread_group_columns(&self) -> impl Iterator<Item = usize> {
+        let keys = self.sheet.titles().iter().map(|title| title_key(title)).enumerate();
+        let has_word = |key: &str| GROUP_WORDS.iter().any(|word| key.contains(word));
+        let is_unread = move |key: &str| {
+            has_word(key)
+                && !is_group_title(key)
+                && !PARTNER_WORDS.iter().any(|it| key.contains(it))
+        };
+        keys.filter(move |(_, key)| self.lms.is_none() && is_unread(key)).map(|(column, _)| column)
     }
 
     /// The columns that name someone with whom a row's person works.

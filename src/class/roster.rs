@@ -5,12 +5,14 @@ use std::path::Path;
 
 use super::aliases::Aliases;
 use super::directory::{Directory, Rows};
-use super::finding::Finding;
+use super::finding::{Finding, shares_handle};
 use super::groups::Groups;
+use super::names::Spelling;
 use super::pairing::{find_owners, pair};
 use super::people::{PeopleTable, Role, Status};
 use super::roster_form;
 use super::shared::SharedParts;
+use super::worksheet;
 use crate::error::{Error, Result};
 use crate::results::{Identity, StudentInfo};
 use crate::text;
@@ -24,6 +26,8 @@ pub struct Roster {
     /// only where it changes whose work something is.
     listed: Vec<Identity>,
     aliases: Aliases,
+    /// The people whom only the export has, and the students whom it has as well.
+    newcomers: (Directory, Rows),
     pub(super) directory: Directory,
     pub(super) groups: Groups,
     /// What a Moodle worksheet says of each student's work.
@@ -51,6 +55,7 @@ impl Roster {
         };
         facts.add(&table, &people);
         let listed = facts.identities.clone();
+        let (mut unlisted, mut paired) = (Vec::new(), Rows::new());
         if let Some(export) = export.map(PeopleTable::read).transpose()? {
             let pairing = pair(&Vec::from_iter(&listed), &export.identities());
             let mut exported = vec![None; export.sheet.rows.len()];
@@ -58,12 +63,26 @@ impl Roster {
                 row.into_iter().for_each(|row| exported[row] = Some(person));
             }
             facts.add(&export, &exported);
+            paired.extend(exported.iter().flatten());
+            let rows = export.identities().into_iter().zip(exported);
+            unlisted.extend(rows.filter(|(_, person)| person.is_none()).map(|(row, _)| row));
         }
         let Facts { identities, statuses, mut groups } = facts;
         let directory = Directory::new(identities);
         groups.add_partners(&table, &people, &directory);
         let aliases = Aliases::of(&table, &people, &directory);
-        Ok(Self { table, table_rows, listed, aliases, directory, groups, statuses, warnings })
+        let newcomers = (Directory::new(unlisted), paired);
+        Ok(Self {
+            table,
+            table_rows,
+            listed,
+            aliases,
+            newcomers,
+            directory,
+            groups,
+            statuses,
+            warnings,
+        })
     }
 
     /// Everyone on it, as a report would have them if they had handed in nothing.
@@ -97,7 +116,25 @@ impl Roster {
         let settled = |index: usize| {
             self.aliases.owners(submissions[index], submissions, &self.directory, shared)
         };
-        find_owners(&identities, &self.directory, &self.groups, shared, settled, has_work)
+        let mut findings =
+            find_owners(&identities, &self.directory, &self.groups, shared, settled, has_work);
+        for (finding, submission) in findings.iter_mut().zip(identities) {
+            if matches!(*finding, Finding::Person(row) if self.may_be_newcomers(submission, row)) {
+                *finding = Finding::Ambiguous(finding.rows());
+            }
+        }
+        findings
+    }
+
+    /// Whether only a name gives `submission` to the student in `row`, and the export has a namesake
+    /// of theirs who is not on the roster.
+    fn may_be_newcomers(&self, submission: &Identity, row: usize) -> bool {
+        let ((newcomers, exported), listed) = (&self.newcomers, &self.directory.rows[row]);
+        let fits = |name| !newcomers.spelt_as(submission, name, Spelling::AnyOrder).is_empty();
+        exported.contains(&row)
+            && !submission.shares_lms_id(listed)
+            && !shares_handle(submission, listed)
+            && submission.names.iter().any(|name| fits(name))
     }
 
     /// A student who has no work under a name of their own, with the id in `column` if it has one.
@@ -141,11 +178,13 @@ struct Facts {
 impl Facts {
     /// Adds what `table` says, whose rows are these `people`.
     fn add(&mut self, table: &PeopleTable, people: &[Option<usize>]) {
-        for (row, &person) in table.sheet.rows.iter().zip(people) {
+        for ((row, &person), status) in
+            table.sheet.rows.iter().zip(people).zip(worksheet::statuses(table))
+        {
             let Some(person) = person else { continue };
             self.identities[person].absorb(&table.identity(row));
-            if table.status(row) != Status::default() {
-                self.statuses[person] = table.status(row);
+            if status != Status::default() {
+                self.statuses[person] = status;
             }
         }
         self.groups.add(table, people);

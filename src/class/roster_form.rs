@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use super::names::GROUP_WORDS;
 use super::people::{PeopleTable, Role, without_count};
 use super::sheet::{Row, title_key};
 use crate::error::{Error, Result};
@@ -77,17 +76,19 @@ fn header_warning(table: &PeopleTable) -> Option<String> {
 
 /// Warns of groups that are not read, since their members would get a zero.
 fn group_warning(table: &PeopleTable) -> Option<String> {
-    // The titles of an export are those of assignments, such as `Group project`.
     let sheet = table.lms.is_none().then_some(&table.sheet)?;
     let (label, titles) = (&sheet.label, sheet.titles());
-    let Some(&column) = table.titled_group_columns().first() else {
-        let has_word = |title: &&String| GROUP_WORDS.iter().any(|it| title_key(title).contains(it));
-        let title = titles.iter().find(has_word).filter(|_| table.partner_columns().is_empty())?;
+    let (read, unread) =
+        (table.titled_group_columns().first().copied(), table.unread_group_columns().next());
+    if let Some(unread) = unread.filter(|_| read.is_some() || table.partner_columns().is_empty()) {
+        let remove = read.map(|it| format!(", in place of `{}`", titles[it])).unwrap_or_default();
         return Some(format!(
-            "the column `{title}` of {label} is not read: if it says who works together, call it \
-             `group`"
+            "the column `{}` of {label} is not read: if it says who works together, call it \
+             `group`{remove}",
+            titles[unread]
         ));
-    };
+    }
+    let column = read?;
     // Cells that were merged over a group's members are saved like this in a CSV file.
     let names: Vec<_> =
         sheet.rows.iter().map(|it| it.get(column)).filter(|it| !it.is_empty()).collect();

@@ -19,6 +19,8 @@ use crate::submission::{
     Alternatives, Match, SourceFile, Untried, Wanted, match_programs, may_be_program,
 };
 
+/// The note on a student whose zeros are for their absence.
+pub const HANDED_IN_NOTHING: &str = "handed in nothing";
 /// The extensions of archives that students hand in, and that are not unpacked.
 const FOREIGN_ARCHIVES: [&str; 5] = ["rar", "7z", "bz2", "xz", "zst"];
 
@@ -42,7 +44,7 @@ pub struct Student {
 impl Student {
     /// Reads the student whose files are `gathered`. Their id is not yet unique in the class.
     pub(super) fn read(gathered: Gathered, intake: &Intake) -> Self {
-        let Gathered { entry, mut files, superseded, late, mut notes, unreadable, typed, .. } =
+        let Gathered { entry, mut files, superseded, late, mut notes, unreadable, unseen, .. } =
             gathered.clone();
         let (delivery, feedback_entry) =
             (gathered.delivery.clone(), gathered.feedback_entry.clone());
@@ -68,7 +70,7 @@ impl Student {
         }
         for (others, problem) in alternatives.iter_mut().zip(intake.problems) {
             others.untried.extend(unreadable.iter().filter_map(|it| untried(it, problem, intake)));
-            others.untried.extend_from_slice(&typed);
+            others.untried.extend_from_slice(&unseen);
         }
         for (program, problem) in programs.iter_mut().zip(intake.problems) {
             let cause = unreadable.iter().find(|item| affects(item, program, problem, intake));
@@ -111,6 +113,16 @@ impl Student {
     /// Whether only the roster knows of them.
     pub fn is_absent(&self) -> bool {
         self.alternatives.is_empty()
+    }
+
+    /// Puts every problem under review, since the LMS's `table` knows of work that is not here.
+    pub fn await_work(&mut self, table: &str) {
+        let reason = format!(
+            "{table} says that they submitted, but the work is not here: download the submissions \
+             again, or set the score with --adjust"
+        );
+        self.programs.fill(Match::Review(reason));
+        self.info.notes.retain(|note| note != HANDED_IN_NOTHING);
     }
 
     /// Whether they have a program for the problem with this index, or one that may be for it.

@@ -1,5 +1,6 @@
 //! The instructor's own LMS export, with the scores filled in.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::columns::{ScoreColumn, choose_columns};
@@ -8,6 +9,7 @@ use super::lms::Lms;
 use super::pairing::pair_with_groups;
 use super::people::PeopleTable;
 use super::sheet::number;
+use super::student::Student;
 use super::upload_rules::{self, Recipient, RowWarning};
 use crate::error::{Error, Result};
 use crate::results::{Grade, Identity, ProblemInfo, ProgramResult, Report, StudentInfo};
@@ -57,6 +59,28 @@ impl Upload {
         upload_rules::check_takes_numbers(&table)?;
         let targets = choose_columns(&table, problems, assignment, course, columns)?;
         Ok(Self { table, targets })
+    }
+
+    /// Puts each absent student under review whose cell says that they submitted. Blackboard's words
+    /// for that are translated, so any will do that a student with work has too.
+    pub fn await_missing_work(&self, students: &mut [Student]) {
+        let identities = Vec::from_iter(students.iter().map(|it| &it.info.identity));
+        let is_absent = |index: usize| students[index].is_absent();
+        let rows =
+            pair_with_groups(&identities, is_absent, &self.table, &self.table.identities()).rows;
+        let remarks = |index: usize| {
+            let row = rows[index].map(|row| &self.table.sheet.rows[row]);
+            let cells = self.targets.iter().filter_map(move |it| Some(row?.get(it.index)));
+            cells.filter(|it| upload_rules::is_remark(it) && !upload_rules::is_excusal(it))
+        };
+        let with_work = (0..students.len()).filter(|&it| !is_absent(it));
+        let submitted =
+            HashSet::<_>::from_iter(with_work.flat_map(remarks).chain(["Needs Grading"]));
+        for (index, student) in students.iter_mut().enumerate() {
+            if student.is_absent() && remarks(index).any(|it| submitted.contains(it)) {
+                student.await_work(&self.table.sheet.label);
+            }
+        }
     }
 
     /// Fills in the scores, and adds to `report` a warning about each student or row left over.
@@ -129,7 +153,7 @@ impl Upload {
         let decimal_mark = if self.has_decimal_commas() { "," } else { "." };
         let (mut changes, mut excused) = (Vec::new(), Vec::new());
         let (mut lowered, mut uncleared) = (Vec::new(), Vec::new());
-        let mut to_excuse = Vec::new();
+        let (mut to_excuse, mut remarked) = (Vec::new(), Vec::new());
         let comments = comments::column(&self.table);
         for recipient @ Recipient { row, student, results, scores, .. } in &recipients {
             if let Some(column) =
@@ -140,7 +164,7 @@ impl Upload {
             }
             for (column, score) in self.targets.iter().zip(scores) {
                 let cell = self.table.sheet.rows[*row].get(column.index);
-                if cell.eq_ignore_ascii_case("EX") {
+                if upload_rules::is_excusal(cell) {
                     let is_marked = column.problems.iter().all(|&it| results[it].excused);
                     excused.extend((!is_marked).then(|| student.id.clone()));
                     continue;
@@ -150,6 +174,10 @@ impl Upload {
                         Some(Lms::Canvas) | None => changes.push((*row, column.index, "EX".into())),
                         _ => to_excuse.push(student.id.clone()),
                     }
+                    continue;
+                }
+                if upload_rules::is_remark(cell) && upload_rules::is_blank(results) {
+                    remarked.push(format!("{} ({cell})", student.id));
                     continue;
                 }
                 let is_lower_than = |old| score.is_none_or(|new| new < Points::round(old));
@@ -173,6 +201,7 @@ impl Upload {
                 to_excuse,
                 "this LMS takes no excusal in an upload, so their cells stay as they were: excuse them there",
             ),
+            (remarked, "they have no work here, so upload.csv keeps what the export says of them"),
             (lowered, "upload.csv lowers or empties the score that the export had"),
             (uncleared, "there is no score now, but Moodle will keep the old one: clear it there"),
             teammates,

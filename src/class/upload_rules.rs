@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::absences::HANDED_IN_NOTHING;
 use super::columns::{ScoreColumn, moodle_grade_column};
 use super::lms::Lms;
 use super::people::{PeopleTable, canvas_assignment};
 use super::sheet::{number, title_key};
+use super::student::HANDED_IN_NOTHING;
+use super::worksheet;
 use crate::error::{Error, Result};
 use crate::results::{Identity, ProgramResult, StudentInfo};
 use crate::text;
@@ -31,6 +32,16 @@ const NO_POINTS: [&str; 6] = ["", "ex", "na", "needsgrading", "inprogress", "exe
 const BLACKBOARD_DISPLAYS: [&str; 4] = ["Percentage]", "Letter]", "Text]", "Incomplete]"];
 /// What Moodle writes under `Grade can be changed` for a locked grade, in its commonest languages.
 const MOODLE_NO: [&str; 8] = ["no", "nein", "non", "não", "nee", "nie", "нет", "否"];
+
+/// Whether `cell` says that its student is excused.
+pub fn is_excusal(cell: &str) -> bool {
+    ["ex", "exempt", "excused"].contains(&&*title_key(cell))
+}
+
+/// Whether `cell` has a word such as `Needs Grading` or `N/A`, which says something of its student.
+pub fn is_remark(cell: &str) -> bool {
+    number(cell).is_none() && !title_key(cell).is_empty()
+}
 
 /// Fails if the LMS would skip every number in `table`.
 pub fn check_takes_numbers(table: &PeopleTable) -> Result<()> {
@@ -56,8 +67,21 @@ pub fn check_takes_numbers(table: &PeopleTable) -> Result<()> {
 
 /// Why the LMS may not take `column` as points, with the remedy.
 pub fn column_warning(table: &PeopleTable, column: &ScoreColumn) -> Option<String> {
-    let lms = table.lms?;
-    let (title, name) = (&table.sheet.titles()[column.index], lms.name());
+    let title = &table.sheet.titles()[column.index];
+    if column.is_guess {
+        return Some(format!(
+            "`{}` is filled in because it has the problem's name in it: if another column is meant, \
+             give that with --column",
+            column.label
+        ));
+    }
+    let Some(lms) = table.lms else {
+        // Only a gradebook adds the way in which it shows a grade to a title, as Moodle's `(Real)`.
+        return title.ends_with(')').then(|| {
+            format!("the export gives no maximum for `{title}`, so the scores are not scaled")
+        });
+    };
+    let name = lms.name();
     let people = table.sheet.rows.iter().filter(|row| table.identity(row) != Identity::default());
     let is_word = |cell: &&str| number(cell).is_none() && !NO_POINTS.contains(&&*title_key(cell));
     let word = people.map(|row| row.get(column.index)).find(is_word);
@@ -152,8 +176,9 @@ pub fn take_possible_teammates(table: &PeopleTable, all: &mut Vec<Recipient<'_>>
 /// Takes out the absent students who submitted according to the worksheet. Only `merge` meets
 /// them, if the shards were graded without it.
 pub fn take_false_absences(table: &PeopleTable, all: &mut Vec<Recipient<'_>>) -> RowWarning {
+    let statuses = worksheet::statuses(table);
     let taken = all.extract_if(.., |it| {
-        table.status(&table.sheet.rows[it.row]).is_submitted
+        statuses[it.row].is_submitted
             && is_blank(it.results)
             && it.student.notes.iter().any(|note| note == HANDED_IN_NOTHING)
     });

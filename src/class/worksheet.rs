@@ -3,7 +3,7 @@
 use super::columns::moodle_grade_column;
 use super::comments;
 use super::lms::Lms;
-use super::people::PeopleTable;
+use super::people::{PeopleTable, Status};
 use super::sheet::Row;
 
 /// Whether `cell` has a year and a time of day, whether or not its month can be read.
@@ -27,6 +27,18 @@ pub fn time_column(table: &PeopleTable) -> Option<usize> {
     };
     let mut columns = (moodle_grade_column(table)?.0..sheet.titles().len()).filter(holds_dates);
     columns.next().filter(|_| columns.next().is_some())
+}
+
+/// What each row says of its work. In any language, a time shows that something was handed in.
+pub fn statuses(table: &PeopleTable) -> Vec<Status> {
+    let (times, words) = (time_column(table), table.sheet.column("status"));
+    let status = |row: &Row| {
+        let (said, has_time) =
+            (table.status(row), times.is_some_and(|it| looks_like_a_date(row.get(it))));
+        let is_denied = said.is_draft || words.is_some_and(|it| row.get(it).starts_with("No sub"));
+        Status { is_submitted: said.is_submitted || (has_time && !is_denied), ..said }
+    };
+    table.sheet.rows.iter().map(status).collect()
 }
 
 /// The due dates of one student's own: that of an override, and that of an extension, which the

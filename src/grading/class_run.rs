@@ -130,6 +130,7 @@ impl<'a> ClassRun<'a> {
             Scope { students: &everyone, problems: &infos, assignment, course: &course.ids() };
         let mut publisher = Publisher::new(publishing, &scope)?;
         publisher.kept = kept;
+        publisher.upload.iter().for_each(|upload| upload.await_missing_work(&mut class.students));
         if request.is_partial(&problems) || publisher.kept.iter().any(|kept| kept.0.partial) {
             publisher.mark_partial()?;
         }

@@ -48,8 +48,7 @@ impl<'a> Rounds<'a> {
         let mut trials: Vec<_> = trials.collect();
         let earners =
             firsts.iter().zip(self.entries).filter(|(it, _)| it.merit() != Some(Merit::NOTHING));
-        let named =
-            earners.filter_map(|(_, entry)| entry.alternatives.as_ref()).flat_map(|it| &it.named);
+        let named = earners.filter_map(|(_, entry)| entry.alternatives.as_ref()?.named.first());
         let earners: HashSet<_> = named.map(|candidate| &candidate.path).collect();
         trials.retain(|it| {
             it.reading.way != Way::OtherProblems || !earners.contains(&it.candidate.path)

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::entry::{Entry, withhold_score};
 use super::libraries::Libraries;
 use crate::engine::Engine;
-use crate::language::{Failure, Language, LibrarySystem};
+use crate::language::{Failure, Language, LibrarySystem, later_release, missing};
 use crate::results::ProgramResult;
 use crate::submission::SourceFile;
 use crate::text;
@@ -57,6 +57,7 @@ pub fn excuse(
             class[index].1.missing_library = Some(library);
         } else if let Some(cause) = newer_toolchain(engine, language, entry, result)
             .or_else(|| newer_feature(engine, language, entry, result))
+            .or_else(|| lacked_by_machine(engine, language, result))
         {
             withhold_score(class[index].1, cause);
             class[index].1.review = true;
@@ -151,6 +152,34 @@ fn newer_feature(
         "the program {fault} with {name} {installed}, which is installed here, and may need {name} \
          {wanted} or later; install that and judge again. If the program had to do without it, it \
          earns 0{detail}"
+    ))
+}
+
+/// What to tell the instructor, if the program's own failure shows that this machine's release of its
+/// language is too old for it, or that a locale is absent.
+fn lacked_by_machine(
+    engine: &Engine,
+    language: &Language,
+    result: &ProgramResult,
+) -> Option<String> {
+    let score = result.score.filter(|it| *it < result.max_score)?;
+    let details = result.failures().filter_map(|case| case.detail.as_deref());
+    let stderr = details.filter_map(|it| Some(it.stderr.as_ref()?.lines.join("\n")));
+    let summaries = result.failures().filter_map(|case| case.summary.clone());
+    let message = result.is_unbuilt().then(|| result.trimmed_message().to_owned());
+    let said = Vec::from_iter(summaries.chain(stderr).chain(message.clone())).join("\n");
+    let remedy =
+        format!("install that and judge again. If it had to do without it, it earns {score}");
+    if missing::is_locale(&said) {
+        return Some(format!("the program asks for a locale that is not installed here; {remedy}"));
+    }
+    let toolchain = engine.builder.toolchain(language).ok().filter(|_| !said.is_empty())?;
+    let [wanted, installed] = later_release(language, toolchain.version.as_deref()?, &said)?;
+    let name = language.quirks().compiler.unwrap_or(&language.name);
+    let detail = message.map(|it| format!(". The compiler says:\n{it}")).unwrap_or_default();
+    Some(format!(
+        "the program fails with {name} {installed}, which is installed here, and may need {name} \
+         {wanted} or later; {remedy}{detail}"
     ))
 }
 

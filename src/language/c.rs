@@ -16,6 +16,9 @@ pub fn c() -> Quirks {
         is_preferred_reference: true,
         parse_imports: Some(|_, text| text.lines().filter_map(include).collect()),
         live_code: Some(live_code),
+        // gcc 15 takes C23, in which `bool` needs no header.
+        other_standards: &[&["-std=gnu2x", "-includestdbool.h"]],
+        compiler: Some("gcc"),
         ..Quirks::default()
     }
 }
@@ -24,7 +27,9 @@ pub fn cpp() -> Quirks {
     let flush_call = Some("`std::cout << std::endl;` or `fflush(stdout);`");
     let foreign_sources =
         Some(ForeignSources { extension: "c", before: &["-x", "c"], after: &["-x", "none"] });
-    Quirks { id: "cpp", aliases: &["cppgmp"], flush_call, foreign_sources, ..c() }
+    // A global such as `numbers` or `byte` clashes with a name that a later standard has added.
+    let other_standards: &[&[&str]] = &[&["-std=gnu++17"], &["-std=gnu++14"]];
+    Quirks { id: "cpp", aliases: &["cppgmp"], flush_call, foreign_sources, other_standards, ..c() }
 }
 
 /// A source that ends in a capital `.C` is C++.

@@ -119,6 +119,24 @@ impl Language {
         self.is_script()
     }
 
+    /// Whether the course's flags say which standard of C or C++ programs are written in.
+    pub fn has_chosen_standard(&self) -> bool {
+        self.flags.iter().any(|flag| flag.starts_with("-std=") || flag == "-ansi")
+    }
+
+    /// The `build` command for each other standard that a student's compiler may have taken. There
+    /// are none if the course has chosen a standard, in its flags or in a command of its own.
+    pub fn builds_in_other_standards(&self) -> Vec<Vec<String>> {
+        let own = self.build.iter().position(|it| ["-std=gnu17", "-std=gnu++2a"].contains(&&**it));
+        let Some(at) = own.filter(|_| !self.has_chosen_standard()) else { return Vec::new() };
+        let build = |flags: &&[&str]| {
+            let mut command = self.build.clone();
+            command.splice(at..=at, flags.iter().map(|&flag| flag.into()));
+            command
+        };
+        self.quirks().other_standards.iter().map(build).collect()
+    }
+
     /// Whether the main source is itself what is run, so that it needs no entry point.
     pub fn is_script(&self) -> bool {
         self.run.iter().any(|word| word.contains("{main}"))

@@ -8,6 +8,7 @@ pub(super) const OVERFLOW: &str = "RangeError: Maximum call stack size exceeded"
 pub fn node() -> Quirks {
     Quirks {
         id: "javascript",
+        compiler: Some("Node.js"),
         no_value: Some("undefined"),
         has_unbounded_integers: true,
         own_imports_begin_with_dot: true,

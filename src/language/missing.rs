@@ -24,6 +24,14 @@ pub fn in_run(stderr: &[u8]) -> bool {
     mentions(stderr, &phrases)
 }
 
+/// Whether a program's `stderr` reports that the locale which it asks for is not installed.
+pub fn is_locale(stderr: &str) -> bool {
+    mentions(
+        stderr.as_bytes(),
+        &["unsupported locale setting", "_s_create_c_locale name not valid"],
+    )
+}
+
 /// The package that a Makefile or CMake reports as absent in `message`. It is none if `plain`, the
 /// compiler's message without them, has an error that no package would mend.
 pub fn in_own_build(message: &str, plain: &str) -> Option<String> {

@@ -38,6 +38,10 @@ pub struct Quirks {
     pub may_run_otherwise: Option<VersionCheck>,
     /// The same where no file asks for a version, so that only the program's failure tells.
     pub newer_feature: Option<FeatureCheck>,
+    /// What a release is one of, where that is not the language itself.
+    pub compiler: Option<&'static str>,
+    /// The flags for each other standard that some version of the compiler takes by default.
+    pub other_standards: &'static [&'static [&'static str]],
     /// The function of an autograder's setup script that installs the toolchain without a package.
     pub installer: Option<&'static str>,
     /// Changes the commands where putting the course's flags in place of `{flags}` is not enough.

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::file_type::is_data;
 use super::names::{extension, folder_of, is_venv, stem};
-use crate::language::{Language, Languages};
+use crate::language::Languages;
 
 /// Clutter is told before any course is known, so by the built-in languages.
 pub static BUILTIN: LazyLock<Languages> = LazyLock::new(Languages::builtin);
@@ -15,9 +15,10 @@ pub fn is_clutter(name: &str) -> bool {
     const BUILT: [&str; 6] =
         ["__pycache__", "target", "node_modules", "venv", "site-packages", "cmakefiles"];
     const DESKTOP: [&str; 3] = ["__macosx", "thumbs.db", "desktop.ini"];
-    const SUFFIXES: [&str; 7] = ["~", "#", ".swp", ".bak", ".orig", ".dsym", ":zone.identifier"];
+    const SUFFIXES: [&str; 6] = ["~", ".swp", ".bak", ".orig", ".dsym", ":zone.identifier"];
     let name = name.to_lowercase();
     [".", "~$", "cmake-build-"].iter().any(|prefix| name.starts_with(prefix))
+        || (name.starts_with('#') && name.ends_with('#'))
         || BUILT.iter().chain(&DESKTOP).any(|clutter| name == *clutter)
         || SUFFIXES.iter().any(|suffix| name.ends_with(suffix))
 }
@@ -43,17 +44,13 @@ pub fn is_left_by_a_tool(name: &Path) -> bool {
     if is_venv(folder_of(home)) && PYTHONS_FOLDERS.contains(&&*own_name(home)) {
         return !is_own_script(name) && !is_data(&extension(name));
     }
-    // Cargo and Maven put no Java source directly into `target`, but a package of that name has some.
+    // Cargo and Maven put no source directly into `target`, but a package or a problem may have that name.
     if own == "target" || own_name(home) == "target" {
-        return own_name(home) == "target" && (!is_class_source(name) || is_clutter(&own));
+        return own_name(home) == "target" && (BUILTIN.of(name).is_none() || is_clutter(&own));
     }
     (is_venv(home) && ["lib64", "pyvenv.cfg"].contains(&&*own))
         || (home.ancestors().any(is_ides) && is_ide_setting(name))
-        || (!is_venv(name) && !is_ides(name) && is_clutter(&own))
-}
-
-fn is_class_source(name: &Path) -> bool {
-    BUILTIN.of(name).is_some_and(Language::starts_a_class)
+        || (!is_venv(name) && !is_ides(name) && !is_backup(name) && is_clutter(&own))
 }
 
 fn is_ides(folder: &Path) -> bool {

@@ -1,17 +1,17 @@
 //! Finds code for unit tests where the problem names no files, so that several forms will do: a
 //! module or a package, a crate or a single file.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::candidate::{Candidate, Reading, Way};
 use super::imports::Imports;
 use super::matching::{Alternatives, Match};
-use super::names::{common_folder, folder_of, stem};
+use super::names::{common_folder, folder_of, spells, stem};
 use super::program::{ProgramKind, SourceFile, Workdir};
 use super::selection::Selection;
 use super::source_tree::{Names, SourceTree};
-use crate::language::Languages;
+use crate::language::{Language, Languages};
 use crate::layout;
 
 /// The best of what each form has found: the one whose top lies highest. Another that has the same
@@ -58,13 +58,13 @@ pub fn with_guesses(
     guess: &Alternatives,
     names: &[&Path],
     files: &[SourceFile],
+    languages: &Languages,
 ) -> (Match, Alternatives) {
     let Some(mut own) = all.named.pop() else { return (chosen, all) };
     let guesses = guess.named.iter().chain(&*guess.unused).chain(&guess.doubtful);
     for (index, found) in guesses.enumerate() {
-        let is_test =
-            stem(&found.name).to_lowercase().contains("test") && index >= guess.named.len();
-        let mut found = for_tests(found, names);
+        let is_test = spells(&stem(&found.name), "test") && index >= guess.named.len();
+        let mut found = for_tests(found, names, languages);
         let is_left_out = files.iter().all(|it| it.path != found.path);
         if is_test || is_left_out || found.readings.is_empty() {
             continue;
@@ -84,7 +84,7 @@ pub fn with_guesses(
             doubt(&mut all, found);
         }
     }
-    let others = guess.chosen.iter().map(|(id, it)| (id.clone(), for_tests(it, names)));
+    let others = guess.chosen.iter().map(|(id, it)| (id.clone(), for_tests(it, names, languages)));
     all.chosen = others.filter(|(_, it)| !it.readings.is_empty()).collect();
     let chosen = Match::Found(own.program().clone());
     let untried = [&all.untried[..], &guess.untried].concat();
@@ -92,13 +92,13 @@ pub fn with_guesses(
 }
 
 /// Tests need no entry point.
-fn for_tests(found: &Candidate, names: &[&Path]) -> Candidate {
-    let readings = found.readings.iter().filter_map(|it| renamed(it, names)).collect();
+fn for_tests(found: &Candidate, names: &[&Path], languages: &Languages) -> Candidate {
+    let readings = found.readings.iter().filter_map(|it| renamed(it, names, languages)).collect();
     Candidate::new(found.name.clone(), found.path.clone(), readings)
 }
 
 /// `reading` with its main file under a name that tests can import, if it is one to test.
-fn renamed(reading: &Reading, names: &[&Path]) -> Option<Reading> {
+fn renamed(reading: &Reading, names: &[&Path], languages: &Languages) -> Option<Reading> {
     let mut reading = reading.clone();
     let ProgramKind::Sources { main, files, .. } = &mut reading.program.kind else { return None };
     let name = names.iter().find(|it| it.extension() == main.extension())?;
@@ -118,9 +118,43 @@ fn renamed(reading: &Reading, names: &[&Path]) -> Option<Reading> {
         files.iter_mut().filter(|it| it.name == *main).for_each(|it| it.name.clone_from(&name));
         *main = name;
     }
+    if reading.way != Way::Plain {
+        let start = reading.program.workdir.as_mut().map(|it| std::mem::take(&mut it.folder));
+        move_to_top(main, files, &start.unwrap_or_default(), languages);
+    }
     reading.program.fallbacks.clear();
     let is_for_program = [Way::Part, Way::ForDriver, Way::OtherSources];
     (!is_for_program.contains(&reading.way)).then_some(reading)
+}
+
+/// Tests start at the top, and import from there or from `src`. So the folder in which the program
+/// would `start` becomes the top, and a module that lies deeper is also put there, with its package.
+fn move_to_top(
+    main: &mut PathBuf,
+    files: &mut Vec<SourceFile>,
+    start: &Path,
+    languages: &Languages,
+) {
+    let below = |name: &Path, folder: &Path| name.strip_prefix(folder).ok().map(PathBuf::from);
+    let (inside, outside): (Vec<_>, _) = files.drain(..).partition(|it| it.name.starts_with(start));
+    let moved = |it: &SourceFile| Some((below(&it.name, start)?, it.path.clone()));
+    let mut placed =
+        BTreeMap::from_iter(outside.iter().map(|it| (it.name.clone(), it.path.clone())));
+    placed.extend(inside.iter().filter_map(moved));
+    *main = below(main, start).unwrap_or(main.clone());
+    let module = if stem(main) == "__init__" { folder_of(main) } else { main.as_path() };
+    let home = folder_of(module).to_owned();
+    if languages.of(main).is_some_and(Language::is_script) && home != *"" && home != *"src" {
+        for (name, path) in placed.clone() {
+            let Some(own) = below(&name, &home) else { continue };
+            placed
+                .entry(Path::new(home.file_name().unwrap_or_default()).join(&own))
+                .or_insert(path.clone());
+            placed.insert(own, path);
+        }
+        *main = below(main, &home).unwrap_or(main.clone());
+    }
+    files.extend(placed.into_iter().map(|(name, path)| SourceFile { name, path }));
 }
 
 /// Adds `rival` as a program that only a person may take.

@@ -248,6 +248,10 @@ impl<'a> HandedIn<'a> {
                 };
                 let is_there = |path: &PathBuf| match is_strict {
                     true => tree.resolve(folder, path).is_some(),
+                    // A script finds a package in a folder above by `-m`, but no lone module.
+                    false if language.is_script() && !is_in_package(path) => {
+                        now.finds(source, path) || tree.resolve_loosely(folder, path).is_some()
+                    }
                     false => now.finds(source, path) || is_near(now, source, path),
                 };
                 let found = paths.iter().filter(fits).find_map(|it| Some((it, self.called(it)?)));
@@ -349,6 +353,10 @@ fn possible_paths(
             && !is_standard_header(&path.to_string_lossy())
     });
     import
+}
+
+fn is_in_package(path: &Path) -> bool {
+    path.components().filter(|it| *it != Component::CurDir).count() > 1
 }
 
 /// Whether `path` leads to a file from the folder of `source`, or from one in which the program may start.

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::candidate::MAKEFILES;
 use super::file_type::is_plain_content;
-use super::names::{Fit, ProblemIds, common_folder, extension, folder_of, stem, without_copy_mark};
+use super::names::{
+    Fit, ProblemIds, common_folder, extension, folder_of, spells, stem, without_copy_mark,
+};
 use super::pattern::Pattern;
 use super::program::SourceFile;
 use crate::language::{Languages, cargo};
@@ -175,9 +177,10 @@ impl Search<'_> {
         let mut work: Vec<_> =
             self.files.iter().filter(|it| self.is_code(&it.name) || is_top(it)).collect();
         let owner = |file: &SourceFile| self.problem_of(folder_of(&file.name));
+        let mut others = Vec::from_iter(work.iter().copied().filter(|it| owner(it) != Some(false)));
         let preferences: [&dyn Fn(&SourceFile) -> bool; 3] =
-            [&|it| owner(it) == Some(true), &|it| owner(it).is_none(), &|it| {
-                !self.is_in_auxiliary(&it.name)
+            [&|it| owner(it) != Some(false), &|it| !self.is_in_auxiliary(&it.name), &|it| {
+                owner(it) == Some(true)
             }];
         for is_better in preferences {
             if work.iter().any(|it| is_better(it)) {
@@ -197,10 +200,15 @@ impl Search<'_> {
         if roots.len() < 2 && roots.iter().all(|it| it.ends_with("build")) {
             roots = vec![common];
         }
-        let is_others = |file: &&SourceFile| {
-            let claim = self.ids.claim_file(&file.name).filter(|it| it.fit >= Fit::Within);
-            claim.is_some_and(|it| !it.problems.contains(&0))
-        };
+        // Those preferences only choose the first. Any other folder with work may be the top.
+        others.sort_by_key(|it| !is_top(it));
+        for file in
+            others.into_iter().filter(|it| is_top(it) || !is_in_sources(folder_of(&it.name)))
+        {
+            let root = folder_of(&file.name);
+            roots.extend((roots.len() < MAX_ROOTS && !roots.contains(&root)).then_some(root));
+        }
+        let is_others = |file: &&SourceFile| self.is_for_another(&file.name);
         let is_foreign = work.iter().copied().filter(|it| !is_top(it)).all(|it| is_others(&it))
             && work.iter().any(is_others);
         let project = |root: &Path| {
@@ -233,6 +241,42 @@ impl Search<'_> {
         versions
     }
 
+    /// `selection`, with each source that may be the real work in the place of one of its own, as
+    /// `sum_final.c` may be beside the starter `sum.c`. A source that it leaves out may have any name,
+    /// if just one of its own has that ending.
+    pub fn with_renamed_work(&self, selection: &Selection) -> Vec<Selection> {
+        let mut all = Vec::new();
+        let sources = selection.files.iter().filter(|it| self.languages.of(&it.name).is_some());
+        let sources = Vec::from_iter(sources.take(MAX_READ));
+        for own in &sources {
+            let (meant, ending) = (stem(&own.name).to_lowercase(), extension(&own.name));
+            let is_only = sources.iter().filter(|it| extension(&it.name) == ending).count() == 1;
+            let may_replace = |file: &&SourceFile| {
+                let is_taken = || selection.files.iter().any(|it| it.path == file.path);
+                let is_alike = || stem(&file.name).to_lowercase().contains(&meant);
+                extension(&without_txt(&file.name)) == ending
+                    && file.path != own.path
+                    && !self.is_foreign(&file.name)
+                    && !self.is_for_another(&file.name)
+                    && !spells(&stem(&file.name), "test")
+                    && (is_alike() || (is_only && !is_taken()))
+            };
+            all.extend(self.files.iter().filter(may_replace).take(MAX_ROOTS).map(|file| {
+                let mut rest = selection.clone();
+                rest.files.retain(|it| it.path != file.path);
+                rest.with(&own.name, file)
+            }));
+            all.truncate(MAX_ROOTS);
+        }
+        all
+    }
+
+    /// Whether the file's own name, or its folder's, has that of another problem in it.
+    fn is_for_another(&self, name: &Path) -> bool {
+        let claim = self.ids.claim_file(name).filter(|it| it.fit >= Fit::Within);
+        claim.is_some_and(|it| !it.problems.contains(&0))
+    }
+
     /// `selection`, with each file that could be its first missing one under another name.
     pub fn with_stand_ins(&self, selection: &Selection) -> Vec<Selection> {
         let mut wanted =
@@ -245,12 +289,7 @@ impl Search<'_> {
         let meant = pattern.literal().map(stem).unwrap_or_default().to_lowercase();
         free.sort_by_cached_key(|it| !stem(&it.name).to_lowercase().contains(&meant));
         let stand_in = |file: &SourceFile| {
-            // Editors on Windows add `.txt` unasked.
-            let plain = if extension(&file.name) == "txt" {
-                file.name.with_extension("")
-            } else {
-                file.name.clone()
-            };
+            let plain = without_txt(&file.name);
             let name = pattern.name_for(&file.name).or_else(|| pattern.name_for(&plain))?;
             let mut other = selection.with(&name, file);
             other.missing.retain(|it| *it != pattern.to_string());
@@ -282,6 +321,11 @@ impl Search<'_> {
         let claim = self.ids.claim("", folder).filter(|it| it.fit >= Fit::Within)?;
         Some(claim.problems.contains(&0))
     }
+}
+
+/// Editors on Windows add `.txt` unasked.
+fn without_txt(name: &Path) -> PathBuf {
+    if extension(name) == "txt" { name.with_extension("") } else { name.into() }
 }
 
 fn is_in_sources(folder: &Path) -> bool {

@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::candidate::Candidate;
 use super::clutter::is_backup;
@@ -49,11 +49,13 @@ pub struct Untried {
     pub is_named: bool,
     /// The text that it is about. The doubt ends if that runs as a program, or was handed out.
     pub document: Option<SourceFile>,
+    /// The file that it is about, if no language here builds that. A problem may yet want it.
+    pub unbuildable: Option<PathBuf>,
 }
 
 impl Untried {
     pub fn new(reason: String, is_named: bool) -> Self {
-        Self { reason, is_named, document: None }
+        Self { reason, is_named, document: None, unbuildable: None }
     }
 
     pub(super) fn beyond_limit(count: usize, limit: usize) -> Option<Self> {
@@ -116,6 +118,7 @@ impl<'a> Search<'a> {
         };
         let untried = move |file: &NamedFile| Untried {
             document: None,
+            unbuildable: Some(self.tree.path(&file.name)),
             reason: match self.is_library(file) {
                 true => format!(
                     "the program uses {}, but a student's own library is not used here",
@@ -148,6 +151,7 @@ impl<'a> Search<'a> {
                 name.display()
             ),
             is_named: false,
+            unbuildable: None,
             document: Some(SourceFile { name: name.clone(), path: self.tree.path(name) }),
         };
         let is_source = move |file: &&NamedFile| {

@@ -59,11 +59,12 @@ impl Wanted {
             0 | 1 => self.find_in_form(files, course, guessed),
             _ => self.find_in_any_form(files, course, guessed),
         };
-        // Code in a document never ran, unless that is one of the files that are wanted.
+        // What could not be tried stays in doubt, unless it is one of the files that are wanted.
         let taken =
             Vec::from_iter(all.named.iter().flat_map(|it| it.program().files().into_owned()));
         untried.retain(|it| {
-            it.document.as_ref().is_some_and(|own| taken.iter().all(|it| it.path != own.path))
+            let path = it.document.as_ref().map(|it| &it.path).or(it.unbuildable.as_ref());
+            taken.iter().all(|file| Some(&file.path) != path)
                 && all.untried.iter().all(|known| known.reason != it.reason)
         });
         all.untried.append(&mut untried);
@@ -83,7 +84,13 @@ impl Wanted {
         let each = self.each_form().zip(guesses);
         let found = each.map(|(form, guessed)| form.find_in_form(files, course, guessed));
         let names = Vec::from_iter(self.forms.iter().filter_map(|form| form.first()?.literal()));
-        forms::with_guesses(forms::best(found.collect(), files), &guess, &names, files)
+        forms::with_guesses(
+            forms::best(found.collect(), files),
+            &guess,
+            &names,
+            files,
+            &self.languages,
+        )
     }
 
     fn each_form(&self) -> impl Iterator<Item = Self> {
@@ -118,8 +125,13 @@ impl Wanted {
         let copies = copies.filter(|it| self.forms.is_empty() || it.files.iter().any(is_new));
         let rivals = search.versions(first).into_iter().chain(self.renamed(first)).chain(copies);
         let mut seen = HashSet::from([first.content()]);
-        let rivals = rivals.filter(|it| seen.insert(it.content())).take(MAX_RIVALS);
-        let doubtful = rivals.filter_map(|it| self.candidate(&it, Way::OtherVersion)).collect();
+        let mut is_new = |it: &Selection| seen.insert(it.content());
+        let mut rivals = Vec::from_iter(rivals.filter(&mut is_new).take(MAX_RIVALS));
+        // A form has the guessed programs for this.
+        let renamed = search.with_renamed_work(first).into_iter().filter(|_| self.forms.is_empty());
+        rivals.extend(renamed.filter(is_new).take(MAX_RIVALS));
+        let doubtful =
+            rivals.iter().filter_map(|it| self.candidate(it, Way::OtherVersion)).collect();
         let named = Vec::from_iter(self.candidate(first, Way::Plain));
         let is_left_out = |file: &&SourceFile| {
             search.is_code(&file.name)

@@ -54,6 +54,7 @@ mod people_folders;
 mod people_lookup;
 mod people_properties;
 mod people_readings;
+mod people_tables;
 mod problems;
 mod prompts;
 mod readings;

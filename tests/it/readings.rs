@@ -4,6 +4,7 @@ mod authors_machine;
 mod handouts;
 mod lost_files;
 mod own_builds;
+mod rivals;
 mod unread;
 
 use serde_json::Value;

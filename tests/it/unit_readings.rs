@@ -115,3 +115,22 @@ fn two_files_whose_names_are_swapped_are_reviewed() {
         ["JE", "JE"]
     );
 }
+
+#[test]
+fn folders_around_the_work_change_no_score() {
+    let reads = |name| format!("def one():\n    return int(open('{name}').read())\n");
+    let (near, far) = (reads("k.txt"), reads("data/k.txt"));
+    let layouts: [&[(&str, &str)]; 4] = [
+        &[("stats.py", &near), ("k.txt", "1")],
+        &[("code/stats.py", &far), ("data/k.txt", "1")],
+        &[("hw/stats.py", "from hw.own import one\n"), ("hw/own.py", RIGHT)],
+        &[("stats.py", STARTER), ("stats_latest.py", RIGHT)],
+    ];
+    for top in ["", "week 3/project/"] {
+        let moved = layouts
+            .map(|all| Vec::from_iter(all.iter().map(|it| (format!("{top}{}", it.0), it.1))));
+        let moved = moved.each_ref().map(|all| Vec::from_iter(all.iter().map(|it| (&*it.0, it.1))));
+        let found = class(&python(), &moved.each_ref().map(Vec::as_slice));
+        assert_eq!(found, ["AC", "AC", "AC", "JE"], "{top}");
+    }
+}

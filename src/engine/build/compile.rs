@@ -66,7 +66,9 @@ pub fn compile_sources(
     let mut warning = language.clone();
     warning.flags.splice(..0, language.warning_flags().iter().map(|&flag| flag.into()));
     let mut failures = Vec::new();
-    for command in [&language.build, &language.fallback].into_iter().filter(|it| !it.is_empty()) {
+    let others = language.builds_in_other_standards();
+    let commands = [&language.build, &language.fallback].into_iter().chain(&others);
+    for command in commands.filter(|it| !it.is_empty()) {
         let mut job = toolchain.command(language, command, &values, host.options.build_limits());
         job.readable.extend(readable.clone());
         job.files = [&staged.contents(), files].concat();
@@ -76,7 +78,8 @@ pub fn compile_sources(
             host.cache.log_build(folder, &said);
             return save(language, &finished, folder);
         };
-        failures.push(message);
+        // What another standard objects to would only mislead.
+        failures.extend((!others.contains(command)).then_some(message));
         if finished.execution.stopped.is_some() {
             break;
         }

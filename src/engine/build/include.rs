@@ -8,9 +8,10 @@ use regex::{Captures, regex};
 use super::blank::{BLANK, fill_blanks};
 use super::classes::{drop_given_classes, rename_own_driver, share_namespace};
 use super::stage::{Staged, read_all};
+use crate::disk;
 use crate::error::Result;
 use crate::language::scan::Import;
-use crate::language::{Language, Nesting, RootPaths, cargo};
+use crate::language::{Language, Nesting, RootPaths, cargo, is_standard_header};
 use crate::layout::{DRIVEN_STEM, DRIVER_STEMS};
 use crate::submission::list_given;
 
@@ -41,7 +42,34 @@ pub fn add_included(
         staged.main = included.fit(driver, staged);
     }
     included.files.into_iter().for_each(|(name, content)| staged.add(name, content));
+    lead_to_given_headers(staged, language);
     Ok(())
+}
+
+/// Makes an `#include` of the problem's header find it, in whichever letter case, folder or brackets
+/// the student had it.
+pub fn lead_to_given_headers(staged: &mut Staged, language: &Language) {
+    let include = regex!(r#"(?m)^([ \t]*#[ \t]*include[ \t]*)(["<])([^">\n]+)[">]"#);
+    let given = Vec::from_iter(staged.added.iter().filter(|it| language.is_header(it)).cloned());
+    let all = Vec::from_iter(staged.files.keys().cloned());
+    let lead = |found: &Captures<'_>| {
+        let written = found[3].replace('\\', "/");
+        let path = Path::new(written.trim_start_matches(['.', '/']));
+        let is_it = |it: &&PathBuf| disk::name_of(it).eq_ignore_ascii_case(&disk::name_of(path));
+        let is_found = all.iter().any(|it| it.ends_with(path));
+        let is_meant = match &found[2] {
+            "<" => path.iter().count() == 1 && !is_standard_header(&written.to_lowercase()),
+            _ => !is_found,
+        };
+        match given.iter().find(is_it).filter(|_| is_meant) {
+            Some(header) => format!("{}\"{}\"", &found[1], disk::name_of(header)),
+            None => found[0].to_owned(),
+        }
+    };
+    staged.rewrite(|name, text| {
+        (!given.is_empty() && language.is_code(name))
+            .then(|| include.replace_all(text, lead).into())
+    });
 }
 
 /// The files of a problem's `include/LANGUAGE/`.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use regex::{Captures, Regex, regex};
 
+use super::include::lead_to_given_headers;
 use super::makefile::{command_of, forgiving, installed_compiler};
 use super::recipe::Shell;
 use super::stage::Staged;
@@ -39,6 +40,7 @@ pub fn wants_other_cmake(message: &str) -> bool {
 /// Mends the `staged` files of `shell`, whose build of `program` failed with `message`.
 pub fn mend(staged: &mut Staged, shell: &Shell, program: Option<&Path>, message: &str) {
     take_given_names(staged, shell);
+    shell.language.iter().for_each(|language| lead_to_given_headers(staged, language));
     let names = Names::of(staged, shell);
     let is_code =
         |name: &Path| shell.language.iter().any(|it| it.is_c_family() && it.is_code(name));
@@ -152,6 +154,11 @@ fn with_known_options(mut text: String, message: &str) -> String {
             _ if ["-W", "-f", "-m", "-stdlib="].iter().any(|it| option.starts_with(it)) => {
                 String::new()
             }
+            // Apple's option has a value of its own.
+            _ if option == "-arch" => {
+                text = regex!(r"-arch +\S+").replace_all(&text, "").into_owned();
+                continue;
+            }
             _ => continue,
         };
         let whole = format!(r#"{}([\s")]|$)"#, regex::escape(option));
@@ -188,7 +195,6 @@ fn cmake(mut text: String, message: &str) -> String {
 
 /// Mends the `text` of a Makefile that is to build `program`, and has failed with `message`.
 fn makefile(text: &str, program: Option<&Path>, message: &str) -> String {
-    const WITH_MATH: &str = "-Wl,--no-as-needed -lm";
     let program = program.map(|it| it.to_string_lossy().to_lowercase()).unwrap_or_default();
     let mend = |line: &str| {
         let command = command_of(line);
@@ -217,10 +223,15 @@ fn makefile(text: &str, program: Option<&Path>, message: &str) -> String {
     let mut mended: String = forgiving(text).lines().take(lines.len()).map(mend).collect();
     // A second try must not take its own `mkdir -p` for something more to mend.
     mended = mended.replace("mkdir -p -p", "mkdir -p");
-    if lacks_math_library(message) && !text.contains(WITH_MATH) {
+    let needs = [
+        (lacks_math_library(message), "LDLIBS", "-Wl,--no-as-needed -lm"),
+        // Before gcc 10, and on macOS, several files may define one global.
+        (message.contains("multiple definition of"), "CFLAGS", "-fcommon"),
+    ];
+    for (_, variable, flags) in needs.into_iter().filter(|it| it.0 && !text.contains(it.2)) {
         let compiler = regex!(r"(?m)^\t[@ ]*(?:\$[({](?:CC|CXX|LD)[)}]|\S*(?:cc|\+\+|clang)\S*) ");
-        mended = compiler.replace_all(&mended, format!("${{0}}{WITH_MATH} ")).into_owned();
-        mended += &format!("LDLIBS += {WITH_MATH}\n");
+        mended = compiler.replace_all(&mended, format!("${{0}}{flags} ")).into_owned();
+        mended += &format!("{variable} += {flags}\n");
     }
     if mended.lines().eq(lines) { text.to_owned() } else { mended }
 }

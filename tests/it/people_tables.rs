@@ -1,0 +1,115 @@
+//! Rosters and exports as people keep them: loosely spelt, out of date, and with words for scores.
+
+use crate::people::{CANVAS, class, uploaded};
+use crate::support::Course;
+use crate::support::class::{RIGHT, WRONG};
+
+const ROSTER: &str = "--format json --roster table.csv";
+const BOTH: &str = "--format json --roster table.csv --gradebook table.csv";
+
+fn totals(course: &Course) -> String {
+    let total = |row: &String| row.rsplit(',').next().unwrap().to_owned();
+    let totals = course.scores().iter().map(total).collect::<Vec<_>>();
+    Vec::from_iter(totals.iter().map(|it| if it.is_empty() { "JE" } else { it })).join(" ")
+}
+
+#[test]
+fn the_row_of_a_student_with_two_submissions_takes_only_the_settled_score() {
+    let course = class(&[("smithbob_4022_1_sum.sh", WRONG), ("Bob Smith/sum.sh", RIGHT)], CANVAS);
+    course.grade(BOTH).exits(2);
+    assert_eq!(uploaded(&course, 0)[1], "");
+    course.write("marks.csv", "student,problem,score\n\"Smith, Bob\",sum,90\n");
+    course.grade(&format!("{BOTH} --adjust marks.csv"));
+    assert_eq!(uploaded(&course, 0)[1], "90");
+}
+
+#[test]
+fn work_that_two_downloads_have_alike_counts_once() {
+    let files = ["", "late/"].map(|it| format!("{it}smithbob_4022_1_sum.sh"));
+    let course = class(&[(&files[0], RIGHT), (&files[1], RIGHT)], CANVAS);
+    course.grade(BOTH).exits(0);
+    assert_eq!(uploaded(&course, 0), ["0", "100", "0"]);
+}
+
+#[test]
+fn a_group_that_is_spelt_otherwise_has_its_score_or_a_review() {
+    let work = [("Team 1/sum.sh", RIGHT), ("Red Pandas/sum.sh", RIGHT)];
+    let cells = "a,Team 1\nb,team-01\nc,1\nd,T1\ne,Team 1 (lead)\nf,Red Pandas\ng,Red-Pandas\n\
+        h,Red Pandsa\ni,Team 2\nj,Team 11\nk,\n";
+    let course = class(&work, &format!("login,team\n{cells}"));
+    course.grade(ROSTER);
+    assert_eq!(totals(&course), "100 100 JE JE JE 100 100 JE 0 0 0");
+
+    let merged = "login,team\na,Team 1\nb,Team 1\nc,\nd,Team 2\ne,\n";
+    course.write("table.csv", merged.replace("Team 2", "Blue") + "f,Red Pandas\n").grade(ROSTER);
+    assert_eq!(totals(&course), "100 100 JE 0 0 100");
+}
+
+#[test]
+fn a_second_column_of_groups_that_fits_the_work_gives_nobody_a_score() {
+    let work = [("Team 1/sum.sh", RIGHT), ("Team 2/sum.sh", WRONG)];
+    let course = class(&work, "login,Group,Project team\na,1,1\nb,1,2\nc,2,1\nd,2,2\n");
+    course.grade(ROSTER).says("`Project team`");
+    assert_eq!(totals(&course), "JE JE JE JE 100 0");
+    course.write("table.csv", "login,Group,Lab group\na,1,A\nb,1,B\nc,2,A\nd,2,B\n").grade(ROSTER);
+    assert_eq!(totals(&course), "100 100 0 0");
+}
+
+#[test]
+fn a_zero_for_absence_replaces_no_word_of_the_export() {
+    let table = "Username,Last Access,Lab [Total Pts: 100 Score] |1\nada,,Bewertung nötig\n\
+        bob,,Bewertung nötig\ncy,,Exempt\ndi,,In Progress\ned,,\n";
+    let course = class(&[("Lab_ada_attempt_2025-10-10-09-05-00_sum.sh", RIGHT)], table);
+    course.grade(BOTH).exits(2).says("says that they submitted");
+    assert_eq!(totals(&course), "100 JE 0 0 0");
+    assert_eq!(uploaded(&course, 0), ["100", "Bewertung nötig", "Exempt", "In Progress", "0"]);
+}
+
+#[test]
+fn a_time_in_a_translated_worksheet_shows_that_work_was_handed_in() {
+    let time = "\"Freitag, 10. Oktober 2025, 09:00\"";
+    let table = format!(
+        "ID,Vollständiger Name,Status,Bewertung,Bestwertung,Änderbar,Abgabe,Bewertet\n\
+         Teilnehmer1,Ada,Abgegeben,,100,Ja,{time},-\nTeilnehmer2,Bob,Abgegeben,,100,Ja,{time},-\n\
+         Teilnehmer3,Cy,Keine Abgabe,,100,Ja,-,-\n"
+    );
+    let course = class(&[("Ada_1_assignsubmission_file/sum.sh", RIGHT)], &table);
+    course.grade(BOTH);
+    assert_eq!(totals(&course), "100 JE 0");
+}
+
+#[test]
+fn a_wide_sheet_with_letters_in_its_ids_is_no_moodle_worksheet() {
+    let table = "ID,Name,Email,Programme,Quiz,Year,Sum\ns1234501,Ada,a@example.org,CS,7,1,\n\
+        s1234502,Bob,b@example.org,CS,8,1,\n";
+    let course = class(&[("s1234501/sum.sh", RIGHT)], table);
+    course.grade(BOTH).exits(0);
+    assert_eq!([uploaded(&course, 0), uploaded(&course, 2)], [["100", "0"], ["7", "8"]]);
+}
+
+#[test]
+fn a_column_that_may_be_another_or_have_another_maximum_is_warned_of() {
+    for (titles, warning) in [
+        ("Sum report,Assignment 1", "if another column is meant"),
+        ("Assignment: Sum (Real)", "no maximum"),
+    ] {
+        let course = class(&[("ada/sum.sh", RIGHT)], &format!("login,{titles}\nada\n"));
+        course.grade(BOTH).says(warning);
+    }
+}
+
+#[test]
+fn a_namesake_whom_only_the_export_has_may_have_done_the_work() {
+    let work = [("3-5 - Wei Wang - Oct 1, 2025 900 AM/sum.sh", RIGHT)];
+    let course = class(&work, "name,username\nWei Wang,ww1\n");
+    let export = "Username,Last Name,First Name,Sum Points Grade,End-of-Line Indicator\n\
+        #ww1,Wang,Wei,,#\n#ww2,Wang,Wei,,#\n";
+    course.write("export.csv", export).grade(&format!("{ROSTER} --gradebook export.csv")).exits(2);
+    assert_eq!(uploaded(&course, 1), ["", ""]);
+}
+
+#[test]
+fn two_files_of_one_canvas_attempt_are_both_tried() {
+    let course = class(&[("ada_4021_1_sum.sh", RIGHT), ("ada_4021_2_sum (1).sh", WRONG)], "");
+    course.grade("--format json").exits(2).says("would earn 100");
+}
