@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use jiff::civil::{Date, DateTime, Time, date};
 use jiff::tz::{Offset, TimeZone};
 use jiff::{SignedDuration, Timestamp};
-use regex_lite::Regex;
+use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use super::date_words::{is_filler, month};
@@ -21,14 +21,16 @@ const UNIX_SECONDS: std::ops::Range<f64> = 1e9..4e9;
 /// A time of day, which has minutes, or an `h`, or says which half of the day it is in.
 static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
     let half = r"\s*([ap])\.?\s?m\b\.?";
-    let with_minutes = format!(r"(\d\d?)(?::|\s?h\s?)(\d\d)(?::(\d\d)(?:[.,]\d+)?)?(?:{half})?");
-    let dotted = format!(r"\s(\d\d?)(?:\.(\d\d))?(){half}");
+    let with_minutes = format!(
+        r"([0-9][0-9]?)(?::|\s?h\s?)([0-9][0-9])(?::([0-9][0-9])(?:[.,][0-9]+)?)?(?:{half})?"
+    );
+    let dotted = format!(r"\s([0-9][0-9]?)(?:\.([0-9][0-9]))?(){half}");
     Regex::new(&format!("{with_minutes}|{dotted}")).expect("a valid pattern")
 });
 /// An offset from UTC or a zone's short name, after the time of day. Only the year may follow it.
 static ZONE: LazyLock<Regex> = LazyLock::new(|| {
-    let offset = r"(?:utc|gmt)?\s?([+-])(\d\d?)(?::?(\d\d))?(?:\s\(?[a-z ]+\)?)?";
-    Regex::new(&format!(r"(?:^|\s)(?:{offset}|\(?(z|utc|[a-z]{{2,3}}t)\)?)(\s\d{{4}})?$"))
+    let offset = r"(?:utc|gmt)?\s?([+-])([0-9][0-9]?)(?::?([0-9][0-9]))?(?:\s\(?[a-z ]+\)?)?";
+    Regex::new(&format!(r"(?:^|\s)(?:{offset}|\(?(z|utc|[a-z]{{2,3}}t)\)?)(\s[0-9]{{4}})?$"))
         .expect("a valid pattern")
 });
 

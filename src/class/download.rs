@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::entry::{ClassEntry, is_program_name, without_extension};
 use super::lms::{Content, Lms, ParsedName};

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use super::date_words::{is_filler, month};
@@ -106,7 +106,7 @@ fn parsed_name(lms: Lms, name: &str, id: &str, file: &str) -> ParsedName {
 /// Reads `Ada Example_77_assignsubmission_file_maze.c`. The default group has no id.
 fn moodle(name: &str) -> Option<ParsedName> {
     let [name, id, plugin, file] =
-        captures!(r"(.*?)((?:_\d+)?)_assignsubmission_([a-z]+)_?(.*)", name)?;
+        captures!(r"(.*?)((?:_[0-9]+)?)_assignsubmission_([a-z]+)_?(.*)", name)?;
     let parsed = parsed_name(Lms::Moodle, name, id.trim_start_matches('_'), file);
     Some(if plugin == "file" { parsed } else { ParsedName { content: Content::Typed, ..parsed } })
 }
@@ -115,7 +115,8 @@ fn moodle(name: &str) -> Option<ParsedName> {
 /// either may hold underscores, so only the whole download shows where to split it. The word
 /// `attempt` is in the instructor's language.
 fn blackboard(name: &str) -> Option<ParsedName> {
-    let [name, attempt, rest] = captures!(r"(.+?)_[^_\d]+_(\d{4}(?:-\d\d){5})(.*)", name)?;
+    let [name, attempt, rest] =
+        captures!(r"(.+?)_[^_0-9]+_([0-9]{4}(?:-[0-9][0-9]){5})(.*)", name)?;
     let file = rest.strip_prefix('_').unwrap_or(rest);
     let parsed =
         ParsedName { attempt: attempt.into(), ..parsed_name(Lms::Blackboard, name, "", file) };
@@ -124,7 +125,7 @@ fn blackboard(name: &str) -> Option<ParsedName> {
 
 /// Reads `10-50 - Ada Example - Oct 9, 2025 1222 AM - maze.c`.
 fn brightspace(name: &str) -> Option<ParsedName> {
-    let [id, rest] = captures!(r"(\d+)-\d+ ?- (.+)", name)?;
+    let [id, rest] = captures!(r"([0-9]+)-[0-9]+ ?- (.+)", name)?;
     let parts: Vec<_> = rest.split(" - ").collect();
     let has_year = |part: &&str| numbers(part).any(|number| number.len() == 4);
     let date = 1 + parts[1..].iter().position(has_year)?;
@@ -171,8 +172,9 @@ fn sortable_date(date: &str) -> Option<String> {
 /// Reads `doejane_LATE_4021_99817_maze.c`, in which the numbers are the student and the upload.
 fn canvas(name: &str) -> Option<ParsedName> {
     let anonymous = captures!(r"((?:LATE_)?)anon_([A-Za-z0-9]+)_(.+)", name);
-    let named =
-        || captures!(r"([^ .]*?)_((?:LATE_|late_)?)(\d+)_(\d+_.+|text\.html|link\.html)", name);
+    let named = || {
+        captures!(r"([^ .]*?)_((?:LATE_|late_)?)([0-9]+)_([0-9]+_.+|text\.html|link\.html)", name)
+    };
     let [name, late, id, rest] =
         anonymous.map(|[late, id, rest]| ["anon", late, id, rest]).or_else(named)?;
     let parsed = ParsedName { late: !late.is_empty(), ..parsed_name(Lms::Canvas, name, id, "") };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::edit::Edit;
 use super::lost_folders::holds_settings;
@@ -20,14 +20,15 @@ const SYSTEM_FOLDERS: [&str; 8] = ["bin", "dev", "etc", "lib", "proc", "sys", "t
 
 /// A string that begins with a drive, a home or two folders, and ends at the quote that opened it.
 static ABSOLUTE: LazyLock<Regex> = LazyLock::new(|| {
-    let path = |quote| format!(r"((?:[A-Za-z]:[/\\]|~/|/\w+/)[^{quote}\n]*)");
+    let path = |quote| format!(r"((?:[A-Za-z]:[/\\]|~/|/[[:word:]]+/)[^{quote}\n]*)");
     let [double, single, back] = ['"', '\'', '`'].map(path);
     let pattern = format!(r#""\({double}\)"|"{double}"|'{single}'|`{back}`"#);
     Regex::new(&pattern).expect("a valid pattern")
 });
 /// The end of a path from Windows, which is added to a folder as in `BASE + "\\k.txt"`.
-static WINDOWS_END: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"["'](\\[\w\\ -]+\.\w+)["']"#).expect("a valid pattern"));
+static WINDOWS_END: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"["'](\\[[:word:]\\ -]+\.[[:word:]]+)["']"#).expect("a valid pattern")
+});
 
 /// The edits after which `sources` work when started in `home`, each with how a message names it.
 pub fn edits(tree: &SourceTree, sources: &Names, home: &Path) -> Vec<(Edit, String)> {

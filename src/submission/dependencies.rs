@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::names::{extension, stem, without_copy_mark};
 use super::source_tree::SourceTree;

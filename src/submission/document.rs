@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use lopdf::LoadOptions;
-use regex_lite::{Captures, Regex};
+use regex::{Captures, Regex};
 use serde_json::Value;
 
 use super::names::extension;

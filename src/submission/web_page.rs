@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::{Captures, Regex};
+use regex::{Captures, Regex};
 
 /// The headings that an LMS adds, a tag, or a character reference.
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {

@@ -221,7 +221,7 @@ fn no_action_is_older_than_its_first_version_on_node_24() {
     let places = ["action.yml", ".github", "examples/ci", "src/export/templates", "docs/ci.md"];
     let files = places.iter().flat_map(|place| walkdir::WalkDir::new(repository().join(place)));
     let text: String = files.flatten().flat_map(|file| fs::read_to_string(file.path())).collect();
-    let uses = regex_lite::Regex::new(r"uses: (\S+)@v(\d+)").unwrap();
+    let uses = regex::Regex::new(r"uses: (\S+)@v(\d+)").unwrap();
     assert!(uses.is_match(&text));
     for found in uses.captures_iter(&text) {
         assert!(found[2].parse::<u32>().unwrap() >= first(&found[1]), "{}", &found[0]);
