@@ -63,6 +63,10 @@ pub fn grade(args: &GradeArgs, global: &Global) -> Result<Outcome> {
     }
     let ClassFiles { base, source, own_roster, roster } =
         ClassFiles::find(&course, assignment, &args.source, &args.roster);
+    if args.source.is_none() && !source.exists() {
+        return Err(Error::about(&source, "is not there")
+            .hint("give the class as `judge grade FOLDER` or `judge grade DOWNLOAD.zip`"));
+    }
     let id = assignment.map(|it| it.id.as_str());
     let inputs = roster.into_iter().chain([&*source]).map(Into::into);
     let mut publishing = args.results.publish_options(Some(&course), id, base, inputs)?;
@@ -237,7 +241,8 @@ impl Results {
             is_dry_run: self.dry_run,
             inputs: Inputs::default(),
         };
-        options.inputs = Inputs::new(inputs.chain(options.tables().map(Into::into)));
+        let named = schedule.into_iter().flat_map(|it| it.paths().cloned());
+        options.inputs = Inputs::new(inputs.chain(options.tables().map(Into::into)).chain(named));
         Ok(options)
     }
 

@@ -79,9 +79,12 @@ pub fn run(args: &Args, global: &Global) -> Result<Outcome> {
     let mut inputs = Vec::from_iter(args.problem.iter().chain(&args.program).cloned());
     inputs.extend(args.gradescope_metadata.clone());
     inputs.extend(args.command.iter().map(Into::into));
-    // The current folder is read without being named.
-    if let Ok(Target { source: Source::Folder(folder), .. }) = target() {
-        inputs.push(folder);
+    if let Ok(Target { source, course, .. }) = target() {
+        inputs.extend(course.settings.schedule.paths().cloned());
+        // The current folder is read without being named.
+        if let Source::Folder(folder) = source {
+            inputs.push(folder);
+        }
     }
     args.reports.prepare(&Inputs::new(inputs), &[])?;
     if args.watch && args.input.as_deref().is_some_and(adhoc::is_stdin) {

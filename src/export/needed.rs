@@ -17,7 +17,7 @@ pub fn files(program: &AuthorProgram, languages: &Languages) -> Result<Vec<Sourc
     let opened = program.open(languages)?;
     let is_start = |file: &SourceFile| match &opened.kind {
         ProgramKind::Sources { language, main, .. } => {
-            let compiled = languages.get(language).filter(|it| !it.runs_its_source());
+            let compiled = languages.get(language).filter(|it| !it.is_script());
             file.name == *main || compiled.is_some_and(|it| it.is_source(&file.name))
         }
         ProgramKind::Scripts { .. } => ["build", "run"].map(Path::new).contains(&&*file.name),

@@ -12,10 +12,10 @@ use crate::load::Course;
 use crate::model::Problem;
 use crate::results::ProgramResult;
 use crate::submission::{
-    Alternatives, Match, Matches, Program, ProgramKind, SourceFile, Wanted, list_files,
-    match_programs, open_path, problem_for,
+    Alternatives, Match, Program, ProgramKind, SourceFile, Wanted, list_files, match_programs,
+    open_path, problem_for,
 };
-use crate::{archive, text};
+use crate::{archive, disk, text};
 
 /// The problems and the programs that a command's arguments name.
 pub struct Target {
@@ -88,6 +88,9 @@ impl Target {
         let named = named.or_else(|| only_to_want(program, &course, &choices));
         let (ids, source) = match named {
             Some(index) => (vec![choices[index].to_owned()], Source::Path(program.to_owned())),
+            None if program.is_file() && archive::is_archive(program, program) => {
+                (ids.to_vec(), Source::Path(program.to_owned()))
+            }
             None if program.is_dir() || choices.is_empty() => {
                 (ids.to_vec(), Source::Folder(program.to_owned()))
             }
@@ -114,15 +117,7 @@ impl Target {
             problems.iter().map(entry).collect()
         };
         match &self.source {
-            Source::Folder(folder) => {
-                let Matches { programs, alternatives, .. } = self.programs_in(folder, problems)?;
-                let found = programs.into_iter().zip(alternatives);
-                Ok(problems
-                    .iter()
-                    .zip(found)
-                    .map(|(problem, found)| entry(problem, found))
-                    .collect())
-            }
+            Source::Folder(folder) => Ok(self.entries_among(&self.files_in(folder)?, problems)),
             Source::Path(path) if !path.exists() => {
                 let why = format!("there is no {}; check the path's spelling", text::path(path));
                 let entry = |problem| Entry {
@@ -130,6 +125,10 @@ impl Target {
                     ..Entry::new(problem, Match::Missing)
                 };
                 Ok(problems.iter().map(entry).collect())
+            }
+            Source::Path(path) if path.is_file() && archive::is_archive(path, path) => {
+                let packed = SourceFile { name: disk::name_of(path).into(), path: path.clone() };
+                Ok(self.entries_among(&self.unpack(vec![packed])?, problems))
             }
             Source::Path(path) => {
                 let open = |it: &'a Problem| {
@@ -167,22 +166,27 @@ impl Target {
         })
     }
 
-    fn programs_in(&self, folder: &Path, problems: &[Problem]) -> Result<Matches> {
+    fn files_in(&self, folder: &Path) -> Result<Vec<SourceFile>> {
         let mut files = list_files(&std::path::absolute(folder).at("read", folder)?)?.files;
         // A problem's own solutions and checker are never the student's answer.
         let real = folder.canonicalize().unwrap_or_default();
         files.retain(|file| !self.course.dirs().any(|dir| real.join(&file.name).starts_with(dir)));
         // Nor is test data, where the course is kept in a larger project.
         files.retain(|file| !file.name.starts_with("tests/data"));
+        self.unpack(files)
+    }
+
+    fn entries_among<'a>(&self, files: &[SourceFile], problems: &'a [Problem]) -> Vec<Entry<'a>> {
         let ids: Vec<_> = problems.iter().map(|problem| problem.id.as_str()).collect();
-        let (files, course) = (self.unpack(files)?, self.course.ids());
+        let course = self.course.ids();
         let mut matches =
-            match_programs(&files, &ids, &course, &self.course.languages_for(problems));
+            match_programs(files, &ids, &course, &self.course.languages_for(problems));
         for (index, problem) in problems.iter().enumerate() {
             let Some(wanted) = problem.wanted() else { continue };
-            matches.replace(index, |guessed| wanted.find(&files, &course, guessed));
+            matches.replace(index, |guessed| wanted.find(files, &course, guessed));
         }
-        Ok(matches)
+        let found = matches.programs.into_iter().zip(matches.alternatives);
+        problems.iter().zip(found).map(|(problem, found)| entry(problem, found)).collect()
     }
 
     fn unpack(&self, files: Vec<SourceFile>) -> Result<Vec<SourceFile>> {

@@ -115,10 +115,6 @@ impl Language {
         self.env.iter().map(|(name, value)| (name.into(), values.word(value)))
     }
 
-    pub fn runs_its_source(&self) -> bool {
-        self.is_script()
-    }
-
     /// Whether the course's flags say which standard of C or C++ programs are written in.
     pub fn has_chosen_standard(&self) -> bool {
         self.flags.iter().any(|flag| flag.starts_with("-std=") || flag == "-ansi")

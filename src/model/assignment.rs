@@ -34,6 +34,17 @@ pub struct AssignmentFiles {
 }
 
 impl Schedule {
+    /// Every table and download that it names.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        let of_assignments = self.files.values().flat_map(|it| {
+            [&it.source, &it.roster, &it.gradebook, &it.times]
+                .into_iter()
+                .flatten()
+                .chain(&it.marks)
+        });
+        self.roster.iter().chain(&self.extensions).chain(of_assignments)
+    }
+
     pub fn files_of(&self, assignment: Option<&str>) -> &AssignmentFiles {
         static NONE: AssignmentFiles = AssignmentFiles {
             source: None,

@@ -38,7 +38,7 @@ impl Inputs {
         if let Some(input) = self.0.iter().find(|input| file_id(input) == Some(id)) {
             let alias = (input != path).then(|| format!(", as {}", text::path(input)));
             return Err(refusal()
-                .cause(format!("this command reads it{}", alias.unwrap_or_default()))
+                .cause(format!("it is an input{}", alias.unwrap_or_default()))
                 .hint("write to another place, or give the command a copy to read"));
         }
         if !self.may_be_read(path) || is_earlier_output(path) {

@@ -58,7 +58,9 @@ impl Total {
 /// A sentence on the points that are outside the maximum, where there are any.
 pub fn unassessed(points: Points, manual: Points) -> Option<String> {
     let why = match manual {
-        _ if manual == Points::ZERO => "their cases were not run here".to_owned(),
+        _ if manual == Points::ZERO => {
+            "their cases count in the grade, but were not run here".to_owned()
+        }
         _ if manual >= points => "they are marked by hand".to_owned(),
         _ => format!("{manual} are marked by hand, and the cases of the rest were not run here"),
     };

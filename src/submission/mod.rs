@@ -53,7 +53,7 @@ pub use file_type::{
 };
 pub use flattened::MODULE_FILE;
 pub use listing::{list_files, list_given, list_handed_in};
-pub use matching::{Alternatives, Match, Matches, match_programs};
+pub use matching::{Alternatives, Match, match_programs};
 pub use names::{
     is_auxiliary, is_generic, is_old_copy, is_starter, problem_for, without_copy_mark,
     without_problem,

@@ -234,6 +234,13 @@ fn a_problem_with_a_driver_needs_a_starter_of_its_own() {
 }
 
 #[test]
+fn a_starter_that_marks_a_solution_in_itself_is_warned_of() {
+    let course = Course::sum("");
+    course.write("problems/sum/starter.py", "### BEGIN SOLUTION\nprint(3)\n### END SOLUTION\n");
+    export(&course, &[]).exits(0).says("starter.py goes out whole");
+}
+
+#[test]
 fn a_folder_with_anything_in_it_is_left_alone() {
     let course = Course::sum("");
     course.write("out/.git/config", "kept");

@@ -84,7 +84,7 @@ fn an_earlier_output_is_safe_once_it_is_an_input_however_it_is_spelled() {
     for name in spellings {
         for (read, written) in [(name, "class.csv"), ("class.csv", name)] {
             let flags = format!("--roster {read} --report csv={written}");
-            course.grade(&flags).exits(2).says("this command reads it");
+            course.grade(&flags).exits(2).says("it is an input");
         }
     }
     for flags in [
@@ -92,10 +92,10 @@ fn an_earlier_output_is_safe_once_it_is_an_input_however_it_is_spelled() {
         "--roster here/results/upload.csv",
         "--roster results/gradebook.csv",
     ] {
-        course.grade(flags).exits(2).says("this command reads it");
+        course.grade(flags).exits(2).says("it is an input");
     }
     for flag in ["--out=shard", "--out=here/shard", "--report=json=shard/report.json"] {
-        course.judge(&["merge", "shard", flag]).exits(2).says("this command reads it");
+        course.judge(&["merge", "shard", flag]).exits(2).says("it is an input");
     }
     assert_eq!(snapshot(&course, ""), before);
 }
@@ -210,4 +210,17 @@ fn an_adjustment_is_kept_and_missed_when_most_hand_in_one_problem_again() {
         let kept = if flags.is_empty() { "add+sum" } else { "sum" };
         assert_eq!(snapshot(&course, &format!("results/earlier/{kept}")), before);
     }
+}
+
+#[test]
+fn no_report_replaces_a_table_of_another_assignment() {
+    let course = Course::class();
+    let assignments = "[assignment.hw1]\nproblems = ['sum']\n\
+        [assignment.hw2]\nproblems = ['sum']\nmarks = ['m.csv']\n";
+    course.write("judge.toml", course.read("judge.toml") + assignments);
+    course.write("submissions/ada/sum.sh", RIGHT).write("m.csv", "student,problem,score\n");
+    course.grade("--assignment hw1 --report csv=m.csv").exits(2).says("will not replace");
+    let run = ["run", "sum", "submissions/ada", "--report=csv=m.csv"];
+    course.judge(&run).exits(2).says("will not replace");
+    assert_eq!(course.read("m.csv"), "student,problem,score\n");
 }

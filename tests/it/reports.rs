@@ -200,7 +200,7 @@ fn a_bad_request_is_refused_before_anything_runs() {
         ("--report=json=-", "--format json"),
         ("--report=html=problems", "it is a folder"),
         ("--report=html=sum.sh/a", "cannot write sum.sh/a"),
-        ("--report=html=sum.sh", "this command reads it"),
+        ("--report=html=sum.sh", "it is an input"),
         ("--report=html=a --report=csv=./a", "already writes"),
     ] {
         let words: Vec<_> = ["run", "sum.sh"].into_iter().chain(flags.split(' ')).collect();

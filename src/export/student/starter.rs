@@ -18,6 +18,7 @@ impl<'a> Handout<'a> {
             let (own, top) = (list_given(&folder)?, Path::new(&problem.id));
             let files: Vec<_> =
                 own.into_iter().map(|it| SourceFile { name: top.join(it.name), ..it }).collect();
+            self.warnings.extend(files.iter().filter_map(|it| marked_solution(&it.path)));
             return Ok(self.add_optional(&folder, &files)?.then(|| format!("{}/", problem.id)));
         }
         if !problem.questions.is_empty() {
@@ -42,6 +43,7 @@ impl<'a> Handout<'a> {
             return Ok(None);
         };
         if let Some(path) = own_starter(problem, language) {
+            self.warnings.extend(marked_solution(&path));
             let file = SourceFile { name: name.clone().into(), path: path.clone() };
             return Ok(self.add_optional(&path, &[file])?.then_some(name));
         }
@@ -78,6 +80,17 @@ impl<'a> Handout<'a> {
         }
         Some(chosen)
     }
+}
+
+/// A warning if the starter at `path` has a part that nbgrader or Otter would have cut out.
+fn marked_solution(path: &Path) -> Option<String> {
+    let is_marked = text::read(path, MAX_TEXT_BYTES).ok()?.contains("BEGIN SOLUTION");
+    is_marked.then(|| {
+        format!(
+            "{} goes out whole, with what follows BEGIN SOLUTION; cut that out",
+            text::path(path)
+        )
+    })
 }
 
 fn own_starter(problem: &Problem, language: &Language) -> Option<PathBuf> {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use pulldown_cmark::{Event, Parser, Tag};
-use regex::Regex;
+use regex::{Regex, regex};
 
 use super::handout::{Handout, MAX_TEXT_BYTES};
 use super::latex;
@@ -66,6 +66,8 @@ impl Statement {
     fn of(markdown: &str) -> Self {
         let comment = Regex::new(r"(?s)<!--.*?(-->|\z)").expect("a valid pattern");
         let img = Regex::new(r#"(?i)<img\s[^>]*?src\s*=\s*["']([^"']+)"#).expect("a valid pattern");
+        // A link's definition that leads nowhere, as `[//]: # (note)` does, is a comment too.
+        let markdown = &*regex!(r"(?m)^\[[^\]\n]*\]: *(#|<>)( .*)?\r?$").replace_all(markdown, "");
         let (mut text, mut done) = (String::new(), 0);
         let (mut pictures, mut links) = (Vec::new(), Vec::new());
         for (event, span) in Parser::new(markdown).into_offset_iter() {
@@ -126,5 +128,6 @@ mod tests {
         assert!(statement.text.starts_with("a  `<!-- c -->`\n\n\n\n![](e"), "{statement:?}");
         assert_eq!(statement.pictures, ["e f.png", "h.svg"].map(PathBuf::from));
         assert_eq!(statement.links, [PathBuf::from("i.txt")]);
+        assert_eq!(Statement::of("a\n\n[//]: # (b)\n[c]: #top\n").text, "a\n\n\n[c]: #top\n");
     }
 }

@@ -185,6 +185,9 @@ fn write_outcome(page: &mut Page, result: &ProgramResult) {
         None => line.and(" · no score", PLAIN),
     };
     page.wrapped(badge(result.verdict).and("  ", PLAIN), line);
+    if result.verdict == Verdict::Ac && result.cases.is_empty() {
+        page.prose("  ", "No case was run, so this says only that the program builds.", WARNING);
+    }
     if let Some(sentence) =
         wording::unassessed(result.unassessed, result.manual.unwrap_or_default())
     {

@@ -157,3 +157,10 @@ fn a_clone_with_work_that_is_not_checked_out_is_no_zero() {
     assert_eq!(scores(&course, &[]), "JE JE 0");
     assert!(course.read("results/report.json").contains("on the branch `origin/work`"));
 }
+
+#[test]
+fn run_takes_the_zip_that_will_be_handed_in() {
+    let course = Course::sum("");
+    course.write("hw.zip", zip(&[("hw/sum.py", SUM_PY)]));
+    course.judge(&["run", "sum", "hw.zip"]).exits(0).says("hw.zip/hw/sum.py").says("100/100");
+}
