@@ -257,6 +257,7 @@ impl Search<'_> {
                 extension(&without_txt(&file.name)) == ending
                     && file.path != own.path
                     && !self.is_foreign(&file.name)
+                    && (selection.is_auxiliary || !self.is_in_auxiliary(&file.name))
                     && !self.is_for_another(&file.name)
                     && !spells(&stem(&file.name), "test")
                     && (is_alike() || (is_only && !is_taken()))

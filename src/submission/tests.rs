@@ -183,7 +183,8 @@ fn an_unclear_submission_is_for_review_and_never_a_zero() {
 
 #[test]
 fn clutter_and_links_that_lead_out_are_not_listed() {
-    let clutter = ["a/__MACOSX/x.c", "a/._x.c", "a/.git/x", "a/target/x.rs", "a/x.c~", "decoy.c"];
+    let built = "a/target/debug/x.rs";
+    let clutter = ["a/__MACOSX/x.c", "a/._x.c", "a/.git/x", built, "a/x.c~", "decoy.c"];
     let course = ["a/problems/maze/problem.toml", "a/submissions/bob/x.c", "a/x.c"];
     let folder =
         folder(&[&clutter[..], &course].concat().iter().map(|&n| (n, "")).collect::<Vec<_>>());

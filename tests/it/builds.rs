@@ -114,8 +114,10 @@ fn globs_take_their_files_and_each_problem_its_own_folder() {
 #[test]
 fn a_file_that_is_not_wanted_is_left_out_and_is_no_library() {
     let course = Course::sum("submit = ['total.py']");
-    course.write("work/total.py", "import adding\n").write("work/adding.py", SUM_PY);
+    course.write("work/total.py", "import adding\n").write("work/adding.py", "add = sum\n");
     assert_says(&run(&course, "work"), "RE", "takes only total.py, and not adding.py");
+    course.write("work/adding.py", SUM_PY);
+    assert_says(&run(&course, "work"), "JE", "`adding.py` as `total.py` would earn 100");
     // In a class of loose files, no file can have the wanted name.
     for name in ["ada", "bo", "cy"] {
         course.write(format!("submissions/{name}.py"), SUM_PY);
