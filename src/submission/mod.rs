@@ -49,7 +49,7 @@ pub use clutter::{is_backup, is_clutter, is_hidden_or_backup, is_left_by_a_tool}
 pub use document::is_plain_data;
 pub use edit::Edit;
 pub use file_type::{
-    Executable, is_executable, is_makefile, may_be_program, without_build_products,
+    Executable, is_data, is_executable, is_makefile, may_be_program, without_build_products,
 };
 pub use flattened::MODULE_FILE;
 pub use listing::{list_files, list_given, list_handed_in};

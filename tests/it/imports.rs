@@ -545,3 +545,75 @@ fn a_misspelt_comparison_is_named() {
     let warnings = classroom(json!([test])).import("repo")["warnings"].to_string();
     assert!(warnings.contains("comparison `Exact`, which is read as `included`"), "{warnings}");
 }
+
+#[test]
+fn a_file_that_an_argument_or_tee_names_is_written_again_and_a_log_is_not() {
+    let tests = [
+        ("hangs", "python3 main.py 2>>log.txt"),
+        ("a", "python3 main.py a.txt 2>>log.txt"),
+        ("b", "python3 main.py b.txt | tee c.txt"),
+        ("more", "echo C | tee -a c.txt"),
+        ("views", "grep A a.txt"),
+        ("checks", "sort b.txt | grep A"),
+        ("counts", "wc -l < c.txt | grep 2"),
+        ("removes", "rm c.txt"),
+    ];
+    let test = |(name, run)| json!({ "name": name, "run": run, "timeout": 0.03 });
+    let course = classroom(tests.map(test).into_iter().collect());
+    course.import("repo");
+    let program = "import sys, time\nif not sys.argv[1:]: time.sleep(9)\nopen(sys.argv[1], 'w').write('A'); print('B')";
+    assert_eq!(course.marks("p", &[("main.py", program)]), failing(7.0, &["hangs"]));
+}
+
+#[test]
+fn a_tests_script_brings_its_files_however_it_spells_them() {
+    let course = Course::empty();
+    let tests = json!([
+        { "name": "open", "type": "run", "run": "sh tests/a.sh" },
+        { "name": "h", "type": "run", "run": "sh tests/b.sh", "failure-details": "none" },
+        { "name": "unit", "type": "run", "run": "python3 -m unittest test_h.T", "failure-details": "none" },
+    ]);
+    for (name, text) in [
+        ("tests.json", &*tests.to_string()),
+        ("tests/a.sh", "python3 main.py | grep -f \"$(dirname $0)/words.txt\""),
+        ("tests/b.sh", "DIR=tests; python3 main.py | grep -f tests/words.txt -f $DIR/b.txt"),
+        ("tests/words.txt", "A"),
+        ("tests/b.txt", "SECRET"),
+        ("tests/spare.txt", "SECRET"),
+        ("test_h.py", "import unittest\nclass T(unittest.TestCase):\n def test(_): 'SECRET'"),
+    ] {
+        course.write(format!("c50/{name}"), text);
+    }
+    let warnings = course.import("c50")["warnings"].to_string();
+    assert!(warnings.ends_with("a test opens: tests/spare.txt\"]"), "{warnings}");
+    assert_eq!(course.printing("A"), failing(3.0, &[]));
+    let own_answers = [("main.py", "print('B')"), ("tests/words.txt", "B")];
+    assert_eq!(course.marks("p", &own_answers), failing(1.0, &["h", "open"]));
+    course.judge(&["export", "student", "--out=out"]).exits(0);
+    assert!(!course.hands_out("SECRET"));
+}
+
+#[test]
+fn a_file_that_the_solution_opens_is_not_hidden_and_a_hidden_tests_header_is() {
+    let course = Course::empty();
+    let case = |name| format!("Program to run=python3\nProgram arguments={name}\nOutput=1");
+    let cases =
+        format!("Case=a\n{}\nCase=b\nFail message=no\n{}\n", case("main.py"), case("test_b.py"));
+    let reads = "print(open('test_data.txt').read())";
+    course.write("vpl/vpl_evaluate.cases", cases).write("vpl/test_data.txt", "1");
+    course
+        .write("vpl/main.py", reads)
+        .write("vpl/test_b.py", format!("{reads} # hidden"))
+        .import("vpl");
+    assert_eq!(course.marks("p", &[("main.py", reads)]), failing(10.0, &[]));
+
+    // The header holds `/* SECRET */`.
+    let quiz = r#"<quiz><question type="coderunner"><name>q</name><coderunnertype>c_function</coderunnertype>
+        <testcases><testcase><testcode>f();</testcode></testcase>
+        <testcase hidden="1"><testcode>#include "hid.h"</testcode></testcase>
+        <file name="hid.h">LyogU0VDUkVUICov</file></testcases></question></quiz>"#;
+    course.write("quiz.xml", quiz).judge(&["new", "q", "--from=quiz.xml"]).exits(0);
+    assert_eq!(course.marks("q", &[("q.c", "void f(void) {}")]), failing(1.0, &[]));
+    course.judge(&["export", "student", "--out=out"]).exits(0);
+    assert!(!course.hands_out("SECRET"));
+}

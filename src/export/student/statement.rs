@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use pulldown_cmark::{Event, Parser, Tag};
-use regex::{Regex, regex};
+use regex::Regex;
 
 use super::handout::{Handout, MAX_TEXT_BYTES};
 use super::latex;
@@ -66,8 +66,7 @@ impl Statement {
     fn of(markdown: &str) -> Self {
         let comment = Regex::new(r"(?s)<!--.*?(-->|\z)").expect("a valid pattern");
         let img = Regex::new(r#"(?i)<img\s[^>]*?src\s*=\s*["']([^"']+)"#).expect("a valid pattern");
-        // A link's definition that leads nowhere, as `[//]: # (note)` does, is a comment too.
-        let markdown = &*regex!(r"(?m)^\[[^\]\n]*\]: *(#|<>)( .*)?\r?$").replace_all(markdown, "");
+        let markdown = &*without_notes(markdown);
         let (mut text, mut done) = (String::new(), 0);
         let (mut pictures, mut links) = (Vec::new(), Vec::new());
         for (event, span) in Parser::new(markdown).into_offset_iter() {
@@ -95,6 +94,22 @@ impl Statement {
         };
         let pictures = named_by(r"includegraphics\*?\s*(?:\[[^\]]*\])?|illustration\s*\{[^}]*\}");
         Self { pictures, links: named_by("input|include"), text, has_conditional }
+    }
+}
+
+/// A link's definition that leads nowhere, as `[//]: # (note)` does, is a comment too.
+fn without_notes(markdown: &str) -> String {
+    let mut text = markdown.to_owned();
+    // The parser reports only the first definition of each label.
+    loop {
+        let parser = Parser::new(&text);
+        let all = parser.reference_definitions().iter().map(|(_, it)| it);
+        let notes = all.filter(|it| matches!(&*it.dest, "" | "#") || it.dest.starts_with("#("));
+        let Some(span) = notes.map(|it| it.span.clone()).min_by_key(|it| it.start) else {
+            return text;
+        };
+        drop(parser);
+        text.replace_range(span, "");
     }
 }
 
@@ -129,5 +144,7 @@ mod tests {
         assert_eq!(statement.pictures, ["e f.png", "h.svg"].map(PathBuf::from));
         assert_eq!(statement.links, [PathBuf::from("i.txt")]);
         assert_eq!(Statement::of("a\n\n[//]: # (b)\n[c]: #top\n").text, "a\n\n\n[c]: #top\n");
+        let notes = "[//]: # (b\nb)\n[//]: #(b)\n\n- a\n\n  [c]: <> (b)\n\n```\n[1-9]: #\n```\n";
+        assert_eq!(Statement::of(notes).text, "\n\n\n- a\n\n  \n\n```\n[1-9]: #\n```\n");
     }
 }

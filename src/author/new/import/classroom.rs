@@ -1,15 +1,15 @@
 //! Reads the tests of GitHub Classroom in `autograding.json`, and those of Classroom 50.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use super::commands;
 use super::regexes::Dialect;
-use super::repository::BUNDLE as FOLDER;
+use super::repository::{BUNDLE as FOLDER, is_test};
 use super::shell;
 use super::shell_test::{Expected, Site, Test, unknown_comparison};
-use super::source::{Source, extension};
+use super::source::{Source, extension, naming};
 use crate::author::new::draft::{Draft, HIDDEN, VISIBLE};
 use crate::disk;
 use crate::error::Result;
@@ -99,6 +99,10 @@ fn assignment(source: &Source, entry: &Value, settings: &Settings, is_public: bo
     if has_bundle {
         add_bundle(&mut draft, source);
     }
+    let is_left =
+        |name: &&PathBuf| is_test(name) && !source.is_used(name) && !is_marker(source, name);
+    let what = "no test names these, so they are not imported; add any that a test opens";
+    draft.losses.extend(naming(what, source.written().filter(|it| !is_public && is_left(it))));
     draft
 }
 

@@ -251,26 +251,28 @@ impl<'a> Element<'a> {
             }
         }
         let mut data = data_files::Files::new();
+        // Code must lie where the answer is built, unless a driver looks for it in the working folder.
+        let built_with =
+            |name: &Path| language.filter(|it| it.is_code(name) && !(is_driven && it.is_script()));
         for file in self.parts("file") {
             let name = name_of(file.0.attribute("name").unwrap_or_default().as_ref());
             let encoded = String::from_iter(file.0.text().unwrap_or_default().split_whitespace());
             match BASE64_STANDARD.decode(encoded) {
                 Ok(bytes) if !name.is_empty() => {
-                    let (own, content) = (Path::new(&name), Content::Bytes(bytes));
-                    // Code must lie where the answer is built, unless a driver looks for it in the working folder.
-                    match language.filter(|it| it.is_code(own) && !(is_driven && it.is_script())) {
-                        Some(_) if kind.build.is_some() => {
-                            draft.add_file(format!("include/default/{name}"), content)
-                        }
-                        Some(it) => draft.add_file(format!("include/{}/{name}", it.id), content),
-                        None => _ = data.insert(own.into(), content),
-                    }
+                    data.insert(name.into(), Content::Bytes(bytes));
                     let advice = "A handout has the support files, but for those that only hidden tests name. Check that they hold no answers.";
                     draft.advice.push(advice.into());
                 }
                 _ => draft.losses.push(format!("the support file `{name}` is damaged")),
             }
         }
-        data_files::add(draft, data);
+        let mut shared = data_files::give_to_hidden_cases(draft, data);
+        shared.retain(|name, content| {
+            let Some(language) = built_with(name) else { return true };
+            let folder = if kind.build.is_some() { "default" } else { &language.id };
+            draft.add_file(Path::new("include").join(folder).join(name), content.clone());
+            false
+        });
+        data_files::add(draft, shared);
     }
 }

@@ -55,9 +55,11 @@ pub fn add(draft: &mut Draft, site: Site<'_>, mut tests: Vec<Test>) {
     let advice =
         "The tests that cannot run here are manual groups. Mark them by hand, or write cases.";
     draft.advice.extend((!manual.is_empty()).then(|| advice.into()));
+    if site.is_public {
+        repository::add_statement(draft, site.source);
+    }
     if !kept.is_empty() {
         let commands = Vec::from_iter(kept.iter().map(Test::commands));
-
         draft.extend("needs", "programs", commands.iter().flat_map(|it| shell::needs(it)));
         let runs_pytest = commands.iter().any(|it| it.contains("-m pytest"));
         draft.extend("needs", Languages::PYTHON, runs_pytest.then_some("pytest"));
@@ -67,9 +69,6 @@ pub fn add(draft: &mut Draft, site: Site<'_>, mut tests: Vec<Test>) {
     }
     suites.write(draft, kept.is_empty());
     draft.groups.extend(manual);
-    if site.is_public {
-        repository::add_statement(draft, site.source);
-    }
 }
 
 /// A test that would fail everyone must cost nobody points, so a person gives them.

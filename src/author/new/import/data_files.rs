@@ -79,6 +79,11 @@ pub fn give_to_hidden_cases(draft: &mut Draft, mut files: Files) -> Files {
     files
 }
 
+/// Those of `files` that `commands` lead to.
+pub fn reached_by(files: &Files, commands: &[String]) -> Files {
+    reached(files, commands.iter().map(|it| Text::of(it)))
+}
+
 /// Those of `files` that `texts` name, and those that these name in turn.
 fn reached(files: &Files, texts: impl IntoIterator<Item = Text>) -> Files {
     let mut found = Files::new();
@@ -127,20 +132,29 @@ impl Text {
     /// Whether it has the whole name of `file`, or imports that as a module.
     fn names(&self, file: &Path) -> bool {
         let module = file.file_stem().filter(|_| file.extension().is_some_and(|it| it == "py"));
-        let mut imports =
+        let imports =
             self.content.lines().filter(|it| it.contains("import") || it.contains(" -m "));
+        // A module's name may be followed by that of a member.
+        let mut imports = imports.map(|line| line.replace('.', " "));
         let paths = [Some(file), file.strip_prefix(&self.folder).ok()];
         paths.into_iter().flatten().any(|it| has_name(&self.content, &it.to_string_lossy()))
-            || module.is_some_and(|name| imports.any(|it| has_name(it, &name.to_string_lossy())))
+            || module.is_some_and(|name| imports.any(|it| has_name(&it, &name.to_string_lossy())))
     }
 }
 
-/// Whether `name` stands in `text`, and not only as a part of a longer name or path.
+/// Whether `name` stands in `text`, and not only as a part of a longer name or path. A folder that
+/// is not spelt out, as in `$DIR/name` or `f"{here}/name"`, may be the right one.
 fn has_name(text: &str, name: &str) -> bool {
-    let joins = |c: char| c.is_alphanumeric() || "_-/".contains(c);
+    let is_in_word = |c: char| c.is_alphanumeric() || "_-".contains(c);
+    let joins = |c: char| is_in_word(c) || c == '/';
     text.match_indices(name).any(|(at, _)| {
         let (before, after) = (&text[..at], &text[at + name.len()..]);
-        (!before.ends_with(joins) || before.ends_with("./"))
-            && !after.strip_prefix('.').unwrap_or(after).starts_with(joins)
+        let starts = match before.strip_suffix('/') {
+            Some(path) => {
+                !path.ends_with(is_in_word) || path.trim_end_matches(is_in_word).ends_with('$')
+            }
+            None => !before.ends_with(is_in_word),
+        };
+        starts && !after.strip_prefix('.').unwrap_or(after).starts_with(joins)
     })
 }

@@ -10,6 +10,7 @@ use super::shell_test::{Expected, Site, Test};
 use super::source::extension;
 use crate::author::new::draft::Draft;
 use crate::author::toml_value::string;
+use crate::submission::is_data;
 use crate::text;
 
 /// Sets `[build]`, and returns the `run` of each test that needs one of its own. A test that repeats
@@ -119,7 +120,9 @@ fn earlier_commands(
     let test = &tests[index];
     let own_build = test.build();
     let mut read = shell::inputs(&test.commands());
-    let unseen_writer = unseen_writer(site, tests, index);
+    let unseen = unseen_writers(site, tests, index);
+    // They are a guess, so they must leave the test time to pass without them.
+    let seconds = test.seconds / 2.0 / unseen.len() as f64;
     // What a script or a Makefile reads cannot be seen, so only a plain command may do without a build.
     let mut programs =
         tests[..index].iter().filter_map(Test::build).flat_map(|it| shell::outputs(&it));
@@ -133,7 +136,7 @@ fn earlier_commands(
             |command: &str| shell::outputs(command).iter().any(|it| read.contains(it));
         let rest = after_build(other).unwrap_or(&other.run);
         let writer = (!only_compiles(rest) && makes_input(rest)).then(|| other.replayed());
-        let writer = writer.or((unseen_writer == Some(at)).then(|| in_half_the_time(other, test)));
+        let writer = writer.or(unseen.contains(&at).then(|| within(seconds, other)));
         // A writer needs its builds before it, though they are made again later.
         if writer.is_some() {
             builds.clear();
@@ -144,7 +147,7 @@ fn earlier_commands(
         let build = build.filter(|build| writer.is_some() || !is_other_program(build));
         builds.extend(build.clone());
         for command in writer.into_iter().chain(build) {
-            read.extend(shell::names(&command));
+            read.extend(shell::inputs(&command));
             commands.push((at, command));
         }
     }
@@ -168,23 +171,32 @@ fn after(first: &str, separator: &str, run: &str) -> String {
     format!("{}{no_input} >&2{separator} {run}", shell::enclosed(first))
 }
 
-/// A test that only looks at a file which no command names as its output may want one that the last
-/// program wrote. This is the index of that program's test.
-fn unseen_writer(site: Site<'_>, tests: &[Test], index: usize) -> Option<usize> {
+/// The earlier tests whose programs may have written a file that this one names, and that no command
+/// has as its output: those that name it too, or else the last one, if this only looks at the file.
+fn unseen_writers(site: Site<'_>, tests: &[Test], index: usize) -> Vec<usize> {
+    let (test, only_views) = (&tests[index], shell::only_views(&tests[index].run));
     let written = Vec::from_iter(tests.iter().flat_map(|it| shell::outputs(&it.commands())));
-    let is_unexplained = |name: PathBuf| {
-        name.extension().is_some()
-            && !site.source.has(&name)
-            && site.settings.languages.of(&name).is_none()
-            && !written.contains(&name)
+    let is_unexplained = |name: &PathBuf| {
+        (is_data(&extension(name)) || (only_views && name.extension().is_some()))
+            && !site.source.has(name)
+            && site.settings.languages.of(name).is_none()
+            && !written.contains(name)
+            && started(test).as_ref() != Some(name)
     };
-    let run = &tests[index].run;
-    let is_wanted = shell::only_views(run) && shell::names(run).any(is_unexplained);
-    (0..index).rev().find(|&at| is_wanted && !shell::only_views(&tests[at].run))
+    let wanted = Vec::from_iter(shell::names(&test.run).filter(is_unexplained));
+    let mut programs = (0..index).filter(|&at| !shell::only_views(&tests[at].run));
+    let names_it = |at: &usize| {
+        let run = &tests[*at].run;
+        *run != test.run && shell::names(run).any(|name| wanted.contains(&name))
+    };
+    let naming = Vec::from_iter(programs.clone().filter(names_it));
+    match naming.is_empty() && only_views && !wanted.is_empty() {
+        true => Vec::from_iter(programs.next_back()),
+        false => naming,
+    }
 }
 
-/// An unseen writer is a guess, so it must leave `reader` time to pass without it.
-fn in_half_the_time(writer: &Test, reader: &Test) -> String {
-    let seconds = (reader.seconds / 2.0).to_string();
-    text::shell_words(["timeout", &seconds, "sh", "-c", &writer.replayed()])
+fn within(seconds: f64, test: &Test) -> String {
+    let seconds = ((seconds * 100.0).ceil() / 100.0).to_string();
+    text::shell_words(["timeout", &seconds, "sh", "-c", &test.replayed()])
 }

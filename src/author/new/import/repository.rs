@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::data_files::Files;
 use super::shell_test::Site;
 use super::source::{Source, extension, is_hidden};
 use super::{data_files, shell};
@@ -59,8 +60,12 @@ pub fn obstacle(site: Site<'_>, command: &str) -> Option<String> {
 pub fn add_tests(draft: &mut Draft, site: Site<'_>, commands: &[String]) {
     let (source, tests) = (site.source, Commands::of(site, commands));
     let given = handed_in(source, source.written().filter(|name| tests.is_instructors(name)));
-    add_given(draft, source, &given);
     let is_given = |name: &Path| given.iter().any(|it| it.name == name);
+    // The solution comes first, since no file that it opens may be hidden.
+    if site.is_public {
+        add_candidate(draft, source, &site.settings.languages, |name| !is_given(name));
+    }
+    add_given(draft, source, &given);
     let others = Vec::from_iter(tests.named.iter().filter(|name| !is_given(name)));
     // Hidden files are dropped from submissions, so the runs get them from the problem.
     data_files::add(draft, source.copies(others.iter().copied().filter(|it| is_hidden(it))));
@@ -71,9 +76,6 @@ pub fn add_tests(draft: &mut Draft, site: Site<'_>, commands: &[String]) {
         ));
     }
     tests.ask_for(draft, others);
-    if site.is_public {
-        add_candidate(draft, source, &site.settings.languages, |name| !is_given(name));
-    }
 }
 
 /// The commands of all the tests, and what they tell of the repository's files.
@@ -84,6 +86,8 @@ struct Commands<'a> {
     made: Vec<PathBuf>,
     /// The other files that they name.
     named: BTreeSet<PathBuf>,
+    /// The tests that they lead to, themselves or through other tests.
+    reached: Files,
     /// The files that they read as stdin.
     inputs: Vec<PathBuf>,
     /// Whether the Makefile runs tests, and so is the instructor's.
@@ -98,7 +102,10 @@ impl<'a> Commands<'a> {
             named.filter(|name| !made.contains(name) && !name.starts_with(BUNDLE)).collect();
         let inputs = all.iter().flat_map(|it| it.split('<').skip(1).filter_map(shell::first_name));
         let tests_by_make = all.iter().any(|it| shell::is_make_test(it));
-        Self { site, all, made, named, inputs: inputs.collect(), tests_by_make }
+        let tests = site.source.written().filter(|name| !site.is_public && is_test(name));
+        let tests = tests.map(|name| (name.clone(), site.source.peek(name).as_str().into()));
+        let reached = data_files::reached_by(&tests.collect(), all);
+        Self { site, all, made, named, reached, inputs: inputs.collect(), tests_by_make }
     }
 
     /// Whether `name` is the student's only source, which is no test though it be called `test.py`.
@@ -121,7 +128,9 @@ impl<'a> Commands<'a> {
         (is_test(name) || is_data || is_input || (self.tests_by_make && is_makefile(name)))
             && !self.is_program(name)
             && !self.made.contains(name)
-            && ((is_public && !source.is_used(name)) || self.named.contains(name))
+            && ((is_public && !source.is_used(name))
+                || self.named.contains(name)
+                || self.reached.contains_key(name))
     }
 
     /// Whether a named file that is not imported looks like an answer, or like an absent test script.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::{Captures, Regex, regex};
 
 use crate::language::Languages;
 use crate::model::{is_build_tool, is_program_name, programs_in};
@@ -70,9 +70,10 @@ pub fn names(command: &str) -> impl Iterator<Item = PathBuf> {
         .map(Into::into)
 }
 
-/// The files that it plainly writes: after `>` or `-o`, or as the target of a copy.
+/// The files that it plainly writes: after `>`, `-o` or `tee`, or as the target of a copy.
 pub fn outputs(command: &str) -> Vec<PathBuf> {
     let named = command.split('>').skip(1).chain(command.split(" -o").skip(1));
+    let named = named.chain(regex!(r"\|\s*tee\s+(-a\s)?").split(command).skip(1));
     let copies = steps(command).into_iter().map(|(step, _)| step.trim());
     let copies = copies.filter(|step| ["cp ", "mv "].iter().any(|it| step.starts_with(it)));
     let named = named.filter_map(first_name);
@@ -87,21 +88,23 @@ pub fn outputs(command: &str) -> Vec<PathBuf> {
         .collect()
 }
 
-/// The files that it names before it has written or removed them. To append to a file is to read it too.
+/// The files that it needs before it has replaced or removed them. One that it only appends to is not
+/// needed, and one that `rm` must find is.
 pub fn inputs(command: &str) -> Vec<PathBuf> {
-    let (mut read, mut written) = (Vec::new(), Vec::new());
+    let (mut read, mut gone) = (Vec::new(), Vec::new());
     for (step, _) in steps(command) {
-        let mut named = Vec::from_iter(names(step).filter(|name| !written.contains(name)));
-        for output in outputs(&step.replace(">>", " ")) {
+        let mut named = Vec::from_iter(names(step).filter(|name| !gone.contains(name)));
+        for output in outputs(step) {
             // A step may name one file as its input and as its output.
             if let Some(at) = named.iter().position(|name| *name == output) {
                 named.remove(at);
             }
-            written.push(output);
         }
-        match step.trim_start().starts_with("rm ") {
-            true => written.extend(named),
-            false => read.extend(named),
+        gone.extend(outputs(&step.replace(">>", " ").replace("tee -a", " ")));
+        let removal = step.trim_start().strip_prefix("rm ");
+        gone.extend(named.iter().filter(|_| removal.is_some()).cloned());
+        if !removal.is_some_and(|it| regex!(r"(^|\s)-\w*f").is_match(it)) {
+            read.extend(named);
         }
     }
     read

@@ -214,6 +214,7 @@ fn add_files(draft: &mut Draft, source: &Source, settings: &Settings, cases: &[&
         "these scripts are not imported, and may change verdicts or scores",
         source.written().filter(|it| is_script(it)),
     ));
+    repository::add_statement(draft, source);
     if cases.iter().any(|case| case.has_own_program()) {
         let commands = Vec::from_iter(cases.iter().map(|case| case.command("")));
         repository::add_tests(
@@ -226,7 +227,6 @@ fn add_files(draft: &mut Draft, source: &Source, settings: &Settings, cases: &[&
     } else {
         add_code_and_data(draft, source, &settings.languages, cases);
     }
-    repository::add_statement(draft, source);
 }
 
 /// Takes the sources as a solution to try, and the files that they or the cases name as data.
