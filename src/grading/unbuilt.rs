@@ -163,18 +163,24 @@ fn lacked_by_machine(
     result: &ProgramResult,
 ) -> Option<String> {
     let score = result.score.filter(|it| *it < result.max_score)?;
-    let details = result.failures().filter_map(|case| case.detail.as_deref());
-    let stderr = details.filter_map(|it| Some(it.stderr.as_ref()?.lines.join("\n")));
+    let details = Vec::from_iter(result.failures().filter_map(|case| case.detail.as_deref()));
+    let stderr = details.iter().filter_map(|it| Some(it.stderr.as_ref()?.lines.join("\n")));
+    // A unit test has no traceback on stderr.
+    let places = details.iter().filter_map(|it| Some(it.source.as_ref()?.in_words()));
     let summaries = result.failures().filter_map(|case| case.summary.clone());
     let message = result.is_unbuilt().then(|| result.trimmed_message().to_owned());
-    let said = Vec::from_iter(summaries.chain(stderr).chain(message.clone())).join("\n");
+    let said =
+        Vec::from_iter(summaries.chain(stderr).chain(places).chain(message.clone())).join("\n");
     let remedy =
         format!("install that and judge again. If it had to do without it, it earns {score}");
     if missing::is_locale(&said) {
         return Some(format!("the program asks for a locale that is not installed here; {remedy}"));
     }
     let toolchain = engine.builder.toolchain(language).ok().filter(|_| !said.is_empty())?;
-    let [wanted, installed] = later_release(language, toolchain.version.as_deref()?, &said)?;
+    let sources =
+        || result.judged.iter().flat_map(|it| texts(it.files().iter(), language)).collect();
+    let [wanted, installed] =
+        later_release(language, toolchain.version.as_deref()?, &said, sources)?;
     let name = language.quirks().compiler.unwrap_or(&language.name);
     let detail = message.map(|it| format!(". The compiler says:\n{it}")).unwrap_or_default();
     Some(format!(

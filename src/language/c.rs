@@ -16,8 +16,8 @@ pub fn c() -> Quirks {
         is_preferred_reference: true,
         parse_imports: Some(|_, text| text.lines().filter_map(include).collect()),
         live_code: Some(live_code),
-        // gcc 15 takes C23, in which `bool` needs no header.
-        other_standards: &[&["-std=gnu2x", "-includestdbool.h"]],
+        // gcc 15 takes C23, in which `bool` and `static_assert` need no header.
+        other_standards: &[&["-std=gnu2x", "-includestdbool.h", "-Dstatic_assert=_Static_assert"]],
         compiler: Some("gcc"),
         ..Quirks::default()
     }

@@ -1,6 +1,7 @@
 //! What a runtime or a compiler says of a program that was written for a later release of it.
 
 use super::definition::Language;
+use super::later_python::releases_used;
 use super::pattern::latest_release;
 
 /// A release, as its major and its minor number.
@@ -12,7 +13,6 @@ type Additions = &'static [(Release, &'static str)];
 const PYTHON: Additions = &[
     ((3, 9), r"'type' object is not subscriptable|for \|=?: 'dict' and 'dict'"),
     ((3, 9), r"(attribute|import name) '(removeprefix|removesuffix|lcm|nextafter|cache)'"),
-    ((3, 10), r"(?m)^\s+match [^=\n]+:[^\n]*\n[ ^]+\nSyntaxError"),
     (
         (3, 10),
         r"for \|: '(type|types\.GenericAlias|_\w*Alias)'|(zip|bisect\w*|insort\w*)\(\) takes no keyword",
@@ -24,18 +24,9 @@ const PYTHON: Additions = &[
     ((3, 10), r"dataclass\(\) got an unexpected keyword argument '(slots|kw_only)'"),
     (
         (3, 11),
-        r"except\*|(attribute|import name) '(Self|StrEnum|cbrt|exp2|UTC|Never|NotRequired|LiteralString|assert_never|TaskGroup)'",
+        r"(attribute|import name) '(Self|StrEnum|cbrt|exp2|UTC|Never|NotRequired|LiteralString|assert_never|TaskGroup)'",
     ),
-    // A field of an f-string may now hold that string's own quotes, a backslash or a line end.
-    (
-        (3, 12),
-        r#"(?i)\b(r?f|fr)("[^"\n]*\{[^{}"\n]*"[^"\n]*"[^\n]*\}[^\n]*"|'[^'\n]*\{[^{}'\n]*'[^'\n]*'[^\n]*\}[^\n]*')[^\n]*\n[ ^]+\nSyntaxError: f-string"#,
-    ),
-    (
-        (3, 12),
-        r#"f-string expression part cannot include|\bf["'][^\n]*\{[^}"'\n]*\n[ ^]+\nSyntaxError: unterminated"#,
-    ),
-    ((3, 12), r"(?m)^\s+(type \w+(\[.*\])? ?=|(def|class) \w+\[).*\n[ ^]+\nSyntaxError"),
+    ((3, 12), r"Path' object has no attribute 'walk'"),
     (
         (3, 12),
         r"(attribute|import name) '(batched|override|sumprod|binomialvariate)'|'int' object has no attribute 'is_integer'",
@@ -44,11 +35,9 @@ const PYTHON: Additions = &[
         (3, 13),
         r"(attribute|import name) '(fma|deprecated|TypeIs|ReadOnly|process_cpu_count)'|name 'replace' from 'copy'|'copy' has no attribute 'replace'|str\.replace\(\) takes no keyword",
     ),
-    // Annotations are no longer evaluated, so they may name what is defined later, or never.
-    ((3, 14), r"(?m)^\s+(def .*(\w ?: ?\w|->).*|\w+ ?: [^=(\n]+( = None)?)\n([ ^~]+\n)?NameError"),
     (
         (3, 14),
-        r"(attribute|import name) '(heap\w+_max|uuid7)'|exception types must be parenthesized\s*$",
+        r"(attribute|import name) '(heap\w+_max|uuid7)'|exception types must be parenthesized(?m:\s*$)",
     ),
 ];
 
@@ -68,8 +57,9 @@ const NODE: Additions = &[
     ((22, 0), r"Cannot use import statement outside a module"),
 ];
 
+/// The compiler quotes the line of an error, whatever it makes of a keyword that it does not know.
 const C: Additions =
-    &[((13, 0), r".(nullptr|constexpr). undeclared|unknown type name .constexpr.")];
+    &[((13, 0), r"error: (.*'|.*\n *\d+ \| [^\n\x22/]*)\b(nullptr|constexpr|typeof_unqual)\b")];
 
 const CPP: Additions = &[
     (
@@ -80,12 +70,24 @@ const CPP: Additions = &[
 ];
 
 const GO: Additions = &[
+    (
+        (1, 20),
+        r"undefined: (\w+\.Cut(Prefix|Suffix)|errors\.Join|bytes\.Clone|time\.(DateTime|DateOnly|TimeOnly))\b",
+    ),
+    ((1, 21), r"undefined: ((strings|bytes)\.ContainsFunc|sync\.Once(Func|Values?))\b"),
+    ((1, 24), r"undefined: (strings|bytes)\.(Lines|(Split|SplitAfter|Fields|FieldsFunc)Seq)\b"),
     ((1, 21), r"undefined: (min|max|clear)\b"),
     ((1, 22), r"cannot range over .* (int|untyped int constant)\)"),
 ];
 
-/// The release of `language` that would not make this `complaint`, and the one in its `version`.
-pub fn later_release(language: &Language, version: &str, complaint: &str) -> Option<[String; 2]> {
+/// The release of `language` that would not make this `complaint` of the `sources`, and the one in its
+/// `version`.
+pub fn later_release(
+    language: &Language,
+    version: &str,
+    complaint: &str,
+    sources: impl FnOnce() -> Vec<String>,
+) -> Option<[String; 2]> {
     let mut numbers = version.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse);
     let installed: Release = (numbers.next()?, numbers.next()?);
     let has_standard = language.has_chosen_standard();
@@ -101,7 +103,12 @@ pub fn later_release(language: &Language, version: &str, complaint: &str) -> Opt
     };
     let complaint = complaint.replace(['‘', '’'], "'");
     let later = Vec::from_iter(additions.iter().copied().filter(|it| it.0 > installed));
-    let wanted = latest_release(&later, &complaint)?;
+    let is_of_syntax =
+        additions == PYTHON && ["SyntaxError", "NameError"].iter().any(|it| complaint.contains(it));
+    let sources = is_of_syntax.then(sources).unwrap_or_default();
+    let used = sources.iter().flat_map(|it| releases_used(it, &complaint)).map(|minor| (3, minor));
+    let wanted =
+        used.filter(|it| *it > installed).chain(latest_release(&later, &complaint)).max()?;
     Some([wanted, installed].map(|release| match release {
         (major, 0) => major.to_string(),
         (major, minor) => format!("{major}.{minor}"),
@@ -115,8 +122,9 @@ mod tests {
 
     #[test]
     fn only_a_complaint_that_a_later_release_ends_asks_for_it() {
-        let syntax = |line: &str, error: &str| format!("    {line}\n     ^\nSyntaxError: {error}");
-        let unnamed = |line: &str| format!("    {line}\nNameError: name 'N' is not defined");
+        // Here the source is what comes before the complaint's second line.
+        let syntax = |line: &str, error: &str| format!("{line}\n     ^\nSyntaxError: {error}");
+        let unnamed = |line: &str| format!("{line}\nline 1\nNameError: name 'N' is not defined");
         let languages = Languages::builtin();
         for (id, version, complaint, expected) in [
             ("python", "3.11", syntax(r#"print(f"{a} {d["s"]}")"#, "f-string: unmatched"), "3.12"),
@@ -134,17 +142,22 @@ mod tests {
             ("javascript", "v20.19.1", "TypeError: Object.groupBy is not a function".into(), "22"),
             ("javascript", "v20.19.1", "TypeError: a.toSorted is not a function".into(), ""),
             ("c", "cc 12.2.0", "error: ‘nullptr’ undeclared (first use".into(), "13"),
+            ("c", "cc 12.2.0", "error: expected ‘;’\n  1 | constexpr int N = 1;".into(), "13"),
+            ("c", "cc 12.2.0", "error: expected ‘;’\n  1 | f() // no nullptr".into(), ""),
+            ("go", "go1.19.8", "undefined: strings.CutPrefix".into(), "1.20"),
+            ("python", "3.11", "'PosixPath' object has no attribute 'walk'".into(), "3.12"),
             ("cpp", "c++ 12.2.0", "error: ‘format’ is not a member of ‘std’".into(), "13"),
             ("cpp", "c++ 9.5.0", "error: ‘cout’ is not a member of ‘std’".into(), ""),
             ("go", "go1.19.8", "cannot range over n (variable of type int)".into(), "1.22"),
             ("rust", "rustc 1.89.0", "error[E0658]: use of unstable library".into(), "1.90"),
         ] {
-            let found = later_release(languages.get(id).unwrap(), version, &complaint);
+            let source = || Vec::from_iter(complaint.lines().take(1).map(String::from));
+            let found = later_release(languages.get(id).unwrap(), version, &complaint, source);
             assert_eq!(found.unwrap_or_default()[0], expected, "{complaint}");
         }
         // Every pattern is compiled for a release that is older than all.
         for language in languages.iter() {
-            assert_eq!(later_release(language, "1.0", ""), None);
+            assert_eq!(later_release(language, "1.0", "", Vec::new), None);
         }
     }
 }

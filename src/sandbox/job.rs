@@ -12,7 +12,7 @@ pub struct Job<'a> {
     /// The command, which starts with an absolute path, or `./name` for one of `files`. No shell
     /// is involved.
     pub argv: Vec<OsString>,
-    /// Variables to add to a minimal fixed environment (`PATH`, `HOME`, `TMPDIR`, `LANG=C.UTF-8`).
+    /// Variables to add to a minimal fixed environment (`PATH`, `HOME`, `TMPDIR`, `LANG`, `USER`, `LOGNAME`).
     pub env: Vec<(OsString, OsString)>,
     /// Files and trees to read and execute at their own absolute paths, besides the system's.
     /// A path named here is readable even inside a secret, but not if it is itself a secret.

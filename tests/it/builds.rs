@@ -296,6 +296,8 @@ fn a_makefile_from_another_machine_builds_and_a_broken_program_does_not() {
     let course = Course::sum("[build]\ncommand = 'make'");
     let make = |text| [("Makefile", text)];
     let windows = MAIN_C.replace("add.h", ".\\Add.H").replace("stdio", "Stdio");
+    let for_windows = "sum:\n\t@if not exist tmp mkdir tmp\n\tgcc -c add.c -o tmp/add.o\n\
+        \tgcc -o sum main.c tmp/add.o -Wl,--stack,16777216\n";
     let clean = "all: clean sum\nclean:\n\trm sum\nsum:\n\tgcc -o sum main.c add.c\n";
     let results = assert_class(
         &course,
@@ -311,10 +313,36 @@ fn a_makefile_from_another_machine_builds_and_a_broken_program_does_not() {
             ("i", "AC", &make("all:\n\tdel sum.exe\n\tgcc.exe -o sum *.c\n\t.\\sum.exe\n")),
             ("j", "AC", &make("sum:\n\tgcc -std=c23 -Weverything -Werror -o sum *.c\n")),
             ("k", "AC", &[("Makefile", MAKEFILE), ("add.c", MATH_C)]),
+            ("l", "AC", &make(for_windows)),
+            ("m", "AC", &make("sum:\n\tgcc -o sum *.c -Wl,-stack_size -Wl,0x100000\n")),
         ],
     );
     assert_says(&results[0], "CE", "add.c:1");
     assert_says(&results[1], "CE", "It made a.out");
+}
+
+#[test]
+fn a_makefiles_compiler_gets_the_languages_fallbacks_and_its_own_flags_win() {
+    if !have("g++") {
+        return;
+    }
+    let course = Course::sum("[build]\ncommand = 'make'");
+    let [with_bool, crashing] = [ADD_C, CRASH_C].map(|it| format!("bool is_done;\n{it}"));
+    let (any, c99) = ("sum:\n\tgcc -o sum *.c\n", "sum:\n\tgcc -std=c99 -o sum *.c\n");
+    let results = assert_class(
+        &course,
+        &[
+            ("a", "AC", &[("Makefile", any), ("add.c", &with_bool)]),
+            ("b", "CE", &[("Makefile", c99), ("add.c", &with_bool)]),
+            ("c", "RE", &[("Makefile", any), ("add.c", &crashing)]),
+        ],
+    );
+    assert_says(&results[1], "CE", "add.c:1");
+    assert!(!results[1]["message"].to_string().contains("-fpermissive"));
+    assert_eq!(results[2]["cases"][0]["detail"]["source"]["line"], 5);
+    course.write("work/Makefile", "sum:\n\tg++ -o sum sum.cpp\n");
+    course.write("work/sum.cpp", format!("int zero = sqrt(0);\n{}", crate::support::SUM_C));
+    assert_verdict(&run(&course, "work"), "AC");
 }
 
 #[test]

@@ -94,6 +94,48 @@ fn cpp_may_lean_on_a_header_that_some_versions_bring_in() {
 }
 
 #[test]
+fn cpp_gets_the_headers_that_it_misses_and_none_that_would_clash() {
+    if have("c++") {
+        let source =
+            "#include <cstdio>\n#include <utility>\nusing namespace std;\nint stack, count;
+            int main() { vector<int> a(1); printf(\"%d\", int(sqrt(a.size())) + stack + count); }";
+        assert_verdict(&with_flags("cpp", "").result("p", "a.cpp", source), "AC");
+    }
+}
+
+#[test]
+fn c23_needs_no_header_for_an_assertion() {
+    let source = "static_assert(sizeof(char) == 1);\nint main(void) { puts(\"1\"); }";
+    assert_verdict(&with_flags("c", "").result("p", "a.c", source), "AC");
+}
+
+#[test]
+fn the_user_has_a_name() {
+    let source = "import getpass\nprint(int(getpass.getuser() == 'student'))";
+    assert_verdict(&with_flags("python", "").result("p", "a.py", source), "AC");
+}
+
+#[test]
+fn later_python_under_unit_tests_is_never_a_zero() {
+    let course = Course::empty();
+    let (total, test) = ("def total(a): return sum(a)\n", "s.assertEqual(total([1, 2]), 3)");
+    course.write("problems/stats/problem.toml", "tests.framework = 'unittest'");
+    course.write("problems/stats/solutions/reference.py", total);
+    course.write(
+        "problems/stats/tests/sample/test_a.py",
+        format!("import unittest\nfrom stats import total\nclass T(unittest.TestCase):\n  def test_a(s): {test}\n"),
+    );
+    let helpers = ["f\"{\"a\"}\"", "class N:\n  def f(self, o: N): pass", "a = {\n  1: N,\n}"];
+    for (index, helper) in helpers.iter().enumerate() {
+        course.write(format!("submissions/s{index}/stats.py"), format!("import util\n{total}"));
+        course.write(format!("submissions/s{index}/util.py"), helper);
+    }
+    course.grade("");
+    let results = course.report()["results"].take();
+    assert_eq!([0, 1, 2].map(|index| results[index]["score"] == 0), [false, false, true]);
+}
+
+#[test]
 fn a_compile_error_mentions_no_flag_of_ours() {
     for (tool, file) in [("cc", "a.c"), ("c++", "a.cpp")] {
         if have(tool) {

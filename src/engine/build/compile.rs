@@ -1,5 +1,6 @@
 //! Runs the compiler in the sandbox, and tells a student's mistake from a broken toolchain.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, File, Permissions};
 use std::io;
@@ -65,21 +66,24 @@ pub fn compile_sources(
     // A course's own flags come later, so that its `-Wno-format` holds.
     let mut warning = language.clone();
     warning.flags.splice(..0, language.warning_flags().iter().map(|&flag| flag.into()));
-    let mut failures = Vec::new();
+    let (mut failures, mut headers) = (Vec::new(), BTreeSet::new());
     let others = language.builds_in_other_standards();
     let commands = [&language.build, &language.fallback].into_iter().chain(&others);
     for command in commands.filter(|it| !it.is_empty()) {
-        let mut job = toolchain.command(language, command, &values, host.options.build_limits());
+        let mut words = command.clone();
+        words.extend(headers.iter().cloned());
+        let mut job = toolchain.command(language, &words, &values, host.options.build_limits());
         job.readable.extend(readable.clone());
         job.files = [&staged.contents(), files].concat();
-        let warned = toolchain.command(&warning, command, &values, job.limits).argv;
+        let warned = toolchain.command(&warning, &words, &values, job.limits).argv;
         let (stdout, finished, said) = run_warned(host, job, warned)?;
-        let Some(message) = compile_error(host, &finished.execution, &stdout, staged)? else {
+        let Some(message) = whole_compile_error(host, &finished.execution, &stdout, staged)? else {
             host.cache.log_build(folder, &said);
             return save(language, &finished, folder);
         };
+        headers.extend(language.missed_headers(&message));
         // What another standard objects to would only mislead.
-        failures.extend((!others.contains(command)).then_some(message));
+        failures.extend((!others.contains(command)).then(|| shorten(&message)));
         if finished.execution.stopped.is_some() {
             break;
         }

@@ -1,31 +1,22 @@
 //! Builds a program once more, so that its faults can be watched while it runs.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use memchr::memmem;
-use regex::bytes::regex;
 
 use super::builder::Builder;
 use super::cargo;
-use super::compile::write_file;
 use super::recipe::{Recipe, Steps};
 use super::runnable::{Build, CommandLine, Runnable};
 use super::stage::Staged;
-use super::toolchain::Toolchain;
 use super::variant::BuildSettings;
-use crate::engine::Key;
+use super::wrappers::wrap_compilers;
 use crate::error::Result;
+use crate::language::Language;
 use crate::language::sampler::Sampler;
-use crate::language::{Language, Tool};
-use crate::submission::is_makefile;
 use crate::text;
 
-/// The names by which builds call a compiler of C or C++.
-const COMPILERS: [&str; 8] = ["cc", "c++", "gcc", "g++", "clang", "clang++", "c89", "c99"];
-/// At most this many more names of compilers are taken from one Makefile.
-const MAX_NAMED_COMPILERS: usize = 20;
 /// Each of these can keep a program from linking that links without it.
 const STRICT_FLAGS: [&str; 2] = ["-O0", "-fno-common"];
 /// These would take the symbols out, or the sanitizers' library.
@@ -129,7 +120,9 @@ impl Builder {
                 }
                 BuildSettings::Own { toolchain, command } => {
                     let toolchain = Arc::make_mut(toolchain);
-                    self.wrap_compilers(toolchain, &call_by_name(staged, command), flags)?;
+                    wrap_compilers(&self.host, toolchain, staged, command, |it| {
+                        wrapper(it, flags)
+                    })?;
                     let env = language.sanitize_env.iter().filter(|_| how.sanitizes());
                     toolchain.extras.env.extend(env.map(|(name, it)| (name.into(), it.into())));
                 }
@@ -147,29 +140,6 @@ impl Builder {
             false => Ok(program),
         })))
     }
-
-    /// Puts a script first on PATH for each compiler, which adds `flags` whatever a Makefile says.
-    fn wrap_compilers(
-        &self,
-        toolchain: &mut Toolchain,
-        named: &BTreeSet<String>,
-        flags: &[String],
-    ) -> Result<()> {
-        let names = BTreeSet::from_iter(named.iter().map(String::as_str).chain(COMPILERS));
-        let compilers: Vec<_> =
-            names.iter().filter_map(|it| Some((*it, Tool::find(it)?))).collect();
-        let key =
-            Key::new("compiler wrappers").value((&compilers, flags, wrapper(Path::new(""), &[])));
-        let folder = self.host.cache.ensure_build(&key.finish(), |folder| {
-            compilers.iter().try_for_each(|(name, tool)| {
-                write_file(&mut wrapper(&tool.program, flags).as_bytes(), &folder.join(name))
-            })
-        })?;
-        let extras = &mut toolchain.extras;
-        extras.trees.extend(compilers.into_iter().flat_map(|(_, tool)| tool.trees));
-        extras.first_on_path = Some(folder);
-        Ok(())
-    }
 }
 
 impl Runnable {
@@ -182,25 +152,6 @@ impl Runnable {
         }
         (language.is_c_family() && language.makes_executable()).then_some(bare)
     }
-}
-
-/// Has the Makefiles and `command` call each compiler by its name alone, and returns the names.
-fn call_by_name(staged: &mut Staged, command: &mut String) -> BTreeSet<String> {
-    // A compiler may be named with its folder and its version.
-    let compiler = regex!(
-        r#"(?m-u)(^|[\s=@("'])(?:/usr/local/bin/|/usr/bin/|/bin/)?((?:clang\+\+|clang|gcc|g\+\+|c\+\+|cc)(?:-\d+)?)"#
-    );
-    let mut names = BTreeSet::new();
-    let mut rewrite = |text: &[u8]| {
-        let found = compiler.captures_iter(text).take(MAX_NAMED_COMPILERS);
-        names.extend(found.map(|it| String::from_utf8_lossy(&it[2]).into_owned()));
-        compiler.replace_all(text, &b"${1}${2}"[..]).into_owned()
-    };
-    for (_, content) in staged.files.iter_mut().filter(|(name, _)| is_makefile(name)) {
-        *content = rewrite(content);
-    }
-    *command = String::from_utf8_lossy(&rewrite(command.as_bytes())).into_owned();
-    names
 }
 
 /// A script that runs `compiler` with `flags` last, so that they win. A library's code must stay

@@ -1,5 +1,7 @@
 //! Reads the text of a Makefile, and mends it for this machine.
 
+use regex::regex;
+
 use crate::language::{Tool, scan};
 
 /// A Makefile may count on these folders, which archives and git lose when they are empty.
@@ -36,11 +38,12 @@ fn own_compiler(name: &str) -> &'static str {
 /// compiler for one that is absent.
 pub fn forgiving(text: &str) -> String {
     let mend = |line: &str| {
+        let line = &without_windows_guard(line);
         let command = command_of(line);
         let is_compiler = ["clang", "gcc", "g++"].iter().any(|it| command.contains(it));
         match command {
             "rm" | "/bin/rm" | "$(RM)" | "${RM}" => line.replacen(command, "true", 1),
-            "mkdir" => line.replacen(command, "mkdir -p", 1),
+            "mkdir" | "md" => line.replacen(command, "mkdir -p", 1),
             _ if is_compiler && Tool::find(command).is_none() => {
                 line.replacen(command, own_compiler(command), 1)
             }
@@ -50,6 +53,17 @@ pub fn forgiving(text: &str) -> String {
     let lines: Vec<_> = text.lines().map(mend).collect();
     let goals: Vec<_> = text.lines().filter_map(goal).collect();
     format!("{}\n\n{EVERY_GOAL}: {}\n", lines.join("\n"), goals.join(" "))
+}
+
+/// The command that Windows runs `if not exist` or `if exist`. It makes or removes something, and so
+/// needs no guard once it is mended.
+fn without_windows_guard(line: &str) -> String {
+    let guarded =
+        regex!(r#"(?i)^(\t[@ -]*)if +(?:not +)?exist +(?:"[^"]*"|\S+) +(?:\((.*)\) *|(.*))$"#);
+    match guarded.is_match(line) {
+        true => guarded.replace(line, "${1}${2}${3}").replace('\\', "/"),
+        false => line.to_owned(),
+    }
 }
 
 /// The goal that a line begins a rule for, unless that would remove what was built.

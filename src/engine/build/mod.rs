@@ -28,6 +28,7 @@ mod unit;
 mod variant;
 mod warm;
 mod warnings;
+mod wrappers;
 
 pub use blank::StudentFile;
 pub use builder::Builder;

@@ -165,6 +165,14 @@ fn with_known_options(mut text: String, message: &str) -> String {
         let whole = Regex::new(&whole).expect("a valid pattern");
         text = whole.replace_all(&text, |it: &Captures<'_>| [&other, &it[1]].concat()).into_owned();
     }
+    // Such an option sets the stack's size, which is ample here, or the like.
+    let of_other_linker =
+        regex!(r"ld\S*: (?:unrecognized option '|Error: unable to disambiguate: )([^'\s]+)");
+    for found in of_other_linker.captures_iter(message) {
+        let option = regex::escape(&found[1]);
+        let with_value = format!(r"-Wl,{option}(?:[,=][\w.]+|[,=]\$[({{]\w+[)}}]| +-Wl,[0-9]\w*)*");
+        text = Regex::new(&with_value).map_or(text.clone(), |it| it.replace_all(&text, "").into());
+    }
     match message.contains("[-Werror") {
         true => regex!(r"(?-u)-Werror(?:=[\w-]+)?").replace_all(&text, "").into_owned(),
         false => text,
@@ -209,7 +217,9 @@ fn makefile(text: &str, program: Option<&Path>, message: &str) -> String {
         let line = then_run.map_or(line, |(before, _)| before);
         let line = match command {
             "" => installed_compiler(line).unwrap_or_else(|| line.to_owned()),
-            _ if is_program(command) || ["del", "cls", "clear"].contains(&command) => {
+            _ if is_program(command)
+                || ["del", "erase", "rd", "rmdir", "cls", "clear"].contains(&command) =>
+            {
                 line.replacen(command, "true", 1)
             }
             _ => line.to_owned(),

@@ -1,6 +1,7 @@
 //! Builds a program by the problem's own `[build]` command, and starts it.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -17,6 +18,7 @@ use super::makefile::output_folders;
 use super::recipe::{Recipe, Shell, Steps};
 use super::runnable::{Build, CommandLine, OwnFiles, Runnable};
 use super::stage::Staged;
+use super::wrappers::{with_fallbacks, wrap_compilers};
 use super::{copy, port};
 use crate::engine::Key;
 use crate::engine::cache::THIS_JUDGE;
@@ -81,7 +83,9 @@ impl Builder {
         let program = executable(&shell.build.run);
         let (mut staged, mut lost) = (Cow::Borrowed(&shell.staged), Vec::new());
         let (mut mends, mut wants_other_cmake) = (0, false);
-        while let Err(message) = self.try_shell(shell, &staged, &lost, folder)? {
+        // The headers that were missed so far, for each try with the language's fallbacks.
+        let mut lenient = Vec::<BTreeSet<String>>::new();
+        while let Err(message) = self.try_shell(shell, &staged, &lost, lenient.last(), folder)? {
             wants_other_cmake |= port::wants_other_cmake(&message);
             let mut mended = Staged::clone(&staged);
             port::mend(&mut mended, shell, program.as_deref(), &message);
@@ -91,8 +95,16 @@ impl Builder {
                 lost = lost_folders(&staged);
             }
             let is_changed = mended.files != staged.files || (needs_folders && !lost.is_empty());
+            let language = shell.language.as_ref().filter(|it| it.may_build_elsewhere(&message));
+            let headers = language.filter(|it| !it.fallback.is_empty()).map(|language| {
+                let earlier = lenient.last().into_iter().flatten().cloned();
+                BTreeSet::from_iter(earlier.chain(language.missed_headers(&message)))
+            });
+            let headers = headers.filter(|it| lenient.last() != Some(it));
             if is_changed && mends < MAX_MENDS {
                 (staged, mends) = (Cow::Owned(mended), mends + 1);
+            } else if let Some(headers) = headers.filter(|_| lenient.len() < MAX_MENDS) {
+                lenient.push(headers);
             } else if let Some(name) = absent_tool(&message, shell) {
                 return Err(not_installed(name));
             } else if wants_other_cmake && UNKNOWN_TO_CMAKE.iter().any(|it| message.contains(it)) {
@@ -108,15 +120,23 @@ impl Builder {
         prune(folder, &staged, program.as_deref()).map(Ok)
     }
 
-    /// Runs the command once, among the `staged` files and the empty folders `lost`.
+    /// Runs the command once, among the `staged` files and the empty folders `lost`. With some
+    /// `headers`, a source that does not compile gets the language's fallbacks and those.
     fn try_shell(
         &self,
         Shell { build, language, toolchain, .. }: &Shell,
         staged: &Staged,
         lost: &[PathBuf],
+        headers: Option<&BTreeSet<String>>,
         folder: &Path,
     ) -> Result<Build<()>> {
-        let mut job = copy::job(self, toolchain, language.as_ref(), staged, &build.command)?;
+        let (mut toolchain, mut files) = (Cow::Borrowed(&**toolchain), Cow::Borrowed(staged));
+        let mut command = build.command.clone();
+        if let Some((language, headers)) = language.as_ref().zip(headers) {
+            let script = |compiler: &Path| with_fallbacks(compiler, language, headers);
+            wrap_compilers(&self.host, toolchain.to_mut(), files.to_mut(), &mut command, script)?;
+        }
+        let mut job = copy::job(self, &toolchain, language.as_ref(), &files, &command)?;
         job.files.extend(lost.iter().map(|name| (name.clone(), Content::Folder)));
         let (stdout, finished) = run_build(&self.host, job)?;
         if let Some(message) = compile_error(&self.host, &finished.execution, &stdout, staged)? {

@@ -153,7 +153,7 @@ fn compile(shop: &dyn Workshop, unit: Unit<'_>) -> Result<Built> {
     let is_odd = source.to_string_lossy().starts_with(['-', '@']);
     words.extend(["-c".into(), Path::new(if is_odd { "." } else { "" }).join(source).into()]);
 
-    let mut first = None;
+    let mut first = None::<String>;
     let fallback = Some(&language.fallback).filter(|it| !(it.is_empty() || is_test || is_c));
     for template in [&language.build].into_iter().chain(fallback) {
         let mut job = command(shop, template, &words, OBJECT)?;
@@ -161,6 +161,7 @@ fn compile(shop: &dyn Workshop, unit: Unit<'_>) -> Result<Built> {
             !(is_c && it.to_str().is_some_and(|it| it.starts_with("-std=") && it.contains("++")))
         });
         job.argv.extend(is_test.then(|| "-w".into()));
+        job.argv.extend(first.iter().flat_map(|it| language.missed_headers(it)).map(Into::into));
         job.readable.extend(precompiled.clone());
         job.files =
             needed.iter().map(|name| (name.clone(), Content::Bytes(&files[name]))).collect();

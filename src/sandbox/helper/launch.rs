@@ -186,11 +186,14 @@ fn clamp(resource: Resource, value: u64) -> u64 {
 }
 
 fn environment(extra: &[(OsString, OsString)], workdir: &Path) -> io::Result<Vec<CString>> {
-    let fixed: [(&str, OsString); 4] = [
+    let fixed: [(&str, OsString); 6] = [
         ("PATH", SYSTEM_PATH.join(":").into()),
         ("HOME", workdir.into()),
         ("TMPDIR", workdir.join(TMPDIR_NAME).into()),
         ("LANG", "C.UTF-8".into()),
+        // The sandbox's uid may have no name, which a library such as Python's getpass asks for.
+        ("USER", "student".into()),
+        ("LOGNAME", "student".into()),
     ];
     let mut all = BTreeMap::<OsString, _>::from(fixed.map(|(name, value)| (name.into(), value)));
     all.extend(extra.iter().cloned());
