@@ -1,10 +1,5 @@
 //! Collects the files that count for each student.
 
-use std::cell::LazyCell;
-use std::collections::BTreeSet;
-use std::ffi::OsString;
-use std::path::Path;
-
 use super::attempts;
 use super::clone::unseen_work;
 use super::crowd::Crowd;
@@ -13,13 +8,8 @@ use super::entry::{ClassEntry, Intake};
 use super::gatherer::{Attempt, Gatherer, Unreadable, is_lms_download};
 use super::typed::Typed;
 use super::unpacker::{MAX_NOTES, Unpacker};
-use crate::language::scan::quoted_names;
-use crate::submission::{SourceFile, Untried, is_backup, may_be_program, problem_for};
+use crate::submission::{SourceFile, Untried, may_be_program, still_needed};
 use crate::text;
-use crate::units::MIB;
-
-/// How many sources are read for the hidden files that they name.
-const MAX_READ_SOURCES: usize = 200;
 
 /// All that one student handed in.
 #[derive(Debug, Clone)]
@@ -78,7 +68,7 @@ pub fn gather(entries: Vec<ClassEntry>, intake: &Intake, unpacker: &mut Unpacker
     if !taken.is_empty() {
         notes.push(format!("taken from an earlier upload: {}", text::list(taken)));
     }
-    files.extend(still_needed(set_aside, &files, intake));
+    files.extend(still_needed(set_aside, &files, intake.course, intake.languages));
     files.sort();
     if let Some(message) = several_students(&entry, &files, intake) {
         files.clear();
@@ -98,36 +88,6 @@ pub fn gather(entries: Vec<ClassEntry>, intake: &Intake, unpacker: &mut Unpacker
     let (delivery, feedback_entry) =
         (Delivery::of(&attempts, &opened, &files, intake), feedback_entry(&attempts[0], intake));
     Gathered { entry, files, superseded, late, delivery, feedback_entry, notes, unreadable, unseen }
-}
-
-/// The hidden files that a source names or that are called like `.py`, and the backups of which no source can be a later version.
-fn still_needed(
-    mut set_aside: Vec<SourceFile>,
-    files: &[SourceFile],
-    intake: &Intake,
-) -> Vec<SourceFile> {
-    let sources = || files.iter().filter(|it| intake.is_source(&it.name));
-    let quoted = LazyCell::new(|| {
-        let texts =
-            sources().take(MAX_READ_SOURCES).filter_map(|it| text::read(&it.path, MIB).ok());
-        let names = |text: String| {
-            Vec::from_iter(quoted_names(&text).filter_map(Path::file_name).map(OsString::from))
-        };
-        BTreeSet::from_iter(texts.flat_map(names))
-    });
-    set_aside.retain(|SourceFile { name, .. }| match is_backup(name) {
-        true => {
-            let own = problem_for(name, intake.course);
-            let mut problems = sources().map(|it| problem_for(&it.name, intake.course));
-            problems.all(|it| it.is_some() && own.is_some() && it != own)
-        }
-        false => name.file_name().is_some_and(|it| {
-            let is_ending = it.to_string_lossy().rfind('.') == Some(0)
-                && intake.languages.of(format!("a{}", it.display()).as_ref()).is_some();
-            is_ending || quoted.contains(it)
-        }),
-    });
-    set_aside
 }
 
 /// What to decide, if the `files` of `entry` are not to be graded as one student's.

@@ -16,7 +16,7 @@ use crate::archive::{self, Budget};
 use crate::error::{Error, Result};
 use crate::submission::{
     SourceFile, is_clutter, is_hidden_or_backup, is_left_by_a_tool, is_untouched_starter,
-    list_handed_in,
+    keep_named_archives, list_handed_in, unpacked_name,
 };
 use crate::text;
 use crate::units::MIB;
@@ -71,6 +71,8 @@ pub fn unpack_within(files: Vec<SourceFile>, unpacker: &mut Unpacker) -> Vec<Sou
             files.extend(is_lost.then_some(archive));
         }
     }
+    gatherer.archives.retain(|it| !files.contains(it));
+    keep_named_archives(&mut files, gatherer.archives);
     files.sort();
     files
 }
@@ -88,12 +90,15 @@ pub struct Gatherer<'a> {
     pub unpacker: &'a mut Unpacker,
     budget: Budget,
     gathered: Attempt,
+    /// The archives that were unpacked, and so are not among the files.
+    archives: Vec<SourceFile>,
     problem_dirs: &'a [PathBuf],
 }
 
 impl<'a> Gatherer<'a> {
     pub fn new(unpacker: &'a mut Unpacker, problem_dirs: &'a [PathBuf]) -> Self {
-        Self { unpacker, budget: STUDENT_BUDGET, gathered: Attempt::default(), problem_dirs }
+        let (gathered, archives) = Default::default();
+        Self { unpacker, budget: STUDENT_BUDGET, gathered, archives, problem_dirs }
     }
 
     pub fn attempt(&mut self, entries: &[ClassEntry]) -> Attempt {
@@ -120,6 +125,7 @@ impl<'a> Gatherer<'a> {
             };
             self.add_entry(entry, name);
         }
+        keep_named_archives(&mut self.gathered.files, std::mem::take(&mut self.archives));
         std::mem::take(&mut self.gathered)
     }
 
@@ -170,12 +176,15 @@ impl<'a> Gatherer<'a> {
             return self.add_unreadable(&name, None, message);
         } else if archive::stem(&name.to_string_lossy()).is_some() {
             return match self.unpack(&path, depth) {
-                Ok(folder) => self.add_folder(&folder, &name, depth + 1),
+                Ok(folder) => {
+                    self.add_folder(&folder, &name, depth + 1);
+                    self.archives.push(SourceFile { name, path });
+                }
                 Err(error) => self.add_unreadable(&name, None, error.to_string()),
             };
         } else if archive::is_misnamed(&path) {
             // The file stays too, since a program may read it as its data.
-            self.add_file(path.clone(), format!("{} (unpacked).zip", name.display()).into(), depth);
+            self.add_file(path.clone(), unpacked_name(&name), depth);
         }
         self.gathered.files.push(SourceFile { name, path });
     }

@@ -1,6 +1,6 @@
 //! The programs that came with the assignment, such as the `tests/brute.py` of every repository.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,16 +9,15 @@ use super::entry::{Intake, without_extension};
 use super::fingerprint::{Fingerprint, fingerprint};
 use super::gather::Gathered;
 use super::student::Student;
+use super::templates::{self, MIN_HOLDERS, are_most};
 use crate::language::scan::{identifiers, quoted_names};
 use crate::submission::{
-    Alternatives, Candidate, Match, Reading, Rule, SourceFile, Way, is_auxiliary, is_old_copy,
-    is_starter,
+    Alternatives, Candidate, Match, Reading, Rule, SourceFile, Wanted, Way, is_auxiliary,
+    is_makefile, is_old_copy, is_starter,
 };
 use crate::units::MIB;
 use crate::{disk, text};
 
-/// Two students may have one file because they worked together.
-const MIN_HOLDERS: usize = 3;
 /// One student's draft or spare script says little, so it takes two, and one in five of the holders.
 const MIN_WITNESSES: usize = 2;
 const HOLDERS_PER_WITNESS: usize = 5;
@@ -38,56 +37,49 @@ struct Variants {
 /// which several students have such programs.
 pub fn set_aside(students: &mut [Student], intake: &Intake) -> HashSet<PathBuf> {
     doubt_shared_executables(students);
-    let handouts = find(students, intake);
-    let known =
-        HashSet::<_>::from_iter(intake.given.iter().filter_map(|it| fingerprint(it, intake)));
-    if handouts.is_empty() && known.is_empty() {
+    let common = find(students, intake);
+    templates::doubt(students, intake);
+    let known = intake.given.iter().filter_map(|it| Some(fingerprint(it, intake)?.meaning));
+    let given = Given { known: known.collect(), common, intake };
+    if given.common.is_empty() && given.known.is_empty() {
         return HashSet::new();
     }
-    // A program that reads data files may have been given for the student to write those.
-    let is_known = |candidate: &Candidate| {
-        let mut whole = candidate.readings.iter().filter(|it| it.way == Way::Whole);
-        // The student's work may be a part that only another reading has.
-        let is_other = |it: &&Reading| {
-            matches!(it.way, Way::OtherVersion | Way::OtherSources | Way::ForDriver)
-        };
-        let parts = candidate
-            .readings
-            .iter()
-            .filter(is_other)
-            .flat_map(|it| it.program.files().into_owned());
-        let files = Vec::from_iter(needed(candidate).into_iter().chain(parts));
-        whole.all(|it| it.program.workdir.as_ref().is_none_or(|it| it.as_module))
-            && all_code(&files, intake, |it| known.contains(it))
-    };
-    let was_given =
-        |file: &SourceFile| fingerprint(file, intake).is_some_and(|it| handouts.contains_key(&it));
-    let may_be_mended = |file: &SourceFile, is_for_editing: bool| {
-        let variants = fingerprint(file, intake).and_then(|it| handouts.get(&it));
-        variants.is_some_and(|it| it.in_layout || (is_for_editing && it.at_all))
-    };
-    let are_handouts =
-        |files: &[SourceFile]| all_code(files, intake, |it| handouts.contains_key(it));
-    let is_handout = |it: &Candidate| are_handouts(&needed(it)) || is_known(it);
     let mut holders = HashMap::<PathBuf, HashSet<PathBuf>>::new();
     for Student { programs, alternatives, info, gathered, .. } in students {
+        let handed_in = gathered.as_ref().map_or(&[][..], |it| &it.files);
         for (index, (program, all)) in programs.iter_mut().zip(alternatives).enumerate() {
             let all = Arc::make_mut(all);
-            all.untried.retain(|it| !it.document.as_ref().is_some_and(was_given));
-            if intake.wanted.get(index).is_some_and(Option::is_some) {
-                continue;
-            }
-            let chosen = Vec::from_iter(all.named.extract_if(.., |it| is_handout(it)));
-            let (unused, own): (Vec<_>, Vec<_>) = all.unused.iter().cloned().partition(is_handout);
+            all.untried
+                .retain(|it| it.document.as_ref().and_then(|it| given.variants(it)).is_none());
+            let wanted = intake.wanted.get(index).and_then(Option::as_ref);
+            let first = Vec::from_iter(
+                all.named.iter().take(1).flat_map(|it| it.program().possible_files()),
+            );
+            let recognise = |candidate: &Candidate, first: &[SourceFile]| match wanted {
+                Some(wanted) => given.among_wanted(candidate, first, wanted, handed_in),
+                None => given.recognise(candidate),
+            };
+            let chosen = take_out(&mut all.named, |it| recognise(it, &[]));
+            let mut own = all.unused.to_vec();
+            let mut unused = take_out(&mut own, |it| recognise(it, &[]));
             all.unused = own.into();
-            let own = all.chosen.iter().filter(|(_, it)| !are_handouts(&it.program().files()));
+            // Where a problem wants certain files, every other program is among the doubtful.
+            unused.extend(take_out(&mut all.doubtful, |it| {
+                wanted.and_then(|_| recognise(it, &first))
+            }));
+            let own = all.chosen.iter().filter(|(_, it)| !given.are_common(&it.program().files()));
             all.chosen = own.cloned().collect();
             let has_own = !all.named.is_empty();
             if !chosen.is_empty() && matches!(program, Match::Found(_)) {
                 let rest = gathered.clone().filter(|_| !has_own);
                 let again = rest.map(|rest| read_without(&chosen, rest, index, intake));
                 let (found, mut next) = again.unwrap_or((Match::Missing, Alternatives::default()));
-                next.named.retain(|it| !is_handout(it));
+                // An old copy of a wanted file is no answer while there is a newer.
+                let is_lesser = |it: &Candidate| {
+                    let mut real = handed_in.iter().filter(|file| file.path == it.path);
+                    wanted.is_some() && real.any(|file| is_auxiliary(&file.name))
+                };
+                next.named.retain(|it| recognise(it, &[]).is_none() && !is_lesser(it));
                 if !has_own {
                     let is_unused =
                         |it: &&Candidate| next.named.iter().all(|own| own.path != it.path);
@@ -101,23 +93,23 @@ pub fn set_aside(students: &mut [Student], intake: &Intake) -> HashSet<PathBuf> 
                     (None, _) => Match::Missing,
                 };
             }
-            for candidate in chosen.iter().chain(&unused) {
-                holders.entry(candidate.name.clone()).or_default().insert(candidate.path.clone());
-                let (name, is_known) = (candidate.name.display(), is_known(candidate));
+            for Handout { candidate, name, files, is_known } in chosen.into_iter().chain(unused) {
+                let (is_marked, is_starter) = (is_auxiliary(&name), is_starter(&name));
                 let note = match is_known {
-                    true => format!("{name} is as it was handed out"),
-                    false => {
-                        format!("{name} is the same in most submissions, so it was handed out")
-                    }
+                    true => format!("{} is as it was handed out", name.display()),
+                    false => format!(
+                        "{} is the same in most submissions, so it was handed out",
+                        name.display()
+                    ),
                 };
-                let (is_marked, is_starter) =
-                    (is_auxiliary(&candidate.name), is_starter(&candidate.name));
+                let may_be_mended = |file: &SourceFile| {
+                    given.variants(file).is_some_and(|it| it.in_layout || (is_starter && it.at_all))
+                };
+                holders.entry(name).or_default().insert(candidate.path.clone());
                 if is_known {
                     // A starter may earn points as it is, and whether those count is for a person to say.
                     all.doubtful.extend((!has_own).then(|| candidate.as_handout()));
-                } else if !is_marked
-                    || candidate.files().iter().any(|it| may_be_mended(it, is_starter))
-                {
+                } else if !is_marked || files.iter().any(may_be_mended) {
                     all.doubtful.push(candidate.as_handout());
                 } else if is_starter {
                     all.doubtful.push(candidate.as_starter());
@@ -132,6 +124,94 @@ pub fn set_aside(students: &mut [Student], intake: &Intake) -> HashSet<PathBuf> 
         }
     }
     holders.into_iter().filter(|(_, all)| all.len() >= MIN_HOLDERS).map(|(name, _)| name).collect()
+}
+
+/// A program that came with the assignment.
+struct Handout {
+    candidate: Candidate,
+    /// Its name in the submission.
+    name: PathBuf,
+    /// The files that it stands for, under their names in the submission.
+    files: Vec<SourceFile>,
+    /// Whether the course has it, and not just most of the class.
+    is_known: bool,
+}
+
+fn take_out(
+    candidates: &mut Vec<Candidate>,
+    recognise: impl Fn(&Candidate) -> Option<Handout>,
+) -> Vec<Handout> {
+    let mut handouts = Vec::new();
+    candidates.retain(|it| recognise(it).map(|it| handouts.push(it)).is_none());
+    handouts
+}
+
+/// The files that students were given.
+struct Given<'a> {
+    /// The contents that the course has. A name does not count, as `starter.py` goes out as `maze.py`.
+    known: HashSet<blake3::Hash>,
+    /// Those that the class shows to have been handed out.
+    common: HashMap<Fingerprint, Variants>,
+    intake: &'a Intake<'a>,
+}
+
+impl Given<'_> {
+    fn variants(&self, file: &SourceFile) -> Option<Variants> {
+        self.common.get(&fingerprint(file, self.intake)?).copied()
+    }
+
+    fn are_common(&self, files: &[SourceFile]) -> bool {
+        all_code(files, self.intake, |it| self.common.contains_key(it))
+    }
+
+    fn recognise(&self, candidate: &Candidate) -> Option<Handout> {
+        // A program that reads data files may have been given for the student to write those.
+        let mut whole = candidate.readings.iter().filter(|it| it.way == Way::Whole);
+        let is_known = whole.all(|it| it.program.workdir.as_ref().is_none_or(|it| it.as_module))
+            && all_code(&with_parts(candidate), self.intake, |it| self.known.contains(&it.meaning));
+        (is_known || self.are_common(&needed(candidate))).then(|| {
+            let (name, files) = (candidate.name.clone(), candidate.files());
+            Handout { candidate: candidate.clone(), name, files, is_known }
+        })
+    }
+
+    /// The same where the problem says which files it wants, so that a change to any of them is work.
+    /// A rival of the choice whose files are `first` is told by what it has in their place.
+    fn among_wanted(
+        &self,
+        candidate: &Candidate,
+        first: &[SourceFile],
+        wanted: &Wanted,
+        handed_in: &[SourceFile],
+    ) -> Option<Handout> {
+        let all = [&with_parts(candidate)[..], &candidate.program().files()].concat();
+        let mut work = wanted.work_among(&Vec::from_iter(BTreeSet::from_iter(all)));
+        if work.iter().any(|it| !first.contains(it)) {
+            work.retain(|it| !first.contains(it));
+        }
+        let (mut files, mut is_known) = (Vec::new(), true);
+        for file in &work {
+            let file = handed_in.iter().find(|it| it.path == file.path).unwrap_or(file);
+            let print = fingerprint(file, self.intake)?;
+            if !self.known.contains(&print.meaning) {
+                self.common.get(&print)?;
+                is_known = false;
+            }
+            files.push(file.clone());
+        }
+        let name =
+            files.iter().find(|it| it.path == candidate.path).or(files.first())?.name.clone();
+        Some(Handout { candidate: candidate.clone(), name, files, is_known })
+    }
+}
+
+/// The files that `candidate` needs, and any that only another reading has, as the student's work may.
+fn with_parts(candidate: &Candidate) -> Vec<SourceFile> {
+    let is_other =
+        |it: &&Reading| matches!(it.way, Way::OtherVersion | Way::OtherSources | Way::ForDriver);
+    let others = candidate.readings.iter().filter(is_other);
+    let parts = others.flat_map(|it| it.program.files().into_owned());
+    needed(candidate).into_iter().chain(parts).collect()
 }
 
 /// An executable that is all of someone's answer, and that several others have too, may be the
@@ -160,11 +240,6 @@ fn doubt_shared_executables(students: &mut [Student]) {
     }
 }
 
-/// Whether so many `holders` of one file, among `all` submissions, cannot have written it together.
-pub fn are_most(holders: usize, all: usize) -> bool {
-    holders >= MIN_HOLDERS && 2 * holders > all
-}
-
 /// The files that `candidate` is built from, and those around it that it quotes or imports. A
 /// student's `sum.py` is no part of a handout that only calls `sum()`.
 fn needed(candidate: &Candidate) -> Vec<SourceFile> {
@@ -188,12 +263,19 @@ fn needed(candidate: &Candidate) -> Vec<SourceFile> {
 
 /// What a problem would have had without the `handouts`: the next choice, or a review of `maze.pdf`.
 fn read_without(
-    handouts: &[Candidate],
+    handouts: &[Handout],
     mut rest: Gathered,
     problem: usize,
     intake: &Intake,
 ) -> (Match, Alternatives) {
-    rest.files.retain(|file| handouts.iter().all(|it| it.path != file.path));
+    let mut gone = HashSet::<_>::from_iter(handouts.iter().map(|it| it.candidate.path.clone()));
+    // A part of the wanted files would be taken for the whole.
+    if intake.wanted.get(problem).is_some_and(Option::is_some) {
+        let all = handouts.iter().flat_map(|it| it.candidate.program().files().into_owned());
+        let code = all.filter(|it| is_code(it, intake) || is_makefile(&it.name));
+        gone.extend(code.map(|it| it.path));
+    }
+    rest.files.retain(|file| !gone.contains(&file.path));
     let Student { mut programs, mut alternatives, .. } = Student::read(rest, intake);
     (programs.swap_remove(problem), Arc::unwrap_or_clone(alternatives.swap_remove(problem)))
 }
@@ -203,9 +285,9 @@ fn find(students: &[Student], intake: &Intake) -> HashMap<Fingerprint, Variants>
     let has_all = |it: &&Student| it.programs.iter().all(|it| matches!(it, Match::Found(_)));
     let witnesses = Vec::from_iter(students.iter().filter(has_all).map(|it| &it.alternatives[..]));
     let mut names = HashSet::new();
-    for all in witnesses.iter().copied().flatten() {
-        let programs = all.named.iter().chain(&*all.unused);
-        let programs = programs.filter(|_| all.named.len() + all.unused.len() > 1);
+    for (all, others) in witnesses.iter().flat_map(|it| it.iter().zip(unused(it))) {
+        let programs = all.named.iter().chain(others.iter().copied());
+        let programs = programs.filter(|_| all.named.len() + others.len() > 1);
         let sources = programs.flat_map(|it| sources(it, intake));
         let documents = all.untried.iter().filter_map(|it| it.document.clone());
         names.extend(
@@ -245,6 +327,16 @@ fn find(students: &[Student], intake: &Intake) -> HashMap<Fingerprint, Variants>
     holders.into_keys().map(with_variants).collect()
 }
 
+/// For each problem, the programs that are no part of any answer.
+fn unused(alternatives: &[Arc<Alternatives>]) -> Vec<Vec<&Candidate>> {
+    let named = alternatives.iter().flat_map(|all| &all.named);
+    let used = named.flat_map(|it| it.program().files().into_owned());
+    let used = HashSet::<_>::from_iter(used.map(|it| it.path));
+    let is_apart = |it: &&Candidate| it.program().files().iter().all(|it| !used.contains(&it.path));
+    let each = alternatives.iter();
+    each.map(|all| all.unused.iter().chain(all.guessed.iter().filter(is_apart)).collect()).collect()
+}
+
 /// The files that a student has beside their answers, whichever the names prefer. Each comes with
 /// whether it is plainly not theirs, as an earlier version or a first choice may be.
 fn spare_files(
@@ -270,15 +362,16 @@ fn spare_files(
     };
     let named = alternatives.iter().flat_map(|all| &all.named);
     let answers = Vec::from_iter(named.flat_map(|it| sources(it, intake)));
-    let unused = alternatives.iter().take(1).flat_map(|all| &*all.unused);
-    unused.for_each(|it| add(it, &answers, false));
+    let (unused, mut seen) = (unused(alternatives), HashSet::new());
+    let distinct = unused.iter().flatten().filter(|it| seen.insert(&it.path));
+    distinct.for_each(|it| add(it, &answers, false));
     let is_shared = |it: &&Candidate| all_code(&it.program().files(), intake, is_common);
-    for (all, id) in alternatives.iter().zip(intake.problems) {
+    for ((all, id), unused) in alternatives.iter().zip(intake.problems).zip(&unused) {
         let may_answer = |it: &&Candidate| {
             let problem = intake.problem_for(&it.name);
             !it.is_library && !is_auxiliary(&it.name) && problem.is_none_or(|it| it == *id)
         };
-        let programs = all.named.iter().chain(all.unused.iter().filter(may_answer));
+        let programs = all.named.iter().chain(unused.iter().copied().filter(may_answer));
         let own = programs.filter(|it| !is_shared(it));
         let own = Vec::from_iter(own.flat_map(|it| sources(it, intake)));
         for candidate in all.named.iter().filter(|it| !own.is_empty() && is_shared(it)) {

@@ -50,6 +50,7 @@ mod student;
 mod tabs;
 mod tags;
 mod teammates;
+mod templates;
 #[cfg(test)]
 mod tests;
 mod times;

@@ -11,13 +11,13 @@ use super::directory::Rows;
 use super::entry::{ClassEntry, Intake};
 use super::finding::Finding;
 use super::gatherer::STUDENT_BUDGET;
-use super::handouts::are_most;
 use super::layout::{Layout, STUDENTS_PER_STRAY_PROGRAM};
 use super::lms::ParsedName;
 use super::lookup::Lookup;
 use super::names::is_called_section;
 use super::roster::Roster;
 use super::tags::excludes_a_member;
+use super::templates::are_most;
 use super::unpacker::Unpacker;
 use crate::archive;
 

@@ -64,9 +64,7 @@ impl Base {
 /// The files of the starters of `problems`, and those in `base`.
 pub fn handed_out(problems: &[Problem], base: &[PathBuf]) -> Vec<SourceFile> {
     let paths = problems.iter().flat_map(starters).chain(base.iter().cloned());
-    let mut files = Vec::from_iter(paths.flat_map(|path| files_in(&path).unwrap_or_default()));
-    files.retain(|file| problems.iter().any(|it| is_code(&it.known_languages, &file.name)));
-    files
+    paths.flat_map(|path| files_in(&path).unwrap_or_default()).collect()
 }
 
 fn starters(problem: &Problem) -> impl Iterator<Item = PathBuf> + use<> {

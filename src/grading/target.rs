@@ -12,8 +12,8 @@ use crate::load::Course;
 use crate::model::Problem;
 use crate::results::ProgramResult;
 use crate::submission::{
-    Alternatives, Match, Program, ProgramKind, SourceFile, Wanted, list_files, match_programs,
-    open_path, problem_for,
+    Alternatives, Listing, Match, Program, ProgramKind, SourceFile, Wanted, is_backup, is_private,
+    list_files, match_programs, open_path, problem_for, still_needed,
 };
 use crate::{archive, disk, text};
 
@@ -111,7 +111,7 @@ impl Target {
 
     /// One entry for each of `problems`.
     pub fn entries<'a>(&self, problems: &'a [Problem]) -> Result<Vec<Entry<'a>>> {
-        let (course, list) = (self.course.ids(), |it: &Path| self.unpack(list_files(it)?.files));
+        let (course, list) = (self.course.ids(), |it: &Path| self.unpack(self.list(it)?));
         let for_each = |open: &dyn Fn(&Problem) -> Result<Program>| {
             let entry = |problem| Ok(Entry::new(problem, Match::Found(open(problem)?)));
             problems.iter().map(entry).collect()
@@ -166,8 +166,18 @@ impl Target {
         })
     }
 
+    /// The files of `folder`, with the backups that `grade` would keep. Hidden files are the user's own.
+    fn list(&self, folder: &Path) -> Result<Vec<SourceFile>> {
+        let Listing { mut files, mut set_aside, .. } = list_files(folder)?;
+        set_aside.retain(|it| is_backup(&it.name) && !is_private(folder, &it.name));
+        let languages = &self.course.settings.languages;
+        files.extend(still_needed(set_aside, &files, &self.course.ids(), languages));
+        files.sort();
+        Ok(files)
+    }
+
     fn files_in(&self, folder: &Path) -> Result<Vec<SourceFile>> {
-        let mut files = list_files(&std::path::absolute(folder).at("read", folder)?)?.files;
+        let mut files = self.list(&std::path::absolute(folder).at("read", folder)?)?;
         // A problem's own solutions and checker are never the student's answer.
         let real = folder.canonicalize().unwrap_or_default();
         files.retain(|file| !self.course.dirs().any(|dir| real.join(&file.name).starts_with(dir)));

@@ -316,6 +316,10 @@ impl<'a> Weighing<'a> {
         choices
             .extend(self.entry.found().is_none().then(|| "no program at all earns 0".to_owned()));
         let why = self.entry.alternatives.iter().flat_map(|all| &all.why_missing);
+        // What a handout earns says nothing of the work that may lie beside it.
+        let is_given = |it: &Tried<'_>| matches!(it.trial.reading.way, Way::Handout | Way::Starter);
+        let doubt = self.untried.first().filter(|_| listed.iter().all(|(_, it)| is_given(it)));
+        let why = why.chain(doubt.map(|it| &it.reason));
         let why: String = why.map(|why| format!("{why}; ")).collect();
         format!("{why}decide which program counts: {}", choices.join("; "))
     }

@@ -42,11 +42,16 @@ impl BuildCommand {
     /// This stands for a command that the problem does without.
     pub const NONE: &str = ":";
 
-    /// The sources and objects that the commands and the `given` Makefiles name, and that are not given.
-    pub fn files_wanted(&self, given: &[SourceFile], languages: &Languages) -> Vec<PathBuf> {
+    /// The text of the `given` Makefiles and of the commands.
+    pub fn text(&self, given: &[SourceFile]) -> String {
         let makefiles = given.iter().filter(|file| is_makefile(&file.name));
         let texts = makefiles.filter_map(|file| text::read(&file.path, MIB).ok());
-        let text = Vec::from_iter(texts.chain([self.command.clone(), self.run.clone()])).join(" ");
+        Vec::from_iter(texts.chain([self.command.clone(), self.run.clone()])).join("\n")
+    }
+
+    /// The sources and objects that this text names, and that are not `given`.
+    pub fn files_wanted(&self, given: &[SourceFile], languages: &Languages) -> Vec<PathBuf> {
+        let text = self.text(given);
         let words = text.split(|c: char| c.is_whitespace() || ":;=()\"'".contains(c));
         let is_plain = |word: &&str| word.split('/').all(is_program_name);
         let is_wanted = |name: &&Path| {

@@ -220,6 +220,7 @@ impl Problem {
             has_build: self.build.is_some(),
             languages: self.known_languages.clone(),
             built: built.collect(),
+            build_text: self.build.iter().map(|build| build.text(&given)).collect(),
             given: given.into_iter().map(|file| file.name).collect(),
         })
     }

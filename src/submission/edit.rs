@@ -15,7 +15,7 @@ pub enum Edit {
     Literal { from: String, to: String },
     /// Replaces an absolute `path` by a `local` one, in the string `literal`.
     Path { literal: String, path: String, local: String },
-    /// Gives a class the name of `file`, in each source of that file's kind.
+    /// Gives a class or a module the name of `file`, in each source of that file's kind.
     Class { from: String, file: PathBuf },
     /// Gives its text to an empty file of this name.
     Fill { name: &'static str, text: String },

@@ -46,6 +46,9 @@ pub struct Alternatives {
     pub unused: Arc<[Candidate]>,
     /// The programs that names chose for any of the course's problems, each with that problem's id.
     pub chosen: Arc<[(String, Candidate)]>,
+    /// Where the problem says which files it wants, the programs that would be found if it did not.
+    /// They are not tried, but tell what the class was handed out.
+    pub guessed: Arc<[Candidate]>,
     /// What only a person may take for the program: text files, and earlier uploads.
     pub doubtful: Vec<Candidate>,
     pub untried: Vec<Untried>,

@@ -28,6 +28,7 @@ mod parts;
 mod pasted;
 mod pattern;
 mod program;
+mod project_folders;
 mod restored;
 mod rules;
 mod selection;
@@ -35,11 +36,13 @@ mod signed;
 mod source_tree;
 mod start;
 mod starters;
+mod still_needed;
 mod surroundings;
 #[cfg(test)]
 mod tests;
 mod unbuildable;
 mod wanted;
+mod wanted_readings;
 mod web_page;
 
 pub use answers::{Question, answers_among};
@@ -52,7 +55,7 @@ pub use file_type::{
     Executable, is_data, is_executable, is_makefile, may_be_program, without_build_products,
 };
 pub use flattened::MODULE_FILE;
-pub use listing::{list_files, list_given, list_handed_in};
+pub use listing::{Listing, is_private, list_files, list_given, list_handed_in};
 pub use matching::{Alternatives, Match, match_programs};
 pub use names::{
     is_auxiliary, is_generic, is_old_copy, is_starter, problem_for, without_copy_mark,
@@ -64,6 +67,7 @@ pub use pattern::Pattern;
 pub use program::{Program, ProgramKind, SourceFile, Workdir};
 pub use rules::Rule;
 pub use starters::{is_starter_entry, is_untouched_starter};
+pub use still_needed::{keep_named_archives, still_needed, unpacked_name};
 pub use unbuildable::Untried;
 pub use wanted::Wanted;
 pub use web_page::{has_link, without_markup};

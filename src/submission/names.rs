@@ -43,6 +43,7 @@ struct BestFit {
 }
 
 /// Problem ids, split into words once.
+#[derive(Clone)]
 pub struct ProblemIds(Vec<Vec<String>>);
 
 impl ProblemIds {

@@ -48,7 +48,9 @@ impl Wanted {
     ) -> Result<Found> {
         let guess = || open_path(path, &self.problem, course, &self.languages, list);
         let (mut found, mut alternatives) = if path.is_dir() {
-            self.find(&list(path)?, course, guess().unwrap_or((Match::Missing, Default::default())))
+            let files = list(path)?;
+            let mut all = match_programs(&files, &[&self.problem], course, &self.languages);
+            self.find(&files, course, (all.programs.remove(0), all.alternatives.remove(0)))
         } else if !self.questions.is_empty() {
             let file = SourceFile { name: path.into(), path: path.into() };
             return guess().or_else(|error| {

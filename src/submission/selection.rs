@@ -11,6 +11,7 @@ use super::names::{
 };
 use super::pattern::Pattern;
 use super::program::SourceFile;
+use super::source_tree::SourceTree;
 use crate::language::{Languages, cargo};
 use crate::units::MIB;
 use crate::{archive, layout, text};
@@ -243,24 +244,34 @@ impl Search<'_> {
 
     /// `selection`, with each source that may be the real work in the place of one of its own, as
     /// `sum_final.c` may be beside the starter `sum.c`. A source that it leaves out may have any name,
-    /// if just one of its own has that ending.
+    /// if just one of its own has that ending, and so may any program in the place of a program.
     pub fn with_renamed_work(&self, selection: &Selection) -> Vec<Selection> {
         let mut all = Vec::new();
         let sources = selection.files.iter().filter(|it| self.languages.of(&it.name).is_some());
         let sources = Vec::from_iter(sources.take(MAX_READ));
+        let tree = SourceTree::of(self.files, self.languages);
         for own in &sources {
+            let real = self.files.iter().find(|it| it.path == own.path);
+            let is_program = real.is_some_and(|it| tree.has_entry(&it.name));
             let (meant, ending) = (stem(&own.name).to_lowercase(), extension(&own.name));
             let is_only = sources.iter().filter(|it| extension(&it.name) == ending).count() == 1;
             let may_replace = |file: &&SourceFile| {
                 let is_taken = || selection.files.iter().any(|it| it.path == file.path);
                 let is_alike = || stem(&file.name).to_lowercase().contains(&meant);
+                // Two programs that the problem wants by name are not each other's versions.
+                let is_rival = || {
+                    let mut names = self.patterns.iter().filter(|it| it.literal().is_some());
+                    is_program
+                        && !names.any(|it| it.is_like(&file.name))
+                        && tree.has_entry(&file.name)
+                };
                 extension(&without_txt(&file.name)) == ending
                     && file.path != own.path
                     && !self.is_foreign(&file.name)
                     && (selection.is_auxiliary || !self.is_in_auxiliary(&file.name))
                     && !self.is_for_another(&file.name)
                     && !spells(&stem(&file.name), "test")
-                    && (is_alike() || (is_only && !is_taken()))
+                    && (is_alike() || (is_only && !is_taken()) || is_rival())
             };
             all.extend(self.files.iter().filter(may_replace).take(MAX_ROOTS).map(|file| {
                 let mut rest = selection.clone();

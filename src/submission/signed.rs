@@ -27,6 +27,15 @@ impl Signature {
     /// Those without which a file has a name that the program may use, the commonest first.
     pub fn find(imports: Imports<'_>) -> Vec<Self> {
         let Imports { tree, language, .. } = imports;
+        Self::named_in(tree, || {
+            let mut own = imports.likely();
+            own.extend(tree.all(|name| language.may_link(name)).into_iter().take(MAX_LINKED));
+            own.iter().map(|name| tree.text(name).to_string()).collect()
+        })
+    }
+
+    /// Those without which a file has a name that stands in one of the `texts`.
+    pub fn named_in(tree: &SourceTree, texts: impl FnOnce() -> Vec<String>) -> Vec<Self> {
         let mut shared = BTreeMap::<_, Vec<_>>::new();
         for name in tree.names() {
             let stem = stem(name);
@@ -41,9 +50,7 @@ impl Signature {
         if shared.is_empty() {
             return Vec::new();
         }
-        let mut own = imports.likely();
-        own.extend(tree.all(|name| language.may_link(name)).into_iter().take(MAX_LINKED));
-        let texts = Vec::from_iter(own.iter().map(|name| tree.text(name).to_lowercase()));
+        let texts = Vec::from_iter(texts().iter().map(|text| text.to_lowercase()));
         let words: HashSet<_> = texts.iter().flat_map(|text| identifiers(text)).collect();
         let is_used = |name: PathBuf| {
             identifiers(&stem(&name).to_lowercase()).all(|word| words.contains(word))
@@ -56,13 +63,17 @@ impl Signature {
 
     /// Whether it may instead mark other versions of the program's parts, as `_old` and `_v1` do.
     pub fn may_mark_versions(&self, Imports { tree, main, .. }: Imports<'_>) -> bool {
+        self.remove_from(main) == main && self.is_like_a_version(tree)
+    }
+
+    /// Whether it is a word such as `old`, or a file is there both with it and without.
+    pub fn is_like_a_version(&self, tree: &SourceTree) -> bool {
         let plain_names: HashSet<_> = tree.names().map(|name| stem(name).to_lowercase()).collect();
         let has_twin = |name: &Path| {
             let plain = self.remove_from(name);
             plain != name && plain_names.contains(&stem(&plain).to_lowercase())
         };
-        self.remove_from(main) == main
-            && (is_auxiliary(self.text().as_ref()) || tree.names().any(has_twin))
+        is_auxiliary(self.text().as_ref()) || tree.names().any(has_twin)
     }
 
     pub fn text(&self) -> &str {

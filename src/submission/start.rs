@@ -5,16 +5,17 @@ use std::path::{Path, PathBuf};
 use super::absolute_paths;
 use super::candidate::{CMAKE_LISTS, Candidate, MAKEFILES, Reading, Way};
 use super::cargo::{self, Binary};
+use super::edit::Edit;
 use super::imports::Imports;
 use super::lost_manifest::LostManifest;
 use super::names::{common_folder, folder_of, stem};
 use super::parts::Parts;
-use super::program::{Program, ProgramKind, Workdir};
+use super::program::{Program, ProgramKind, SourceFile, Workdir};
 use super::restored::Restored;
 use super::signed::Signature;
 use super::source_tree::{Names, SourceTree};
 use super::surroundings::{Placement, Surroundings};
-use crate::{layout, text};
+use crate::{disk, layout, text};
 
 /// How many files of a program are also tried as programs of their own.
 const MAX_PARTS_ALONE: usize = 8;
@@ -79,6 +80,7 @@ impl Start<'_> {
         }
         readings.extend(self.by_makefile(&around));
         readings.extend(self.for_driver(&sets, taken));
+        readings.extend(self.with_helpers_renamed(&sets[0]));
         readings.extend(self.as_cargo_library());
         readings
     }
@@ -249,6 +251,32 @@ impl Start<'_> {
         };
         let description = format!("`{}`, with the sources beside it", main.display());
         Some(Reading { program: self.program(sets, kind), way: Way::ForDriver, description })
+    }
+
+    /// A script whose helper has the name of a driver, or that by which a driver knows the answer,
+    /// with another name for that helper.
+    fn with_helpers_renamed(self, set: &Names) -> Option<Reading> {
+        let Imports { main, language, .. } = self.imports;
+        let is_reserved = |name: &Path| {
+            let stem = stem(name);
+            language.is_source(name)
+                && (stem == layout::DRIVEN_STEM || layout::DRIVER_STEMS.contains(&&*stem))
+        };
+        let mut program = self.program(std::slice::from_ref(set), |it| self.kind(it, None));
+        let ProgramKind::Sources { main: own, files, .. } = &mut program.kind else { return None };
+        let mut changes = Vec::new();
+        for SourceFile { name, .. } in files.iter_mut() {
+            // Beside a driver's own name, the helper is the answer, and the rest only tests it.
+            let is_answer = is_reserved(own) && stem(name) == layout::DRIVEN_STEM;
+            if language.is_script() && name != own && is_reserved(name) && !is_answer {
+                let file = name.with_file_name(format!("own_{}", disk::name_of(name)));
+                changes.push(format!("`{}` as `{}`", name.display(), file.display()));
+                program.edits.push(Edit::Class { from: stem(name), file: file.clone() });
+                *name = file;
+            }
+        }
+        let description = format!("`{}` (with {})", main.display(), text::list(&changes));
+        (!changes.is_empty()).then_some(Reading { program, way: Way::ForDriver, description })
     }
 
     /// A package without a binary has its edition and its dependencies only if Cargo builds it.

@@ -13,6 +13,7 @@ use super::pasted::reads_as_source;
 use super::program::SourceFile;
 use super::rules::NamedFile;
 use super::source_tree::SourceTree;
+use super::still_needed::unpacked_name;
 use crate::language::Language;
 use crate::language::scan::identifiers;
 use crate::text;
@@ -109,6 +110,7 @@ impl<'a> Search<'a> {
         let counts = move |file: &&NamedFile| {
             let may_add = match &*extension(&file.name) {
                 "jar" => !lacks_program && self.has_wanted_class(file),
+                "class" => !lacks_program && self.lacks_class(&stem(&file.name)),
                 "ipynb" => !self.is_copy_of_source(file),
                 _ if is_container(file) => true,
                 // Other text is tried, which tells a program from notes that quote one.
@@ -202,7 +204,12 @@ impl<'a> Search<'a> {
     }
 
     fn without_language(self) -> impl Iterator<Item = &'a NamedFile> {
-        self.files.iter().filter(move |file| self.tree.languages.of(&file.name).is_none())
+        let is_unpacked = move |file: &NamedFile| {
+            let folder = unpacked_name(&file.name);
+            is_container(file) && self.tree.names().any(|it| it.starts_with(&folder))
+        };
+        let others = self.files.iter().filter(move |it| self.tree.languages.of(&it.name).is_none());
+        others.filter(move |file| !is_unpacked(file))
     }
 
     fn looks_like_source(self, file: &NamedFile) -> bool {
@@ -284,9 +291,26 @@ impl<'a> Search<'a> {
             .filter(move |name| self.tree.languages.of(name).is_some_and(Language::starts_a_class))
     }
 
-    /// A jar beside sources is their library, or was built from them.
+    /// A jar or a compiled class beside sources is their library, or was built from them.
     fn is_library(self, file: &NamedFile) -> bool {
-        extension(&file.name) == "jar" && self.classes().next().is_some()
+        ["jar", "class"].contains(&&*extension(&file.name)) && self.classes().next().is_some()
+    }
+
+    /// Whether the sources use `class`, and none of them declares it.
+    fn lacks_class(self, class: &str) -> bool {
+        let mut is_used = false;
+        for source in self.classes() {
+            let find = self.tree.languages.of(source).and_then(|it| it.quirks().classes);
+            let text = self.tree.text(source);
+            let Some(found) = find.filter(|_| text.contains(class)).map(|it| it(&text)) else {
+                continue;
+            };
+            if found.declared.contains(class) {
+                return false;
+            }
+            is_used |= found.used.contains(class);
+        }
+        is_used
     }
 
     /// Whether the sources use a class that only this jar has, as they may `StdIn`. One in a package

@@ -3,11 +3,13 @@
 //! What is judged is what the problem asks for. Anything else is only tried to see whether a person
 //! should look, so it can hold back a score and never give one.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::answers::{self, Question};
 use super::candidate::{Candidate, MAKEFILES, Reading, Way};
+use super::file_type::is_makefile;
 use super::flattened::with_crate_folders;
 use super::matching::{Alternatives, Match};
 use super::names::{ProblemIds, extension, is_generic, problem_for, stem};
@@ -16,14 +18,18 @@ use super::program::{Program, ProgramKind, SourceFile, Workdir};
 use super::rules::Rule;
 use super::selection::{Search, Selection};
 use super::source_tree::SourceTree;
+use super::wanted_readings::{Namer, Renamed, with_data};
 use super::{absolute_paths, class_names, forms};
 use crate::language::{Languages, cargo};
+use crate::units::MIB;
 use crate::{disk, text};
 
 /// How many other copies of the files, or other files in the place of one, are tried.
 const MAX_RIVALS: usize = 8;
 /// Among how many copies those are chosen.
 const MAX_COPIES: usize = 200;
+/// How many of a program's sources are read for the files that they name.
+const MAX_READ: usize = 50;
 
 /// What one problem wants of a submission.
 #[derive(Debug, Clone)]
@@ -42,6 +48,8 @@ pub struct Wanted {
     pub given: Vec<PathBuf>,
     /// The sources and objects that the problem's build names, and that it does not add.
     pub built: Vec<PathBuf>,
+    /// The text of the problem's commands and Makefiles.
+    pub build_text: String,
 }
 
 /// What names give for a problem, and what else may be tried.
@@ -54,7 +62,7 @@ impl Wanted {
         if !self.questions.is_empty() {
             return answers::find(files, &self.questions, (&self.problem, course), guessed);
         }
-        let Alternatives { mut untried, dependencies, .. } = guessed.1.clone();
+        let Alternatives { mut untried, dependencies, named, unused, .. } = guessed.1.clone();
         let (found, mut all) = match self.forms.len() {
             0 | 1 => self.find_in_form(files, course, guessed),
             _ => self.find_in_any_form(files, course, guessed),
@@ -72,7 +80,29 @@ impl Wanted {
         let names = Vec::from_iter(self.patterns.iter().chain(firsts).filter_map(Pattern::literal));
         let candidates = all.named.iter().chain(&all.doubtful).filter(|_| !self.has_build);
         all.doubtful.extend(class_names::renamed(candidates, &names, &self.languages));
-        (found, Alternatives { dependencies, ..all })
+        let guessed = [&named[..], &unused].concat().into();
+        (found, Alternatives { dependencies, guessed, ..all })
+    }
+
+    /// Those of a program's `files` in which a student's work may lie: its code and its Makefiles,
+    /// the files that those name, and any that the problem asks for. None is one that it replaces.
+    pub fn work_among(&self, files: &[SourceFile]) -> Vec<SourceFile> {
+        let is_built = |it: &&SourceFile| self.languages.is_code(&it.name) || is_makefile(&it.name);
+        let texts = LazyCell::new(|| {
+            let built = files.iter().filter(is_built).take(MAX_READ);
+            let texts = built.filter_map(|it| text::read(&it.path, MIB).ok());
+            Vec::from_iter(texts.chain([self.build_text.clone()]))
+        });
+        let is_asked_for = |name: &Path| {
+            self.forms.is_empty()
+                && self.patterns.iter().any(|it| it.ending().is_some() && it.is_like(name))
+        };
+        let is_named = |name: &Path| texts.iter().any(|it| it.contains(&*disk::name_of(name)));
+        let is_work = |it: &&SourceFile| {
+            !self.given.contains(&it.name)
+                && (is_built(it) || is_asked_for(&it.name) || is_named(&it.name))
+        };
+        files.iter().filter(is_work).cloned().collect()
     }
 
     fn find_in_any_form(&self, files: &[SourceFile], course: &[&str], guessed: Found) -> Found {
@@ -132,7 +162,14 @@ impl Wanted {
         rivals.extend(renamed.filter(is_new).take(MAX_RIVALS));
         let doubtful =
             rivals.iter().filter_map(|it| self.candidate(it, Way::OtherVersion)).collect();
-        let named = Vec::from_iter(self.candidate(first, Way::Plain));
+        let mut named = Vec::from_iter(self.candidate(first, Way::Plain));
+        // A form has the guessed readings.
+        for own in named.iter_mut().filter(|_| self.forms.is_empty()) {
+            own.readings.extend(self.rearranged(first, own));
+            let guesses = || guessed.1.named.iter().chain(&*guessed.1.unused);
+            let more = own.readings.iter().flat_map(|it| with_data(it, guesses(), &self.languages));
+            own.readings.extend(Vec::from_iter(more));
+        }
         let is_left_out = |file: &&SourceFile| {
             search.is_code(&file.name)
                 && self.forms.is_empty()
@@ -175,6 +212,42 @@ impl Wanted {
         files
     }
 
+    /// The readings of a `project` with the names and the folders that its build has for its files.
+    fn rearranged(&self, project: &Selection, own: &Candidate) -> Vec<Reading> {
+        if !self.patterns.is_empty() {
+            return Vec::new();
+        }
+        let namer = Namer { named: &self.build_text, languages: &self.languages };
+        let unsigned = namer.unsigned(&project.files).into_iter();
+        let mut all = Vec::from_iter(unsigned.map(|it| (self.with_plain_makefiles(&it.0), it.1)));
+        let in_folders = |(files, change): &Renamed| {
+            let (files, more) = namer.in_folders(files, &own.path)?;
+            Some((files, format!("{change}, {more}")))
+        };
+        let moved = Vec::from_iter(all.iter().filter_map(in_folders));
+        all.extend(namer.in_folders(&project.files, &own.path).into_iter().chain(moved));
+        let read = |(files, change): Renamed| {
+            let change = Some(format!("`{}` ({change})", own.name.display()));
+            self.candidate(&Selection { files, change, ..Selection::default() }, Way::Whole)
+        };
+        all.into_iter().filter_map(read).flat_map(|it| it.readings).collect()
+    }
+
+    /// The wanted files, where each is there with its owner's name on it.
+    fn signed(&self, search: &Search<'_>) -> Vec<Selection> {
+        let named = Vec::from_iter(self.patterns.iter().map(Pattern::to_string)).join(" ");
+        let select = |(files, change): Renamed| {
+            let all = Search { files: &files, ids: search.ids.clone(), ..*search }.selections();
+            let whole = all.into_iter().find(|it| it.missing.is_empty() && !it.is_foreign)?;
+            Some(Selection { change: Some(format!("the files {change}")), ..whole })
+        };
+        let namer = Namer { named: &named, languages: &self.languages };
+        // One file is tried under any name.
+        let is_needed = self.forms.is_empty() && self.patterns.len() > 1;
+        let unsigned = if is_needed { namer.unsigned(search.files) } else { Vec::new() };
+        unsigned.into_iter().filter_map(select).collect()
+    }
+
     /// A project of one source, with that under the name that the problem's build has for it.
     fn renamed(&self, project: &Selection) -> Option<Selection> {
         let mut sources = project
@@ -192,8 +265,8 @@ impl Wanted {
     fn missing(&self, search: &Search<'_>, partial: &[Selection], (found, guess): Found) -> Found {
         let nothing = Selection::lacking(&self.patterns);
         let best = partial.iter().find(|it| !it.is_foreign).unwrap_or(&nothing);
-        let tried =
-            search.with_stand_ins(best).into_iter().take(MAX_RIVALS).chain(partial.to_vec());
+        let stand_ins = search.with_stand_ins(best).into_iter().take(MAX_RIVALS);
+        let tried = self.signed(search).into_iter().chain(stand_ins).chain(partial.to_vec());
         let mut doubtful: Vec<_> =
             tried.filter_map(|it| self.candidate(&it, Way::OtherVersion)).collect();
         let guesses = guess.named.iter().chain(&*guess.unused).chain(&guess.doubtful);

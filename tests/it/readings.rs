@@ -6,6 +6,7 @@ mod lost_files;
 mod own_builds;
 mod rivals;
 mod unread;
+mod wanted;
 
 use serde_json::Value;
 

@@ -10,7 +10,7 @@ const STUB: &str = "pass\n";
 const MAKEFILE: &str = "sum: sum.c\n\tcc -o sum sum.c\n";
 
 /// The score of each of `submissions` on `sum`, or `JE`.
-fn scores(course: &Course, submissions: &[&[(&str, &str)]]) -> String {
+pub fn scores(course: &Course, submissions: &[&[(&str, &str)]]) -> String {
     for (files, student) in submissions.iter().zip('a'..) {
         for (name, text) in *files {
             course.write(format!("submissions/s{student}/{name}"), text);
