@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::names::{extension, stem};
 use crate::language::scan::{offset, tokens};
+use crate::text;
 
 /// A program consists of files, so one that a reading adds has this path and no content.
 pub const EMPTY_FILE: &str = "/dev/null";
@@ -19,6 +20,8 @@ pub enum Edit {
     Class { from: String, file: PathBuf },
     /// Gives its text to an empty file of this name.
     Fill { name: &'static str, text: String },
+    /// Puts each data file of this name in UTF-8, with LF line ends.
+    PlainText { name: PathBuf },
 }
 
 impl Edit {
@@ -30,6 +33,15 @@ impl Edit {
         edits.iter().fold(None, next)
     }
 
+    /// The same for a file's bytes, which need be no text.
+    pub fn apply_to_file(edits: &[Self], own: &Path, content: Vec<u8>) -> Vec<u8> {
+        let converts = |it: &Self| matches!(it, Self::PlainText { name } if own.ends_with(name));
+        let converted = edits.iter().any(converts).then(|| plain_text(&content)).flatten();
+        let content = converted.map_or(content, Into::into);
+        let edited = str::from_utf8(&content).ok().and_then(|it| Self::apply_all(edits, own, it));
+        edited.map_or(content, Into::into)
+    }
+
     fn apply(&self, own: &Path, old: &str) -> Option<String> {
         match self {
             Self::Literal { from, to } => old.contains(from).then(|| old.replace(from, to)),
@@ -39,6 +51,7 @@ impl Edit {
             Self::Fill { name, text } => {
                 (old.is_empty() && own.ends_with(name)).then(|| text.clone())
             }
+            Self::PlainText { .. } => None,
             Self::Class { from, file } => (extension(own) == extension(file)).then(|| {
                 let mut new = old.to_owned();
                 for token in tokens(old).into_iter().rev().filter(|it| it == from) {
@@ -49,4 +62,10 @@ impl Edit {
             }),
         }
     }
+}
+
+/// A text file's `content` in UTF-8 with LF line ends, unless it is that already.
+pub fn plain_text(content: &[u8]) -> Option<String> {
+    let plain = text::decode_unless_binary(content)?.replace("\r\n", "\n");
+    (plain.as_bytes() != content).then_some(plain)
 }

@@ -109,7 +109,9 @@ pub fn copies(
     let mut places = Vec::new();
     // Here a backslash parts no folders, so a path from Windows is the name of one file.
     for string in strings.iter().filter(|it| it.contains('\\') && !it.contains('/')) {
-        let (start, folder) = (string.trim_end_matches('\\'), folder_in(string));
+        let open = string.rsplit_once('\\').filter(|(_, end)| end.contains(['{', '%']));
+        let start = open.map_or(string.trim_end_matches('\\'), |(start, _)| start);
+        let folder = folder_in(start);
         let kept = folder_of(original.main).ancestors().filter_map(|it| join(it, &folder));
         let files = kept.flat_map(within).chain(beside()).take(MAX_COPIES);
         let named = |real: &Path| home.join(format!("{start}\\{}", own_name(real).display()));

@@ -44,6 +44,7 @@ mod unbuildable;
 mod wanted;
 mod wanted_readings;
 mod web_page;
+mod windows_text;
 
 pub use answers::{Question, answers_among};
 pub use candidate::{CMAKE_LISTS, Candidate, Reading, TYPED_TEXT, Way};

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use super::absolute_paths;
 use super::candidate::{CMAKE_LISTS, Candidate, MAKEFILES, Reading, Way};
 use super::cargo::{self, Binary};
 use super::edit::Edit;
@@ -15,6 +14,7 @@ use super::restored::Restored;
 use super::signed::Signature;
 use super::source_tree::{Names, SourceTree};
 use super::surroundings::{Placement, Surroundings};
+use super::{absolute_paths, windows_text};
 use crate::{disk, layout, text};
 
 /// How many files of a program are also tried as programs of their own.
@@ -55,6 +55,9 @@ impl Start<'_> {
         let mut readings = with_restored(self, &format!("`{}`", main.display()));
         readings.extend(self.unsigned(&with_restored));
         readings.extend(self.edited(&with_restored));
+        let converted =
+            readings.iter().filter_map(|it| windows_text::converted(it, tree.languages));
+        readings.extend(Vec::from_iter(converted));
         let has_entry = tree.has_entry(main);
         let is_library = !has_entry
             && language.entry.is_some()

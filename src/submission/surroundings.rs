@@ -1,12 +1,13 @@
 //! What a program has around it on its author's machine: the rest of the submission, and the folder
 //! in which it is started.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::file_type::is_plain_content;
 use super::imports::Imports;
-use super::names::{common_folder, extension, folder_of, stem};
+use super::names::{common_folder, extension, folder_of, spelling, stem};
 use super::program::Workdir;
 use super::source_tree::{Names, SourceTree};
 use crate::language::scan::{identifiers, opened_files, quoted_names};
@@ -83,8 +84,10 @@ impl<'a> Surroundings<'a> {
         let data =
             others.iter().filter(|name| !is_code(name) && !is_known(name) && could_mean(name));
         let mut data: Vec<_> = data.cloned().collect();
-        let (misspelt_code, misspelt_data): (Vec<_>, _) =
-            misspelt(imports, &text).into_iter().partition(|name| is_code(name));
+        let (misspelt_code, misspelt_data): (Vec<_>, _) = misspelt(imports, &text)
+            .into_iter()
+            .chain(respelt(imports, &text))
+            .partition(|name| is_code(name));
         data.extend_from_slice(&misspelt_data);
         let may_import =
             |name: &Path| is_code(name) && !language.may_link(name) && could_mean(name);
@@ -171,6 +174,31 @@ fn misspelt(Imports { tree, main, language }: Imports<'_>, text: &str) -> Vec<Pa
     };
     let found = names.iter().take(MAX_FILES).filter_map(resolve);
     found.filter(|name| tree.path(name) != tree.path(main) && may_be_given(tree, name)).collect()
+}
+
+/// Each data file's path with its parts in the letter case that the strings of `text` have for them,
+/// since a path may be put together from those.
+fn respelt(Imports { tree, main, .. }: Imports<'_>, text: &str) -> Vec<PathBuf> {
+    let strings = Vec::from_iter(quoted_names(text).map(Path::to_string_lossy));
+    let pieces = BTreeSet::from_iter(strings.iter().flat_map(|it| it.split(['/', '\\', '{', '}'])));
+    let by_spelling = HashMap::<_, _>::from_iter(pieces.iter().map(|it| (spelling(it), *it)));
+    let written = |part: &str| pieces.get(part).or(by_spelling.get(&spelling(part))).copied();
+    let respell = |part: &OsStr| {
+        let (part, own_stem) = (part.to_string_lossy(), stem(part.as_ref()));
+        let with_ending = || Some(format!("{}{}", written(&own_stem)?, &part[own_stem.len()..]));
+        written(&part).map(String::from).or_else(with_ending).unwrap_or(part.to_string())
+    };
+    let alias = |real: &Path| {
+        let top = common_folder(main, [real]);
+        let name = top.join(PathBuf::from_iter(real.strip_prefix(top).ok()?.iter().map(respell)));
+        let is_new = tree.resolve(Path::new(""), &name).is_none() && may_be_given(tree, real);
+        is_new.then(|| tree.alias(name, real))
+    };
+    tree.names()
+        .filter(|it| !tree.languages.is_code(it))
+        .take(MAX_FILES)
+        .filter_map(alias)
+        .collect()
 }
 
 /// A problem's answers may lie in a submission, and so may a program that was built earlier.

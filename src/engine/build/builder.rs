@@ -17,7 +17,7 @@ use crate::engine::{Key, OnceMap};
 use crate::error::{Error, Result};
 use crate::language::{CARGO_LANGUAGE, Language, Languages};
 use crate::model::{AuthorProgram, Constants, Problem};
-use crate::submission::{Edit, Program, ProgramKind, Workdir};
+use crate::submission::{Program, ProgramKind, Workdir};
 use crate::text;
 
 /// Builds programs. Threads that ask for the same build share one.
@@ -308,7 +308,7 @@ impl Builder {
                 let configured = languages.require(CARGO_LANGUAGE)?;
                 let language = cargo::language(&configured);
                 let mut staged = Staged::project(&language, files)?;
-                staged.rewrite(|name, text| Edit::apply_all(&program.edits, name, text));
+                staged.edit(&program.edits);
                 if let Some(folder) = include {
                     add_included(&mut staged, &language, folder, top)?;
                 }

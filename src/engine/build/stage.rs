@@ -59,9 +59,7 @@ impl Staged {
         let contents = read_all(language, files)?;
         let mut staged = Self { fingerprint: fingerprint(&contents), ..Self::default() };
         for (original, content) in contents {
-            let text = str::from_utf8(&content).ok();
-            let edited = text.and_then(|text| Edit::apply_all(edits, &original, text));
-            let content = edited.map_or(content, Into::into);
+            let content = Edit::apply_to_file(edits, &original, content);
             let mut name = language.accepted_name(&original, &content);
             // Two files may claim one name; the compiler then reports on the second as it is.
             if staged.files.contains_key(&name) {
@@ -270,6 +268,14 @@ impl Staged {
             }
         }
         options.into_iter().map(|(_, option)| option)
+    }
+
+    /// Makes a reading's `edits` in the student's files.
+    pub fn edit(&mut self, edits: &[Edit]) {
+        for (name, content) in self.files.iter_mut().filter(|(name, _)| !self.added.contains(*name))
+        {
+            *content = Edit::apply_to_file(edits, name, std::mem::take(content));
+        }
     }
 
     /// Rewrites each of the student's files for which `rewrite` gives a new text.

@@ -21,7 +21,7 @@ use crate::language::{Language, Values, stamp};
 use crate::layout;
 use crate::model::{Installer, Needs, Problem, TestListing, UnitTest, UnitTests};
 use crate::sandbox::{Content, Finished, Job};
-use crate::submission::{Edit, Program, SourceFile};
+use crate::submission::{Program, SourceFile};
 
 /// A compiler reports its errors a phase at a time, and each phase may cost a test file one build.
 const MAX_BUILDS: usize = 8;
@@ -91,7 +91,7 @@ impl Builder {
             staged.add(name, content);
         }
         staged.normalise(|name, _| is_code(name));
-        staged.rewrite(|name, text| Edit::apply_all(&program.edits, name, text));
+        staged.edit(&program.edits);
         let rules = (&tests.framework, &problem.id, &language.id, &language.flags, &language.env);
         let commands = (&language.build, &language.run, language.fork_server);
         let key = Key::new("tested").value((rules, commands, &toolchain));

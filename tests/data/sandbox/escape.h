@@ -121,7 +121,8 @@ static int reach_processes(void) {
             if (pid == 0) nap(10000), _exit(0);
             if (pid < 0) return 0;
         }
-        return nap(50), 1;
+        // The count may be checked only periodically, and late on a busy machine.
+        return nap(number > 512 ? 5000 : 50), 1;
     }
     // These take the name that the test looks for, and leave a child in a session of its own.
     int staying = strcmp(mode, "stay") == 0, ends[2];

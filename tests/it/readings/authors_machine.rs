@@ -217,3 +217,31 @@ fn a_dependency_of_maven_or_gradle_is_for_review_if_the_program_uses_it() {
     assert_eq!(totals(&course, &submissions), "JE JE 0");
     assert!(course.report()["warnings"].to_string().contains("org.xerial:sqlite-jdbc is not"));
 }
+
+#[test]
+fn data_is_found_and_read_as_on_windows() {
+    let opening = |path: &str| format!("import os\nn = 'words'\nopen({path})\n{SUM_PY}");
+    let paths =
+        ["os.path.join('Data', 'Words.txt')", "'data/' + n.title() + 'X'", r"f'data\\{n}.txt'"];
+    let [joined, absent, filled] = paths.map(opening);
+    let (by_stem, words) = (opening("n + '.txt'"), ("data/words.txt", ""));
+    let reads_line = SUM_C.replace(
+        "{ long",
+        "{ char w[9]; fgets(w, 9, fopen(\"op.txt\", \"r\")); if (w[1] != '\\n') return 1; long",
+    );
+    let course = Course::sum("");
+    let reads = |more| format!("assert open('w.csv'{more}).read() == 'café'\n{SUM_PY}");
+    for (student, more) in [("x", ""), ("y", ", encoding='cp1252'")] {
+        course.write(format!("submissions/{student}/sum.py"), reads(more));
+        course.write(format!("submissions/{student}/w.csv"), b"caf\xE9");
+    }
+    let class: [&[_]; 6] = [
+        &[("sum.py", &*joined), words],
+        &[("sum.py", &absent), words],
+        &[("sum.py", &filled), words],
+        &[("sum.py", &by_stem), ("Words.txt", "")],
+        &[("sum.c", &reads_line), ("op.txt", "+\r\n")],
+        &[("sum.c", &reads_line), ("op.txt", "++\r\n")],
+    ];
+    assert_eq!(totals(&course, &class), "100 0 100 100 100 0 100 100");
+}
