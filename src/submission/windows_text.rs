@@ -7,18 +7,14 @@ use std::path::{Path, PathBuf};
 use super::candidate::{Reading, Way};
 use super::edit::{Edit, plain_text};
 use super::names::{spelling, stem};
-use super::program::{ProgramKind, SourceFile};
+use super::program::SourceFile;
 use crate::language::Languages;
 use crate::units::MIB;
 use crate::{disk, text};
 
 /// `reading` with its data in UTF-8 and with LF, if its sources name a file that this changes.
 pub fn converted(reading: &Reading, languages: &Languages) -> Option<Reading> {
-    let (ProgramKind::Sources { files, .. } | ProgramKind::Cargo { files, .. }) =
-        &reading.program.kind
-    else {
-        return None;
-    };
+    let files = reading.program.files();
     let (code, data): (Vec<_>, Vec<_>) = files.iter().partition(|it| languages.is_code(&it.name));
     let start = |file: &SourceFile| disk::read_prefix(&file.path, MIB).unwrap_or_default();
     let code = code.into_iter().filter(|_| !data.is_empty());

@@ -216,9 +216,7 @@ impl Builder {
 
     /// The recipe of `program` as it is, without its fallbacks.
     fn recipe_for(&self, program: &Program, purpose: Purpose<'_>) -> Result<Recipe> {
-        let own_files = |workdir: &Workdir| {
-            Arc::new(OwnFiles { files: program.files().into(), start_in: workdir.folder.clone() })
-        };
+        let own_files = |workdir: &Workdir| Arc::new(OwnFiles::of(program, workdir));
         let recipe = self.fitted(program, purpose)?;
         // What the problem's command has built runs among all its files anyway.
         let workdir = program.workdir.as_ref().filter(|_| !matches!(recipe.steps, Steps::Shell(_)));

@@ -158,7 +158,8 @@ impl Recipe {
         let file = |name: &PathBuf| SourceFile { name: name.clone(), path: folder.join(name) };
         let files = sources.staged.files.keys().map(file).collect();
         let top = own.start_in.iter().fold(PathBuf::from("."), |path, _| path.join(".."));
-        let workdir = Some(Arc::new(OwnFiles { files, start_in: own.start_in.clone() }));
+        let start_in = own.start_in.clone();
+        let workdir = Some(Arc::new(OwnFiles { files, start_in, ..OwnFiles::default() }));
         Runnable { start: sources.start(&top), workdir, ..built }
     }
 

@@ -1,5 +1,6 @@
 //! What a build gives: a program that can be started, or a compile error.
 
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,8 +9,10 @@ use walkdir::WalkDir;
 
 use super::toolchain::Toolchain;
 use crate::language::{Language, Values};
-use crate::sandbox::{ForkServer, Job, Limits};
-use crate::submission::SourceFile;
+use crate::sandbox::{Content, ForkServer, Job, Limits};
+use crate::submission::{Edit, Program, SourceFile, Workdir};
+use crate::text;
+use crate::units::MIB;
 
 /// What a build makes, or else the message of its compile error.
 pub type Build<Made = Arc<Runnable>> = Result<Made, String>;
@@ -35,12 +38,34 @@ pub struct Runnable {
     pub is_answers: bool,
 }
 
+/// A program has no larger file around it.
+const MAX_EDITED_BYTES: u64 = 32 * MIB;
+
 /// The files of its own of which a program finds a copy when it runs.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct OwnFiles {
     pub files: Vec<SourceFile>,
     /// The folder among them in which it starts.
     pub start_in: PathBuf,
+    /// The content of those that the program's reading has changed.
+    pub edited: BTreeMap<PathBuf, Vec<u8>>,
+}
+
+impl OwnFiles {
+    pub(super) fn of(program: &Program, workdir: &Workdir) -> Self {
+        let files = program.files().into_owned();
+        let edit = |SourceFile { name, path }: &SourceFile| {
+            let content = text::read_bytes(path, MAX_EDITED_BYTES, "data file").ok()?;
+            let edited = Edit::apply_to_file(&program.edits, name, content.clone());
+            (edited != content).then(|| (name.clone(), edited))
+        };
+        let edited = files.iter().filter(|_| !program.edits.is_empty()).filter_map(edit).collect();
+        Self { files, start_in: workdir.folder.clone(), edited }
+    }
+
+    pub fn content<'a>(&'a self, file: &'a SourceFile) -> Content<'a> {
+        self.edited.get(&file.name).map_or(Content::File(&file.path), |it| Content::Bytes(it))
+    }
 }
 
 /// How a program's command line is made.

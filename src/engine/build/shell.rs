@@ -192,7 +192,7 @@ impl Shell {
         let libraries = std::env::join_paths(libraries.filter_map(|it| it.path.parent())).ok();
         let libraries = libraries.filter(|paths| !paths.is_empty());
         toolchain.extras.env.extend(libraries.map(|paths| ("LD_LIBRARY_PATH".into(), paths)));
-        let workdir = Some(Arc::new(OwnFiles { files, start_in: PathBuf::new() }));
+        let workdir = Some(Arc::new(OwnFiles { files, ..OwnFiles::default() }));
         let start = start(&self.build.run, folder);
         Runnable { workdir, ..Runnable::new(key, Some(folder.into()), toolchain.into(), start) }
     }

@@ -79,7 +79,9 @@ impl ResultStore {
                 key = key.value(name).bytes(bytes);
             }
         }
-        key = key.value(recipe.workdir.as_ref().map(|workdir| &workdir.start_in));
+        key = key.value(
+            recipe.workdir.as_ref().map(|it| (&it.start_in, Vec::from_iter(it.edited.keys()))),
+        );
         key = key.value(recipe.tested.as_ref().map(|tested| &tested.key));
         let key = recipe.key.as_ref().map(|program| key.bytes(program).finish());
         let earlier = key.as_ref().and_then(|key| host.recall(key)).unwrap_or_default();

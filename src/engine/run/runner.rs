@@ -325,7 +325,7 @@ impl<'a> Runner<'a> {
         let content = |file: &'a SourceFile| {
             let is_same = |name: &Path| name.as_os_str().eq_ignore_ascii_case(&file.name);
             let given = job.files.iter().find(|(name, _)| is_same(name));
-            (file.name.clone(), given.map_or(Content::File(&file.path), |(_, content)| *content))
+            (file.name.clone(), given.map_or(workdir.content(file), |(_, content)| *content))
         };
         let own: Vec<_> = own.map(content).collect();
         job.files.extend(own);
