@@ -208,21 +208,11 @@ impl<'a> Doubts<'a> {
                 text::list(self.roster.groups.tables(row)),
             ));
         }
-        let has_work = self
-            .roster
-            .groups
-            .teammates(row)
-            .into_iter()
-            .chain([row])
-            .any(|it| about(it).any(|index| self.findings[index].owners().contains(&it)));
-        let possible =
-            if has_work { Rows::new() } else { self.roster.groups.possible_teammates(row) };
-        let is_groups = |index: &usize| matches!(self.findings[*index], Finding::Group(_));
         if let Some(index) =
-            possible.into_iter().flat_map(about).filter(is_groups).find(may_fill_gap)
+            self.possible_teammates(row).into_iter().flat_map(about).find(may_fill_gap)
         {
             return Some(format!(
-                "`{}` may be the work of their group: if so, write that name in their row of the \
+                "`{}` may be the work of their group: if so, correct their group or partner in the \
                  roster; if not, set a zero with --adjust",
                 self.submissions[index].info.id
             ));
@@ -231,6 +221,24 @@ impl<'a> Doubts<'a> {
         anybodys
             .find(|&index| !self.has_strangers_id(index, row))
             .map(|index| self.unclaimed_reason(index))
+    }
+
+    /// Those with whom the person in `row` may work, though the roster does not quite say so. Work
+    /// by their group shows that it is no other. Their own does not, as members may share out problems.
+    fn possible_teammates(&self, row: usize) -> Rows {
+        let groups = &self.roster.groups;
+        let teammates = groups.teammates(row);
+        let is_share = |it: &Finding| *it == Finding::Person(row) && !teammates.is_empty();
+        let has_work = |member: &usize| {
+            let mut all =
+                self.by_row.get(member).into_iter().flatten().map(|&it| &self.findings[it]);
+            all.any(|it| it.owners().contains(member) && !is_share(it))
+        };
+        let mut possible = groups.possible_partners(row);
+        if !teammates.iter().chain([&row]).any(has_work) {
+            possible.extend(groups.possible_teammates(row));
+        }
+        possible
     }
 
     fn unclaimed_reason(&self, index: usize) -> String {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::lms::Lms;
+use super::names::{is_numbering, words};
 use super::people::{PeopleTable, canvas_assignment, is_group_title, is_points_row, role};
 use super::sheet::{number, title_key};
 use crate::error::{Error, Result};
@@ -22,8 +23,38 @@ pub struct ScoreColumn {
     pub max_score: Option<f64>,
     /// The indices of the problems whose scores are summed into it.
     pub problems: BTreeSet<usize>,
-    /// Whether its title, among several, may be that of other work on the problem, as `Maze report` is.
+    /// Whether another column may be meant, as where this is `Maze report`.
     pub is_guess: bool,
+}
+
+/// What a title says besides the names of the assignment and its problems, the least first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Extra {
+    Nothing,
+    /// It starts with a label, as `Lab 3: Maze` does.
+    Numbering,
+    /// It may be that of other work, as `Maze report` and `HW1 part 2` may.
+    Words,
+}
+
+impl Extra {
+    fn of(title: &str, names: &[&str]) -> Self {
+        let rest = |text: &str| {
+            let without_name = |text: String, _| match without_problem(&text, names) {
+                Some((start, end)) => format!("{start} {end}"),
+                None => text,
+            };
+            let mut rest = words(&names.iter().fold(text.to_owned(), without_name));
+            rest.retain(|word| word != "and");
+            rest
+        };
+        let (start, end) = without_problem(title, names).unwrap_or(("", title));
+        match (rest(start), rest(end).is_empty()) {
+            (start, true) if start.is_empty() => Self::Nothing,
+            (start, true) if start.iter().all(|word| is_numbering(word)) => Self::Numbering,
+            _ => Self::Words,
+        }
+    }
 }
 
 /// Decides which columns take which scores. `requests` are the values of `--column`, each `TITLE`
@@ -41,27 +72,37 @@ pub fn choose_columns(
         return requested(table, &columns, problems, requests);
     }
     let with = |column: &ScoreColumn, problems| ScoreColumn { problems, ..column.clone() };
-    let is_own = |it: &&ScoreColumn| {
-        without_problem(&it.name, assignment.as_slice()).is_some()
-            && (problems.len() == 1 || problems_named(&it.name, problems).is_empty())
+    let ids = problems.iter().flat_map(|it| [&*it.id, &it.name]);
+    let known = Vec::from_iter(ids.chain(assignment));
+    let extra = |it: &ScoreColumn| Extra::of(&it.name, &known);
+    // An exact title wins over those that say more, and each problem must be left with one column.
+    let settle = |named: &[ScoreColumn]| {
+        let is_exact = |it: &&ScoreColumn| extra(it) == Extra::Nothing;
+        let taken = BTreeSet::from_iter(named.iter().filter(is_exact).flat_map(|it| &it.problems));
+        let is_left = |it: &&ScoreColumn| !it.problems.iter().all(|it| taken.contains(it));
+        let kept = Vec::from_iter(named.iter().filter(|it| is_exact(it) || is_left(it)).cloned());
+        let count = |problem| kept.iter().filter(|it| it.problems.contains(&problem)).count();
+        (0..problems.len()).all(|problem| count(problem) == 1).then_some(kept)
     };
-    if let [own] = Vec::from_iter(columns.iter().filter(is_own))[..] {
-        return Ok(vec![with(own, (0..problems.len()).collect())]);
-    }
-    let names_of_problems = Vec::from_iter(problems.iter().flat_map(|it| [&*it.id, &it.name]));
-    // A number, as in `Lab 3: Maze`, says which assignment it is.
-    let says_more = |title: &str| {
-        let rest =
-            without_problem(title, &names_of_problems).map(|(start, end)| [start, end].concat());
-        rest.is_some_and(|it| it.contains(char::is_alphabetic) && !it.contains(char::is_numeric))
+    let has_assignment =
+        |it: &ScoreColumn| without_problem(&it.name, assignment.as_slice()).is_some();
+    let is_total = |it: &&ScoreColumn| {
+        has_assignment(it) && (problems.len() == 1 || problems_named(&it.name, problems).is_empty())
     };
-    let named = columns.iter().map(|column| ScoreColumn {
-        is_guess: columns.len() > problems.len() && says_more(&column.name),
-        ..with(column, problems_named(&column.name, problems))
-    });
+    let totals = columns.iter().filter(is_total).map(|it| with(it, (0..problems.len()).collect()));
+    let totals = Vec::from_iter(totals);
+    let named = columns.iter().map(|column| with(column, problems_named(&column.name, problems)));
     let targets: Vec<_> = named.filter(|target| !target.problems.is_empty()).collect();
-    let has_one_column =
-        |problem| targets.iter().filter(|target| target.problems.contains(&problem)).count() == 1;
+    let choices = [settle(&totals), settle(&targets)].into_iter().flatten();
+    if let Some(mut chosen) = choices.min_by_key(|all| all.iter().map(extra).max()) {
+        let has_others = columns.len() > chosen.len();
+        for column in &mut chosen {
+            // A problem that two assignments have may have its column from the other.
+            let passes_over_total = !totals.is_empty() && !has_assignment(column);
+            column.is_guess = has_others && (extra(column) == Extra::Words || passes_over_total);
+        }
+        return Ok(chosen);
+    }
     let label = &table.sheet.label;
     let other_problem =
         |it: &ScoreColumn| course.iter().find(|id| without_problem(&it.name, &[id]).is_some());
@@ -74,7 +115,6 @@ pub fn choose_columns(
             .hint("export this assignment's column, or name that one with --column"));
     }
     match &columns[..] {
-        _ if (0..problems.len()).all(has_one_column) => Ok(targets),
         [only] if targets.is_empty() => Ok(vec![with(only, (0..problems.len()).collect())]),
         [] => Err(Error::new(format!("{label} has no column for scores")).hint(
             "create the assignment in the LMS and export again, or name a column with --column",

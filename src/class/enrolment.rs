@@ -81,6 +81,9 @@ impl Enrolment<'_> {
                 self.without_work(row, Match::Review(reason))
             });
             doubts.hold_zeros(row, &mut student);
+            if self.roster.statuses[row].is_submitted && sources.is_empty() {
+                student.await_work("the worksheet");
+            }
             teammates.add_rivals(row, &mut student);
             student.teams = teammates.teams(row);
             if sources.is_empty() && student.programs.iter().all(|it| *it == Match::Missing) {
@@ -178,8 +181,6 @@ impl Enrolment<'_> {
         student.info.late |= status.is_late && !sources.is_empty();
         if status.is_draft && !sources.is_empty() {
             student.info.notes.push("a draft in Moodle, which was never submitted".into());
-        } else if status.is_submitted && sources.is_empty() {
-            student.await_work("the worksheet");
         }
         Some(student)
     }

@@ -16,7 +16,8 @@ enum Column {
     Titled,
     /// It is in a worksheet whose language is unknown.
     Guessed,
-    /// It is one such as `Project team`, beside a titled one. It casts doubt, and gives no score.
+    /// It is one such as `Project team` beside a titled one, or it gives the group a member who is
+    /// not in the class. It casts doubt, and gives no score.
     Rival,
 }
 
@@ -35,11 +36,13 @@ pub struct Groups {
     by_key: HashMap<String, Vec<Group>>,
     /// For someone whose cell may be the lower part of a merged one, the person at its top.
     below: HashMap<usize, usize>,
+    /// For each person, those whom a partner's cell may join them with, though it names nobody.
+    possible_partners: HashMap<usize, Rows>,
 }
 
 impl Groups {
     /// Adds the groups of `table`, whose rows are these `people`. A group with a member who is none
-    /// of them is left out, since its work would count for too few.
+    /// of them only casts doubt, since its work would count for too few.
     pub fn add(&mut self, table: &PeopleTable, people: &[Option<usize>]) {
         let titled = table.titled_group_columns();
         let everyone: Rows = people.iter().flatten().copied().collect();
@@ -64,10 +67,16 @@ impl Groups {
                 self.add_merged_cells(rows.iter().map(|&(row, &person)| (row.id(column), person)));
             }
             for (name, members) in groups.into_iter().filter(|(name, _)| !key(name).is_empty()) {
-                let Some(members) = members.into_iter().collect::<Option<Rows>>() else { continue };
+                let is_whole = members.iter().all(Option::is_some);
+                let members: Rows = members.into_iter().flatten().collect();
+                let is_same = |it: &Group| &it.members & &everyone == members;
+                if !is_whole && self.similar(&name).is_some_and(|all| all.iter().any(is_same)) {
+                    continue;
+                }
+                let kind = if is_whole { kind } else { Column::Rival };
                 let similar = self.by_key.entry(without_zeros(&key(&name))).or_default();
                 let table = table.sheet.label.clone();
-                match similar.iter_mut().find(|it| &it.members & &everyone == members) {
+                match similar.iter_mut().find(|it| is_same(it)) {
                     Some(same) => same.tables.push(table),
                     None => {
                         similar.push(Group { name, members, column: kind, tables: vec![table] })
@@ -95,20 +104,26 @@ impl Groups {
         }
     }
 
-    /// Makes a group of each person and whomever a column such as `partner` names. It has no name.
-    pub fn add_partners(&mut self, table: &PeopleTable, people: &[Option<usize>], all: &Directory) {
-        let columns = table.partner_columns();
-        for (row, person) in table.sheet.rows.iter().zip(people) {
-            let cells = columns.iter().map(|&column| row.id(column));
-            let names = cells.flat_map(|cell| cell.split([',', ';', '&']).chain([cell]));
-            let members: Rows =
-                names.flat_map(|name| all.called(name.trim())).chain(*person).collect();
-            if members.len() > 1 {
-                let (name, tables) = (String::new(), vec![table.sheet.label.clone()]);
-                let group = Group { name, members, column: Column::Titled, tables };
-                self.by_key.entry(String::new()).or_default().push(group);
+    /// Adds a group that has no name, and so gives no score.
+    pub fn add_unnamed(&mut self, members: Rows, table: &PeopleTable) {
+        if members.len() > 1 {
+            let (name, tables) = (String::new(), vec![table.sheet.label.clone()]);
+            let group = Group { name, members, column: Column::Titled, tables };
+            self.by_key.entry(String::new()).or_default().push(group);
+        }
+    }
+
+    /// Notes that each of `others` may work with `members`.
+    pub fn add_possible_partners(&mut self, members: &Rows, others: &Rows) {
+        for (these, those) in [(members, others), (others, members)] {
+            for &person in these {
+                self.possible_partners.entry(person).or_default().extend(those);
             }
         }
+    }
+
+    pub fn possible_partners(&self, person: usize) -> Rows {
+        self.possible_partners.get(&person).cloned().unwrap_or_default()
     }
 
     fn similar(&self, name: &str) -> Option<&Vec<Group>> {
@@ -160,10 +175,8 @@ impl Groups {
         let named = |it: &&Group| it.column == Column::Titled && !it.name.is_empty();
         let own = Vec::from_iter(self.of(person).filter(named));
         let alike = self.by_key.values().flatten().filter(named).filter(|other| {
-            let is_alike = |own: &&Group| {
-                has_name_of(own, other) || has_name_of(other, own) || is_misspelt(own, other)
-            };
-            own.iter().any(is_alike)
+            let may_mean = |one, other| has_name_of(one, other) || is_misspelt(one, other);
+            own.iter().any(|own| may_mean(own, other) || may_mean(other, own))
         });
         alike.flat_map(|it| &it.members).chain(self.below.get(&person)).copied().collect()
     }

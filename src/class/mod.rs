@@ -38,6 +38,7 @@ mod names;
 mod nicknames;
 mod pairing;
 mod parcels;
+mod partners;
 mod people;
 mod resemblance;
 mod resubmissions;

@@ -26,15 +26,17 @@ pub const MAX_NAME_WORDS: usize = 7;
 /// Fewer digits within a name may be a year or the number of a course, and not a student's number.
 pub const MIN_NUMBER_DIGITS: usize = 6;
 /// The words for a group, in the languages in which the titles of columns are known.
-pub const GROUP_WORDS: [&str; 8] =
-    ["group", "team", "gruppe", "groupe", "grupo", "小组", "分组", "组"];
+pub const GROUP_WORDS: [&str; 9] =
+    ["group", "team", "pair", "gruppe", "groupe", "grupo", "小组", "分组", "组"];
 const SECTION_WORD: &str = "section";
 /// German and Nordic letters as their users type them on a keyboard that lacks them.
 const DIGRAPHS: [(char, &str); 5] =
     [('ä', "ae"), ('ö', "oe"), ('ü', "ue"), ('ø', "oe"), ('å', "aa")];
-/// Words with which people label their work: its kind, its version, and the parts of a project.
-const WORK_WORDS: &str = "answer assignment ex exercise homework hw lab p part prob problem \
-    project q question sol solution submission task week work 作业 实验 代码 \
+/// Words for a piece of work, which its number may follow.
+const KIND_WORDS: &str = "answer assignment ex exercise homework hw lab p part prob problem \
+    project q question sol solution submission task week work 作业 实验 代码";
+/// Other words with which people label their work: its version, and the parts of a project.
+const WORK_WORDS: &str = "\
     attempt backup bak copy corrected draft final fix fixed latest new of old revised second \
     redo resubmission resubmit resubmitted try update updated v version \
     app application bin build c code console cpp data debug doc docs example examples files helper \
@@ -242,7 +244,14 @@ fn rotations(words: &[String]) -> Vec<String> {
 
 /// Whether a lower-case `word` says what some work is, and not whose.
 pub fn is_work_word(word: &str) -> bool {
-    WORK_WORDS.split(' ').any(|known| known == word)
+    KIND_WORDS.split(' ').chain(WORK_WORDS.split(' ')).any(|known| known == word)
+}
+
+/// Whether a lower-case `word` may be a part of a label such as `Programming Lab 3` or `PA3`.
+pub fn is_numbering(word: &str) -> bool {
+    const MAX_INITIALS: usize = 2;
+    let is_kind = |it| KIND_WORDS.split(' ').chain(["programming"]).any(|known| known == it);
+    word.split(char::is_numeric).all(|letters| letters.len() <= MAX_INITIALS || is_kind(letters))
 }
 
 /// Whether `name` could be a person's, as `ada`, `s1` and `2025001` could, and `OldLab3` cannot.

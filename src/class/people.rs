@@ -18,7 +18,10 @@ const MAX_UNTITLED_COLUMNS: usize = 8;
 /// What may follow one of those in the title of a column of groups.
 const GROUP_ENDINGS: [&str; 11] =
     ["", "s", "n", "name", "number", "no", "nr", "id", "号", "名", "别"];
-const PARTNER_WORDS: [&str; 2] = ["partner", "teammate"];
+/// A title such as `Group size` says something about a group, and not which it is.
+const ABOUT_GROUP_ENDINGS: [&str; 8] =
+    ["size", "count", "role", "score", "grade", "mark", "points", "canvasgroupid"];
+const PARTNER_WORDS: [&str; 4] = ["partner", "teammate", "pairedwith", "workswith"];
 const SECTION_TITLES: [&str; 3] = ["section", "sections", "班级"];
 /// The kind of handle that an LMS calls a username.
 pub const LOGIN: &str = "login";
@@ -71,7 +74,8 @@ pub fn without_count(key: &str) -> &str {
 /// Whether a column with this `title_key` says which group someone is in.
 pub fn is_group_title(key: &str) -> bool {
     let mut endings = GROUP_WORDS.iter().filter_map(|word| key.strip_prefix(word));
-    endings.any(|ending| GROUP_ENDINGS.contains(&ending))
+    // `Pairs` is as likely to be a problem.
+    endings.any(|ending| GROUP_ENDINGS.contains(&ending)) && key != "pairs"
 }
 
 /// The kind of the handles in a column, if other tables may have the same kind.
@@ -212,16 +216,23 @@ impl PeopleTable {
         let is_unread = move |key: &str| {
             has_word(key)
                 && !is_group_title(key)
+                && !ABOUT_GROUP_ENDINGS.iter().any(|it| key.ends_with(it))
                 && !PARTNER_WORDS.iter().any(|it| key.contains(it))
         };
         keys.filter(move |(_, key)| self.lms.is_none() && is_unread(key)).map(|(column, _)| column)
     }
 
-    /// The columns that name someone with whom a row's person works.
+    /// The columns that name someone with whom a row's person works. A column `Pair` is one if no
+    /// two rows have the same pair.
     pub fn partner_columns(&self) -> Vec<usize> {
         let titles = self.sheet.titles();
-        let is_partner = |key: String| PARTNER_WORDS.iter().any(|word| key.contains(word));
-        (0..titles.len()).filter(|&it| is_partner(title_key(&titles[it]))).collect()
+        let is_partner = |&column: &usize| {
+            let (key, mut seen) = (title_key(&titles[column]), HashSet::new());
+            let mut cells = self.sheet.rows.iter().map(|row| row.get(column));
+            PARTNER_WORDS.iter().any(|word| key.contains(word))
+                || (key == "pair" && cells.all(|it| it.is_empty() || seen.insert(it)))
+        };
+        (0..titles.len()).filter(is_partner).collect()
     }
 
     /// The columns that may name a row's group. In a worksheet whose language is unknown, that is

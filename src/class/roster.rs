@@ -9,6 +9,7 @@ use super::finding::{Finding, shares_handle};
 use super::groups::Groups;
 use super::names::Spelling;
 use super::pairing::{find_owners, pair};
+use super::partners;
 use super::people::{PeopleTable, Role, Status};
 use super::roster_form;
 use super::shared::SharedParts;
@@ -69,7 +70,8 @@ impl Roster {
         }
         let Facts { identities, statuses, mut groups } = facts;
         let directory = Directory::new(identities);
-        groups.add_partners(&table, &people, &directory);
+        warnings.extend(partners::add_columns(&mut groups, &table, &people, &directory));
+        warnings.extend(partners::add_headings(&mut groups, &table, &people));
         let aliases = Aliases::of(&table, &people, &directory);
         let newcomers = (Directory::new(unlisted), paired);
         Ok(Self {

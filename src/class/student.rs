@@ -115,13 +115,15 @@ impl Student {
         self.alternatives.is_empty()
     }
 
-    /// Puts every problem under review, since the LMS's `table` knows of work that is not here.
+    /// Puts every problem under review, since the LMS's `table` knows of work that is not here. A
+    /// review that names work which may be theirs stays.
     pub fn await_work(&mut self, table: &str) {
         let reason = format!(
             "{table} says that they submitted, but the work is not here: download the submissions \
              again, or set the score with --adjust"
         );
-        self.programs.fill(Match::Review(reason));
+        let missing = self.programs.iter_mut().filter(|it| **it == Match::Missing);
+        missing.for_each(|it| *it = Match::Review(reason.clone()));
         self.info.notes.retain(|note| note != HANDED_IN_NOTHING);
     }
 

@@ -132,6 +132,7 @@ impl Upload {
         }
         let doubts =
             self.targets.iter().filter_map(|it| upload_rules::column_warning(&self.table, it));
+        report.warnings.extend(self.targets.iter().filter_map(upload_rules::guess_warning));
         report.warnings.extend(doubts);
         let summary = self.targets.iter().map(|column| self.describe(column, &report.problems));
         let reminder = upload_rules::reminder(&self.table, &report.students).map(String::from);

@@ -65,16 +65,19 @@ pub fn check_takes_numbers(table: &PeopleTable) -> Result<()> {
     .hint("set the assignment's grade type to Point, and download the worksheet again"))
 }
 
+pub fn guess_warning(column: &ScoreColumn) -> Option<String> {
+    column.is_guess.then(|| {
+        format!(
+            "`{}` is filled in on a guess from its title: if another column is meant, give that \
+             with --column",
+            column.label
+        )
+    })
+}
+
 /// Why the LMS may not take `column` as points, with the remedy.
 pub fn column_warning(table: &PeopleTable, column: &ScoreColumn) -> Option<String> {
     let title = &table.sheet.titles()[column.index];
-    if column.is_guess {
-        return Some(format!(
-            "`{}` is filled in because it has the problem's name in it: if another column is meant, \
-             give that with --column",
-            column.label
-        ));
-    }
     let Some(lms) = table.lms else {
         // Only a gradebook adds the way in which it shows a grade to a title, as Moodle's `(Real)`.
         return title.ends_with(')').then(|| {

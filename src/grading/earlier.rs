@@ -93,12 +93,22 @@ impl EarlierReport {
         self.assignment.as_ref().zip(report.assignment.as_ref()).is_some_and(|(a, b)| a.id == b.id)
     }
 
-    /// What a marker of `report` has seen in these results.
-    pub fn marked_work<'a>(&'a self, report: &Report) -> SeenWork<'a> {
+    /// Whether `report` is about the work that these results are, if perhaps only about a part of it.
+    pub fn is_of_work_in(&self, report: &Report) -> bool {
+        let shared = self.shared_problems(report);
+        let is_replaced = |old: &ProblemInfo| {
+            report.problems.iter().any(|new| new.id == old.id) && !shared.contains(&&old.id)
+        };
+        !shared.is_empty() && !self.problems.iter().any(is_replaced)
+    }
+
+    /// What a marker of `report` has seen in these results. That is all of them if the marker
+    /// `has_their_form`, even if they are another assignment's.
+    pub fn marked_work<'a>(&'a self, report: &Report, has_their_form: bool) -> SeenWork<'a> {
         let shared = self.shared_problems(report);
         let seen = |old: &'a Score| {
             let work = MarkedWork { judged: old.judged(), fingerprint: old.fingerprint.clone() };
-            let work = shared.contains(&&old.problem).then_some(work);
+            let work = (has_their_form || shared.contains(&&old.problem)).then_some(work);
             ((&*old.student, &*old.problem), (&*old.marks, work))
         };
         self.results.iter().map(seen).collect()
@@ -152,8 +162,8 @@ impl EarlierReport {
     }
 
     /// The ids of the problems of `report` that these results are about too. Each assignment may
-    /// have a `p1`, so at least half of those with a program in both must have the same one. Where
-    /// nobody has, the title and the problem's name decide.
+    /// have a `p1`, so unless both name their assignment, at least half of those with a program in
+    /// both must have the same one. Where nobody has, the title and the problem's name decide.
     pub(super) fn shared_problems<'a>(&self, report: &'a Report) -> Vec<&'a String> {
         let old = self.results.iter();
         let before: HashMap<_, _> = old
@@ -165,10 +175,12 @@ impl EarlierReport {
         };
         let is_shared = |new: &&ProblemInfo| {
             let Some(old) = self.problems.iter().find(|old| old.id == new.id) else { return false };
+            if self.assignment.is_some() && report.assignment.is_some() {
+                return self.is_of_assignment_in(report);
+            }
             let results = report.results.iter().filter(|result| result.problem == new.id);
             let unchanged = Vec::from_iter(results.filter_map(is_unchanged));
             match unchanged.len() {
-                _ if self.is_of_assignment_in(report) => true,
                 0 => self.title == report.title && old.name == new.name,
                 all => 2 * unchanged.iter().filter(|it| **it).count() >= all,
             }

@@ -137,6 +137,10 @@ impl<'a> Publisher<'a> {
         folder.check_inputs(&self.options.inputs).map(|()| folder)
     }
 
+    fn reads_form(&self) -> bool {
+        self.options.inputs.has(&self.options.out.join(MARKS))
+    }
+
     fn earlier(&self) -> Option<EarlierReport> {
         EarlierReport::read(&self.options.out.join(REPORT))
     }
@@ -165,7 +169,7 @@ impl<'a> Publisher<'a> {
     fn settle(&mut self, mut report: Report, earlier: Option<&EarlierReport>) -> ClassResults {
         let mut warnings = Vec::new();
         self.modifiers.apply(&mut report);
-        stale_marks::record_work(&mut report, earlier);
+        stale_marks::record_work(&mut report, earlier, self.reads_form());
         let given = GivenTables {
             marks: self.modifiers.tables(),
             has_times: self.options.times.times.is_some(),
@@ -214,6 +218,10 @@ impl<'a> Publisher<'a> {
             let place = text::path(folder.keep_earlier(&old.folder_name()));
             summary
                 .push(format!("The earlier results, of {}, are kept in {place}.", old.describe()));
+            // A form that stayed would pass for that of the new work.
+            if !old.is_of_work_in(report) && !self.reads_form() && folder.keep_too(MARKS) {
+                summary.push(format!("The {MARKS} that was filled in for them is there too."));
+            }
         }
         let mut participants = Vec::new();
         if let Some(upload) = &self.upload {
@@ -233,21 +241,23 @@ impl<'a> Publisher<'a> {
             report.warnings.extend(handback.warnings);
         }
         let marks = text::path(&out.join(MARKS));
-        if folder.check([&MARKS.to_owned()]).is_ok() {
+        let has_new_form = folder.check([&MARKS.to_owned()]).is_ok();
+        if has_new_form {
             folder.add(MARKS, &csv::marks_to_fill(report))?;
             let is_awaited = report.results.iter().any(|it| !it.unmarked().is_empty());
             summary.extend(is_awaited.then(|| {
                 format!("Fill in {marks}, or a copy for each marker, and give it with --adjust.")
             }));
-        } else if !self.options.inputs.has(&out.join(MARKS)) {
+        } else if !self.reads_form() {
             warnings.push(format!(
                 "{marks} has been filled in, but counts only if it is given with --adjust"
             ));
         }
         add_files(&mut folder, report, *reveal)?;
         warnings.extend(folder.commit()?);
+        let form = if has_new_form { format!("{MARKS}, ") } else { String::new() };
         summary.push(format!(
-            "Wrote {GRADEBOOK}, {INDEX}, feedback/ and {REPORT} to {}.",
+            "Wrote {GRADEBOOK}, {INDEX}, {form}feedback/ and {REPORT} to {}.",
             text::path(out)
         ));
         Ok(())

@@ -9,8 +9,8 @@ use crate::units::Points;
 const SUSPECT_SHARE: f64 = 0.2;
 
 /// Records on what work each mark was given: that of the `earlier` results, which its marker saw.
-pub fn record_work(report: &mut Report, earlier: Option<&EarlierReport>) {
-    let seen = earlier.map(|it| it.marked_work(report)).unwrap_or_default();
+pub fn record_work(report: &mut Report, earlier: Option<&EarlierReport>, has_their_form: bool) {
+    let seen = earlier.map(|it| it.marked_work(report, has_their_form)).unwrap_or_default();
     for result in report.results.iter_mut().filter(|it| !it.marks.is_empty()) {
         let now =
             MarkedWork { judged: result.judged_score(), fingerprint: result.fingerprint.clone() };

@@ -10,9 +10,8 @@ use std::path::{Component, Path, PathBuf};
 
 use super::file::WRITE_BUFFER;
 use super::overwrite::Inputs;
-use crate::disk;
 use crate::error::{At, Error, Result};
-use crate::text;
+use crate::{disk, layout, text};
 
 const MANIFEST: &str = ".judge-files";
 const STAGING_FOLDER: &str = ".judge-stage";
@@ -52,6 +51,9 @@ impl Folder {
     ) -> Result<Self> {
         if path.exists() && !path.is_dir() {
             return Err(Error::about(path, "is a file").hint("give a folder to --out"));
+        } else if layout::has_spec(path) {
+            return Err(Error::about(path, "is a problem's folder")
+                .hint("give the results a folder of their own with --out"));
         }
         let add_hint = |error: Error| error.hint("name a folder that you can write to with --out");
         let lock = fs::create_dir_all(path).and_then(|()| File::open(path));
@@ -115,6 +117,16 @@ impl Folder {
         let names = [name.to_owned()].into_iter().chain(numbered);
         let mut folders = names.map(|name| self.path.join(EARLIER_FOLDER).join(name));
         self.keep_in.insert(folders.find(|it| it.symlink_metadata().is_err()).unwrap_or_default())
+    }
+
+    /// Has a form that was given up move with the earlier files, and says whether there is one.
+    pub fn keep_too(&mut self, name: &str) -> bool {
+        let is_given_up = self.path.join(name).is_file() && !self.owned.contains_key(name);
+        if is_given_up {
+            // With no digest, it counts as edited in its new folder too.
+            self.owned.insert(name.into(), BTreeSet::new());
+        }
+        is_given_up
     }
 
     pub fn add(&mut self, name: &str, content: &[u8]) -> Result<()> {

@@ -224,3 +224,35 @@ fn no_report_replaces_a_table_of_another_assignment() {
     course.judge(&run).exits(2).says("will not replace");
     assert_eq!(course.read("m.csv"), "student,problem,score\n");
 }
+
+#[test]
+fn last_weeks_form_never_passes_for_this_weeks() {
+    let course = Course::class();
+    course.write("w1/ada/sum.sh", HALF).write("w2/ada/sum.sh", RIGHT);
+    let filled = "student,problem,score\nada,sum,40\n";
+    course.grade("w1").says("index.html, marks.csv, feedback/");
+    course.write("results/marks.csv", filled).grade("w1 --fail-fast").says("has been filled in");
+    course.grade("w2").says("for them is there too").never_says("has been filled in");
+    assert_eq!(course.read("results/earlier/sum-2/marks.csv"), filled);
+    course.grade("w2 --adjust results/marks.csv").exits(0);
+    assert_eq!(course.scores(), ["ada,100,100"]);
+
+    course.grade("w1 --out next").exits(0);
+    course.write("next/marks.csv", filled);
+    for _ in 0..2 {
+        course.grade("w2 --out next --adjust next/marks.csv").says("judged score has moved");
+    }
+    assert_eq!(course.read("next/marks.csv"), filled);
+}
+
+#[test]
+fn results_replace_neither_another_assignments_nor_a_problem() {
+    let course = Course::class();
+    let assignments = "[assignment.m1]\nproblems = ['sum']\n[assignment.m2]\nproblems = ['sum']\n";
+    course.write("judge.toml", course.read("judge.toml") + assignments);
+    course.write("all/ada/sum.sh", RIGHT).grade("all --assignment m1 --out graded").exits(0);
+    let first = snapshot(&course, "graded");
+    course.grade("all --assignment m2 --out graded").says("kept in graded/earlier/m1");
+    assert_eq!(snapshot(&course, "graded/earlier/m1"), first);
+    course.grade("all --out problems/sum").exits(2).says("is a problem's folder");
+}

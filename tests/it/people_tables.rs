@@ -113,3 +113,80 @@ fn two_files_of_one_canvas_attempt_are_both_tried() {
     let course = class(&[("ada_4021_1_sum.sh", RIGHT), ("ada_4021_2_sum (1).sh", WRONG)], "");
     course.grade("--format json").exits(2).says("would earn 100");
 }
+
+#[test]
+fn a_possible_teammates_own_work_holds_back_a_zero() {
+    let work = ["a", "c", "e", "j"].map(|it| format!("{it}/sum.sh"));
+    let work = Vec::from_iter(work.iter().map(|it| (it.as_str(), RIGHT)));
+    let cells = "a,Team 1\nb,1\nc,Team 2 (lead)\nd,Team 2\ne,Red Pandas\nf,Red Panda\n\
+        h,Team 3\ni,Team 3\nj,T3\nk,Team 4\n";
+    let course = class(&work, &format!("login,team\n{cells}"));
+    course.grade(ROSTER);
+    assert_eq!(totals(&course), "100 JE 100 JE 100 JE JE JE 100 0");
+
+    let course = class(&[work[0], ("b/add.sh", RIGHT)], "login,team\na,Team 1\nb,1\n");
+    let course = course.with_problem("add");
+    course.grade(ROSTER);
+    assert_eq!(totals(&course), "JE JE");
+}
+
+#[test]
+fn no_way_of_naming_a_partner_gives_them_a_zero() {
+    let course = class(&[("Ada Example/sum.sh", RIGHT)], "");
+    for (title, ada, bob, expected, is_unclear) in [
+        ("Partner", "Bob Sample (bsample)", "", "100 JE 0", false),
+        ("Partner", "Bob Sample and Cy Roe", "", "100 JE JE", false),
+        ("Partner", "\"Sample, Bob; Roe, Cy\"", "", "100 JE JE", false),
+        ("Partner", "Robert Sample", "", "100 JE 0", true),
+        ("Partner", "Bob Sample & Cy", "", "100 JE JE", true),
+        ("Partner", "", "Ada", "100 JE 0", true),
+        ("Partner", "Zed", "", "100 0 0", true),
+        ("Partner", "none", "N/A", "100 0 0", false),
+        ("Pair", "1", "1", "100 JE 0", false),
+        ("Pair", "Bob Sample", "Ada Example", "100 JE 0", false),
+    ] {
+        let table = format!("Name,{title}\nAda Example,{ada}\nBob Sample,{bob}\nCy Roe,\n");
+        let warnings = course.write("table.csv", &table).grade(ROSTER).json()["warnings"].take();
+        assert_eq!(totals(&course), expected, "{table}");
+        assert_eq!(warnings.to_string().contains("partners are not found"), is_unclear, "{table}");
+    }
+}
+
+#[test]
+fn those_below_a_teams_heading_get_no_zero_while_it_has_work() {
+    let course = class(&[("Team 1/sum.sh", RIGHT)], "Name\nTeam 1\nAda\nBob\n\nTeam 2\nCy\n");
+    course.grade(ROSTER).says("if they are headings");
+    assert_eq!(totals(&course), "JE JE 0 100 0");
+    course.write("table.csv", "Name\nTeam 1\nTeam 2\nCy\n").grade(ROSTER).never_says("headings");
+    assert_eq!(totals(&course), "0 100 0");
+}
+
+#[test]
+fn a_column_about_groups_is_no_rival_of_theirs() {
+    let course = class(&[("Group 1/sum.sh", RIGHT), ("Group 2/sum.sh", WRONG)], "");
+    for title in ["Group size", "canvas_group_id"] {
+        course.write("table.csv", format!("login,group,{title}\na,1,2\nb,1,2\nc,2,1\n"));
+        course.grade(ROSTER).exits(0).never_says("is not read");
+        assert_eq!(totals(&course), "100 100 0");
+    }
+}
+
+#[test]
+fn a_worksheets_group_with_a_newcomer_still_disputes_the_rosters() {
+    let course = class(&[("Team 1_5_assignsubmission_file/sum.sh", RIGHT)], "");
+    let export = "Identifier,Full name,Status,Group,Grade,Maximum Grade\n\
+        Participant 71,Ada,Submitted,Team 1,,100\nParticipant 72,Bob,No submission,Team 2,,100\n\
+        Participant 73,Newcomer,Submitted,Team 1,,100\n";
+    course.write("export.csv", export);
+    let grade = |groups: [&str; 2]| {
+        course.write("table.csv", format!("name,group\nAda,{}\nBob,{}\n", groups[0], groups[1]));
+        course.grade(&format!("{ROSTER} --gradebook export.csv"))
+    };
+    grade(["Team 1", "Team 1"]).exits(2).never_says("download the submissions");
+    assert_eq!(totals(&course), "JE JE 100");
+    assert_eq!(uploaded(&course, 1)[..2], ["", ""]);
+    for agreeing in [["Team 1", "Team 2"], ["1", "2"]] {
+        grade(agreeing).exits(0);
+        assert_eq!(totals(&course), "100 0");
+    }
+}

@@ -164,3 +164,30 @@ fn different_scores_within_a_canvas_group_are_named() {
     assert!(found.contains("one group has different scores"), "{found}");
     assert_eq!(last_cells(&course), ["10", "5"]);
 }
+
+#[test]
+fn an_exact_title_wins_and_one_that_says_more_is_a_guess() {
+    let course = class(&CANVAS[..1], "");
+    course
+        .write("judge.toml", course.read("judge.toml") + "[assignment.hw1]\nproblems = ['sum']\n");
+    for (other, chosen, is_guess) in [
+        ("HW1 Written", "Sum", true),
+        ("Homework 1", "HW1 Reflection", true),
+        ("Homework 1", "HW1 part 2", true),
+        ("Assignment 1", "Week 3 Sum report", true),
+        ("HW1 Reflection", "HW1", false),
+        ("HW1 Written", "HW1: Sum", false),
+        ("Sum report", "Sum", false),
+        ("Sum", "HW1", false),
+        ("Quiz 1", "Programming Assignment 3: Sum", false),
+    ] {
+        course.write("export.csv", canvas(&format!("{other} (54),{chosen} (55)"), "5,10", ","));
+        let output = course.grade("--assignment hw1 --gradebook export.csv --out results").exits(0);
+        output.says(&format!("column `{chosen}` takes"));
+        assert_eq!(
+            course.report()["warnings"].to_string().contains("a guess"),
+            is_guess,
+            "{chosen}"
+        );
+    }
+}
