@@ -204,8 +204,9 @@ impl PeopleTable {
     }
 
     pub fn titled_group_columns(&self) -> Vec<usize> {
-        let titles = self.sheet.titles();
-        (0..titles.len()).filter(|&it| is_group_title(&title_key(&titles[it]))).collect()
+        let (titles, partners) = (self.sheet.titles(), self.partner_columns());
+        let titled = (0..titles.len()).filter(|&it| is_group_title(&title_key(&titles[it])));
+        titled.filter(|it| !partners.contains(it)).collect()
     }
 
     /// The columns such as `Lab group`, which may say who works together. The titles of an export are

@@ -88,7 +88,7 @@ fn group_warning(table: &PeopleTable) -> Option<String> {
             titles[unread]
         ));
     }
-    let column = read.filter(|it| !table.partner_columns().contains(it))?;
+    let column = read?;
     // Cells that were merged over a group's members are saved like this in a CSV file.
     let names: Vec<_> =
         sheet.rows.iter().map(|it| it.get(column)).filter(|it| !it.is_empty()).collect();
