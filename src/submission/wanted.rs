@@ -19,7 +19,7 @@ use super::rules::Rule;
 use super::selection::{Search, Selection};
 use super::source_tree::SourceTree;
 use super::wanted_readings::{Namer, Renamed, with_data};
-use super::{absolute_paths, class_names, forms};
+use super::{absolute_paths, class_names, forms, windows_text};
 use crate::language::{Languages, cargo};
 use crate::units::MIB;
 use crate::{disk, text};
@@ -168,6 +168,8 @@ impl Wanted {
             own.readings.extend(self.rearranged(first, own));
             let guesses = || guessed.1.named.iter().chain(&*guessed.1.unused);
             let more = own.readings.iter().flat_map(|it| with_data(it, guesses(), &self.languages));
+            own.readings.extend(Vec::from_iter(more));
+            let more = own.readings.iter().filter_map(|it| windows_text::converted(it, &self.languages));
             own.readings.extend(Vec::from_iter(more));
         }
         let is_left_out = |file: &&SourceFile| {
@@ -362,8 +364,8 @@ impl Wanted {
 
     /// `reading` without the paths of its author's machine, if it has any.
     fn with_local_paths(&self, reading: &Reading) -> Option<Reading> {
-        // A problem's own build is given the files as they are, and a form has the guessed readings.
-        if self.has_build || !self.forms.is_empty() {
+        // A form has the guessed readings.
+        if !self.forms.is_empty() {
             return None;
         }
         let files = reading.program.files();

@@ -272,7 +272,7 @@ impl Builder {
             && !matches!(program.kind, ProgramKind::Executable(_) | ProgramKind::Command(_))
         {
             let language = program.language().map(|id| languages.require(id)).transpose()?;
-            return self.shell_recipe(problem, build, language.as_ref(), &program.files());
+            return self.shell_recipe(problem, build, language.as_ref(), program);
         }
         match &program.kind {
             ProgramKind::Sources { language, main, files } => {

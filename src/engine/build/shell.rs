@@ -26,7 +26,7 @@ use crate::error::{At, Error, Result};
 use crate::language::{Language, Tool, missing};
 use crate::model::{BuildCommand, Installer, Problem, is_build_tool, programs_in};
 use crate::sandbox::Content;
-use crate::submission::{SourceFile, is_makefile};
+use crate::submission::{Program, SourceFile, is_makefile};
 use crate::{disk, text};
 
 /// How often a project is mended and built again. One difference between machines may hide another.
@@ -41,15 +41,16 @@ const SHELL_MARKS: [char; 14] =
 const INTERMEDIATE: [&str; 5] = ["CMakeFiles", "deps", "incremental", "__pycache__", "Testing"];
 
 impl Builder {
-    /// The recipe by which `build` makes a program of the student's `files`.
+    /// The recipe by which `build` makes the student's `program`.
     pub(super) fn shell_recipe(
         &self,
         problem: &Problem,
         build: &BuildCommand,
         language: Option<&Language>,
-        files: &[SourceFile],
+        program: &Program,
     ) -> Result<Recipe> {
-        let mut staged = copy::stage(problem, language, files)?;
+        let mut staged = copy::stage(problem, language, &program.files())?;
+        staged.edit(&program.edits);
         // A script of the program's name would pass for the program, and make would build nothing.
         let is_compiled = language.is_some_and(|it| it.makes_executable());
         if let Some(name) =

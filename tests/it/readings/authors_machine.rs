@@ -244,4 +244,8 @@ fn data_is_found_and_read_as_on_windows() {
         &[("sum.c", &reads_line), ("op.txt", "++\r\n")],
     ];
     assert_eq!(totals(&course, &class), "100 0 100 100 100 0 100 100");
+    let by_path = reads_line.replace("op.txt", "C:/Users/ada/op.txt");
+    let built = [[("sum.c", &*by_path), ("op.txt", "+\r\n")], [("sum.c", &by_path), ("op.txt", "++")]];
+    let course = Course::sum("[build]\ncommand = 'cc sum.c -o sum'");
+    assert_eq!(totals(&course, &built.each_ref().map(|it| &it[..])), "100 0");
 }
