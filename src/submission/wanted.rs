@@ -169,7 +169,8 @@ impl Wanted {
             let guesses = || guessed.1.named.iter().chain(&*guessed.1.unused);
             let more = own.readings.iter().flat_map(|it| with_data(it, guesses(), &self.languages));
             own.readings.extend(Vec::from_iter(more));
-            let more = own.readings.iter().filter_map(|it| windows_text::converted(it, &self.languages));
+            let more =
+                own.readings.iter().filter_map(|it| windows_text::converted(it, &self.languages));
             own.readings.extend(Vec::from_iter(more));
         }
         let is_left_out = |file: &&SourceFile| {

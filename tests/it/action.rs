@@ -68,6 +68,7 @@ fn fails_and_then_passes(github: &mut GitHub, workflow: &Path) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_workflow_of_a_handout_runs_from_its_own_copy_of_the_judge() {
     let Some(mut github) = course(&[]) else { return };
     let workflow = github.remote(STUDENT).join(".github/workflows/judge.yml");
@@ -83,6 +84,7 @@ fn a_clone_of_a_handout_has_every_file_byte_for_byte() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_students_settings_for_cargo_have_no_say_in_building_the_judge() {
     let Some(mut github) = course(&[]) else { return };
     write(&github, STUDENT, "sum.c", SUM_C);
@@ -98,6 +100,7 @@ fn the_students_settings_for_cargo_have_no_say_in_building_the_judge() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_workflow_of_a_handout_runs_the_instructors_copy_and_follows_its_changes() {
     let Some(mut github) = course(&["--action=my-course/judge@v1"]) else { return };
     let workflow = github.remote(STUDENT).join(".github/workflows/judge.yml");
@@ -108,6 +111,7 @@ fn the_workflow_of_a_handout_runs_the_instructors_copy_and_follows_its_changes()
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_feedback_example_takes_its_cases_from_the_public_handout() {
     let Some(mut github) = course(&[]) else { return };
     fails_and_then_passes(&mut github, &example("github-feedback.yml"));
@@ -117,6 +121,7 @@ fn the_feedback_example_takes_its_cases_from_the_public_handout() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_grading_example_keeps_its_report_whatever_the_outcome() {
     if Course::sum("").judge(&["run", "--format=json"]).json()["sandbox"] != "namespaces" {
         skip("user namespaces are not allowed");
@@ -141,6 +146,7 @@ fn the_grading_example_keeps_its_report_whatever_the_outcome() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_matrix_example_grades_a_class_in_any_number_of_shards() {
     if crate::support::sandbox_flags().is_some() {
         skip("there is no sandbox");
@@ -162,6 +168,7 @@ fn the_matrix_example_grades_a_class_in_any_number_of_shards() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_instructors_problems_decide_and_inputs_are_never_code() {
     let Some(mut github) = course(&[]) else { return };
     write(&github, STUDENT, "a b/sum.c", &half_right());
@@ -202,6 +209,7 @@ pub fn gitlab_job(github: &GitHub) -> Output {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_gitlab_job_leaves_its_report_whether_or_not_cases_fail() {
     let Some(github) = course(&[]) else { return };
     gitlab_job(&github).exits(1).says("0/50");

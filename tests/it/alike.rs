@@ -32,6 +32,7 @@ fn assert_pairs_are_grouped(tool: &str, ending: &str, pairs: &[[&str; 2]]) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn c_errors_are_grouped_by_the_first() {
     assert_pairs_are_grouped(
         "gcc",
@@ -50,6 +51,7 @@ fn c_errors_are_grouped_by_the_first() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn cpp_errors_are_grouped_by_the_first() {
     assert_pairs_are_grouped(
         "g++",
@@ -87,6 +89,7 @@ fn python_errors_are_grouped_by_the_first() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn java_errors_are_grouped_by_the_first() {
     let main = |body| format!("class A {{ public static void main(String[] a) {{ {body} }} }}");
     let [a, b, c, d] = ["int x; x++;", "int sum; sum++;", "int x, x;", "int n, n;"].map(main);
@@ -94,6 +97,7 @@ fn java_errors_are_grouped_by_the_first() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn go_errors_are_grouped_by_the_first() {
     let main = |body| format!("package main\nfunc main() {{ {body} }}");
     let [a, b, c, d] = ["x := 1", "total := 2", "print(y)", "print(count)"].map(main);

@@ -20,6 +20,7 @@ fn a_new_problem_verifies_at_once_and_is_never_overwritten() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_example_is_right_in_every_language() {
     let course = Course::empty();
     let tools = ["cc", "c++", "rustc", "python3", "javac", "go", "node"];

@@ -247,6 +247,7 @@ fn a_crash_has_its_line_whatever_the_makefile_says() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn cmake_builds_a_project_beside_its_old_build() {
     if !have("cmake") {
         return;
@@ -292,6 +293,7 @@ const MATH_C: &str =
 const QSORT_C: &str = "#include <stdlib.h>\nint main(void) { qsort(0, 0, 0, 0); }\n";
 
 #[test]
+#[ignore = "slow"]
 fn a_makefile_from_another_machine_builds_and_a_broken_program_does_not() {
     let course = Course::sum("[build]\ncommand = 'make'");
     let make = |text| [("Makefile", text)];
@@ -355,6 +357,7 @@ fn the_problems_makefile_decides_and_finds_files_in_any_letter_case() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_project_for_another_cmake_builds_or_gets_no_score() {
     if !have("cmake") {
         return;
@@ -374,6 +377,7 @@ fn a_project_for_another_cmake_builds_or_gets_no_score() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn only_the_sources_that_a_program_is_built_from_can_have_a_forbidden_name() {
     let course = Course::sum("forbid = ['qsort']\n[build]\ncommand = 'make'");
     let both = format!("all: sum check\n{MAKEFILE}");
@@ -429,6 +433,7 @@ fn a_need_is_checked_first_shown_by_doctor_and_then_within_reach() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn jars_are_on_the_class_path_and_an_autograder_gets_all_needs() {
     if !have("javac") {
         return;

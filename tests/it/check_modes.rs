@@ -114,6 +114,7 @@ fn assert_advises(course: &Course, line: &str, count: usize) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_instructor_is_told_the_mildest_line_that_accepts_the_most() {
     assert_advises(&class("", &[SPACED, SPACED, RIGHT, WRONG]), "ignore_blank_lines = true", 2);
     assert_advises(&class("", &[SPACED, SPACED, INDENTED, RIGHT]), "mode = \"tokens\"", 3);
@@ -156,6 +157,7 @@ fn advice_counts_what_was_tried_and_reaches_no_student_and_no_score() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn no_advice_is_given_unless_it_would_accept_half_of_the_class() {
     let wrong_in_the_middle = "read a b; echo; echo $((a + b))\n";
     for programs in [

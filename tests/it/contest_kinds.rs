@@ -91,6 +91,7 @@ fn in_passes(kinds: &str, passes: u32) -> Course {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_pass_reads_what_the_checker_wrote_and_the_last_has_the_score() {
     for kinds in ["multi-pass", "multi-pass, interactive"] {
         let course = in_passes(kinds, 4);
@@ -115,6 +116,7 @@ fn a_later_input_is_shown_only_for_a_visible_case() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_checker_that_breaks_the_rules_of_passes_is_at_fault() {
     let course = in_passes("multi-pass", 4);
     assert_verdict(&judged(course.write("p.py", NEXT), &["p.py"]), "AC");

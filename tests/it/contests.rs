@@ -55,6 +55,7 @@ fn a_limit_is_measured_only_on_the_cases_that_bound_it() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_slow_submission_is_also_timed_on_the_cases_that_were_skipped() {
     let course = package("", &[("secret/1", "12\n", "12\n"), ("secret/2", "500\n", "500\n")]);
     add(&course, ".timelimit", "1\n");

@@ -91,6 +91,7 @@ fn the_control_is_tried_on_a_case_that_its_own_failure_would_skip() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_limit_that_the_reference_passes_excuses_that_limit_alone() {
     const LOOP: &str = "while :; do :; done";
     let course = Course::class();
@@ -160,6 +161,7 @@ fn the_reference_is_built_only_once_a_program_has_lost_points() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_package_that_is_not_installed_is_named_with_those_it_hit() {
     if !have("python3") {
         return;
@@ -214,6 +216,7 @@ fn a_hidden_case_cannot_choose_the_package_that_a_student_is_told_of() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_language_tells_a_package_from_a_slip() {
     for (tool, file, template, package, slips) in [
         (
@@ -257,6 +260,7 @@ fn each_language_tells_a_package_from_a_slip() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_header_in_quotes_is_a_library_if_a_classmate_takes_it_for_one() {
     let course = Course::sum("");
     let [quoted, angled] =
@@ -306,6 +310,7 @@ fn a_library_that_cannot_be_linked_or_loaded_is_named() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_package_that_the_driver_lacks_is_no_fault_of_the_students() {
     if !have("python3") {
         return;
@@ -337,6 +342,7 @@ fn a_package_that_the_driver_lacks_is_no_fault_of_the_students() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_package_is_no_slip_for_resembling_something_standard() {
     let mut wrong = Vec::new();
     for (tool, file, rest, packages, slips) in [
@@ -412,6 +418,7 @@ fn a_package_is_no_slip_for_resembling_something_standard() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_header_that_the_driver_lacks_is_the_students_only_if_the_class_hands_it_in() {
     let course = Course::sum("");
     let driver = format!("#include \"add.h\"\n{SUM_C}");

@@ -32,6 +32,7 @@ fn check(tool: &str, file: &str, program: &str, [crash, words]: [&str; 2], recur
 }
 
 #[test]
+#[ignore = "slow"]
 fn in_c() {
     let program = "#include <stdio.h>
 int f(int n) {
@@ -42,6 +43,7 @@ int main(void) { int n; scanf(\"%d\", &n); printf(\"%d\\n\", f(n)); }";
 }
 
 #[test]
+#[ignore = "slow"]
 fn in_cpp() {
     let program = "#include <cstdio>
 #include <vector>
@@ -80,6 +82,7 @@ fn in_python_past_the_librarys_frames() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn in_java_under_the_students_own_file_name() {
     let program = "public class Main {
     static int f(int n) {

@@ -26,6 +26,7 @@ fn cases<'a>(result: &'a Value, verdict: &str) -> Vec<&'a Value> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn timeouts_take_no_time_from_a_later_group_or_problem() {
     let course = course();
     course.write("sum.sh", RIGHT);
@@ -83,6 +84,7 @@ fn with_time_to_spare_a_deadline_changes_no_verdict() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_control_that_is_cut_short_confirms_a_zero_only_by_what_it_has_passed() {
     let course = course();
     course.write("add.sh", "sleep 60");

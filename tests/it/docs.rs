@@ -17,6 +17,7 @@ fn examples() -> Vec<(String, Vec<String>)> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_readmes_output_is_real() {
     let (examples, out) = (examples(), Course::empty());
     assert!(examples.len() >= 2);

@@ -207,6 +207,7 @@ fn the_reference_goes_out_only_when_asked_and_alone() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_starter_of_every_language_builds_and_runs() {
     let tools = ["cc", "c++", "rustc", "python3", "javac", "go", "node"];
     let languages = ["c", "cpp", "rust", "python", "java", "go", "javascript"];

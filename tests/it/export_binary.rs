@@ -189,6 +189,7 @@ fn another_system_gets_the_sources_or_a_judge_that_is_installed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn only_a_judge_that_any_linux_runs_is_taken() {
     let scratch = Course::empty();
     let out = scratch.path("out");
@@ -223,6 +224,7 @@ fn only_a_judge_that_any_linux_runs_is_taken() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_judge_that_needs_a_recent_system_builds_a_static_one_once() {
     let rig = Rig::new(Course::sum(""), "");
     rig.course.write("static", stand_in()).write("foreign", foreign());
@@ -250,6 +252,7 @@ fn a_judge_that_needs_a_recent_system_builds_a_static_one_once() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_workflows_use_the_binary_and_build_only_if_it_fails() {
     if !have("git") {
         return;

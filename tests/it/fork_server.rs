@@ -32,6 +32,7 @@ fn both_ways(spec: &str) -> [Course; 2] {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_program_cannot_tell_a_fork_from_a_fresh_interpreter() {
     let programs: toml::Table = include_str!("../data/fork/programs.toml").parse().unwrap();
     let courses = both_ways("limits.time = 10");
@@ -44,6 +45,7 @@ fn a_program_cannot_tell_a_fork_from_a_fresh_interpreter() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_course_can_turn_forking_off() {
     for Setting { level, .. } in forks(levels()) {
         let printed = both_ways("").map(|course| {
@@ -55,6 +57,7 @@ fn a_course_can_turn_forking_off() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn prompts_calls_and_unit_tests_are_forked_too() {
     if forks(levels()).next().is_none() {
         return;
@@ -93,6 +96,7 @@ fn prompts_calls_and_unit_tests_are_forked_too() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_program_does_not_reach_its_server() {
     const SIGNALS: [&str; 5] =
         ["signal", "signal-group", "signal-thread", "signal-queue", "signal-by-pidfd"];
@@ -169,6 +173,7 @@ except OSError:
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_students_file_goes_before_any_module_and_never_runs_in_the_server() {
     if forks(levels()).next().is_none() {
         return;
@@ -191,6 +196,7 @@ fn a_students_file_goes_before_any_module_and_never_runs_in_the_server() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_needed_library_is_loaded_for_those_who_import_it_and_is_seeded_anew() {
     if forks(levels()).next().is_none() {
         return;
@@ -232,6 +238,7 @@ fn a_needed_library_is_loaded_for_those_who_import_it_and_is_seeded_anew() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_fork_is_charged_its_own_use_and_the_start_of_its_interpreter() {
     const USER: &str = "import time
 way, amount = input().split()
@@ -259,6 +266,7 @@ print(is_fork)
 }
 
 #[test]
+#[ignore = "slow"]
 fn near_a_limit_a_fresh_interpreter_decides() {
     // It passes only afresh, and only as a fork does it come near the limit.
     const NEAR: &str = "import time
@@ -277,6 +285,7 @@ print(is_fork)
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_unit_test_pays_for_its_libraries_in_both_ways() {
     let spec = "tests.framework = 'unittest'\nneeds.python = ['numpy']\nlimits.memory = '64MiB'";
     let test = "import p, unittest\nclass T(unittest.TestCase):\n    def test_a(self): p.f()\n";

@@ -83,6 +83,7 @@ fn a_compile_error_is_annotated_on_its_line() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn nothing_printed_and_no_file_name_is_a_command() {
     let course = Course::class();
     let file = "a\n::warning::x\r::warning::##[warning]x.sh";

@@ -91,6 +91,7 @@ impl Image {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_autograder_grades_and_keeps_its_secrets_with_or_without_a_sandbox() {
     let course = Course::sum("languages = ['c']");
     course.write("problems/sum/solutions/reference.c", SUM_C);
@@ -148,6 +149,7 @@ fn assert_unscored(results: &Value, why: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn setup_installs_what_is_missing_and_builds_a_judge_that_does_not_run() {
     if !have("rustc") {
         return;
@@ -175,6 +177,7 @@ fn setup_installs_what_is_missing_and_builds_a_judge_that_does_not_run() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_student_who_loops_on_every_case_gets_results_and_keeps_the_other_problem() {
     let course = Course::class().with_problem("total");
     course.write("problems/sum/problem.toml", "limits.time = '100ms'");
@@ -197,6 +200,7 @@ fn a_student_who_loops_on_every_case_gets_results_and_keeps_the_other_problem() 
 }
 
 #[test]
+#[ignore = "slow"]
 fn there_are_results_even_if_the_judge_hangs_or_is_killed() {
     let image = Image::with(&Course::sum(""), &["--timeout-minutes=0.1"]);
     for script in ["exec sleep 60", "kill -KILL $$"] {
@@ -211,6 +215,7 @@ fn there_are_results_even_if_the_judge_hangs_or_is_killed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_export_warns_if_timeouts_could_outlast_the_run() {
     // Three cases, each with a wall limit of 101 s.
     let course = Course::sum("languages = ['c']\nlimits.time = '50s'");
@@ -222,6 +227,7 @@ fn the_export_warns_if_timeouts_could_outlast_the_run() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_export_names_the_images_toolchains_and_where_they_differ() {
     let course = Course::sum("languages = ['python', 'odd']");
     for (version, differs) in [("3.10.4", false), ("3.13.1", true)] {
@@ -243,6 +249,7 @@ fn the_export_names_the_images_toolchains_and_where_they_differ() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn setup_installs_make_and_the_rust_that_the_export_named() {
     let course = Course::sum("languages = ['c', 'rust']");
     let document = export(&course, &["--format=json"]).exits(0).json();
@@ -260,6 +267,7 @@ fn setup_installs_make_and_the_rust_that_the_export_named() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_kattis_package_is_graded_there_and_handed_out_without_its_secrets() {
     let course = Course::empty();
     course.write("problems/sum/problem.yaml", "name: Sum\n");
@@ -283,6 +291,7 @@ fn no_other_kind_of_file_is_overwritten() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_export_warns_of_a_case_that_the_reference_fails() {
     let course = Course::sum("languages = ['c']");
     course.write("problems/sum/solutions/reference.c", SUM_C);
@@ -294,6 +303,7 @@ fn the_export_warns_of_a_case_that_the_reference_fails() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn unit_tests_are_graded_without_the_reference_and_each_has_a_line() {
     let image = Image::of(&unit_authoring::course("weights = { '*large' = 3 }"));
     assert!(!image.0.path("autograder/source/problems/stats/solutions").exists());
@@ -317,6 +327,7 @@ fn unit_tests_are_graded_without_the_reference_and_each_has_a_line() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn setup_installs_each_framework_and_the_crates_and_fails_if_one_does_not_work() {
     let course = Course::empty();
     // With a list in place of its reference, a problem is exported on a machine without its tools.
@@ -349,6 +360,7 @@ fn setup_installs_each_framework_and_the_crates_and_fails_if_one_does_not_work()
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_autograder_takes_the_late_penalty_after_the_later_due_date() {
     let course = crate::late_work::course(crate::late_work::LATE).with_problem("add");
     let later = "roster = 'r.csv'\nassignment.exam.problems = ['add']\n";

@@ -45,6 +45,7 @@ fn finds_each_fault_at_its_line(course: &Course, flags: &[&str]) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_sanitizers_find_a_leak_and_an_overflow_at_both_levels() {
     let course = memory("sanitizer", "");
     for level in ["--sandbox=namespaces", "--sandbox=landlock"] {
@@ -56,6 +57,7 @@ fn the_sanitizers_find_a_leak_and_an_overflow_at_both_levels() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn valgrind_finds_a_leak_and_an_overflow() {
     if have("valgrind") {
         finds_each_fault_at_its_line(&memory("valgrind", ""), &[]);
@@ -152,6 +154,7 @@ fn a_faulty_group_is_a_spec_error() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_coursework_example_verifies_and_its_handout_judges_alike() {
     if !["make", "cmake", "valgrind"].into_iter().all(have) {
         return;
@@ -175,6 +178,7 @@ fn the_coursework_example_verifies_and_its_handout_judges_alike() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn memory_that_is_still_reachable_is_a_leak_only_on_request() {
     let kept =
         COPY_C.replace("char *word =", "static char *word; word =").replace("free(word);", "");

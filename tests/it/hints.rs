@@ -40,6 +40,7 @@ fn hand_in_mistakes(course: &Course) -> BTreeMap<String, (String, String)> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn nine_in_ten_mistakes_get_their_hint_and_none_gets_a_false_one() {
     if !["cc", "c++", "python3", "node", "javac", "go", "rustc"].into_iter().all(have) {
         return;

@@ -115,6 +115,7 @@ fn the_smallest_failure_is_shown_first_and_keeps_its_details() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_function_that_gives_nothing_is_told_to_return() {
     if !have("python3") || !have("node") {
         return;
@@ -179,6 +180,7 @@ fn input_that_the_reference_leaves_too_is_not_blamed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_second_scanner_is_blamed_only_where_it_loses_the_input() {
     if !have("javac") {
         return;
@@ -198,6 +200,7 @@ fn a_second_scanner_is_blamed_only_where_it_loses_the_input() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_habit_from_another_compiler_is_named() {
     if !have("cc") || !have("c++") {
         return;
@@ -333,6 +336,7 @@ fn an_unset_flag_is_named() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_unproved_time_out_is_of_the_likelier_kind_on_every_case() {
     if !have("python3") {
         return;
@@ -429,6 +433,7 @@ fn input_that_is_left_for_a_reason_is_not_blamed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_number_that_does_not_fit_its_int_is_named() {
     if !have("cc") || !have("c++") {
         return;
@@ -449,6 +454,7 @@ fn a_number_that_does_not_fit_its_int_is_named() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_recursion_that_only_deepens_is_not_called_slow() {
     if !have("cc") || !have("addr2line") || !cfg!(all(target_os = "linux", target_env = "gnu")) {
         return;

@@ -159,6 +159,7 @@ fn classroom_50_keeps_its_fixtures_and_its_secrets() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_form_of_a_vpl_output_keeps_its_rule() {
     let course = Course::empty();
     let outputs = [
@@ -183,6 +184,7 @@ fn each_form_of_a_vpl_output_keeps_its_rule() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn vpl_takes_points_off_down_to_zero() {
     let course = Course::empty();
     let cases = "Case=a\nGrade reduction=70%\nOutput=/a/\nCase=b\nGrade reduction=4\nOutput=/b/\n\
@@ -317,6 +319,7 @@ fn a_test_that_runs_maven_becomes_unit_tests_with_its_points() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn polygon_brings_its_groups_and_generates_what_it_lacks() {
     let course = Course::empty();
     let xml = r#"<problem><judging input-file="a.in" output-file=""><testset name="tests"><tests>

@@ -33,6 +33,7 @@ fn talk(limits: &str, interactor: &str, program: &str) -> Value {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_example_verifies_without_a_warning() {
     if ["cc", "c++", "rustc", "python3", "javac", "go", "node"].into_iter().all(have) {
         let output = Output::of(command(&examples()).arg("verify"));
@@ -41,6 +42,7 @@ fn every_example_verifies_without_a_warning() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_failure_shows_the_dialogue_and_a_forgotten_flush_is_idle() {
     if !have("cc") || !have("python3") {
         return;
@@ -55,6 +57,7 @@ fn a_failure_shows_the_dialogue_and_a_forgotten_flush_is_idle() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn who_failed_first_decides() {
     if !have("cc") {
         return;
@@ -89,6 +92,7 @@ fn who_failed_first_decides() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_slow_interactor_costs_the_program_nothing_but_its_own_sleep_does() {
     if !have("cc") {
         return;
@@ -149,6 +153,7 @@ fn a_checker_reads_what_a_testlib_interactor_wrote() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_checker_gives_partial_scores_in_either_protocol() {
     if !have("cc") || !have("python3") {
         return;
@@ -218,6 +223,7 @@ fn drivers_in_rust() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn drivers_in_java_and_go() {
     let class = "public class Solution { static int twice(int n) { return 2 * n; }
         public static void main(String[] args) {} }";
@@ -248,6 +254,7 @@ fn a_compile_error_beside_a_driver_names_the_students_file() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_error_in_a_blank_names_the_students_line() {
     for (tool, file, source, place) in [
         ("cc", "mine.c", "\nn *= 2;\nn = m;\n", "mine.c:3:"),

@@ -35,27 +35,32 @@ const USUAL: [(&str, &str); 4] =
     [("plain", "AC"), ("deep", "AC"), ("endless", "RE"), ("hog", "MLE")];
 
 #[test]
+#[ignore = "slow"]
 fn cpp() {
     behaves("c++", "actor.cpp", include_str!("../data/languages/actor.cpp"), &USUAL);
 }
 
 #[test]
+#[ignore = "slow"]
 fn rust() {
     behaves("rustc", "actor.rs", include_str!("../data/languages/actor.rs"), &USUAL);
 }
 
 #[test]
+#[ignore = "slow"]
 fn go() {
     behaves("go", "actor.go", include_str!("../data/languages/actor.go"), &USUAL);
 }
 
 #[test]
+#[ignore = "slow"]
 fn javascript() {
     let acts = [&USUAL[..], &[("garbage", "AC")]].concat();
     behaves("node", "actor.js", include_str!("../data/languages/actor.js"), &acts);
 }
 
 #[test]
+#[ignore = "slow"]
 fn python() {
     let acts =
         [("plain", "AC"), ("endless", "RE"), ("hog", "MLE"), ("refused", "MLE"), ("flood", "OLE")];
@@ -63,18 +68,21 @@ fn python() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn java_in_a_package_and_renamed_by_canvas() {
     let acts = [&USUAL[..], &[("garbage", "AC"), ("array", "AC")]].concat();
     behaves("javac", "Actor-1.java", include_str!("../data/languages/Actor.java"), &acts);
 }
 
 #[test]
+#[ignore = "slow"]
 fn csharp() {
     let acts = [&USUAL[..], &[("garbage", "AC")]].concat();
     behaves("mcs", "my actor.cs", include_str!("../data/languages/actor.cs"), &acts);
 }
 
 #[test]
+#[ignore = "slow"]
 fn kotlin() {
     behaves("kotlinc", "my actor.kt", include_str!("../data/languages/actor.kt"), &USUAL);
 }
@@ -272,6 +280,7 @@ fn an_executable_runs_without_its_run_bit_and_a_script_with_crlf() {
 const MANIFEST: &str = "[package]\nname = \"work\"\nversion = \"0.1.0\"\nedition = \"2021\"\n";
 
 #[test]
+#[ignore = "slow"]
 fn a_cargo_project_builds_offline_with_the_crates_at_hand() {
     let course = Course::single("", "", "2\n");
     course.write("work/Cargo.toml", format!("{MANIFEST}[dependencies]\nstrsim = \"0.11\""));

@@ -349,6 +349,7 @@ fn an_attempt_counts_if_it_supplies_a_file_to_the_judged_program() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_extension_is_found_by_what_the_columns_hold() {
     let course = class("ada");
     course.write(

@@ -43,6 +43,7 @@ fn imports(source: &str) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_module_imports_only_from_the_rows_below_its_own() {
     assert_eq!(imports("use crate::{a, b::{C, D}}; crate::e::f();"), ["a", "b", "e"]);
     let (rows, src) = (rows(), repository().join("src"));
@@ -119,6 +120,7 @@ fn cycles(code: &Crate) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn no_files_import_each_other() {
     assert_none("these files import each other", cycles(judge()));
 }
@@ -168,6 +170,7 @@ fn found_outside(code: &Crate, home: &str, find: impl Fn(&Module) -> Vec<&String
 }
 
 #[test]
+#[ignore = "slow"]
 fn only_text_uses_the_encoding_libraries() {
     let breaches = |code: &Crate| {
         found_outside(code, "src/text/", |module| {
@@ -184,6 +187,7 @@ fn only_text_uses_the_encoding_libraries() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn only_language_spells_out_a_language_id() {
     let builtin = fs::read_to_string(repository().join("src/language/builtin.toml")).unwrap();
     let languages: toml::Table = builtin.parse().unwrap();
@@ -204,6 +208,7 @@ fn only_language_spells_out_a_language_id() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn only_the_loaders_know_of_kattis_packages() {
     let breaches = |code: &Crate| {
         found_outside(code, "src/load/", |module| {

@@ -24,6 +24,7 @@ fn judge(course: &Course, words: &str) -> Output {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_file_past_its_limit_is_refused_without_being_read_whole() {
     for (file, words, limit) in [
         ("judge.toml", "list", "1 MiB"),

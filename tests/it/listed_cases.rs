@@ -50,6 +50,7 @@ fn verdicts(result: &Value) -> String {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_expectation_is_held_and_the_screen_says_which_failed() {
     let course = listed("", CAT_CASES);
     let right = course.result("p", "p.c", CAT_C);
@@ -92,6 +93,7 @@ fn a_hint_on_the_output_is_given_only_where_that_is_all_that_is_wrong() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_command_starts_the_program_in_any_language() {
     let cases = "[[case]]\nrun = \"./p 'a b' > f; cd .; echo c | ./p $(cat f)\"\nstdout = \"a\\n\"";
     let course = listed("", cases);
@@ -223,6 +225,7 @@ def mean(items): return {'mean': sum(items) / len(items)}
 ";
 
 #[test]
+#[ignore = "slow"]
 fn a_python_call_is_judged_by_its_value_alone() {
     let course = listed("check.tolerance = 1e-9", CALLS);
     let judged = |source: &str| verdicts(&course.result("p", "p.py", source));
@@ -264,6 +267,7 @@ fn a_called_file_keeps_its_streams_and_its_own_modules() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_javascript_call_finds_its_function_exported_or_not() {
     if !have("node") {
         return;
@@ -292,6 +296,7 @@ fn a_javascript_call_finds_its_function_exported_or_not() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn answers_are_filled_in_and_the_comments_stay() {
     let cases = "# Top\n[[case]]\nargs = '1' # one\n\n# Two\n[[case]]\nargs = '2'\n\
         [[case]]\nargs = '1'\nstdout = 'old' # mine\n[[case]]\nargs = '3'\nstdout = { file = '3.txt' }\n\

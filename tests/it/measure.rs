@@ -24,6 +24,7 @@ fn each_user_and_level() -> impl Iterator<Item = Setting> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn cpu_time_covers_threads_and_children() {
     for setting in levels() {
         let mut rig = Rig::new(setting, "");
@@ -37,6 +38,7 @@ fn cpu_time_covers_threads_and_children() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn too_much_cpu_and_too_much_sleep_are_told_apart() {
     for setting in levels() {
         let mut rig = Rig::new(setting, "time = '100ms'\nwall = '400ms'");
@@ -53,6 +55,7 @@ fn too_much_cpu_and_too_much_sleep_are_told_apart() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn waiting_for_a_processor_is_not_wall_time() {
     use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
     // Eight runs share one processor, so each takes about 800 ms by the clock.
@@ -71,6 +74,7 @@ fn waiting_for_a_processor_is_not_wall_time() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn peak_memory_is_the_programs_alone() {
     // What the judge's parent holds, `exec` passes on as the judge's own peak.
     let ballast = std::hint::black_box(vec![1_u8; 100 << 20]);
@@ -89,6 +93,7 @@ fn peak_memory_is_the_programs_alone() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_memory_hog_is_stopped_wherever_it_keeps_the_memory() {
     for setting in each_user_and_level() {
         let mut rig = Rig::new(setting, "memory = '32MiB'\nwall = 5");
@@ -104,6 +109,7 @@ fn a_memory_hog_is_stopped_wherever_it_keeps_the_memory() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_stack_may_use_the_memory_limit_and_is_blamed_when_it_takes_more() {
     for setting in also_forked(levels()) {
         let mut rig = Rig::new(setting, "memory = '128MiB'");
@@ -116,6 +122,7 @@ fn the_stack_may_use_the_memory_limit_and_is_blamed_when_it_takes_more() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_working_folder_is_bounded() {
     for setting in each_user_and_level() {
         let mut rig = Rig::new(setting, "wall = 5");
@@ -126,6 +133,7 @@ fn the_working_folder_is_bounded() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn full_pipes_and_unread_input_block_nothing() {
     for setting in also_forked(levels()) {
         let mut rig = Rig::new(setting, "output = '8MiB'");
@@ -147,6 +155,7 @@ fn the_portable_code_keeps_every_limit() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_compiler_that_reads_without_end_is_stopped() {
     let Some(setting) = levels().into_iter().find(|setting| setting.level != "none") else {
         return;

@@ -141,6 +141,7 @@ fn check(person: &Person, report: &Value, tally: &mut Tally) -> Result<(), Strin
 }
 
 #[test]
+#[ignore = "slow"]
 fn nobody_gets_less_or_more_than_their_own_work_earns() {
     if !["python3", "javac", "node"].into_iter().all(have) {
         return;

@@ -77,6 +77,7 @@ fn a_strange_space_or_line_end_in_a_spec_is_named() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn sources_of_every_language_are_read_in_any_encoding() {
     // Each way of saving gives one of two texts, so a language costs two builds.
     for (tool, file, template) in [

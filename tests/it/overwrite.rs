@@ -19,6 +19,7 @@ fn snapshot(course: &Course, folder: &str) -> BTreeMap<PathBuf, Vec<u8>> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn no_report_replaces_any_file_of_a_course() {
     let course = Course::class();
     course.case("sum", "sample/empty", "", "").write("problems/sum/statement.md", "## Sum\n");

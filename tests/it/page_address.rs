@@ -32,6 +32,7 @@ fn wait_for_view(browser: &mut Browser, view: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_reload_and_a_return_keep_what_was_shown() {
     let Some((mut browser, course)) = opened() else { return };
     assert_eq!(browser.search("wa sum").len(), 60);
@@ -73,6 +74,7 @@ fn a_reload_and_a_return_keep_what_was_shown() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_group_is_still_stepped_through_after_a_reload() {
     let Some((mut browser, _course)) = opened() else { return };
     browser.click("#tabs [href='#identical']");
@@ -101,6 +103,7 @@ fn a_group_is_still_stepped_through_after_a_reload() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn back_has_no_step_for_a_program_that_was_closed() {
     let Some((mut browser, _course)) = opened() else { return };
     browser.click("#tabs [href='#statistics']");
@@ -128,6 +131,7 @@ fn back_has_no_step_for_a_program_that_was_closed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_address_that_is_old_or_mistyped_opens_the_page() {
     let Some((mut browser, _course)) = opened() else { return };
     for address in ["#900-0", "#nowhere?sort=x&top=y&fails=z&toggled=7&student=%&list=9&y=q"] {

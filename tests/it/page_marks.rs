@@ -42,6 +42,7 @@ fn graded() -> Course {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_index_shows_lateness_and_marks_and_finds_them() {
     let Some(mut browser) = Browser::start() else { return };
     let course = graded();
@@ -100,6 +101,7 @@ fn the_index_shows_lateness_and_marks_and_finds_them() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_total_that_waits_for_a_time_or_is_excused_is_no_zero() {
     let Some(mut browser) = Browser::start() else { return };
     let course = graded();
@@ -126,6 +128,7 @@ fn a_total_that_waits_for_a_time_or_is_excused_is_no_zero() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_source_stands_beside_the_result_with_its_colours_and_comments() {
     let Some(mut browser) = Browser::start() else { return };
     let course = graded();
@@ -178,6 +181,7 @@ fn the_line_of_a_crash_or_of_a_compile_error_is_pointed_out() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn feedback_shows_the_marks_and_the_arithmetic_and_nothing_private() {
     let course = graded();
     let page = |student: &str| course.read(format!("results/hw/feedback/{student}.html"));

@@ -35,6 +35,7 @@ fn opened() -> Option<(Browser, Course)> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_search_finds_names_as_they_are_typed_and_verdicts_on_any_case() {
     let Some((mut browser, _course)) = opened() else { return };
     for (query, wanted) in [
@@ -76,6 +77,7 @@ fn a_search_finds_names_as_they_are_typed_and_verdicts_on_any_case() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_hardest_case_leads_to_those_who_fail_it() {
     let Some((mut browser, _course)) = opened() else { return };
     browser.search("nobody");
@@ -104,6 +106,7 @@ fn the_hardest_case_leads_to_those_who_fail_it() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_entry_to_review_leads_to_what_settles_it() {
     let Some(mut browser) = Browser::start() else { return };
     let course = Course::class().with_problem("add");

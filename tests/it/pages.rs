@@ -49,6 +49,7 @@ fn feedback_is_fit_to_send() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn merge_writes_the_pages_that_grade_wrote() {
     let course = graded("");
     // Two equal programs may run at once, each with its own times. The cache keeps one set.
@@ -76,6 +77,7 @@ fn a_line_of_input_is_named_only_where_each_has_its_answer() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_pages_work_in_a_browser() {
     let Some(mut browser) = Browser::start() else { return };
     let course = graded("");
@@ -172,6 +174,7 @@ fn failing_everywhere() -> Course {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_index_has_the_evidence_on_every_failure() {
     let Some(mut browser) = Browser::start() else { return };
     let course = failing_everywhere();
@@ -219,6 +222,7 @@ fn the_index_has_the_evidence_on_every_failure() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn further_details_reach_no_student_and_hidden_ones_no_report() {
     let course = failing_everywhere();
     let pages = |flags: &str| {

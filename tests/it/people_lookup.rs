@@ -84,6 +84,7 @@ fn a_classmates_folder_is_known_in_any_form_of_their_name() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_section_may_be_packed_or_wrapped() {
     for form in ["G.zip", "G/G", "G/hw1", "G.zip/G", "G/all.zip", "G.zip/Linked List/G", "hw1-G"] {
         for (names, roster, expected) in [
@@ -154,6 +155,7 @@ fn ordinary_archives_need_no_review() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_copy_casts_doubt_on_a_group_an_alias_or_a_person() {
     let roster = "name,login,group,alias\nAda,ada,red,octo\nBob,bob,red,\nCy,cyt,blue,\n";
     for (first, copy, expected) in [

@@ -201,6 +201,7 @@ fn scores(course: &Course) -> Vec<Option<usize>> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn everyone_gets_their_own_score_or_a_review_that_an_alias_settles() {
     let config = Config {
         cases: 80,

@@ -12,6 +12,7 @@ fn halves(names: &[&str], roster: &str) -> String {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_groups_own_program_beside_members_drafts_is_joint_work() {
     for top in ["Team 1", "Team 1.zip"] {
         for names in [

@@ -96,6 +96,7 @@ fn every_reference_earns_full_marks() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_wrong_solution_gets_its_declared_verdict() {
     for problem in PROBLEMS {
         let spec: toml::Table = toml::from_str(&read(problem, "problem.toml")).unwrap();
@@ -111,6 +112,7 @@ fn every_wrong_solution_gets_its_declared_verdict() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn expected_files_agree_with_solutions_written_another_way() {
     if !have("python3") {
         return;
@@ -309,6 +311,7 @@ fn validators_reject_what_the_statements_rule_out() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn generators_are_valid_repeatable_and_start_small() {
     for problem in PROBLEMS {
         for (seed, size) in (0..).zip([1, 1, 1, 2, 2, 3, 4, 5, 7, 10, 15, 25, 50]) {

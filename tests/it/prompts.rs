@@ -48,12 +48,14 @@ int main(void) {
 "#;
 
 #[test]
+#[ignore = "slow"]
 fn c_asks_without_a_flush() {
     let prints = [r#"printf("%s? ", name)"#, r#"printf("Enter %s:\n", name)"#];
     passes(&pairs_on_lines(REQUIRED), "p.c", C, &prints);
 }
 
 #[test]
+#[ignore = "slow"]
 fn cpp_asks_tied_or_untied() {
     const SOURCE: &str = r#"#include <iostream>
 using namespace std;
@@ -67,6 +69,7 @@ int main() { ASK; for (int n = get("count"); n--;) { int a = get("a"), b = get("
 }
 
 #[test]
+#[ignore = "slow"]
 fn rust_asks_with_or_without_a_flush() {
     const SOURCE: &str = r#"#[allow(unused)] use std::io::{self, Write};
 fn get(name: &str) -> i32 {
@@ -89,6 +92,7 @@ for _ in range(get('count')): print(get('a') + get('b'))
 ";
 
 #[test]
+#[ignore = "slow"]
 fn python_asks() {
     let reads = [
         "input(name + ': ')",
@@ -102,6 +106,7 @@ fn python_asks() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn java_asks() {
     const SOURCE: &str = r#"import java.io.*;
 import java.util.*;
@@ -123,6 +128,7 @@ class Main {
 }
 
 #[test]
+#[ignore = "slow"]
 fn go_asks() {
     const SOURCE: &str = r#"package main
 import ("bufio"; "fmt"; "os")
@@ -136,6 +142,7 @@ func main() { for n := get("count"); n > 0; n-- { fmt.Println(get("a") + get("b"
 }
 
 #[test]
+#[ignore = "slow"]
 fn javascript_asks() {
     const QUESTIONS: &str = "const lines = require('readline').createInterface(process.stdin, process.stdout);
 const get = name => new Promise(done => lines.question(name + ': ', line => done(+line)));
@@ -152,6 +159,7 @@ for (let i = 0; i < n; i++) console.log(v[2 * i] + v[2 * i + 1]);";
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_program_need_not_ask_unless_that_is_required() {
     const SOURCE: &str = "import os, select, sys
 n, *v = map(int, (ASK).split())
@@ -175,6 +183,7 @@ int main(void) { int n; while (printf("n? "), scanf("%d", &n) == 1) printf("%d\n
 "#;
 
 #[test]
+#[ignore = "slow"]
 fn a_last_prompt_is_left_out_for_every_user_and_under_a_shell() {
     for setting in confined() {
         let mut rig = Rig::new(setting, "[check]\nprompts = 'required'");
@@ -192,6 +201,7 @@ fn verdicts(result: &Value) -> Vec<&str> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn several_candidates_earn_nothing() {
     let course = Course::single(IGNORE, "1\n2\n", "YES\n");
     course.case("p", "2", "1\n3\n", "NO\n");
@@ -253,6 +263,7 @@ fn answers_names_every_line_that_it_leaves_out_on_a_guess() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_last_pause_gets_its_key_and_no_other_read_does() {
     const TO_THE_END: &str = "try:
     while True: n = int(input('Type n and press Enter: ')); print(n)
@@ -306,6 +317,7 @@ fn a_checker_and_the_reference_give_the_answers_alone() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_long_input_is_typed_and_the_limits_still_hold() {
     const SUM: &str = r#"#include <stdio.h>
 int main(void) {

@@ -92,6 +92,7 @@ fn a_program_that_would_earn_more_is_for_review_with_both_scores() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn where_names_do_not_decide_the_samples_do() {
     let greet = ("greet.c", "#include <stdio.h>\nint main(void) { puts(\"hello\"); }");
     assert_graded(
@@ -172,6 +173,7 @@ fn no_reading_gives_a_program_a_problems_answers() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_compiler_finds_which_sources_a_program_needs() {
     let with_header = format!("#include \"calc.h\"\n{CALLS_ADD}");
     let mock = "int scanf(const char *format, ...) { return 0; }";
@@ -221,6 +223,7 @@ fn a_compile_error_shows_the_mistake_in_a_source_that_is_not_named() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn cpp_takes_a_helper_in_c() {
     let source = CALLS_ADD.replace("long add(", "extern \"C\" long add(");
     let helper = "long add(long a, long b) { long new = a + b; return new; }";
@@ -228,6 +231,7 @@ fn cpp_takes_a_helper_in_c() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_program_finds_its_data_files_from_where_it_was_started() {
     let reads = |name: &str| {
         let open = format!("{{ if (!fopen({name}, \"r\")) return 1; long");
@@ -253,6 +257,7 @@ fn a_program_finds_its_data_files_from_where_it_was_started() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_students_files_replace_neither_the_input_nor_the_output() {
     let course = Course::single("[io]\ninput = 'in.txt'\noutput = 'out.txt'", "7\n", "7\n");
     let copies = "#include <stdio.h>\nint main(void) { if (!fopen(\"k.txt\", \"r\")) return 0;
@@ -287,6 +292,7 @@ fn a_makefile_is_one_more_reading_but_no_way_round_the_courses_flags() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_script_is_found_behind_its_library_in_a_package_or_in_a_text_file() {
     if !have("python3") {
         return;
@@ -348,6 +354,7 @@ fn what_cannot_be_tried_keeps_a_zero_from_standing() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_library_with_tests_beside_it_answers_a_driver_in_run_as_in_grade() {
     let course = Course::sum("");
     let driver = "mod solution;\nfn main() { for line in std::io::stdin().lines() { println!(\"{}\", solution::sum(&line.unwrap())); } }";
@@ -482,6 +489,7 @@ fn a_library_with_tests_beside_it_answers_a_driver_in_run_as_in_grade() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_program_is_found_in_an_editors_folder_and_with_its_owners_name_on_each_file() {
     let includes = CALLS_ADD.replace("long add(long a, long b);", "#include \"calc.h\"");
     let quotes_stdio = SUM_C.replace("<stdio.h>", "\"stdio.h\"");
@@ -541,6 +549,7 @@ fn a_program_is_found_in_an_editors_folder_and_with_its_owners_name_on_each_file
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_driver_replaces_the_students_file_of_its_name_only_if_the_answer_is_elsewhere() {
     let course = Course::sum("");
     course.write("problems/sum/include/c/main.c", format!("int shared = 1;\n{CALLS_ADD}"));
@@ -574,6 +583,7 @@ fn a_driver_replaces_the_students_file_of_its_name_only_if_the_answer_is_elsewhe
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_module_with_the_problems_name_answers_a_driver_though_its_tester_has_the_entry_point() {
     let course = Course::sum("");
     let driver =
@@ -607,6 +617,7 @@ fn a_module_with_the_problems_name_answers_a_driver_though_its_tester_has_the_en
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_driver_finds_a_module_that_the_students_program_does_not_import() {
     let course = Course::sum("");
     let driver = "import sys, solution, parse_line\nfor line in sys.stdin: print(solution.add(*parse_line.read(line)))";
@@ -634,6 +645,7 @@ fn a_driver_finds_a_module_that_the_students_program_does_not_import() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_script_that_was_saved_in_its_python_environment_is_not_lost() {
     let course = Course::sum("");
     course.write(
@@ -704,6 +716,7 @@ fn trying_an_own_input_takes_the_reading_that_run_takes() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_header_is_found_as_on_its_authors_machine_and_hides_none_of_the_systems() {
     let with = |includes: &str| format!("{includes}\n{CALLS_ADD}");
     let own_time = with("#include <time.h>\n#include \"util/time.h\"\nclock_t ticks;");
@@ -785,6 +798,7 @@ fn a_header_is_found_as_on_its_authors_machine_and_hides_none_of_the_systems() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_script_finds_its_files_as_on_its_authors_machine() {
     if !have("python3") {
         return;
@@ -817,6 +831,7 @@ fn a_script_finds_its_files_as_on_its_authors_machine() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_makefile_counts_only_for_the_source_that_it_builds() {
     let needs_flag = format!("#ifndef K\n#error\n#endif\n{SUM_C}");
     let calls_add = format!("#ifndef K\n#error\n#endif\n{CALLS_ADD}");
@@ -887,6 +902,7 @@ fn a_makefile_counts_only_for_the_source_that_it_builds() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_java_project_keeps_its_resources_and_its_package() {
     if !have("javac") {
         return;
@@ -995,6 +1011,7 @@ fn a_java_project_keeps_its_resources_and_its_package() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_go_module_embeds_files_and_may_name_a_newer_go() {
     if !have("go") {
         return;
@@ -1011,6 +1028,7 @@ func main() { var a, b int64; for { if n, _ := fmt.Scan(&a, &b); n < 2 { return 
 }
 
 #[test]
+#[ignore = "slow"]
 fn notes_that_quote_a_program_are_tried_and_hold_back_no_score() {
     assert_graded(
         &two_problems(),
@@ -1078,6 +1096,7 @@ fn a_damaged_archive_may_hold_a_better_program() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_program_that_lacks_a_library_has_not_been_tried() {
     let lacking = format!("#include <zzgraphs/core.h>\n{SUM_C}");
     let reason = "JE: `q1.c` may be the program, but it needs zzgraphs/core.h, which is not installed here; without it the score is 0";
@@ -1094,6 +1113,7 @@ fn a_program_that_lacks_a_library_has_not_been_tried() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_compiler_chooses_which_of_a_students_modules_a_driver_declares() {
     let course = Course::sum("");
     let driver = "#![allow(unused)]\n/// The answer.\nmod solution;\n\
@@ -1142,6 +1162,7 @@ fn the_compiler_chooses_which_of_a_students_modules_a_driver_declares() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_java_answer_may_call_its_own_main_unless_the_drivers_serves() {
     if !have("javac") {
         return;

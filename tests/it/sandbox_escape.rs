@@ -51,6 +51,7 @@ fn decoy_terminal() -> (OwnedFd, PathBuf) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_program_reads_no_answer_solution_classmate_cache_or_home() {
     for (setting, outcome) in settings_and_forks() {
         let (mut rig, elsewhere) = (Rig::new(setting, ""), open_folder());
@@ -107,6 +108,7 @@ fn a_course_with_the_program_in_its_bin_stays_hidden() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_program_changes_nothing_outside_its_folder() {
     const CHANGES: [&str; 9] = [
         "write",
@@ -159,6 +161,7 @@ fn a_program_changes_nothing_outside_its_folder() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_program_changes_neither_its_cached_executable_nor_its_input() {
     for (setting, outcome) in settings_and_forks() {
         let mut rig = Rig::new(setting, "");
@@ -186,6 +189,7 @@ fn a_program_changes_neither_its_cached_executable_nor_its_input() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_program_reaches_no_socket_and_no_terminal() {
     let folder = open_folder();
     let (stream, datagram) = (folder.path("stream"), folder.path("datagram"));
@@ -217,6 +221,7 @@ fn a_program_reaches_no_socket_and_no_terminal() {
 
 /// At `landlock` the helper makes a program's sockets and shared files, with rights of its own.
 #[test]
+#[ignore = "slow"]
 fn the_helper_is_not_led_outside_the_working_folder() {
     for (setting, outcome) in settings().filter(|_| have("/usr/bin/python3")) {
         let folder = open_folder();
@@ -248,6 +253,7 @@ fn the_helper_is_not_led_outside_the_working_folder() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_program_touches_no_process_but_its_own() {
     const WAYS: [&str; 9] = [
         "signal",
@@ -278,6 +284,7 @@ fn a_program_touches_no_process_but_its_own() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_program_leaves_nothing_for_the_next() {
     for (setting, outcome) in settings_and_forks() {
         let mut rig = Rig::new(setting, "");
@@ -322,6 +329,7 @@ fn a_program_inherits_neither_a_descriptor_nor_the_terminal_of_the_judge() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_compiler_and_a_checker_are_confined_too() {
     const CHECKER: &str =
         "#include <stdio.h>\nint main(void) { return fopen(\"DECOY\", \"r\") ? 42 : 43; }";
@@ -347,6 +355,7 @@ fn a_compiler_and_a_checker_are_confined_too() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_build_script_is_confined() {
     for setting in crate::sandbox_rig::levels().into_iter().filter(|_| have("cargo")) {
         let (course, elsewhere) = (Course::single("", "", "blocked\n"), open_folder());

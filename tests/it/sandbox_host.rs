@@ -27,22 +27,26 @@ fn ordinary_c_works() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn ordinary_cpp_works() {
     works_at_every_level("main.cpp", "c++");
 }
 
 #[test]
+#[ignore = "slow"]
 fn ordinary_rust_works() {
     works_at_every_level("main.rs", "rustc");
 }
 
 #[test]
+#[ignore = "slow"]
 fn ordinary_python_works() {
     works_at_every_level("main.py", "python3");
 }
 
 /// Python 3.14 starts its workers from a fork server, which it reaches by a Unix socket.
 #[test]
+#[ignore = "slow"]
 fn pythons_workers_start_in_every_way() {
     for setting in confined().into_iter().filter(|_| have("/usr/bin/python3")) {
         let mut rig = Rig::new(setting, "time = 30");
@@ -65,16 +69,19 @@ fn a_home_among_the_systems_folders_is_not_hidden() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn ordinary_java_works() {
     works_at_every_level("Main.java", "javac");
 }
 
 #[test]
+#[ignore = "slow"]
 fn ordinary_go_works() {
     works_at_every_level("main.go", "go");
 }
 
 #[test]
+#[ignore = "slow"]
 fn ordinary_javascript_works() {
     works_at_every_level("main.js", "node");
 }

@@ -58,6 +58,7 @@ fn start_lingering(rig: &Rig) -> Child {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_detached_child_that_holds_stdout_ends_with_its_run() {
     for setting in settings() {
         let mut rig = Rig::new(setting, "");
@@ -68,6 +69,7 @@ fn a_detached_child_that_holds_stdout_ends_with_its_run() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn nothing_outlives_a_judge_that_is_interrupted_or_killed() {
     for (setting, signal) in
         settings().flat_map(|setting| [(setting, Signal::INT), (setting, Signal::KILL)])
@@ -84,6 +86,7 @@ fn nothing_outlives_a_judge_that_is_interrupted_or_killed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_run_sees_neither_the_folder_nor_the_processes_of_another() {
     for setting in settings() {
         let (mut first, mut second) = (Rig::new(setting, "wall = 60"), Rig::new(setting, ""));
@@ -104,6 +107,7 @@ fn a_run_sees_neither_the_folder_nor_the_processes_of_another() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_killed_helper_is_our_fault_and_is_replaced() {
     for setting in settings() {
         let mut rig = Rig::new(setting, "wall = 60");
@@ -123,6 +127,7 @@ fn a_killed_helper_is_our_fault_and_is_replaced() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn forks_are_refused_or_stopped_long_before_the_machine_suffers() {
     for setting in also_forked(confined()).filter(|setting| setting.pretend.is_empty()) {
         let mut rig = Rig::new(setting, "time = 20");

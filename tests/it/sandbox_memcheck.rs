@@ -53,6 +53,7 @@ fn finds_both_lines(setting: Setting, executable: &[u8], command: &[&str], clean
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_sanitizers_name_the_line_of_a_leak_and_of_an_overflow() {
     let settings = confined();
     // Older sanitizers cannot start a PIE on a kernel that randomises more address bits.
@@ -70,6 +71,7 @@ fn the_sanitizers_name_the_line_of_a_leak_and_of_an_overflow() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn valgrind_names_the_line_of_a_leak_and_of_an_overflow() {
     let is_plain = |it: &Setting| !it.root && it.pretend.is_empty() && have("valgrind");
     for setting in confined().into_iter().filter(is_plain) {

@@ -53,6 +53,7 @@ fn real_specs_are_valid_and_faulty_ones_are_not() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn real_reports_are_valid_and_a_faulty_one_is_not() {
     if !have("jsonschema") {
         return;

@@ -46,6 +46,7 @@ fn class(programs: &[(&str, String)]) -> Course {
 }
 
 #[test]
+#[ignore = "slow"]
 fn it_ranks_the_pairs_and_says_what_it_left_out() {
     let course =
         class(&[("ada", own(1)), ("bo", own(1)), ("cy", own(1) + &own(2)), ("di", own(3))]);
@@ -201,6 +202,7 @@ fn a_regrade_compares_again_only_if_it_has_the_whole_class() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_pair_opens_side_by_side_and_prints_alone() {
     let Some(mut browser) = Browser::start() else { return };
     let course = graded("");

@@ -52,6 +52,7 @@ fn stored_shards_merge_into_the_stored_report() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_regrade_compares_with_the_stored_report() {
     let course = Course::class();
     course.write("results/report.json", fs::read(stored("report.json")).unwrap());

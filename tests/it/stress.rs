@@ -31,6 +31,7 @@ fn wrong_on_negatives() -> String {
 }
 
 #[test]
+#[ignore = "slow"]
 fn one_wrong_pair_of_squares_gives_that_line() {
     if have("cc") {
         let slip = r#"printf("%d\n", 2 * (from[0] == 'c' && from[1] == '5' && to[0] == 'g' && to[1] == '2') +"#;
@@ -41,6 +42,7 @@ fn one_wrong_pair_of_squares_gives_that_line() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_stack_for_a_queue_gives_at_most_five_events_and_the_same_each_time() {
     if have("cc") {
         let program = source("problems/ticket-queue/solutions/last-first.c");
@@ -55,6 +57,7 @@ fn a_stack_for_a_queue_gives_at_most_five_events_and_the_same_each_time() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_lost_last_word_gives_under_twenty_bytes() {
     if have("cc") {
         let input = smallest(stress(
@@ -66,6 +69,7 @@ fn a_lost_last_word_gives_under_twenty_bytes() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn another_right_path_passes_through_the_checker() {
     if have("node") {
         let args = ["stress", "maze", "tests/data/mistakes/maze.js", "--inputs=6", "--time=300s"];

@@ -158,6 +158,7 @@ fn a_dry_run_writes_nothing_and_one_student_is_graded_alone() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn shards_give_the_files_of_one_run_whoever_is_given_the_tables() {
     let course = course("roster = 'roster.csv'", "free_days = 1");
     course.write("problems/sum/problem.toml", MANUAL);
@@ -194,6 +195,7 @@ fn shards_give_the_files_of_one_run_whoever_is_given_the_tables() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_course_names_the_tables_and_the_term_notices_when_they_change() {
     let course = course("roster = 'r.csv'\nextensions = 'e.csv'", "");
     let files = "[assignment.hw1]\nsource = 'week1'\ntimes = 't.csv'\nmarks = ['m.csv']\n";

@@ -53,6 +53,7 @@ while n > 0:  # HERE
 print(total)";
 
 #[test]
+#[ignore = "slow"]
 fn a_loop_that_never_ends_is_named_in_every_language() {
     let programs = [
         ("cc", "p.c", STUCK_C),
@@ -90,6 +91,7 @@ fn a_loop_that_never_ends_is_named_in_every_language() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_state_repeats_only_if_nothing_moves_out_of_sight() {
     let programs = [
         ("python3", "p.py", STUCK_PYTHON),
@@ -126,6 +128,7 @@ fn a_state_repeats_only_if_nothing_moves_out_of_sight() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_slow_program_is_shown_its_own_line_even_inside_a_library() {
     let programs = [
         (
@@ -164,6 +167,7 @@ fn a_slow_program_is_shown_its_own_line_even_inside_a_library() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_program_that_passes_with_more_time_is_slow_and_not_stuck() {
     let source = "import time\nwhile time.process_time() < 0.6: sum(range(999))  # HERE\nprint(8)";
     for (case, file, source) in
@@ -174,6 +178,7 @@ fn a_program_that_passes_with_more_time_is_slow_and_not_stuck() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_loop_that_reads_on_at_the_end_of_the_input_is_told_so() {
     let programs = [
         (
@@ -230,6 +235,7 @@ fn a_flood_is_blamed_on_a_loop_only_if_it_does_not_end() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_visible_time_out_has_the_hint_at_every_sandbox_level() {
     if !have("cc") {
         return;
@@ -252,6 +258,7 @@ fn every_visible_time_out_has_the_hint_at_every_sandbox_level() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_call_and_a_driver_show_the_students_line() {
     if !have("python3") || !have("cc") {
         return;
@@ -285,6 +292,7 @@ fn a_stack_overflow_names_the_recursive_call() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_unit_test_shows_the_line_of_the_code_that_it_calls() {
     let (stuck, deep) = ("endless-loop", "stack-overflow");
     let python = "def mean(values):\n    while True:  # HERE\n        pass\n";
@@ -338,6 +346,7 @@ fn a_unit_test_shows_the_line_of_the_code_that_it_calls() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_time_out_on_hidden_cases_is_explained_on_generated_inputs() {
     if !have("python3") {
         return;

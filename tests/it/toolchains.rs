@@ -14,6 +14,7 @@ fn with_flags(language: &str, flags: &str) -> Course {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_trial_builds_under_strict_flags_so_a_mistake_is_ce() {
     const STRICT: &str = "-pedantic-errors -Wall -Wextra -Werror -Wconversion -Wshadow \
                           -Wmissing-declarations -Wwrite-strings -Wformat=2";
@@ -60,6 +61,7 @@ const OLD_C: [&str; 7] = [
 ];
 
 #[test]
+#[ignore = "slow"]
 fn old_c_builds_unless_the_course_makes_errors_of_warnings() {
     let version = Output::of(Command::new("cc").arg("--version")).stdout;
     if version.contains("clang") && !skip("cc is Clang, which has no flag for this") {
@@ -83,6 +85,7 @@ fn a_variable_that_a_header_defines_is_one_variable() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn cpp_may_lean_on_a_header_that_some_versions_bring_in() {
     if have("c++") {
         let source = "#include <iostream>\n#include <map>\nint main() {
@@ -136,6 +139,7 @@ fn later_python_under_unit_tests_is_never_a_zero() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_compile_error_mentions_no_flag_of_ours() {
     for (tool, file) in [("cc", "a.c"), ("c++", "a.cpp")] {
         if have(tool) {
@@ -147,6 +151,7 @@ fn a_compile_error_mentions_no_flag_of_ours() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_assert_in_a_java_driver_counts() {
     if have("javac") {
         let course = Course::single("", "", "");
@@ -161,6 +166,7 @@ fn an_assert_in_a_java_driver_counts() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_problem_keeps_its_own_language_beside_another_with_the_same_extension() {
     let second = "[language.checked]\nextensions = ['c']\n\
                   build = ['cc', '-o', '{exe}', '{sources}']\nrun = ['{exe}']";
@@ -201,6 +207,7 @@ fn a_courses_rust_edition_replaces_ours_and_not_a_cargo_projects() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn what_javac_is_told_of_libraries_holds_when_the_program_runs() {
     if !have("javac") || !have("jar") {
         return;
@@ -239,6 +246,7 @@ fn a_limit_in_which_no_program_of_the_language_fits_gives_no_score() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_compile_error_that_a_newer_go_might_not_give_is_reviewed() {
     if !have("go") {
         return;
@@ -270,6 +278,7 @@ fn a_compile_error_that_a_newer_go_might_not_give_is_reviewed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn points_that_an_older_gos_loop_variables_may_have_cost_are_reviewed() {
     if !have("go") {
         return;

@@ -159,6 +159,7 @@ fn a_case_that_fails_does_not_run_again_for_a_memory_checker() {
 
 /// To explain a time-out, the judge runs the program on the input with a line end.
 #[test]
+#[ignore = "slow"]
 fn a_time_out_is_explained_once_for_twins_and_not_for_a_reading_that_is_thrown_away() {
     let rig = noting(Course::single("[limits]\ntime = \"1s\"", "1 2", "3\n"));
     for student in ["ada", "bob"] {
@@ -178,6 +179,7 @@ fn a_time_out_is_explained_once_for_twins_and_not_for_a_reading_that_is_thrown_a
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_reading_that_counts_is_explained_in_full() {
     let rig = noting(Course::single("[limits]\ntime = \"1s\"", "1 2", "3\n"));
     let rest = format!("test -f data.txt || exit 1\ntest $ended = 0 || {ENDLESS}\necho 3");

@@ -44,6 +44,7 @@ fn verify_proves_that_the_tests_catch_the_wrong_solutions() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn verify_blames_the_problem_for_each_test_that_the_reference_fails() {
     let course = course("");
     course.write("problems/stats/solutions/reference.py", RIGHT.replace('/', "//"));

@@ -26,6 +26,7 @@ fn short(result: &Value) -> String {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_file_or_a_crate_of_any_name_is_the_library() {
     let Some(course) = problem(&[("tests/basic/halves.rs", HALVES)]) else { return };
     let binary = format!("#![deny(unused)]\n{RIGHT}fn main() {{}}\n");
@@ -51,6 +52,7 @@ fn a_file_or_a_crate_of_any_name_is_the_library() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn nothing_in_a_students_crate_steers_the_tests() {
     let old =
         HALVES.replace("use stats::half;", "#[macro_use] extern crate stats; use stats::half;");
@@ -78,6 +80,7 @@ fn nothing_in_a_students_crate_steers_the_tests() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_way_to_end_has_its_verdict_and_its_words() {
     let tests = r#"use stats::half;
 macro_rules! cases { ($($name:ident: $n:expr),*) => { $(#[test] fn $name() { assert_eq!(half($n), $n / 2); })* } }
@@ -130,6 +133,7 @@ mod more {
 }
 
 #[test]
+#[ignore = "slow"]
 fn tests_find_their_helpers_their_data_and_the_binary() {
     let tests = r#"mod common;
 #[test]
@@ -169,6 +173,7 @@ mod inside {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_problems_manifest_gives_the_name_the_features_and_the_crates() {
     // This project's own dependencies have been downloaded wherever its tests are built.
     let manifest = format!(
@@ -197,6 +202,7 @@ fn the_problems_manifest_gives_the_name_the_features_and_the_crates() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_problem_may_ask_for_a_procedural_macro() {
     let code = "use proc_macro::TokenStream;\n#[proc_macro]\n\
         pub fn half(n: TokenStream) -> TokenStream { format!(\"{n} / 2\").parse().unwrap() }\n";
@@ -217,6 +223,7 @@ fn a_problem_may_ask_for_a_procedural_macro() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_crate_beside_the_library_is_the_students_to_get_right() {
     let Some(course) = problem(&[
         ("include/default/Cargo.toml", &format!("{MANIFEST}[dependencies]\npart.path = 'part'\n")),

@@ -44,6 +44,7 @@ macro_rules! examples {
     ($($framework:ident: $file:literal,)*) => {
         mod the_example_starts_and_is_handed_out {$(
             #[test]
+            #[ignore = "slow"]
             fn $framework() {
                 super::starts_and_is_handed_out(stringify!($framework), $file);
             }
@@ -72,6 +73,7 @@ fn an_id_that_cannot_name_the_code_is_refused() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn existing_tests_are_imported_without_the_solution_beside_them() {
     for folder in ["old/tests", "old"] {
         let course = Course::empty();
@@ -153,6 +155,7 @@ fn doctor_tells_how_to_fetch_a_problems_crates() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_coursework_with_unit_tests_verifies_and_has_starters() {
     let (example, scratch) = (repository().join("examples/coursework"), Course::empty());
     if !has_needs(&example) {

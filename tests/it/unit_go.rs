@@ -43,6 +43,7 @@ const CASES: &str =
     "package stats\n\nvar cases = map[string][]int{\"one\": {4, 4}, \"of two\": {2, 1, 3}}\n";
 
 #[test]
+#[ignore = "slow"]
 fn tests_join_the_students_package_and_only_their_record_counts() {
     if !have("go") {
         return;

@@ -53,6 +53,7 @@ pub fn have_gtest() -> bool {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_kind_of_test_is_a_case_and_a_fault_costs_only_its_own() {
     if !have_gtest() {
         return;

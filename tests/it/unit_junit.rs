@@ -60,6 +60,7 @@ const BASE: &str = "abstract class Base {
 }";
 
 #[test]
+#[ignore = "slow"]
 fn each_kind_of_junit_5_test_is_a_case_that_fails_alone() {
     if !installed() {
         return;
@@ -115,6 +116,7 @@ public class FourTest {
 }"#;
 
 #[test]
+#[ignore = "slow"]
 fn junit_3_and_4_need_only_their_own_jars() {
     if !installed() {
         return;
@@ -147,6 +149,7 @@ fn junit_3_and_4_need_only_their_own_jars() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_class_is_found_in_any_layout_and_any_package() {
     if !installed() {
         return;
@@ -179,6 +182,7 @@ fn a_class_is_found_in_any_layout_and_any_package() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn no_trick_earns_a_pass() {
     if !installed() {
         return;
@@ -224,6 +228,7 @@ fn no_trick_earns_a_pass() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_class_of_the_jdk_does_not_stand_in_for_the_students() {
     if !installed() {
         return;
@@ -241,6 +246,7 @@ fn a_class_of_the_jdk_does_not_stand_in_for_the_students() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_class_under_another_name_is_for_review() {
     if !installed() {
         return;

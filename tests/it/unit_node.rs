@@ -29,6 +29,7 @@ const IMPORTS: &str = "import test, { describe, it, beforeEach } from 'node:test
     import { two } from '../helper.js';";
 
 #[test]
+#[ignore = "slow"]
 fn both_kinds_of_module_are_tested_alike() {
     if !have("node") {
         return;

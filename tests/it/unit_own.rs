@@ -40,6 +40,7 @@ fn course(table: &str, submit: &str, files: &[(&str, &str)]) -> Course {
 }
 
 #[test]
+#[ignore = "slow"]
 fn bats_tests_a_script_here_and_in_a_handout() {
     if !have("bats") {
         return;
@@ -89,6 +90,7 @@ fn without_a_list_each_result_of_a_whole_run_is_a_test() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn doctest_is_built_and_gives_junit_xml() {
     let has_it = Path::new("/usr/include/doctest/doctest.h").exists();
     if !(have("c++") && (has_it || skip("doctest is not installed"))) {

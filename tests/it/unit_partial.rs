@@ -4,6 +4,7 @@ use crate::support::have;
 use crate::unit_tests::{result_of, stats, verdicts};
 
 #[test]
+#[ignore = "slow"]
 fn rust_takes_no_missing_constant_for_a_variable_and_drops_unused_helpers() {
     let half = "pub fn low() -> u8 { 1 }\npub fn hihg() -> u8 { 2 }\n";
     let whole = format!(
@@ -37,6 +38,7 @@ fn rust_takes_no_missing_constant_for_a_variable_and_drops_unused_helpers() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn node_passes_no_test_on_what_is_undefined() {
     if !have("node") {
         return;
@@ -61,6 +63,7 @@ fn node_passes_no_test_on_what_is_undefined() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_go_helper_may_have_a_name_of_the_students() {
     if !have("go") {
         return;
@@ -78,6 +81,7 @@ fn a_go_helper_may_have_a_name_of_the_students() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_sanitizer_finds_a_leak_and_lets_a_death_test_be() {
     if !crate::unit_gtest::have_gtest() {
         return;

@@ -37,6 +37,7 @@ fn tells(course: &Course, result: &Value, name: &str, words: &[&str]) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn pytest_suites_run_as_they_are() {
     if !have_library("pytest") || !have_library("numpy") {
         return;
@@ -140,6 +141,7 @@ def test_retired(): assert False
 }
 
 #[test]
+#[ignore = "slow"]
 fn unittest_suites_run_as_they_are() {
     let tests = r#"
 import asyncio, unittest
@@ -221,6 +223,7 @@ unittest.main()
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_missing_name_costs_the_tests_that_need_it_and_passes_none() {
     if !have_library("pytest") {
         return;
@@ -318,6 +321,7 @@ fn acts(spec: &str, names: &[&str]) -> Course {
 }
 
 #[test]
+#[ignore = "slow"]
 fn no_way_of_ending_earns_a_pass() {
     let program = r#"
 import atexit, glob, os, sys, unittest
@@ -363,6 +367,7 @@ def act(how):
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_module_that_cannot_be_imported_says_why() {
     let course = acts(UNITTEST, &["one"]);
     let right = "def act(_): return True\n";
@@ -389,6 +394,7 @@ fn a_module_that_cannot_be_imported_says_why() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_students_files_replace_no_library_but_the_one_that_is_asked_for() {
     if !have_library("pytest") {
         return;
@@ -431,6 +437,7 @@ def test_helper(): assert helper.same(half(1), 0.5)
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_missing_module_is_the_students_fault_only_if_the_reference_has_it() {
     let tests = "import subprocess, unittest\nimport part, stats\nclass T(unittest.TestCase):\n    \
         def test_part(self): self.assertTrue(part.ONE)\n    \

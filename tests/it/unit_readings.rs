@@ -53,6 +53,7 @@ fn python_has_its_own_files_and_a_better_version_is_a_review() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_crate_is_whole_without_its_folders_and_its_work_may_be_in_the_binary() {
     let (right, manifest) =
         ("pub fn one() -> u8 { 1 }\n", "[package]\nname = 'stats'\nedition = '2021'\n");

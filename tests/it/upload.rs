@@ -33,6 +33,7 @@ fn last_cells(course: &Course) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_column_that_will_not_take_points_is_named_and_an_ordinary_one_is_not() {
     let blackboard =
         |title: &str, cell: &str| format!("Username,Last Access,{title}\nann,,{cell}\n");

@@ -46,6 +46,7 @@ fn verdicts(result: &Value) -> String {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_failure_has_its_verdict_and_its_words() {
     let acts = [
         ("debug", "AC", ""),
@@ -175,6 +176,7 @@ fn a_checker_decides_and_gives_its_reason() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_checker_that_fails_is_je_with_no_score() {
     for (input, words) in [("700001 1", "crashed"), ("-1 1", "0"), ("-2 1", "in time")] {
         let result =

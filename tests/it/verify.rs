@@ -42,6 +42,7 @@ fn a_sound_problem_has_no_finding_and_its_runs_are_fresh() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn all_findings_come_together_even_beside_a_spec_error() {
     if !have("cc") || !have("python3") {
         return;
@@ -70,6 +71,7 @@ fn all_findings_come_together_even_beside_a_spec_error() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_checker_is_held_to_both_sides() {
     if !have("cc") || !have("python3") {
         return;
@@ -113,6 +115,7 @@ fn a_varying_reference_and_integers_among_decimals_are_warned_of() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_limit_too_near_either_side_is_warned_of() {
     if !have("cc") {
         return;

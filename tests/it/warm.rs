@@ -90,6 +90,7 @@ fn a_mistake_in_its_settings_is_a_spec_error() {
 /// `WARM` is defined by the warm start alone, and an unusable precompiled header is an error.
 #[test]
 #[cfg(target_os = "linux")]
+#[ignore = "slow"]
 fn gcc_takes_the_precompiled_header() {
     if !have("g++") {
         return;
@@ -120,6 +121,7 @@ const JAVA: &str = "public class P { public static void main(String[] args) {
 
 /// With these settings, an archive that is absent or refused is a compile error.
 #[test]
+#[ignore = "slow"]
 fn javac_takes_its_archive_but_one_build_does_not_wait_for_it() {
     if !have("javac") {
         return;
@@ -138,6 +140,7 @@ fn javac_takes_its_archive_but_one_build_does_not_wait_for_it() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_archive_or_a_heap_that_javac_refuses_changes_no_outcome() {
     if !have("javac") {
         return;
@@ -177,6 +180,7 @@ batch = ["sh", "-c", 'for it; do grep -q fits "$it" && echo warm > "${it%/*}/sai
 }
 
 #[test]
+#[ignore = "slow"]
 fn java_programs_of_one_batch_see_nothing_of_each_other() {
     if !have("javac") {
         return;

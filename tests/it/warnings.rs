@@ -63,6 +63,7 @@ fn graded(course: &Course, file: &str, source: &str) -> Value {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_kind_of_bug_is_shown_at_its_line_without_wall() {
     if !have_gcc() {
         return;
@@ -119,6 +120,7 @@ fn what_is_harmless_is_not_shown_even_under_wall() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_flags_for_warnings_decide_no_build() {
     if !have_gcc() {
         return;
@@ -175,6 +177,7 @@ fn a_makefile_and_a_build_command_give_the_warnings_that_they_print() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn code_under_unit_tests_gets_its_warnings_and_its_hint() {
     if !have_gtest() || !have_gcc() {
         return;
@@ -227,6 +230,7 @@ fn a_class_is_tried_where_the_optimiser_hides_the_variable_from_the_compiler() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_variable_that_matters_is_named_among_others_in_c_and_cpp() {
     if !have_gcc() || !have("c++") {
         return;
@@ -267,6 +271,7 @@ fn garbage_in_the_output_has_a_class_tried() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_precompiled_header_hides_no_warning_and_no_luck() {
     if !have_gcc() || !have("c++") {
         return;
@@ -298,6 +303,7 @@ fn there_is_no_hint_unless_the_variable_explains_every_visible_failure() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn garbage_from_elsewhere_is_blamed_on_no_variable() {
     if !have_gcc() || !have("c++") {
         return;

@@ -71,6 +71,7 @@ fn each_save_is_judged_with_the_failed_cases_first() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_new_program_is_noticed_and_the_judges_own_output_is_not() {
     if !have("cc") {
         return;

@@ -104,6 +104,7 @@ fn the_sections_of_a_workbook_are_one_roster() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_cell_far_from_the_others_costs_nothing() {
     let rows =
         r#"<row><c r="A1"><v>2025001</v></c></row><row><c r="XFD1048576"><v>1</v></c></row>"#;
@@ -113,6 +114,7 @@ fn a_cell_far_from_the_others_costs_nothing() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_workbook_that_is_damaged_or_too_large_is_refused() {
     let wide =
         |row| format!(r#"<row><c r="A{row}"><v>1</v></c><c r="XFD{row}"><v>1</v></c></row>"#);

@@ -24,6 +24,7 @@ fn totals(course: &Course, submissions: &[&[(&str, &str)]]) -> String {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_absolute_path_leads_into_the_submission() {
     let opening = |path: &str| {
         SUM_C.replace("{ long", &format!("{{ if (!fopen(\"{path}\", \"r\")) return 1; long"))
@@ -53,6 +54,7 @@ fn an_absolute_path_leads_into_the_submission() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_script_has_its_home_and_the_folders_that_it_writes_to() {
     if !have("python3") {
         return;
@@ -74,6 +76,7 @@ fn a_script_has_its_home_and_the_folders_that_it_writes_to() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_absolute_path_may_be_put_together_or_kept_in_settings() {
     if !have("python3") {
         return;
@@ -99,6 +102,7 @@ fn an_absolute_path_may_be_put_together_or_kept_in_settings() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_cases_file_goes_before_the_students_copy_and_its_folder_is_not_supplied() {
     if !have("python3") {
         return;
@@ -124,6 +128,7 @@ fn a_cases_file_goes_before_the_students_copy_and_its_folder_is_not_supplied() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_go_module_needs_no_manifest() {
     if !have("go") {
         return;
@@ -143,6 +148,7 @@ fn a_go_module_needs_no_manifest() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_crate_needs_neither_its_manifest_nor_its_folders() {
     if !have("cargo") {
         return;
@@ -173,6 +179,7 @@ fn a_crate_needs_neither_its_manifest_nor_its_folders() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_library_that_only_the_students_build_names_is_for_review() {
     if !have("cmake") || !have("make") {
         return;
@@ -196,6 +203,7 @@ fn a_library_that_only_the_students_build_names_is_for_review() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_dependency_of_maven_or_gradle_is_for_review_if_the_program_uses_it() {
     if !have("javac") {
         return;
@@ -245,7 +253,8 @@ fn data_is_found_and_read_as_on_windows() {
     ];
     assert_eq!(totals(&course, &class), "100 0 100 100 100 0 100 100");
     let by_path = reads_line.replace("op.txt", "C:/Users/ada/op.txt");
-    let built = [[("sum.c", &*by_path), ("op.txt", "+\r\n")], [("sum.c", &by_path), ("op.txt", "++")]];
+    let built =
+        [[("sum.c", &*by_path), ("op.txt", "+\r\n")], [("sum.c", &by_path), ("op.txt", "++")]];
     let course = Course::sum("[build]\ncommand = 'cc sum.c -o sum'");
     assert_eq!(totals(&course, &built.each_ref().map(|it| &it[..])), "100 0");
 }

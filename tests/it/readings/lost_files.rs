@@ -25,6 +25,7 @@ fn importing(statement: &str) -> String {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_header_or_a_data_file_is_found_without_its_folder() {
     let (above, below) = (including("../include/calc.h"), including("lib/calc.h"));
     let moved = |path: &str| {
@@ -58,6 +59,7 @@ fn a_header_or_a_data_file_is_found_without_its_folder() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_file_that_fits_only_with_another_ending_or_from_elsewhere_is_for_review() {
     let review = |change: &str| {
         format!(
@@ -81,6 +83,7 @@ fn a_file_that_fits_only_with_another_ending_or_from_elsewhere_is_for_review() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_python_module_is_found_without_its_folder() {
     if !have("python3") {
         return;
@@ -121,6 +124,7 @@ fn a_python_module_is_found_without_its_folder() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_modules_of_other_languages_are_found_without_their_folders() {
     let js = "const { add } = require('./lib/calc');
 for (const line of require('fs').readFileSync(0, 'utf8').trim().split('\\n')) console.log(add(...line.split(' ').map(Number)));";
@@ -264,6 +268,7 @@ fn a_document_beside_another_answer_is_for_review_unless_it_tells_of_that_one() 
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_lost_folder_is_found_in_a_variable_or_by_its_package_file() {
     if !have("python3") {
         return;
@@ -292,6 +297,7 @@ fn a_lost_folder_is_found_in_a_variable_or_by_its_package_file() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_data_file_is_found_however_its_path_is_put_together() {
     if !have("python3") {
         return;

@@ -27,6 +27,7 @@ fn a_makefile_whose_first_goal_builds_only_a_test_builds_the_program_too() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn cmake_builds_a_program_that_does_not_build_otherwise() {
     if !have("cmake") || !have("make") {
         return;

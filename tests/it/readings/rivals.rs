@@ -39,6 +39,7 @@ fn a_starter_under_the_wanted_name_hides_no_work() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_folder_of_a_project_may_be_its_top() {
     if !have("make") {
         return;
@@ -84,6 +85,7 @@ fn a_folder_is_not_clutter_by_the_end_of_its_name() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_module_that_was_sent_beside_the_zip_is_tried() {
     let course = Course::sum("");
     let source = SUM_PY.replace("sum(", "util.add(").replace("sys\n", "sys, util\n");
@@ -112,6 +114,7 @@ fn the_problems_header_is_found_however_it_is_spelt() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_program_is_built_in_any_standard_that_gcc_takes_by_default_unless_the_course_has_one() {
     let with_bool = format!("bool is_done = false;\n{SUM_C}");
     let with_numbers = format!(

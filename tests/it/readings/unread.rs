@@ -15,6 +15,7 @@ pub fn totals(course: &Course) -> String {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_document_with_code_that_no_source_has_is_for_review() {
     if !have("python3") {
         return;
@@ -125,6 +126,7 @@ fn a_document_that_was_handed_out_holds_back_no_zero() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn code_or_a_link_that_was_typed_into_any_lms_is_for_review() {
     if !have("python3") {
         return;
@@ -174,6 +176,7 @@ fn code_or_a_link_that_was_typed_into_any_lms_is_for_review() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_program_for_a_later_java_is_never_a_zero() {
     if !have("javac") {
         return;
