@@ -606,7 +606,7 @@ fn a_file_that_the_solution_opens_is_not_hidden_and_a_hidden_tests_header_is() {
     course.write("vpl/vpl_evaluate.cases", cases).write("vpl/test_data.txt", "1");
     course
         .write("vpl/main.py", reads)
-        .write("vpl/test_b.py", format!("{reads} # hidden"))
+        .write("vpl/test_b.py", format!("{reads} # SECRET"))
         .import("vpl");
     assert_eq!(course.marks("p", &[("main.py", reads)]), failing(10.0, &[]));
 
@@ -617,6 +617,43 @@ fn a_file_that_the_solution_opens_is_not_hidden_and_a_hidden_tests_header_is() {
         <file name="hid.h">LyogU0VDUkVUICov</file></testcases></question></quiz>"#;
     course.write("quiz.xml", quiz).judge(&["new", "q", "--from=quiz.xml"]).exits(0);
     assert_eq!(course.marks("q", &[("q.c", "void f(void) {}")]), failing(1.0, &[]));
+    course.judge(&["export", "student", "--out=out"]).exits(0);
+    assert!(!course.hands_out("SECRET"));
+}
+
+#[test]
+fn tests_that_give_one_program_the_same_file_are_not_repeated() {
+    let own_output = |n| format!("python3 main.py {n} out.txt && grep {n} out.txt");
+    let runs = [own_output(1), own_output(2), "./p add db.txt".into(), "./p list db.txt".into()];
+    let course = classroom(runs.iter().map(|run| json!({ "run": run })).collect());
+    let warnings = course.import("repo")["warnings"].to_string();
+    assert!(warnings.contains("if that matters: db.txt\""), "{warnings}");
+    assert!(!course.read("problems/p/cases/basic/cases.toml").contains("timeout"));
+}
+
+#[test]
+fn a_hidden_module_is_told_from_its_visible_namesake_and_its_data_is_named() {
+    let course = Course::empty();
+    let test = |(module, details)| json!({ "name": module, "type": "run", "run": format!("python3 -m unittest {module}"), "failure-details": details });
+    let tests = [
+        ("test_a.py", "full"),
+        ("tests.open.test_b", "full"),
+        ("hidden/test_a.py", "none"),
+        ("tests.hidden.test_b.T", "none"),
+    ];
+    let text = |body| format!("import unittest\nclass T(unittest.TestCase):\n def test(_): {body}");
+    for (name, body) in [
+        ("test_a.py", "'words.txt'"),
+        ("tests/open/test_b.py", "1"),
+        ("hidden/test_a.py", "'SECRET'"),
+        ("tests/hidden/test_b.py", "'SECRET'"),
+    ] {
+        course.write(format!("c50/{name}"), text(body));
+    }
+    course.write("c50/words.txt", "").write("c50/tests.json", json!(tests.map(test)).to_string());
+    let warnings = course.import("c50")["warnings"].to_string();
+    assert!(warnings.contains("the tests name words.txt"), "{warnings}");
+    assert_eq!(course.printing(""), failing(4.0, &[]));
     course.judge(&["export", "student", "--out=out"]).exits(0);
     assert!(!course.hands_out("SECRET"));
 }

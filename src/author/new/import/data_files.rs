@@ -4,9 +4,12 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use regex::regex;
 use toml_edit::Value;
 
-use crate::author::new::draft::{Case, Content, Draft};
+use crate::author::new::draft::{CANDIDATE, Case, Content, Draft};
+use crate::language::Languages;
+use crate::submission::is_makefile;
 use crate::units::MIB;
 use crate::{disk, layout, text};
 
@@ -59,11 +62,17 @@ pub fn give_to_hidden_cases(draft: &mut Draft, mut files: Files) -> Files {
     // The build, a solution or a file that every run gets may open a file in any case.
     let keys = draft.keys.iter().filter(|key| key.table == "build");
     let keys = keys.flat_map(|key| strings(&key.value)).chain(draft.statement.as_deref());
-    let own = draft.files.iter().filter(|(name, _)| !name.starts_with("cases"));
+    // A solution's folder may also hold the grader's settings, which name every test.
+    let languages = Languages::builtin();
+    let opens_files = |name: &Path| match name.starts_with(CANDIDATE) {
+        true => languages.is_code(name) || is_makefile(name),
+        false => !name.starts_with("cases"),
+    };
+    let own = draft.files.iter().filter(|(name, _)| opens_files(name));
     let others = own.chain(files.iter().filter(|(name, _)| !secret.contains_key(*name)));
     let others = others.map(|(name, content)| Text::of_file(name, content));
     let texts = visible.into_iter().flat_map(texts_of).chain(keys.map(Text::of)).chain(others);
-    let common = reached(&secret, texts);
+    let common = reached(&files, texts);
     secret.retain(|name, _| !common.contains_key(name));
     for (case, wanted) in hidden.into_iter().zip(wants) {
         let folder =
@@ -90,7 +99,9 @@ fn reached(files: &Files, texts: impl IntoIterator<Item = Text>) -> Files {
     for first in texts {
         let mut pending = vec![first];
         while let Some(text) = pending.pop() {
-            for (name, content) in files.iter().filter(|(name, _)| text.names(name)) {
+            let imported = text.imported(files);
+            let is_named = |name: &PathBuf| text.names(name) || imported.contains(&name);
+            for (name, content) in files.iter().filter(|(name, _)| is_named(name)) {
                 if found.insert(name.clone(), content.clone()).is_none() {
                     pending.push(Text::of_file(name, content));
                 }
@@ -129,17 +140,38 @@ impl Text {
         Self { folder: name.with_file_name(""), content: text::decode(bytes).into_owned() }
     }
 
-    /// Whether it has the whole name of `file`, or imports that as a module.
-    fn names(&self, file: &Path) -> bool {
-        let module = file.file_stem().filter(|_| file.extension().is_some_and(|it| it == "py"));
-        let imports =
-            self.content.lines().filter(|it| it.contains("import") || it.contains(" -m "));
-        // A module's name may be followed by that of a member.
-        let mut imports = imports.map(|line| line.replace('.', " "));
-        let paths = [Some(file), file.strip_prefix(&self.folder).ok()];
-        paths.into_iter().flatten().any(|it| has_name(&self.content, &it.to_string_lossy()))
-            || module.is_some_and(|name| imports.any(|it| has_name(&it, &name.to_string_lossy())))
+    /// The paths by which it may know `file`.
+    fn paths<'a>(&self, file: &'a Path) -> impl Iterator<Item = &'a Path> {
+        [file].into_iter().chain(file.strip_prefix(&self.folder).ok())
     }
+
+    fn names(&self, file: &Path) -> bool {
+        self.paths(file).any(|it| has_name(&self.content, &it.to_string_lossy()))
+    }
+
+    /// Those of `files` that it imports as modules. One that is not at its path may be in any folder.
+    fn imported<'a>(&self, files: &'a Files) -> Vec<&'a PathBuf> {
+        let scripts = files.keys().filter(|it| it.extension().is_some_and(|it| it == "py"));
+        let find = |module: PathBuf| {
+            let is_at = |path: &Path| module.starts_with(path.with_extension(""));
+            let exact = Vec::from_iter(scripts.clone().filter(|it| self.paths(it).any(is_at)));
+            let has_stem = |file: &&PathBuf| module.iter().any(|it| Some(it) == file.file_stem());
+            if exact.is_empty() { scripts.clone().filter(has_stem).collect() } else { exact }
+        };
+        self.content.lines().flat_map(modules).flat_map(find).collect()
+    }
+}
+
+/// The modules that a line of Python or a command may import, as paths that may end in a member.
+fn modules(line: &str) -> Vec<PathBuf> {
+    let Some(found) = regex!(r"(?:from\s+(\S+)\s+)?(?:import| -m )(.*)").captures(line) else {
+        return Vec::new();
+    };
+    let parent = found.get(1).map_or("", |it| it.as_str());
+    let words = found[2].split(|c: char| !c.is_alphanumeric() && !"_./".contains(c));
+    let words = words.filter(|it| !it.is_empty() && !it.contains('/') && !it.ends_with(".py"));
+    let path = |word: &str| parent.split('.').chain(word.split('.')).collect();
+    words.chain([""]).map(path).collect()
 }
 
 /// Whether `name` stands in `text`, and not only as a part of a longer name or path. A folder that

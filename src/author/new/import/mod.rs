@@ -19,6 +19,7 @@ mod shell_test;
 mod source;
 mod subtasks;
 mod suites;
+mod unseen_files;
 mod vpl;
 mod vpl_cases;
 mod workflow;

@@ -5,12 +5,11 @@
 
 use std::path::PathBuf;
 
-use super::shell;
 use super::shell_test::{Expected, Site, Test};
 use super::source::extension;
+use super::{shell, unseen_files};
 use crate::author::new::draft::Draft;
 use crate::author::toml_value::string;
-use crate::submission::is_data;
 use crate::text;
 
 /// Sets `[build]`, and returns the `run` of each test that needs one of its own. A test that repeats
@@ -21,7 +20,7 @@ pub fn plan(draft: &mut Draft, site: Site<'_>, tests: &mut [Test]) -> Vec<Option
         ["", "out", "exe"].contains(&&*extension(name)) && !site.source.peek(name).starts_with("#!")
     };
     // What was compiled on a student's machine is dropped from their submission.
-    if let Some(name) = tests.iter().filter_map(started).find(is_compiled)
+    if let Some(name) = tests.iter().filter_map(Test::started).find(is_compiled)
         && builds.iter().all(Option::is_none)
     {
         let loss = format!(
@@ -34,6 +33,7 @@ pub fn plan(draft: &mut Draft, site: Site<'_>, tests: &mut [Test]) -> Vec<Option
     if let Some(build) = builds[0].as_ref().filter(|_| is_common) {
         draft.set("build", "command", string(build));
     }
+    draft.losses.extend(unseen_files::loss(site, tests).filter(|_| site.shares_files));
     let mut runs = Vec::new();
     for index in 0..tests.len() {
         let test = &tests[index];
@@ -62,11 +62,6 @@ pub fn plan(draft: &mut Draft, site: Site<'_>, tests: &mut [Test]) -> Vec<Option
     runs.iter().map(|run| (only != Some(run)).then(|| run.clone())).collect()
 }
 
-/// The file that a test's command starts, if it begins with one.
-fn started(test: &Test) -> Option<PathBuf> {
-    shell::names(test.run.trim_start_matches('(').strip_prefix("./")?).next()
-}
-
 fn only_compiles(command: &str) -> bool {
     shell::is_simple(command) && shell::build_part(command).is_some()
 }
@@ -75,12 +70,12 @@ fn only_compiles(command: &str) -> bool {
 fn has_common_build(site: Site<'_>, tests: &[Test], builds: &[Option<String>]) -> bool {
     let Some(first) = &builds[0] else { return builds.iter().all(Option::is_none) };
     // A build of several programs may fail after it has made some of them.
-    let mut programs = tests.iter().filter_map(started);
+    let mut programs = tests.iter().filter_map(Test::started);
     let is_one_program = programs.next().is_none_or(|one| programs.all(|it| it == one))
         && shell::outputs(first).len() <= 1;
     let uses_it = |test: &Test| {
-        let starts =
-            started(test).is_some_and(|it| extension(&it) != "sh") || test.run.starts_with("java ");
+        let starts = test.started().is_some_and(|it| extension(&it) != "sh")
+            || test.run.starts_with("java ");
         site.shares_files && starts && is_one_program
     };
     let is_served = |(test, own): (&Test, &Option<String>)| match own {
@@ -120,7 +115,7 @@ fn earlier_commands(
     let test = &tests[index];
     let own_build = test.build();
     let mut read = shell::inputs(&test.commands());
-    let unseen = unseen_writers(site, tests, index);
+    let unseen = unseen_files::writers(site, tests, index);
     // They are a guess, so they must leave the test time to pass without them.
     let seconds = test.seconds / 2.0 / unseen.len() as f64;
     // What a script or a Makefile reads cannot be seen, so only a plain command may do without a build.
@@ -128,7 +123,7 @@ fn earlier_commands(
         tests[..index].iter().filter_map(Test::build).flat_map(|it| shell::outputs(&it));
     let is_plain = match &own_build {
         Some(build) => stands_alone(build),
-        None => started(test).is_some_and(|own| programs.any(|it| it == own)),
+        None => test.started().is_some_and(|own| programs.any(|it| it == own)),
     };
     let (mut commands, mut builds) = (Vec::<(usize, String)>::new(), Vec::from_iter(own_build));
     for (at, other) in tests[..index].iter().enumerate().rev() {
@@ -169,31 +164,6 @@ fn after(first: &str, separator: &str, run: &str) -> String {
     let run = if is_plain || separator == ";" { run.into() } else { shell::enclosed(run) };
     let no_input = if shell::build_part(first) == Some(first) { "" } else { " </dev/null" };
     format!("{}{no_input} >&2{separator} {run}", shell::enclosed(first))
-}
-
-/// The earlier tests whose programs may have written a file that this one names, and that no command
-/// has as its output: those that name it too, or else the last one, if this only looks at the file.
-fn unseen_writers(site: Site<'_>, tests: &[Test], index: usize) -> Vec<usize> {
-    let (test, only_views) = (&tests[index], shell::only_views(&tests[index].run));
-    let written = Vec::from_iter(tests.iter().flat_map(|it| shell::outputs(&it.commands())));
-    let is_unexplained = |name: &PathBuf| {
-        (is_data(&extension(name)) || (only_views && name.extension().is_some()))
-            && !site.source.has(name)
-            && site.settings.languages.of(name).is_none()
-            && !written.contains(name)
-            && started(test).as_ref() != Some(name)
-    };
-    let wanted = Vec::from_iter(shell::names(&test.run).filter(is_unexplained));
-    let mut programs = (0..index).filter(|&at| !shell::only_views(&tests[at].run));
-    let names_it = |at: &usize| {
-        let run = &tests[*at].run;
-        *run != test.run && shell::names(run).any(|name| wanted.contains(&name))
-    };
-    let naming = Vec::from_iter(programs.clone().filter(names_it));
-    match naming.is_empty() && only_views && !wanted.is_empty() {
-        true => Vec::from_iter(programs.next_back()),
-        false => naming,
-    }
 }
 
 fn within(seconds: f64, test: &Test) -> String {

@@ -10,7 +10,7 @@ use super::source::{Source, extension, is_hidden};
 use super::{data_files, shell};
 use crate::author::new::draft::{CANDIDATE, Content, Draft};
 use crate::language::Languages;
-use crate::submission::{SourceFile, is_makefile, without_build_products};
+use crate::submission::{SourceFile, is_data, is_makefile, without_build_products};
 use crate::{layout, text};
 
 /// The folder of the files that are laid over every submission.
@@ -69,7 +69,9 @@ pub fn add_tests(draft: &mut Draft, site: Site<'_>, commands: &[String]) {
     let others = Vec::from_iter(tests.named.iter().filter(|name| !is_given(name)));
     // Hidden files are dropped from submissions, so the runs get them from the problem.
     data_files::add(draft, source.copies(others.iter().copied().filter(|it| is_hidden(it))));
-    for name in others.iter().filter(|name| tests.may_be_lost(name)) {
+    let opened = tests.reached.keys().filter(|it| !is_given(it) && !tests.named.contains(*it));
+    let opened = opened.filter(|name| !tests.made.contains(name));
+    for name in others.iter().copied().filter(|name| tests.may_be_lost(name)).chain(opened) {
         draft.losses.push(format!(
             "the tests name {}; put it in {GIVEN}/, unless students or their programs write it",
             name.display()
@@ -86,7 +88,7 @@ struct Commands<'a> {
     made: Vec<PathBuf>,
     /// The other files that they name.
     named: BTreeSet<PathBuf>,
-    /// The tests that they lead to, themselves or through other tests.
+    /// The tests and the data that they lead to, themselves or through other tests.
     reached: Files,
     /// The files that they read as stdin.
     inputs: Vec<PathBuf>,
@@ -102,7 +104,8 @@ impl<'a> Commands<'a> {
             named.filter(|name| !made.contains(name) && !name.starts_with(BUNDLE)).collect();
         let inputs = all.iter().flat_map(|it| it.split('<').skip(1).filter_map(shell::first_name));
         let tests_by_make = all.iter().any(|it| shell::is_make_test(it));
-        let tests = site.source.written().filter(|name| !site.is_public && is_test(name));
+        let is_needed = |name: &Path| is_test(name) || is_data(&extension(name));
+        let tests = site.source.written().filter(|name| !site.is_public && is_needed(name));
         let tests = tests.map(|name| (name.clone(), site.source.peek(name).as_str().into()));
         let reached = data_files::reached_by(&tests.collect(), all);
         Self { site, all, made, named, reached, inputs: inputs.collect(), tests_by_make }

@@ -1,5 +1,7 @@
 //! A test that is a shell command in a student's repository, as several graders have them.
 
+use std::path::PathBuf;
+
 use super::regexes::Dialect;
 use super::shell;
 use super::source::Source;
@@ -51,6 +53,11 @@ impl Test {
     /// Its setup and its command, to look through for names.
     pub fn commands(&self) -> String {
         format!("{}\n{}", self.setup, self.run)
+    }
+
+    /// The file that its command starts, if it begins with one.
+    pub fn started(&self) -> Option<PathBuf> {
+        shell::names(self.run.trim_start_matches('(').strip_prefix("./")?).next()
     }
 
     /// Its command with its input, as a step of another test.
