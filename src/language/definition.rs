@@ -60,6 +60,9 @@ pub struct Language {
     pub starter: Option<String>,
     /// The Ubuntu packages that an autograder installs for it.
     pub packages: Vec<String>,
+    /// The names that the problem forbids, so that no build adds such a header.
+    #[serde(skip)]
+    pub forbidden: Vec<String>,
     /// The variables of `env` that the course or the problem has set.
     #[serde(skip)]
     pub(super) own_env: BTreeSet<String>,

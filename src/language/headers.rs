@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use regex::regex;
 
 use super::definition::Language;
-use super::scan::{identifiers, lists};
+use super::scan::{identifiers, lists, uses_of};
 
 /// Each header with what it declares. For many other names, gcc tells the header itself.
 const DECLARED: [(&str, &str); 35] = [
@@ -100,7 +100,19 @@ impl Language {
         let told = regex!(r"(?-u)is defined in header '<(\w+)>'").captures_iter(&message);
         let told = told.filter_map(|it| Some(it.get(1)?.as_str()));
         let headers = declaring.chain(told).filter(|it| !lists(NEVER_BROUGHT_IN, it));
-        headers.map(|header| format!("-include{header}")).collect()
+        let flags = headers.map(|header| format!("-include{header}"));
+        flags.filter(|flag| !self.adds_forbidden_header(flag)).collect()
+    }
+
+    pub(super) fn forbid(&mut self, names: &[String]) {
+        self.forbidden = names.into();
+        let allowed = self.fallback.iter().filter(|flag| !self.adds_forbidden_header(flag));
+        self.fallback = allowed.cloned().collect();
+    }
+
+    fn adds_forbidden_header(&self, flag: &str) -> bool {
+        let line = flag.strip_prefix("-include").map(|header| format!("#include <{header}>"));
+        line.is_some_and(|it| !uses_of(&self.forbidden, self, &it).is_empty())
     }
 
     /// Whether another version of the compiler might not give this `message`. None takes a slip of

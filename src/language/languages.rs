@@ -106,6 +106,13 @@ impl Languages {
         self.get(Self::PYTHON).and_then(|it| it.run.first()).map_or("python3", String::as_str)
     }
 
+    /// Keeps every build from adding a header that is among these forbidden `names`.
+    pub fn forbid(&mut self, names: &[String]) {
+        if !names.is_empty() {
+            Arc::make_mut(&mut self.all).iter_mut().for_each(|it| it.forbid(names));
+        }
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Language> + Clone {
         self.all.iter()
     }

@@ -487,3 +487,15 @@ fn each_slip_in_these_keys_has_its_remedy() {
         with_driver(spec).judge(&["list"]).exits(2).says(words).says("^");
     }
 }
+
+#[test]
+#[ignore = "slow"]
+fn a_forbidden_header_is_not_added_for_a_program_that_lacks_it() {
+    for (header, call) in [("math.h", "sqrt(4.0)"), ("algorithm", "std::sort(&n, &n)")] {
+        let source = format!("void f(int n) {{ {call}; }}\n{SUM_C}");
+        for (name, verdict) in [("search.h", "AC"), (header, "CE")] {
+            let course = Course::sum(&format!("forbid = ['{name}']"));
+            assert_verdict(&course.result("sum", "sum.cpp", &source), verdict);
+        }
+    }
+}

@@ -353,7 +353,7 @@ impl Builder {
             // An unconfined build may have read what a confined one cannot.
             self.host.sandbox.level(),
             (&language.build, &language.fallback, &language.run, &language.flags, &language.env),
-            (&language.extensions, &language.headers, language.one_folder),
+            (&language.extensions, &language.headers, language.one_folder, &language.forbidden),
             (&language.warm, language.fork_server, language.warning_flags()),
             &toolchain,
             &tool,

@@ -71,7 +71,7 @@ impl Builder {
 
     pub(super) fn keyed_shell(&self, shell: Shell) -> Recipe {
         let Shell { build, language, toolchain, staged, .. } = &shell;
-        let env = language.as_ref().map(|language| &language.env);
+        let env = language.as_ref().map(|it| (&it.env, &it.fallback, &it.forbidden));
         // No command says what is kept of a build, so this build of the judge stands for that.
         let key = Key::new("command").value((&*THIS_JUDGE, self.host.sandbox.level()));
         let key = staged.add_to(key.value((build, env, toolchain))).finish();

@@ -56,6 +56,7 @@ pub fn load(id: &str, dir: &Path, settings: &Settings) -> Result<Problem> {
     let spec: Spec = file.parse()?;
     let mut known_languages = settings.languages.clone();
     apply_languages(&mut file, &spec.language, &mut known_languages)?;
+    known_languages.forbid(&Vec::from_iter(spec.forbid.iter().map(|it| it.get_ref().clone())));
     let mut needs = settings.needs.clone();
     needs.add(&needs::read(&spec.needs, &mut file, dir, given::course_of(dir)));
     let mut loader = Loader { dir, file, languages: &known_languages };
