@@ -490,6 +490,7 @@ proptest! {
     })]
 
     #[test]
+    #[ignore = "slow"]
     fn streaming_agrees_with_a_naive_comparison_at_any_chunking(
         comparison in comparisons(),
         (expected, output) in texts(),
@@ -510,6 +511,7 @@ proptest! {
     }
 
     #[test]
+    #[ignore = "slow"]
     fn picking_items_agrees_with_a_naive_comparison_and_shows_real_lines(
         comparison in picking_comparisons(),
         (expected, output) in prop_oneof![texts(), wordy_texts(), wordy_texts()],

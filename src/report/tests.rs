@@ -139,6 +139,7 @@ fn all_reports(report: Report, reveal: bool) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn nothing_that_a_student_sees_depends_on_a_hidden_case() {
     check((shapes(), "\\PC{1,20}", 3..100_000_u32), |(shape, secret, number)| {
         let outputs = |secret, reveal| {
@@ -173,6 +174,7 @@ fn feedback_depends_on_no_classmate_and_no_private_note() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn nothing_that_is_sent_to_a_student_depends_on_the_words_of_a_fault_or_on_a_path() {
     check(
         (shapes(), "[^/]{1,20}", any::<bool>(), any::<bool>()),

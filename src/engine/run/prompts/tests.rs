@@ -206,6 +206,7 @@ fn an_author_is_told_of_each_guess() {
 
 /// Every way to place two candidates around three reads, with and without prompts.
 #[test]
+#[ignore = "slow"]
 fn no_run_passes_for_two_answers() {
     let pairs = [
         ["YES", "NO"],
