@@ -59,12 +59,13 @@ impl Extra {
 
 /// Decides which columns take which scores. `requests` are the values of `--column`, each `TITLE`
 /// or `PROBLEM=TITLE`. Without any, the titles of the columns decide. `course` has the ids of all
-/// the course's problems and assignments.
+/// the course's problems, and `assignments` those of its assignments if one is being graded.
 pub fn choose_columns(
     table: &PeopleTable,
     problems: &[ProblemInfo],
     assignment: Option<&str>,
     course: &[&str],
+    assignments: &[&str],
     requests: &[String],
 ) -> Result<Vec<ScoreColumn>> {
     let columns = score_columns(table);
@@ -75,39 +76,46 @@ pub fn choose_columns(
     let ids = problems.iter().flat_map(|it| [&*it.id, &it.name]);
     let known = Vec::from_iter(ids.chain(assignment));
     let extra = |it: &ScoreColumn| Extra::of(&it.name, &known);
-    // An exact title wins over those that say more, and each problem must be left with one column.
-    let settle = |named: &[ScoreColumn]| {
-        let is_exact = |it: &&ScoreColumn| extra(it) == Extra::Nothing;
-        let taken = BTreeSet::from_iter(named.iter().filter(is_exact).flat_map(|it| &it.problems));
-        let is_left = |it: &&ScoreColumn| !it.problems.iter().all(|it| taken.contains(it));
-        let kept = Vec::from_iter(named.iter().filter(|it| is_exact(it) || is_left(it)).cloned());
-        let count = |problem| kept.iter().filter(|it| it.problems.contains(&problem)).count();
-        (0..problems.len()).all(|problem| count(problem) == 1).then_some(kept)
+    // Of two columns with one name, such as `Maze` and `Maze Resubmission`, either may be meant.
+    let has_one_each = |named: &&Vec<ScoreColumn>| {
+        let count = |problem| named.iter().filter(|it| it.problems.contains(&problem)).count();
+        (0..problems.len()).all(|problem| count(problem) == 1)
     };
-    let has_assignment =
-        |it: &ScoreColumn| without_problem(&it.name, assignment.as_slice()).is_some();
+    let has = |text: &str, id: &str| without_problem(text, &[id]).is_some();
+    let has_assignment = |it: &ScoreColumn| assignment.is_some_and(|id| has(&it.name, id));
+    let other_assignment = |it: &ScoreColumn| {
+        // The title of `hw1-redo` has `hw1` in it.
+        let is_own = |id: &str| has_assignment(it) && assignment.is_some_and(|own| has(own, id));
+        assignments.iter().find(|id| has(&it.name, id) && !is_own(id))
+    };
+    let open = || columns.iter().filter(|it| other_assignment(it).is_none());
     let is_total = |it: &&ScoreColumn| {
         has_assignment(it) && (problems.len() == 1 || problems_named(&it.name, problems).is_empty())
     };
-    let totals = columns.iter().filter(is_total).map(|it| with(it, (0..problems.len()).collect()));
+    let totals = open().filter(is_total).map(|it| with(it, (0..problems.len()).collect()));
     let totals = Vec::from_iter(totals);
-    let named = columns.iter().map(|column| with(column, problems_named(&column.name, problems)));
+    let named = open().map(|column| with(column, problems_named(&column.name, problems)));
     let targets: Vec<_> = named.filter(|target| !target.problems.is_empty()).collect();
-    let choices = [settle(&totals), settle(&targets)].into_iter().flatten();
-    if let Some(mut chosen) = choices.min_by_key(|all| all.iter().map(extra).max()) {
+    let choices = [&totals, &targets].into_iter().filter(has_one_each);
+    if let Some(mut chosen) = choices.min_by_key(|all| all.iter().map(extra).max()).cloned() {
         let has_others = columns.len() > chosen.len();
+        let has_name = |it: &&ScoreColumn| without_problem(&it.name, &known).is_some();
+        let has_rivals = columns.iter().filter(has_name).count() > 1;
         for column in &mut chosen {
             // A problem that two assignments have may have its column from the other.
             let passes_over_total = !totals.is_empty() && !has_assignment(column);
-            column.is_guess = has_others && (extra(column) == Extra::Words || passes_over_total);
+            let says_more = extra(column) == Extra::Words
+                && (has_rivals || !assignment.is_some_and(|id| is_headed_by(&column.name, id)));
+            column.is_guess = has_others && (says_more || passes_over_total);
         }
         return Ok(chosen);
     }
     let label = &table.sheet.label;
-    let other_problem =
-        |it: &ScoreColumn| course.iter().find(|id| without_problem(&it.name, &[id]).is_some());
+    let other_work = |it: &ScoreColumn| {
+        other_assignment(it).or_else(|| course.iter().find(|id| has(&it.name, id)))
+    };
     if let [only] = &columns[..]
-        && let Some(other) = other_problem(only).filter(|_| targets.is_empty())
+        && let Some(other) = other_work(only).filter(|_| targets.is_empty())
     {
         let message = format!("the column `{}` of {label} looks meant for {other}", only.name);
         return Err(Error::new(message)
@@ -123,6 +131,12 @@ pub fn choose_columns(
             .cause(format!("it has {}", names(&columns)))
             .hint("give --column TITLE for the total, or --column PROBLEM=TITLE for each problem")),
     }
+}
+
+/// Whether `title` is `id` and then a topic, as `HW1: Recursion` and `HW1 - Recursion` are.
+fn is_headed_by(title: &str, id: &str) -> bool {
+    let mut splits = [":", " - "].into_iter().filter_map(|mark| title.split_once(mark));
+    splits.any(|(head, _)| without_problem(head, &[id]) == Some(("", "")))
 }
 
 fn problems_named(title: &str, problems: &[ProblemInfo]) -> BTreeSet<usize> {

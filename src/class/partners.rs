@@ -2,14 +2,11 @@
 
 use super::directory::{Directory, NamesInText, Rows};
 use super::groups::Groups;
-use super::names::{GROUP_WORDS, key, words};
-use super::people::{PeopleTable, without_count};
+use super::names::{GROUP_WORDS, words};
+use super::people::{PeopleTable, is_nobody, without_count};
 use super::resemblance::name_words;
 use super::sheet::Row;
 use crate::text;
-
-/// The keys of the cells of those who work alone.
-const NOBODY: [&str; 7] = ["", "na", "no", "none", "nobody", "solo", "alone"];
 
 /// Whom a cell of a column such as `partner` means.
 struct Partners {
@@ -21,7 +18,7 @@ struct Partners {
 impl Partners {
     fn in_cell(cell: &str, all: &Directory) -> Self {
         let whole = all.called(cell);
-        if !whole.is_empty() || NOBODY.contains(&&*key(cell)) {
+        if !whole.is_empty() || is_nobody(cell) {
             return Self { named: whole, resembled: None };
         }
         let parts = cell.split([',', ';', '&', '/', '+', '(', ')', '<', '>', '\n']);

@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use super::directory::Directory;
 use super::lms::Lms;
-use super::names::{GROUP_WORDS, has_digit};
+use super::names::{GROUP_WORDS, has_digit, key};
+use super::resemblance::name_words;
 use super::sheet::{Row, Sheet, number, title_key};
 use crate::error::Result;
 use crate::results::Identity;
@@ -19,9 +21,20 @@ const MAX_UNTITLED_COLUMNS: usize = 8;
 const GROUP_ENDINGS: [&str; 11] =
     ["", "s", "n", "name", "number", "no", "nr", "id", "号", "名", "别"];
 /// A title such as `Group size` says something about a group, and not which it is.
-const ABOUT_GROUP_ENDINGS: [&str; 8] =
-    ["size", "count", "role", "score", "grade", "mark", "points", "canvasgroupid"];
+const ABOUT_GROUP_ENDINGS: [&str; 9] = [
+    "size",
+    "count",
+    "role",
+    "score",
+    "grade",
+    "mark",
+    "points",
+    "canvasgroupid",
+    "pairprogramming",
+];
 const PARTNER_WORDS: [&str; 4] = ["partner", "teammate", "pairedwith", "workswith"];
+/// The keys of the cells of those who have no partner.
+const NOBODY: [&str; 9] = ["", "na", "no", "none", "nobody", "solo", "alone", "individual", "tbd"];
 const SECTION_TITLES: [&str; 3] = ["section", "sections", "班级"];
 /// The kind of handle that an LMS calls a username.
 pub const LOGIN: &str = "login";
@@ -76,6 +89,11 @@ pub fn is_group_title(key: &str) -> bool {
     let mut endings = GROUP_WORDS.iter().filter_map(|word| key.strip_prefix(word));
     // `Pairs` is as likely to be a problem.
     endings.any(|ending| GROUP_ENDINGS.contains(&ending)) && key != "pairs"
+}
+
+/// Whether `cell` says that its student has no partner.
+pub fn is_nobody(cell: &str) -> bool {
+    NOBODY.contains(&&*key(cell))
 }
 
 /// The kind of the handles in a column, if other tables may have the same kind.
@@ -223,17 +241,32 @@ impl PeopleTable {
         keys.filter(move |(_, key)| self.lms.is_none() && is_unread(key)).map(|(column, _)| column)
     }
 
-    /// The columns that name someone with whom a row's person works. A column `Pair` is one if no
-    /// two rows have the same pair.
+    /// The columns that name someone with whom a row's person works. A column `Pair` may do that,
+    /// or else name groups.
     pub fn partner_columns(&self) -> Vec<usize> {
         let titles = self.sheet.titles();
         let is_partner = |&column: &usize| {
-            let (key, mut seen) = (title_key(&titles[column]), HashSet::new());
-            let mut cells = self.sheet.rows.iter().map(|row| row.get(column));
+            let key = title_key(&titles[column]);
             PARTNER_WORDS.iter().any(|word| key.contains(word))
-                || (key == "pair" && cells.all(|it| it.is_empty() || seen.insert(it)))
+                || (key == "pair" && self.names_people(column))
         };
         (0..titles.len()).filter(is_partner).collect()
+    }
+
+    /// Whether at least half of the different cells in `column` name someone here, if only in part.
+    fn names_people(&self, column: usize) -> bool {
+        let (all, rows) = (Directory::new(self.identities()), &self.sheet.rows);
+        let cells = rows.iter().map(|row| row.id(column)).filter(|cell| !is_nobody(cell));
+        let cells = HashSet::<_>::from_iter(cells);
+        let is_someone = |cell: &str| match cell.parse::<usize>() {
+            // The students may be counted from 1, just as the pairs are.
+            Ok(number) if number <= rows.len() => false,
+            _ => {
+                !all.called(cell).is_empty()
+                    || !all.resemblance().fits(&name_words([cell])).is_empty()
+            }
+        };
+        2 * cells.iter().filter(|cell| is_someone(cell)).count() >= cells.len()
     }
 
     /// The columns that may name a row's group. In a worksheet whose language is unknown, that is

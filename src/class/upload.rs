@@ -46,6 +46,7 @@ impl Upload {
         problems: &[ProblemInfo],
         assignment: Option<&str>,
         course: &[&str],
+        assignments: &[&str],
         columns: &[String],
     ) -> Result<Self> {
         let table = PeopleTable::read(path)?;
@@ -57,7 +58,7 @@ impl Upload {
             return Err(error.cause(cause).hint(hint));
         }
         upload_rules::check_takes_numbers(&table)?;
-        let targets = choose_columns(&table, problems, assignment, course, columns)?;
+        let targets = choose_columns(&table, problems, assignment, course, assignments, columns)?;
         Ok(Self { table, targets })
     }
 

@@ -93,15 +93,6 @@ impl EarlierReport {
         self.assignment.as_ref().zip(report.assignment.as_ref()).is_some_and(|(a, b)| a.id == b.id)
     }
 
-    /// Whether `report` is about the work that these results are, if perhaps only about a part of it.
-    pub fn is_of_work_in(&self, report: &Report) -> bool {
-        let shared = self.shared_problems(report);
-        let is_replaced = |old: &ProblemInfo| {
-            report.problems.iter().any(|new| new.id == old.id) && !shared.contains(&&old.id)
-        };
-        !shared.is_empty() && !self.problems.iter().any(is_replaced)
-    }
-
     /// What a marker of `report` has seen in these results. That is all of them if the marker
     /// `has_their_form`, even if they are another assignment's.
     pub fn marked_work<'a>(&'a self, report: &Report, has_their_form: bool) -> SeenWork<'a> {

@@ -1,5 +1,6 @@
 //! Writes the files of a class's results folder.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::changes::new_totals;
@@ -13,7 +14,7 @@ use super::{libraries, stale_marks};
 use crate::class::Upload;
 use crate::error::{At, Error, Result};
 use crate::report::feedback::Feedback;
-use crate::report::folder::Folder;
+use crate::report::folder::{EARLIER_FOLDER, Folder};
 use crate::report::overwrite::Inputs;
 use crate::report::{csv, html, json};
 use crate::results::{Grade, ProgramResult, Report, StudentInfo, alike};
@@ -83,10 +84,9 @@ impl<'a> Publisher<'a> {
         let PublishOptions { marks, times, gradebook, columns, .. } = options;
         let Scope { problems, assignment, course, .. } = *scope;
         let assignment = assignment.map(|it| it.id.as_str());
-        let mut others = course.to_vec();
-        others.extend(times.assignments.iter().filter(|_| assignment.is_some()));
-        let upload =
-            gradebook.map(|path| Upload::prepare(path, problems, assignment, &others, columns));
+        let assignments = if assignment.is_some() { &times.assignments[..] } else { &[] };
+        let upload = gradebook
+            .map(|path| Upload::prepare(path, problems, assignment, course, assignments, columns));
         let upload = upload.transpose()?;
         let modifiers = Modifiers::read(marks, times, scope)?;
         Ok(Self { modifiers, upload, kept: None, is_partial: false, options })
@@ -141,6 +141,14 @@ impl<'a> Publisher<'a> {
         self.options.inputs.has(&self.options.out.join(MARKS))
     }
 
+    /// The folder of kept results that has a copy of the form, which was thus filled in for those.
+    fn kept_with_form(&self) -> Option<PathBuf> {
+        let form = fs::read(self.options.out.join(MARKS)).ok()?;
+        let kept = fs::read_dir(self.options.out.join(EARLIER_FOLDER)).ok()?;
+        let has_copy = |it: &PathBuf| fs::read(it.join(MARKS)).is_ok_and(|copy| copy == form);
+        kept.flatten().map(|it| it.path()).filter(has_copy).min()
+    }
+
     fn earlier(&self) -> Option<EarlierReport> {
         EarlierReport::read(&self.options.out.join(REPORT))
     }
@@ -169,7 +177,10 @@ impl<'a> Publisher<'a> {
     fn settle(&mut self, mut report: Report, earlier: Option<&EarlierReport>) -> ClassResults {
         let mut warnings = Vec::new();
         self.modifiers.apply(&mut report);
-        stale_marks::record_work(&mut report, earlier, self.reads_form());
+        let reads_form = self.reads_form();
+        let behind_form = reads_form.then(|| self.kept_with_form()).flatten();
+        let behind_form = behind_form.and_then(|it| EarlierReport::read(&it.join(REPORT)));
+        stale_marks::record_work(&mut report, earlier, behind_form.as_ref(), reads_form);
         let given = GivenTables {
             marks: self.modifiers.tables(),
             has_times: self.options.times.times.is_some(),
@@ -214,14 +225,13 @@ impl<'a> Publisher<'a> {
     ) -> Result<()> {
         let ClassResults { report, warnings, summary } = results;
         let PublishOptions { out, reveal, .. } = self.options;
+        let mut form_copy = None;
         if let Some(old) = earlier.filter(|old| !old.is_superseded_by(report)) {
-            let place = text::path(folder.keep_earlier(&old.folder_name()));
+            let place = folder.keep_earlier(&old.folder_name());
+            form_copy = Some(place.join(MARKS));
+            let place = text::path(place);
             summary
                 .push(format!("The earlier results, of {}, are kept in {place}.", old.describe()));
-            // A form that stayed would pass for that of the new work.
-            if !old.is_of_work_in(report) && !self.reads_form() && folder.keep_too(MARKS) {
-                summary.push(format!("The {MARKS} that was filled in for them is there too."));
-            }
         }
         let mut participants = Vec::new();
         if let Some(upload) = &self.upload {
@@ -255,6 +265,12 @@ impl<'a> Publisher<'a> {
         }
         add_files(&mut folder, report, *reveal)?;
         warnings.extend(folder.commit()?);
+        // A filled form stays, as a later run may need it. Its copy tells which work it is about.
+        if let Some(copy) = form_copy.filter(|_| !has_new_form && out.join(MARKS).is_file())
+            && self.kept_with_form().is_none()
+        {
+            fs::copy(out.join(MARKS), &copy).at("write", &copy)?;
+        }
         let form = if has_new_form { format!("{MARKS}, ") } else { String::new() };
         summary.push(format!(
             "Wrote {GRADEBOOK}, {INDEX}, {form}feedback/ and {REPORT} to {}.",

@@ -9,8 +9,15 @@ use crate::units::Points;
 const SUSPECT_SHARE: f64 = 0.2;
 
 /// Records on what work each mark was given: that of the `earlier` results, which its marker saw.
-pub fn record_work(report: &mut Report, earlier: Option<&EarlierReport>, has_their_form: bool) {
-    let seen = earlier.map(|it| it.marked_work(report, has_their_form)).unwrap_or_default();
+/// `behind_form` are the kept results that the form was filled in for, if it has outlasted them.
+pub fn record_work(
+    report: &mut Report,
+    earlier: Option<&EarlierReport>,
+    behind_form: Option<&EarlierReport>,
+    reads_form: bool,
+) {
+    let mut seen = earlier.map(|it| it.marked_work(report, reads_form)).unwrap_or_default();
+    seen.extend(behind_form.into_iter().flat_map(|it| it.marked_work(report, true)));
     for result in report.results.iter_mut().filter(|it| !it.marks.is_empty()) {
         let now =
             MarkedWork { judged: result.judged_score(), fingerprint: result.fingerprint.clone() };

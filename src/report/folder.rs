@@ -16,7 +16,7 @@ use crate::{disk, layout, text};
 const MANIFEST: &str = ".judge-files";
 const STAGING_FOLDER: &str = ".judge-stage";
 /// Results that new ones do not supersede go to a folder in this one.
-const EARLIER_FOLDER: &str = "earlier";
+pub const EARLIER_FOLDER: &str = "earlier";
 
 /// The digests that each of our files may have. There are two between the steps of a commit.
 type Manifest = BTreeMap<String, BTreeSet<String>>;
@@ -117,16 +117,6 @@ impl Folder {
         let names = [name.to_owned()].into_iter().chain(numbered);
         let mut folders = names.map(|name| self.path.join(EARLIER_FOLDER).join(name));
         self.keep_in.insert(folders.find(|it| it.symlink_metadata().is_err()).unwrap_or_default())
-    }
-
-    /// Has a form that was given up move with the earlier files, and says whether there is one.
-    pub fn keep_too(&mut self, name: &str) -> bool {
-        let is_given_up = self.path.join(name).is_file() && !self.owned.contains_key(name);
-        if is_given_up {
-            // With no digest, it counts as edited in its new folder too.
-            self.owned.insert(name.into(), BTreeSet::new());
-        }
-        is_given_up
     }
 
     pub fn add(&mut self, name: &str, content: &[u8]) -> Result<()> {

@@ -233,10 +233,9 @@ fn last_weeks_form_never_passes_for_this_weeks() {
     let filled = "student,problem,score\nada,sum,40\n";
     course.grade("w1").says("index.html, marks.csv, feedback/");
     course.write("results/marks.csv", filled).grade("w1 --fail-fast").says("has been filled in");
-    course.grade("w2").says("for them is there too").never_says("has been filled in");
-    assert_eq!(course.read("results/earlier/sum-2/marks.csv"), filled);
-    course.grade("w2 --adjust results/marks.csv").exits(0);
-    assert_eq!(course.scores(), ["ada,100,100"]);
+    course.grade("w2").says("has been filled in");
+    assert_eq!(course.read("results/earlier/sum/marks.csv"), filled);
+    course.grade("w2 --adjust results/marks.csv").says("judged score has moved");
 
     course.grade("w1 --out next").exits(0);
     course.write("next/marks.csv", filled);
@@ -244,6 +243,18 @@ fn last_weeks_form_never_passes_for_this_weeks() {
         course.grade("w2 --out next --adjust next/marks.csv").says("judged score has moved");
     }
     assert_eq!(course.read("next/marks.csv"), filled);
+}
+
+#[test]
+fn a_filled_form_outlasts_a_run_on_other_work() {
+    let course = Course::class();
+    course.write("all/ada/sum.sh", HALF).write("all/bob/sum.sh", HALF);
+    course.write("resent/ada/sum.sh", RIGHT).grade("all").exits(0);
+    course.write("results/marks.csv", "student,problem,score\nbob,sum,70\n");
+    course.grade("resent").says("are kept in");
+    course.write("all/ada/sum.sh", RIGHT);
+    course.grade("all --adjust results/marks.csv").never_says("change its note");
+    assert_eq!(course.scores(), ["ada,100,100", "bob,70,70"]);
 }
 
 #[test]

@@ -142,6 +142,7 @@ fn no_way_of_naming_a_partner_gives_them_a_zero() {
         ("Partner", "", "Ada", "100 JE 0", true),
         ("Partner", "Zed", "", "100 0 0", true),
         ("Partner", "none", "N/A", "100 0 0", false),
+        ("Partner", "TBD", "individual", "100 0 0", false),
         ("Pair", "1", "1", "100 JE 0", false),
         ("Pair", "Bob Sample", "Ada Example", "100 JE 0", false),
     ] {
@@ -149,6 +150,20 @@ fn no_way_of_naming_a_partner_gives_them_a_zero() {
         let warnings = course.write("table.csv", &table).grade(ROSTER).json()["warnings"].take();
         assert_eq!(totals(&course), expected, "{table}");
         assert_eq!(warnings.to_string().contains("partners are not found"), is_unclear, "{table}");
+    }
+}
+
+#[test]
+fn a_column_of_pairs_holds_partners_if_it_names_people() {
+    let course = class(&[("ada/sum.sh", RIGHT), ("dee/sum.sh", RIGHT)], "");
+    for (rows, expected) in [
+        ("1,ada,bob\n2,bob,ada\n3,cy,solo\n4,dee,solo\n", "100 JE 0 100"),
+        ("1,ada,\n2,bob,ada\n3,cy,ada\n4,dee,\n", "100 JE JE 100"),
+        ("1,ada,1\n2,bob,1\n3,cy,2\n4,dee,2\n", "100 JE JE 100"),
+        ("1,ada,red\n2,bob,\n3,cy,\n4,dee,blue\n", "100 JE JE 100"),
+    ] {
+        course.write("table.csv", format!("id,login,Pair\n{rows}")).grade(ROSTER);
+        assert_eq!(totals(&course), expected, "{rows}");
     }
 }
 
@@ -164,7 +179,7 @@ fn those_below_a_teams_heading_get_no_zero_while_it_has_work() {
 #[test]
 fn a_column_about_groups_is_no_rival_of_theirs() {
     let course = class(&[("Group 1/sum.sh", RIGHT), ("Group 2/sum.sh", WRONG)], "");
-    for title in ["Group size", "canvas_group_id"] {
+    for title in ["Group size", "canvas_group_id", "Pair programming"] {
         course.write("table.csv", format!("login,group,{title}\na,1,2\nb,1,2\nc,2,1\n"));
         course.grade(ROSTER).exits(0).never_says("is not read");
         assert_eq!(totals(&course), "100 100 0");

@@ -167,7 +167,28 @@ fn different_scores_within_a_canvas_group_are_named() {
 }
 
 #[test]
-fn an_exact_title_wins_and_one_that_says_more_is_a_guess() {
+fn a_column_with_a_rival_or_another_assignments_name_is_not_chosen() {
+    let course = class(&CANVAS[..1], "");
+    let assignment = |id| format!("[assignment.{id}]\nproblems = ['sum']\n");
+    course.write(
+        "judge.toml",
+        course.read("judge.toml") + &["hw1", "hw1-redo", "hw2"].map(assignment).concat(),
+    );
+    for (id, titles, outcome) in [
+        ("hw1", "Sum (54),Sum Resubmission (55)", "cannot tell which column"),
+        ("hw1", "HW1 (54),HW1 Programming (55)", "cannot tell which column"),
+        ("hw2", "HW1: Sum (54),Homework 2 (55)", "cannot tell which column"),
+        ("hw2", "HW1: Sum (54),Current Score", "looks meant for hw1"),
+        ("hw2", "HW1: Sum (54),HW2: Sum (55)", "column `HW2: Sum` takes"),
+        ("hw1-redo", "HW1 (54),HW1 Redo (55)", "column `HW1 Redo` takes"),
+    ] {
+        course.write("export.csv", canvas(titles, "5,10", ","));
+        course.grade(&format!("--assignment {id} --gradebook export.csv")).says(outcome);
+    }
+}
+
+#[test]
+fn a_title_that_says_more_is_a_guess() {
     let course = class(&CANVAS[..1], "");
     course
         .write("judge.toml", course.read("judge.toml") + "[assignment.hw1]\nproblems = ['sum']\n");
@@ -176,9 +197,10 @@ fn an_exact_title_wins_and_one_that_says_more_is_a_guess() {
         ("Homework 1", "HW1 Reflection", true),
         ("Homework 1", "HW1 part 2", true),
         ("Assignment 1", "Week 3 Sum report", true),
-        ("HW1 Reflection", "HW1", false),
+        ("HW2: Lists", "HW1: Recursion", false),
         ("HW1 Written", "HW1: Sum", false),
-        ("Sum report", "Sum", false),
+        ("HW2 - Lists", "HW1 - Recursion", false),
+        ("Sum report", "HW1: Recursion", true),
         ("Sum", "HW1", false),
         ("Quiz 1", "Programming Assignment 3: Sum", false),
     ] {
