@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::entry::{Intake, without_extension};
@@ -13,7 +13,7 @@ use super::templates::{self, MIN_HOLDERS, are_most};
 use crate::language::scan::{identifiers, quoted_names};
 use crate::submission::{
     Alternatives, Candidate, Match, Reading, Rule, SourceFile, Wanted, Way, is_auxiliary,
-    is_makefile, is_old_copy, is_starter,
+    is_makefile, is_old_copy, is_starter, without_problem,
 };
 use crate::units::MIB;
 use crate::{disk, text};
@@ -74,12 +74,19 @@ pub fn set_aside(students: &mut [Student], intake: &Intake) -> HashSet<PathBuf> 
                 let rest = gathered.clone().filter(|_| !has_own);
                 let again = rest.map(|rest| read_without(&chosen, rest, index, intake));
                 let (found, mut next) = again.unwrap_or((Match::Missing, Alternatives::default()));
-                // An old copy of a wanted file is no answer while there is a newer.
-                let is_lesser = |it: &Candidate| {
-                    let mut real = handed_in.iter().filter(|file| file.path == it.path);
-                    wanted.is_some() && real.any(|file| is_auxiliary(&file.name))
-                };
-                next.named.retain(|it| recognise(it, &[]).is_none() && !is_lesser(it));
+                next.named.retain(|it| recognise(it, &[]).is_none());
+                if let Some(wanted) = wanted {
+                    let handout = &chosen[0];
+                    let is_rival = |it: &mut Candidate| !replaces(it, handout, wanted, handed_in);
+                    let copies = Vec::from_iter(next.named.extract_if(.., is_rival));
+                    let own = given.own_sources(handed_in, wanted);
+                    let stand_ins = wanted.stand_ins(&handout.candidate.program().files(), &own);
+                    let guessed = all.guessed.iter().filter(|it| it.program().language().is_some());
+                    let rivals =
+                        stand_ins.iter().chain(&copies).chain(&next.doubtful).chain(guessed);
+                    let rivals = rivals.filter(|it| recognise(it, &first).is_none());
+                    add_rivals(&mut all.doubtful, rivals);
+                }
                 if !has_own {
                     let is_unused =
                         |it: &&Candidate| next.named.iter().all(|own| own.path != it.path);
@@ -92,6 +99,9 @@ pub fn set_aside(students: &mut [Student], intake: &Intake) -> HashSet<PathBuf> 
                     (None, review @ Match::Review(_)) => review,
                     (None, _) => Match::Missing,
                 };
+            } else if let Some(wanted) = wanted.filter(|it| it.has_build) {
+                let rivals = all.named.iter().flat_map(|it| given.with_added_source(it, wanted));
+                add_rivals(&mut all.doubtful, Vec::from_iter(rivals).iter());
             }
             for Handout { candidate, name, files, is_known } in chosen.into_iter().chain(unused) {
                 let (is_marked, is_starter) = (is_auxiliary(&name), is_starter(&name));
@@ -146,6 +156,37 @@ fn take_out(
     handouts
 }
 
+/// Whether `copy` is plainly the student's version of `handout`: it has the same name, is no old copy,
+/// and lies beside it or in a folder that is named for the problem. Another `main.py` may be last week's.
+fn replaces(
+    copy: &Candidate,
+    handout: &Handout,
+    wanted: &Wanted,
+    handed_in: &[SourceFile],
+) -> bool {
+    let is_in_place = |file: &SourceFile| {
+        let folder = file.name.parent();
+        let is_beside = handout.files.iter().any(|it| it.name.parent() == folder);
+        let is_named = |it| without_problem(&disk::name_of(it), &[&wanted.problem]).is_some();
+        !is_auxiliary(&file.name) && (is_beside || folder.is_some_and(is_named))
+    };
+    let files = copy.program().files();
+    let mut real = handed_in.iter().filter(|it| files.iter().any(|file| file.path == it.path));
+    copy.name.file_name() == handout.candidate.name.file_name() && real.all(is_in_place)
+}
+
+/// Adds those of `rivals` that are not among the `doubtful` yet.
+fn add_rivals<'a>(doubtful: &mut Vec<Candidate>, rivals: impl Iterator<Item = &'a Candidate>) {
+    let files = |it: &Candidate| BTreeSet::from_iter(it.program().files().into_owned());
+    let mut seen = BTreeSet::from_iter(doubtful.iter().map(files));
+    doubtful.extend(rivals.filter(|it| seen.insert(files(it))).map(Candidate::as_rival));
+}
+
+/// Whether the course hands out a file of this name, in any folder.
+fn has_given_name(name: &Path, intake: &Intake) -> bool {
+    intake.given.iter().any(|it| it.name.file_name() == name.file_name())
+}
+
 /// The files that students were given.
 struct Given<'a> {
     /// The contents that the course has. A name does not count, as `starter.py` goes out as `maze.py`.
@@ -162,6 +203,31 @@ impl Given<'_> {
 
     fn are_common(&self, files: &[SourceFile]) -> bool {
         all_code(files, self.intake, |it| self.common.contains_key(it))
+    }
+
+    /// The code among `files` that was not handed out, and is not named for another problem.
+    fn own_sources<'f>(&self, files: &'f [SourceFile], wanted: &Wanted) -> Vec<&'f SourceFile> {
+        let is_given =
+            |it: Fingerprint| self.known.contains(&it.meaning) || self.common.contains_key(&it);
+        let is_own = |file: &&SourceFile| {
+            is_code(file, self.intake)
+                && self.intake.problem_for(&file.name).is_none_or(|it| it == wanted.problem)
+                && !fingerprint(file, self.intake).is_some_and(is_given)
+        };
+        files.iter().filter(is_own).collect()
+    }
+
+    /// A `project` whose only work is one added source, which its build may not know of, with that in
+    /// the place of each untouched one.
+    fn with_added_source(&self, project: &Candidate, wanted: &Wanted) -> Vec<Candidate> {
+        let project = project.program().files();
+        match self.own_sources(&project, wanted)[..] {
+            [added] if !has_given_name(&added.name, self.intake) => {
+                let untouched = Vec::from_iter(project.iter().filter(|it| *it != added).cloned());
+                wanted.stand_ins(&untouched, &[added])
+            }
+            _ => Vec::new(),
+        }
     }
 
     fn recognise(&self, candidate: &Candidate) -> Option<Handout> {
@@ -367,11 +433,19 @@ fn spare_files(
     distinct.for_each(|it| add(it, &answers, false));
     let is_shared = |it: &&Candidate| all_code(&it.program().files(), intake, is_common);
     for ((all, id), unused) in alternatives.iter().zip(intake.problems).zip(&unused) {
+        // Where the problem names its file, only another of that name speaks against it. None does
+        // if the course has the starter, since that tells whether the file was handed out.
+        let is_evidence = |other: &&Candidate| {
+            let is_namesake = |it: &Candidate| it.name.file_name() == other.name.file_name();
+            all.rule != Some(Rule::Submit)
+                || (all.named.iter().any(is_namesake) && !has_given_name(&other.name, intake))
+        };
         let may_answer = |it: &&Candidate| {
             let problem = intake.problem_for(&it.name);
             !it.is_library && !is_auxiliary(&it.name) && problem.is_none_or(|it| it == *id)
         };
-        let programs = all.named.iter().chain(unused.iter().copied().filter(may_answer));
+        let others = unused.iter().copied().filter(may_answer).filter(is_evidence);
+        let programs = all.named.iter().chain(others);
         let own = programs.filter(|it| !is_shared(it));
         let own = Vec::from_iter(own.flat_map(|it| sources(it, intake)));
         for candidate in all.named.iter().filter(|it| !own.is_empty() && is_shared(it)) {

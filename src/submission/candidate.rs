@@ -132,6 +132,15 @@ impl Candidate {
         (!readings.is_empty()).then(|| Self { readings, ..self.clone() })
     }
 
+    /// The candidate as one that only a person may take in the place of the files that are wanted.
+    pub fn as_rival(&self) -> Self {
+        let mut rival = self.clone();
+        rival.readings.retain(|it| it.way != Way::Part);
+        let is_plain = |it: &&mut Reading| matches!(it.way, Way::Plain | Way::Whole);
+        rival.readings.iter_mut().filter(is_plain).for_each(|it| it.way = Way::OtherVersion);
+        rival
+    }
+
     /// The candidate as one that only a person may take for the student's work.
     pub fn as_handout(&self) -> Self {
         let mark = |reading: &Reading| match reading.way {

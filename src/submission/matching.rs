@@ -47,7 +47,7 @@ pub struct Alternatives {
     /// The programs that names chose for any of the course's problems, each with that problem's id.
     pub chosen: Arc<[(String, Candidate)]>,
     /// Where the problem says which files it wants, the programs that would be found if it did not.
-    /// They are not tried, but tell what the class was handed out.
+    /// They tell what the class was handed out, and are tried only in the place of a handout.
     pub guessed: Arc<[Candidate]>,
     /// What only a person may take for the program: text files, and earlier uploads.
     pub doubtful: Vec<Candidate>,

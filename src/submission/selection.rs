@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use super::candidate::MAKEFILES;
 use super::file_type::is_plain_content;
 use super::names::{
-    Fit, ProblemIds, common_folder, extension, folder_of, spells, stem, without_copy_mark,
+    Fit, ProblemIds, common_folder, extension, folder_of, is_starter, spells, stem,
+    without_copy_mark,
 };
 use super::pattern::Pattern;
 use super::program::SourceFile;
@@ -265,10 +266,13 @@ impl Search<'_> {
                         && !names.any(|it| it.is_like(&file.name))
                         && tree.has_entry(&file.name)
                 };
+                // Students work in the folder that they were given, whatever it is called.
+                let is_aside =
+                    || self.is_in_auxiliary(&file.name) && !is_starter(folder_of(&file.name));
                 extension(&without_txt(&file.name)) == ending
                     && file.path != own.path
                     && !self.is_foreign(&file.name)
-                    && (selection.is_auxiliary || !self.is_in_auxiliary(&file.name))
+                    && (selection.is_auxiliary || !is_aside())
                     && !self.is_for_another(&file.name)
                     && !spells(&stem(&file.name), "test")
                     && (is_alike() || (is_only && !is_taken()) || is_rival())

@@ -12,7 +12,7 @@ use super::candidate::{Candidate, MAKEFILES, Reading, Way};
 use super::file_type::is_makefile;
 use super::flattened::with_crate_folders;
 use super::matching::{Alternatives, Match};
-use super::names::{ProblemIds, extension, is_generic, problem_for, stem};
+use super::names::{ProblemIds, extension, is_generic, is_starter, problem_for, stem};
 use super::pattern::Pattern;
 use super::program::{Program, ProgramKind, SourceFile, Workdir};
 use super::rules::Rule;
@@ -26,6 +26,8 @@ use crate::{disk, text};
 
 /// How many other copies of the files, or other files in the place of one, are tried.
 const MAX_RIVALS: usize = 8;
+/// How many ways to put a student's source in the place of an untouched one are tried.
+const MAX_STAND_INS: usize = 24;
 /// Among how many copies those are chosen.
 const MAX_COPIES: usize = 200;
 /// How many of a program's sources are read for the files that they name.
@@ -105,6 +107,21 @@ impl Wanted {
         files.iter().filter(is_work).cloned().collect()
     }
 
+    /// The program of the `untouched` files, with each of `own` in the place of each source that has
+    /// its ending.
+    pub fn stand_ins(&self, untouched: &[SourceFile], own: &[&SourceFile]) -> Vec<Candidate> {
+        let is_place =
+            |it: &&SourceFile| self.languages.is_code(&it.name) && !self.given.contains(&it.name);
+        let places = untouched.iter().filter(is_place);
+        let pairs = places.flat_map(|place| own.iter().map(move |file| (&place.name, *file)));
+        let mut pairs =
+            Vec::from_iter(pairs.filter(|(name, file)| extension(name) == extension(&file.name)));
+        pairs.sort_by_cached_key(|(name, file)| !stem(&file.name).contains(&stem(name)));
+        let whole = Selection { files: untouched.into(), ..Selection::default() };
+        let each = pairs.into_iter().take(MAX_STAND_INS).map(|(name, file)| whole.with(name, file));
+        each.filter_map(|it| self.candidate(&it, Way::OtherVersion)).collect()
+    }
+
     fn find_in_any_form(&self, files: &[SourceFile], course: &[&str], guessed: Found) -> Found {
         let files = &with_crate_folders(&forms::without_tests(files), false);
         let guess = guessed.1.clone();
@@ -149,7 +166,9 @@ impl Wanted {
             others.truncate(MAX_RIVALS);
             return self.missing(&search, &others, guessed);
         };
-        let copies = own[1..].iter().filter(|it| !it.is_auxiliary || first.is_auxiliary).cloned();
+        let may_be_work =
+            |it: &&Selection| !it.is_auxiliary || first.is_auxiliary || is_starter(&it.root);
+        let copies = own[1..].iter().filter(may_be_work).cloned();
         // A form may find some of the same files again from a folder further down.
         let is_new = |file: &SourceFile| first.files.iter().all(|it| it.path != file.path);
         let copies = copies.filter(|it| self.forms.is_empty() || it.files.iter().any(is_new));
@@ -274,12 +293,8 @@ impl Wanted {
             tried.filter_map(|it| self.candidate(&it, Way::OtherVersion)).collect();
         let guesses = guess.named.iter().chain(&*guess.unused).chain(&guess.doubtful);
         // No ready-made program stands in for the sources.
-        for mut guess in guesses.filter(|it| it.program().language().is_some()).cloned() {
-            guess.readings.retain(|it| it.way != Way::Part);
-            let is_plain = |it: &&mut Reading| matches!(it.way, Way::Plain | Way::Whole);
-            guess.readings.iter_mut().filter(is_plain).for_each(|it| it.way = Way::OtherVersion);
-            doubtful.push(guess);
-        }
+        let guesses = guesses.filter(|it| it.program().language().is_some());
+        doubtful.extend(guesses.map(Candidate::as_rival));
         let wanted = text::list(best.missing.iter().map(|name| format!("`{name}`")));
         let sources = search.files.iter().filter(|it| search.is_code(&it.name));
         let sources = sources.filter(|file| best.files.iter().all(|it| it.path != file.path));

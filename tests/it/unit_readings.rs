@@ -38,8 +38,7 @@ fn python_has_its_own_files_and_a_better_version_is_a_review() {
                 ("hw/own.py", RIGHT),
                 ("hw/__init__.py", ""),
             ],
-            // If most had the same stub, it would be known for a handout.
-            &[("stats.py", "def one():\n    return\n"), ("stats_final.py", RIGHT)],
+            &[("stats.py", STARTER), ("stats_final.py", RIGHT)],
             &[("stats/stats.py", STARTER), ("stats.py", RIGHT)],
             &[
                 ("stats.py", STARTER),

@@ -25,7 +25,7 @@ fn an_untouched_starter_earns_nothing_by_itself_under_any_name() {
             &[
                 &[given],
                 &[given, ("hw3.rar", "Rar!")],
-                &[given, ("mine/sum.sh", RIGHT)],
+                &[given, ("sum/sum.sh", RIGHT)],
                 &[("sum.sh", edited)],
                 &[("sum.sh", WRONG), ("given/first.sh", HALF)],
             ],
@@ -56,6 +56,44 @@ fn an_untouched_starter_passes_no_unit_test_by_itself() {
 }
 
 #[test]
+fn work_beside_an_untouched_starter_is_for_review_unless_it_is_plainly_its_copy() {
+    let course = scripts("submit = ['sum.sh']");
+    course.write("problems/sum/starter/sum.sh", WRONG);
+    let places = ["sum (1).sh", "starter_code/sum.sh", "old/sum.sh", "lab1/sum.sh", "test.sh"];
+    let work = places.map(|it| format!("{RIGHT}# In {it}.\n"));
+    let mut class =
+        Vec::from_iter(places.iter().zip(&work).map(|it| [("sum.sh", WRONG), (it.0, it.1)]));
+    let changed = ("sum.sh", "echo mine\n");
+    class.extend([[changed, ("starter/sum.sh", RIGHT)], [changed, ("old/sum.sh", RIGHT)]]);
+    class.push([("sum.sh", WRONG), ("notes.sh", "echo notes\n")]);
+    let found = scores(&course, &Vec::from_iter(class.iter().map(|it| &it[..])));
+    assert_eq!(found, "100 JE JE JE JE JE 0 0");
+    assert!(course.read("results/gradebook.csv").contains("`old/sum.sh` as `sum.sh` would earn"));
+}
+
+#[test]
+fn work_under_any_name_is_tried_in_the_place_of_each_untouched_file() {
+    let (main, calc) = (("main.sh", ". ./calc.sh\n"), ("calc.sh", WRONG));
+    let build = "[build]\ncommand = 'cp calc.sh built'\nrun = 'sh built'";
+    for spec in ["submit = ['main.sh', 'calc.sh']\n", ""] {
+        let course = scripts(&format!("{spec}{build}"));
+        for (name, text) in [main, calc] {
+            course.write(format!("problems/sum/starter/{name}"), text);
+        }
+        let class: [&[_]; 2] = [&[main, calc, ("lab3.sh", RIGHT)], &[main, calc]];
+        assert_eq!(scores(&course, &class), "JE 0", "{spec}");
+    }
+}
+
+#[test]
+fn scratch_files_make_no_handout_of_the_wanted_file() {
+    let right = ("sum.sh", RIGHT);
+    let class: [&[_]; 3] =
+        [&[right], &[right, ("hello.sh", "echo hi\n")], &[right, ("practice.sh", WRONG)]];
+    assert_eq!(scores(&scripts("submit = ['sum.sh']"), &class), "100 100 100");
+}
+
+#[test]
 fn a_change_to_any_wanted_file_is_work() {
     let course = scripts("submit = ['sum.sh', 'notes.txt']");
     course.write("problems/sum/starter/sum.sh", HALF).write("problems/sum/starter/notes.txt", "?");
@@ -82,6 +120,14 @@ fn what_the_whole_class_has_stands_in_for_no_wanted_file() {
         );
         assert_eq!(found, format!("{alone} 0 100"), "{name}");
     }
+}
+
+#[test]
+fn a_test_that_the_whole_class_has_stands_in_for_no_untouched_starter() {
+    let course = scripts("submit = ['sum.sh']");
+    course.write("problems/sum/starter/sum.sh", WRONG);
+    let class = [WRONG, WRONG, HALF].map(|it| [("sum.sh", it), ("tests/brute.sh", RIGHT)]);
+    assert_eq!(scores(&course, &class.each_ref().map(|it| &it[..])), "0 0 50");
 }
 
 #[test]
