@@ -557,7 +557,7 @@ fn a_file_that_an_argument_or_tee_names_is_written_again_and_a_log_is_not() {
         ("b", "python3 main.py b.txt | tee c.txt"),
         ("more", "echo C | tee -a c.txt"),
         ("views", "grep A a.txt"),
-        ("checks", "sort b.txt | grep A"),
+        ("checks", "test -f b.txt && sort b.txt | grep A"),
         ("counts", "wc -l < c.txt | grep 2"),
         ("removes", "rm c.txt"),
     ];
@@ -627,7 +627,7 @@ fn tests_that_give_one_program_the_same_file_are_not_repeated() {
     let runs = [own_output(1), own_output(2), "./p add db.txt".into(), "./p list db.txt".into()];
     let course = classroom(runs.iter().map(|run| json!({ "run": run })).collect());
     let warnings = course.import("repo")["warnings"].to_string();
-    assert!(warnings.contains("if that matters: db.txt\""), "{warnings}");
+    assert!(warnings.contains("if that matters: db.txt, out.txt\""), "{warnings}");
     assert!(!course.read("problems/p/cases/basic/cases.toml").contains("timeout"));
 }
 
@@ -643,7 +643,7 @@ fn a_hidden_module_is_told_from_its_visible_namesake_and_its_data_is_named() {
     ];
     let text = |body| format!("import unittest\nclass T(unittest.TestCase):\n def test(_): {body}");
     for (name, body) in [
-        ("test_a.py", "'words.txt'"),
+        ("test_a.py", "open('words.txt')"),
         ("tests/open/test_b.py", "1"),
         ("hidden/test_a.py", "'SECRET'"),
         ("tests/hidden/test_b.py", "'SECRET'"),
@@ -652,8 +652,24 @@ fn a_hidden_module_is_told_from_its_visible_namesake_and_its_data_is_named() {
     }
     course.write("c50/words.txt", "").write("c50/tests.json", json!(tests.map(test)).to_string());
     let warnings = course.import("c50")["warnings"].to_string();
-    assert!(warnings.contains("the tests name words.txt"), "{warnings}");
+    assert!(warnings.contains("their programs write: words.txt"), "{warnings}");
     assert_eq!(course.printing(""), failing(4.0, &[]));
+    course.judge(&["export", "student", "--out=out"]).exits(0);
+    assert!(!course.hands_out("SECRET"));
+}
+
+#[test]
+fn a_hidden_test_keeps_what_it_reaches_by_a_list_or_after_cd() {
+    let course = Course::empty();
+    let tests = json!([
+        { "name": "open", "type": "run", "run": "cd tests && sh a.sh" },
+        { "name": "h", "type": "run", "run": "cat $(cat cases.txt)", "failure-details": "none" },
+        { "name": "cd", "type": "run", "run": "cd tests/more && sh a.sh", "failure-details": "none" },
+    ]);
+    course.write("c50/tests/a.sh", "true").write("c50/tests/more/a.sh", "# SECRET");
+    course.write("c50/cases.txt", "data/2.csv").write("c50/data/2.csv", "SECRET");
+    course.write("c50/tests.json", tests.to_string()).import("c50");
+    assert_eq!(course.printing(""), failing(3.0, &[]));
     course.judge(&["export", "student", "--out=out"]).exits(0);
     assert!(!course.hands_out("SECRET"));
 }

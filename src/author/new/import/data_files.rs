@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use regex::regex;
 use toml_edit::Value;
 
+use super::shell;
 use crate::author::new::draft::{CANDIDATE, Case, Content, Draft};
 use crate::language::Languages;
 use crate::submission::is_makefile;
@@ -126,8 +127,9 @@ fn strings(value: &Value) -> Vec<&str> {
 }
 
 impl Text {
-    fn of(content: &str) -> Self {
-        Self { content: content.into(), ..Self::default() }
+    fn of(command: &str) -> Self {
+        let folder = command.split("cd ").nth(1).and_then(shell::first_name).unwrap_or_default();
+        Self { folder, content: command.into() }
     }
 
     /// Only the start of a large file is read, since a source is shorter than that.

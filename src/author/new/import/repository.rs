@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::data_files::Files;
 use super::shell_test::Site;
-use super::source::{Source, extension, is_hidden};
+use super::source::{Source, extension, is_hidden, naming};
 use super::{data_files, shell};
 use crate::author::new::draft::{CANDIDATE, Content, Draft};
 use crate::language::Languages;
@@ -69,9 +69,10 @@ pub fn add_tests(draft: &mut Draft, site: Site<'_>, commands: &[String]) {
     let others = Vec::from_iter(tests.named.iter().filter(|name| !is_given(name)));
     // Hidden files are dropped from submissions, so the runs get them from the problem.
     data_files::add(draft, source.copies(others.iter().copied().filter(|it| is_hidden(it))));
-    let opened = tests.reached.keys().filter(|it| !is_given(it) && !tests.named.contains(*it));
-    let opened = opened.filter(|name| !tests.made.contains(name));
-    for name in others.iter().copied().filter(|name| tests.may_be_lost(name)).chain(opened) {
+    let opened = given.iter().map(|it| &it.name).filter(|name| !tests.is_plainly_a_test(name));
+    let what = "these take the place of a student's own, so delete any that students or their programs write";
+    draft.losses.extend(naming(what, opened));
+    for name in others.iter().filter(|name| tests.may_be_lost(name)) {
         draft.losses.push(format!(
             "the tests name {}; put it in {GIVEN}/, unless students or their programs write it",
             name.display()
@@ -88,7 +89,7 @@ struct Commands<'a> {
     made: Vec<PathBuf>,
     /// The other files that they name.
     named: BTreeSet<PathBuf>,
-    /// The tests and the data that they lead to, themselves or through other tests.
+    /// The tests and the data that they lead to, if students do not have the repository.
     reached: Files,
     /// The files that they read as stdin.
     inputs: Vec<PathBuf>,
@@ -121,19 +122,22 @@ impl<'a> Commands<'a> {
             && (self.site.is_public || !source.has(name))
     }
 
-    fn is_instructors(&self, name: &PathBuf) -> bool {
-        let Site { source, is_public, .. } = self.site;
+    fn is_plainly_a_test(&self, name: &PathBuf) -> bool {
         // An output without its input may be one that a program left.
-        let is_data = layout::is_case_data(&extension(name))
-            && source.has(name.with_extension(layout::INPUT));
+        let is_case = layout::is_case_data(&extension(name))
+            && self.site.source.has(name.with_extension(layout::INPUT));
         let is_input =
             self.inputs.contains(name) && ["txt", "csv", "dat"].contains(&&*extension(name));
-        (is_test(name) || is_data || is_input || (self.tests_by_make && is_makefile(name)))
+        is_test(name) || is_case || is_input || (self.tests_by_make && is_makefile(name))
+    }
+
+    fn is_instructors(&self, name: &PathBuf) -> bool {
+        let (Site { source, is_public, .. }, is_reached) =
+            (self.site, self.reached.contains_key(name));
+        (self.is_plainly_a_test(name) || is_reached)
             && !self.is_program(name)
             && !self.made.contains(name)
-            && ((is_public && !source.is_used(name))
-                || self.named.contains(name)
-                || self.reached.contains_key(name))
+            && ((is_public && !source.is_used(name)) || self.named.contains(name) || is_reached)
     }
 
     /// Whether a named file that is not imported looks like an answer, or like an absent test script.

@@ -12,7 +12,12 @@ use crate::submission::is_data;
 /// The tests to repeat before the one at `index`: those that give such a file of its own to another
 /// program, or else the last one, if this only looks at the file.
 pub fn writers(site: Site<'_>, tests: &[Test], index: usize) -> Vec<usize> {
-    let (test, wanted) = (&tests[index], wanted(site, tests, index));
+    let (test, mut wanted) = (&tests[index], wanted(site, tests, index));
+    // In `./sort in.txt out.txt && diff out.txt right.txt`, the first step writes for the second.
+    wanted.retain(|name| {
+        let mut uses = steps_with(test, name);
+        uses.next().is_none_or(shell::only_views) || uses.next().is_none()
+    });
     let mut programs = (0..index).filter(|&at| !shell::only_views(&tests[at].run));
     let may_write = |at: &usize| {
         let given =
@@ -31,8 +36,8 @@ pub fn writers(site: Site<'_>, tests: &[Test], index: usize) -> Vec<usize> {
 pub fn loss(site: Site<'_>, tests: &[Test]) -> Option<String> {
     let is_shared = |index: usize, name: &Path| {
         let (test, earlier) = (&tests[index], &tests[..index]);
-        !shell::only_views(&test.run)
-            && earlier.iter().any(|it| user(site, it, name) == user(site, test, name))
+        let own = user(site, test, name).filter(|_| !shell::only_views(&test.run));
+        own.is_some() && earlier.iter().any(|it| user(site, it, name) == own)
     };
     let shared = (0..tests.len())
         .flat_map(|at| wanted(site, tests, at).into_iter().filter(move |it| is_shared(at, it)));
@@ -40,16 +45,12 @@ pub fn loss(site: Site<'_>, tests: &[Test]) -> Option<String> {
     naming(what, &BTreeSet::from_iter(shared))
 }
 
-/// Those files of the test at `index` that it does not seem to make itself.
+/// Those files that the test at `index` names.
 fn wanted(site: Site<'_>, tests: &[Test], index: usize) -> Vec<PathBuf> {
     let (test, only_views) = (&tests[index], shell::only_views(&tests[index].run));
     let written = Vec::from_iter(tests.iter().flat_map(|it| shell::outputs(&it.commands())));
     let is_unexplained = |name: &PathBuf| {
-        // In `./sort in.txt out.txt && diff out.txt right.txt`, the first step writes for the second.
-        let steps = shell::steps(&test.run).into_iter();
-        let uses = steps.filter(|(step, _)| shell::names(step).any(|it| it == *name)).count();
-        (only_views || uses == 1)
-            && (is_data(&extension(name)) || (only_views && name.extension().is_some()))
+        (is_data(&extension(name)) || (only_views && name.extension().is_some()))
             && !site.source.has(name)
             && site.settings.languages.of(name).is_none()
             && !written.contains(name)
@@ -60,9 +61,13 @@ fn wanted(site: Site<'_>, tests: &[Test], index: usize) -> Vec<PathBuf> {
 
 /// The script or the program to which `test` first gives the file `name`.
 fn user(site: Site<'_>, test: &Test, name: &Path) -> Option<PathBuf> {
-    let mut steps = shell::steps(&test.run).into_iter().map(|(step, _)| step);
-    let step = steps.find(|step| shell::names(step).any(|it| it == name))?;
+    let step = steps_with(test, name).next()?;
     let is_script =
         |it: &PathBuf| extension(it) == "sh" || site.settings.languages.of(it).is_some();
     shell::names(step).find(is_script).or_else(|| shell::names(step).next())
+}
+
+fn steps_with<'a>(test: &'a Test, name: &Path) -> impl Iterator<Item = &'a str> {
+    let steps = shell::steps(&test.run).into_iter().map(|(step, _)| step);
+    steps.filter(move |step| shell::names(step).any(|it| it == name))
 }
