@@ -26,6 +26,16 @@ impl Line {
         self.spans.text().to_owned()
     }
 
+    /// Changes the text, which then has no emphasis.
+    pub fn edit(&mut self, edit: impl Fn(&mut String)) {
+        let mut text = self.text();
+        edit(&mut text);
+        if text != self.spans.text() {
+            (self.spans, self.focus) = Default::default();
+            self.spans.push(&text, false, false);
+        }
+    }
+
     /// The whole line if it fits in `columns`, or else the part around its first difference.
     ///
     /// Two long lines that agree up to their focus are cut at the same place, so they stay aligned.

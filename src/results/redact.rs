@@ -99,10 +99,13 @@ impl Redacted<ProgramResult> {
             case.hint.iter_mut().for_each(|hint| hide_home(&mut hint.text));
             if let Some(detail) = &mut case.detail {
                 detail.input_path = None;
-                let stderr = detail.stderr.iter_mut().flat_map(|stderr| &mut stderr.lines);
+                let streams = detail.stderr.iter_mut().chain(&mut detail.output);
+                let printed = streams.flat_map(|stream| &mut stream.lines);
                 let exhibits = detail.mismatches.iter_mut().flat_map(|it| &mut it.exhibits);
                 let quoted = exhibits.flat_map(|exhibit| &mut exhibit.text.lines);
-                stderr.chain(quoted).chain(&mut detail.notes).for_each(hide_home);
+                printed.chain(quoted).chain(&mut detail.notes).for_each(hide_home);
+                let rows = detail.diff.iter_mut().flat_map(|diff| &mut diff.rows);
+                rows.flat_map(|row| &mut row.output).for_each(|line| line.edit(hide_home));
                 detail.mismatches.iter_mut().for_each(|it| hide_home(&mut it.summary));
             }
         }
@@ -110,7 +113,7 @@ impl Redacted<ProgramResult> {
     }
 }
 
-/// A compiler or a stack trace names its library's files, which may be in the instructor's home.
+/// A compiler, a stack trace or a line of usage names files that may be in the instructor's home.
 fn hide_home(text: &mut String) {
     let home = std::env::home_dir().filter(|home| home.parent().is_some());
     if let Some(home) = home {

@@ -80,3 +80,14 @@ fn a_review_names_no_classmate_to_a_student() {
     let sent = course.read("results/feedback/Bob Sample.txt");
     assert!(sent.contains("Your instructor has to look") && !sent.contains("bobby"), "{sent}");
 }
+
+#[test]
+fn a_line_of_usage_does_not_show_the_instructors_home() {
+    let (course, home) = (Course::class(), Course::empty());
+    course.write("submissions/ada/sum.sh", "echo \"$0\"\n");
+    let mut judge = course.command();
+    judge.env("HOME", home.root()).env("JUDGE_CACHE_DIR", home.path("cache"));
+    Output::of(judge.arg("grade").args(crate::support::sandbox_flags())).exits(0);
+    let sent = course.read("results/feedback/ada.txt");
+    assert!(sent.contains("~/cache") && !sent.contains(home.root().to_str().unwrap()), "{sent}");
+}
