@@ -100,7 +100,10 @@ pub fn choose_columns(
     if let Some(mut chosen) = choices.min_by_key(|all| all.iter().map(extra).max()).cloned() {
         let has_others = columns.len() > chosen.len();
         let has_name = |it: &&ScoreColumn| without_problem(&it.name, &known).is_some();
-        let has_rivals = columns.iter().filter(has_name).count() > 1;
+        // `Homework 1` may be the column of `hw1`.
+        let own_numbers = numbers_in(assignment.unwrap_or_default());
+        let has_number = |it: &ScoreColumn| !numbers_in(&it.name).is_disjoint(&own_numbers);
+        let has_rivals = columns.iter().filter(|it| has_name(it) || has_number(it)).count() > 1;
         for column in &mut chosen {
             // A problem that two assignments have may have its column from the other.
             let passes_over_total = !totals.is_empty() && !has_assignment(column);
@@ -131,6 +134,10 @@ pub fn choose_columns(
             .cause(format!("it has {}", names(&columns)))
             .hint("give --column TITLE for the total, or --column PROBLEM=TITLE for each problem")),
     }
+}
+
+fn numbers_in(text: &str) -> BTreeSet<u32> {
+    text.split(|c: char| !c.is_ascii_digit()).filter_map(|it| it.parse().ok()).collect()
 }
 
 /// Whether `title` is `id` and then a topic, as `HW1: Recursion` and `HW1 - Recursion` are.

@@ -433,12 +433,10 @@ fn spare_files(
     distinct.for_each(|it| add(it, &answers, false));
     let is_shared = |it: &&Candidate| all_code(&it.program().files(), intake, is_common);
     for ((all, id), unused) in alternatives.iter().zip(intake.problems).zip(&unused) {
-        // Where the problem names its file, only another of that name speaks against it. None does
-        // if the course has the starter, since that tells whether the file was handed out.
+        // Where the problem names its file, only another of that name speaks against it.
         let is_evidence = |other: &&Candidate| {
             let is_namesake = |it: &Candidate| it.name.file_name() == other.name.file_name();
-            all.rule != Some(Rule::Submit)
-                || (all.named.iter().any(is_namesake) && !has_given_name(&other.name, intake))
+            all.rule != Some(Rule::Submit) || all.named.iter().any(is_namesake)
         };
         let may_answer = |it: &&Candidate| {
             let problem = intake.problem_for(&it.name);

@@ -1,9 +1,9 @@
 //! Reads who the rows of a table are.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use super::directory::Directory;
+use super::directory::{Directory, Rows};
 use super::lms::Lms;
 use super::names::{GROUP_WORDS, has_digit, key};
 use super::resemblance::name_words;
@@ -253,20 +253,25 @@ impl PeopleTable {
         (0..titles.len()).filter(is_partner).collect()
     }
 
-    /// Whether at least half of the different cells in `column` name someone here, if only in part.
+    /// Whether at least half of the different cells in `column` name someone else, if only in part.
+    /// So do cells that most rows have and no two share, as nobody is a pair alone.
     fn names_people(&self, column: usize) -> bool {
         let (all, rows) = (Directory::new(self.identities()), &self.sheet.rows);
-        let cells = rows.iter().map(|row| row.id(column)).filter(|cell| !is_nobody(cell));
-        let cells = HashSet::<_>::from_iter(cells);
-        let is_someone = |cell: &str| match cell.parse::<usize>() {
+        let mut cells = HashMap::<_, Rows>::new();
+        for (index, row) in rows.iter().enumerate().filter(|(_, row)| !is_nobody(row.id(column))) {
+            cells.entry(row.id(column)).or_default().insert(index);
+        }
+        let is_someone = |cell: &str, holders: &Rows| {
+            let mut named = all.called(cell);
+            named.extend(all.resemblance().fits(&name_words([cell])).into_keys());
             // The students may be counted from 1, just as the pairs are.
-            Ok(number) if number <= rows.len() => false,
-            _ => {
-                !all.called(cell).is_empty()
-                    || !all.resemblance().fits(&name_words([cell])).is_empty()
-            }
+            let is_count = cell.parse().is_ok_and(|number: usize| number <= rows.len());
+            let is_label = holders.len() > 1 && holders.is_subset(&named);
+            !named.is_empty() && !is_count && !is_label
         };
-        2 * cells.iter().filter(|cell| is_someone(cell)).count() >= cells.len()
+        let are_unique = 2 * cells.len() > rows.len() && cells.values().all(|it| it.len() == 1);
+        are_unique
+            || 2 * cells.iter().filter(|(cell, it)| is_someone(cell, it)).count() >= cells.len()
     }
 
     /// The columns that may name a row's group. In a worksheet whose language is unknown, that is

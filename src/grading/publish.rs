@@ -181,6 +181,8 @@ impl<'a> Publisher<'a> {
         let behind_form = reads_form.then(|| self.kept_with_form()).flatten();
         let behind_form = behind_form.and_then(|it| EarlierReport::read(&it.join(REPORT)));
         stale_marks::record_work(&mut report, earlier, behind_form.as_ref(), reads_form);
+        let marked = behind_form.as_ref().or(earlier).filter(|_| reads_form);
+        warnings.extend(marked.and_then(|old| stale_marks::of_other_work(&report, old)));
         let given = GivenTables {
             marks: self.modifiers.tables(),
             has_times: self.options.times.times.is_some(),

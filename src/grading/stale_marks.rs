@@ -8,6 +8,19 @@ use crate::units::Points;
 /// A score of up to this share of the maximum may be a bonus from which a spreadsheet took the plus.
 const SUSPECT_SHARE: f64 = 0.2;
 
+/// A warning, if `report` has marks from the form of the results `marked`, which are about other work.
+/// An excuse, or a mark for someone who is absent twice, shows that in no other way.
+pub fn of_other_work(report: &Report, marked: &EarlierReport) -> Option<String> {
+    let shared = marked.shared_problems(report);
+    let mut results = report.results.iter().filter(|it| !it.marks.is_empty());
+    results.any(|it| !shared.contains(&&it.problem)).then(|| {
+        format!(
+            "the form of marks was made for other work, of {}: remove the rows that are not about this",
+            marked.describe()
+        )
+    })
+}
+
 /// Records on what work each mark was given: that of the `earlier` results, which its marker saw.
 /// `behind_form` are the kept results that the form was filled in for, if it has outlasted them.
 pub fn record_work(

@@ -235,7 +235,10 @@ fn last_weeks_form_never_passes_for_this_weeks() {
     course.write("results/marks.csv", filled).grade("w1 --fail-fast").says("has been filled in");
     course.grade("w2").says("has been filled in");
     assert_eq!(course.read("results/earlier/sum/marks.csv"), filled);
-    course.grade("w2 --adjust results/marks.csv").says("judged score has moved");
+    course
+        .grade("w2 --adjust results/marks.csv")
+        .says("judged score has moved")
+        .says("made for other work");
 
     course.grade("w1 --out next").exits(0);
     course.write("next/marks.csv", filled);
@@ -253,7 +256,10 @@ fn a_filled_form_outlasts_a_run_on_other_work() {
     course.write("results/marks.csv", "student,problem,score\nbob,sum,70\n");
     course.grade("resent").says("are kept in");
     course.write("all/ada/sum.sh", RIGHT);
-    course.grade("all --adjust results/marks.csv").never_says("change its note");
+    course
+        .grade("all --adjust results/marks.csv")
+        .never_says("change its note")
+        .never_says("other work");
     assert_eq!(course.scores(), ["ada,100,100", "bob,70,70"]);
 }
 

@@ -160,6 +160,7 @@ fn a_column_of_pairs_holds_partners_if_it_names_people() {
         ("1,ada,bob\n2,bob,ada\n3,cy,solo\n4,dee,solo\n", "100 JE 0 100"),
         ("1,ada,\n2,bob,ada\n3,cy,ada\n4,dee,\n", "100 JE JE 100"),
         ("1,ada,1\n2,bob,1\n3,cy,2\n4,dee,2\n", "100 JE JE 100"),
+        ("1,ada,2\n2,bob,1\n3,cy,4\n4,dee,3\n", "100 JE JE 100"),
         ("1,ada,red\n2,bob,\n3,cy,\n4,dee,blue\n", "100 JE JE 100"),
     ] {
         course.write("table.csv", format!("id,login,Pair\n{rows}")).grade(ROSTER);
@@ -204,4 +205,12 @@ fn a_worksheets_group_with_a_newcomer_still_disputes_the_rosters() {
         grade(agreeing).exits(0);
         assert_eq!(totals(&course), "100 0");
     }
+}
+
+#[test]
+fn a_pair_may_be_named_after_its_members() {
+    let rows = "login,Pair\nada,ada-bob\nbob,ada-bob\ncyd,cyd-dee\ndee,cyd-dee\n";
+    let course = class(&[("ada-bob/sum.sh", RIGHT), ("cyd-dee/sum.sh", WRONG)], rows);
+    course.grade(ROSTER).exits(0);
+    assert_eq!(totals(&course), "100 100 0 0");
 }

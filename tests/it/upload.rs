@@ -198,6 +198,7 @@ fn a_title_that_says_more_is_a_guess() {
         ("Homework 1", "HW1 part 2", true),
         ("Assignment 1", "Week 3 Sum report", true),
         ("HW2: Lists", "HW1: Recursion", false),
+        ("Homework 01", "HW1 - Reflection", true),
         ("HW1 Written", "HW1: Sum", false),
         ("HW2 - Lists", "HW1 - Recursion", false),
         ("Sum report", "HW1: Recursion", true),
