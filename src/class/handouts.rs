@@ -13,7 +13,7 @@ use super::templates::{self, MIN_HOLDERS, are_most};
 use crate::language::scan::{identifiers, quoted_names};
 use crate::submission::{
     Alternatives, Candidate, Match, Reading, Rule, SourceFile, Wanted, Way, is_auxiliary,
-    is_makefile, is_old_copy, is_starter, without_problem,
+    is_makefile, is_old_copy, is_starter, without_copy_mark, without_problem,
 };
 use crate::units::MIB;
 use crate::{disk, text};
@@ -434,8 +434,11 @@ fn spare_files(
     let is_shared = |it: &&Candidate| all_code(&it.program().files(), intake, is_common);
     for ((all, id), unused) in alternatives.iter().zip(intake.problems).zip(&unused) {
         // Where the problem names its file, only another of that name speaks against it.
+        let plain_stem = |it: &Candidate| {
+            without_copy_mark(&it.name.file_stem().unwrap_or_default().to_string_lossy()).to_owned()
+        };
         let is_evidence = |other: &&Candidate| {
-            let is_namesake = |it: &Candidate| it.name.file_name() == other.name.file_name();
+            let is_namesake = |it: &Candidate| plain_stem(it) == plain_stem(other);
             all.rule != Some(Rule::Submit) || all.named.iter().any(is_namesake)
         };
         let may_answer = |it: &&Candidate| {

@@ -588,6 +588,7 @@ fn a_tests_script_brings_its_files_however_it_spells_them() {
         course.write(format!("c50/{name}"), text);
     }
     let warnings = course.import("c50")["warnings"].to_string();
+    assert!(warnings.contains("take out any answers: tests/words.txt\""), "{warnings}");
     assert!(warnings.ends_with("a test opens: tests/spare.txt\"]"), "{warnings}");
     assert_eq!(course.printing("A"), failing(3.0, &[]));
     let own_answers = [("main.py", "print('B')"), ("tests/words.txt", "B")];
@@ -668,7 +669,8 @@ fn a_hidden_test_keeps_what_it_reaches_by_a_list_or_after_cd() {
     ]);
     course.write("c50/tests/a.sh", "true").write("c50/tests/more/a.sh", "# SECRET");
     course.write("c50/cases.txt", "data/2.csv").write("c50/data/2.csv", "SECRET");
-    course.write("c50/tests.json", tests.to_string()).import("c50");
+    let created = course.write("c50/tests.json", tests.to_string()).import("c50");
+    assert!(!created["warnings"].to_string().contains("a.sh"), "{created}");
     assert_eq!(course.printing(""), failing(3.0, &[]));
     course.judge(&["export", "student", "--out=out"]).exits(0);
     assert!(!course.hands_out("SECRET"));

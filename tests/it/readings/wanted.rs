@@ -224,3 +224,13 @@ fn a_class_without_its_source_is_for_review() {
     let class: [&[_]; 2] = [&[("Sum.java", uses), compiled], &[("Sum.java", &both), compiled]];
     assert_eq!(scores(&Course::sum(""), &class), "JE 0");
 }
+
+#[test]
+fn a_stub_is_known_by_the_copies_beside_it_though_the_starter_has_changed_since() {
+    let course = scripts("submit = ['sum.sh']");
+    course.write("problems/sum/starter/sum.sh", format!("{HALF}# Revised.\n"));
+    let (stub, own) = (("sum.sh", HALF), ["a", "b"].map(|it| format!("{RIGHT}{it}=1\n")));
+    let class: [&[_]; 3] =
+        [&[stub], &[stub, ("sum (1).sh", &*own[0])], &[stub, ("sum (1).sh", &own[1])]];
+    assert_eq!(scores(&course, &class), "JE 100 100");
+}

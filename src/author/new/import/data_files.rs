@@ -8,9 +8,10 @@ use regex::regex;
 use toml_edit::Value;
 
 use super::shell;
+use super::source::{extension, naming};
 use crate::author::new::draft::{CANDIDATE, Case, Content, Draft};
 use crate::language::Languages;
-use crate::submission::is_makefile;
+use crate::submission::{is_data, is_makefile};
 use crate::units::MIB;
 use crate::{disk, layout, text};
 
@@ -74,6 +75,10 @@ pub fn give_to_hidden_cases(draft: &mut Draft, mut files: Files) -> Files {
     let others = others.map(|(name, content)| Text::of_file(name, content));
     let texts = visible.into_iter().flat_map(texts_of).chain(keys.map(Text::of)).chain(others);
     let common = reached(&files, texts);
+    let shared = secret.keys().filter(|it| common.contains_key(*it) && is_data(&extension(it)));
+    let warning =
+        naming("a hidden test reads these, and students get them; take out any answers", shared);
+    draft.losses.extend(warning.filter(|it| !draft.losses.contains(it)));
     secret.retain(|name, _| !common.contains_key(name));
     for (case, wanted) in hidden.into_iter().zip(wants) {
         let folder =
@@ -128,7 +133,8 @@ fn strings(value: &Value) -> Vec<&str> {
 
 impl Text {
     fn of(command: &str) -> Self {
-        let folder = command.split("cd ").nth(1).and_then(shell::first_name).unwrap_or_default();
+        let only_cd = command.split_once("cd ").filter(|(_, rest)| !rest.contains("cd "));
+        let folder = only_cd.and_then(|(_, rest)| shell::first_name(rest)).unwrap_or_default();
         Self { folder, content: command.into() }
     }
 

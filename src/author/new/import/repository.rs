@@ -72,7 +72,9 @@ pub fn add_tests(draft: &mut Draft, site: Site<'_>, commands: &[String]) {
     let opened = given.iter().map(|it| &it.name).filter(|name| !tests.is_plainly_a_test(name));
     let what = "these take the place of a student's own, so delete any that students or their programs write";
     draft.losses.extend(naming(what, opened));
-    for name in others.iter().filter(|name| tests.may_be_lost(name)) {
+    // After a `cd`, a name may be that of a file in a folder.
+    let is_absent = |name: &Path| given.iter().all(|it| !it.name.ends_with(name));
+    for name in others.iter().filter(|name| tests.may_be_lost(name) && is_absent(name)) {
         draft.losses.push(format!(
             "the tests name {}; put it in {GIVEN}/, unless students or their programs write it",
             name.display()
