@@ -434,11 +434,11 @@ fn spare_files(
     let is_shared = |it: &&Candidate| all_code(&it.program().files(), intake, is_common);
     for ((all, id), unused) in alternatives.iter().zip(intake.problems).zip(&unused) {
         // Where the problem names its file, only another of that name speaks against it.
-        let plain_stem = |it: &Candidate| {
-            without_copy_mark(&it.name.file_stem().unwrap_or_default().to_string_lossy()).to_owned()
-        };
+        let stem = |it: &Candidate| it.name.file_stem().unwrap_or_default().display().to_string();
         let is_evidence = |other: &&Candidate| {
-            let is_namesake = |it: &Candidate| plain_stem(it) == plain_stem(other);
+            let is_namesake = |it: &Candidate| {
+                [&*stem(other), without_copy_mark(&stem(other))].contains(&&*stem(it))
+            };
             all.rule != Some(Rule::Submit) || all.named.iter().any(is_namesake)
         };
         let may_answer = |it: &&Candidate| {

@@ -91,6 +91,9 @@ fn scratch_files_make_no_handout_of_the_wanted_file() {
     let class: [&[_]; 3] =
         [&[right], &[right, ("hello.sh", "echo hi\n")], &[right, ("practice.sh", WRONG)]];
     assert_eq!(scores(&scripts("submit = ['sum.sh']"), &class), "100 100 100");
+    let (right, next) = (("ex-1.sh", RIGHT), |text| ("ex-2.sh", text));
+    let class: [&[_]; 3] = [&[right], &[right, next("echo hi\n")], &[right, next(WRONG)]];
+    assert_eq!(scores(&scripts("submit = ['ex-1.sh']"), &class), "100 100 100");
 }
 
 #[test]

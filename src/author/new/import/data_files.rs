@@ -73,7 +73,7 @@ pub fn give_to_hidden_cases(draft: &mut Draft, mut files: Files) -> Files {
     let own = draft.files.iter().filter(|(name, _)| opens_files(name));
     let others = own.chain(files.iter().filter(|(name, _)| !secret.contains_key(*name)));
     let others = others.map(|(name, content)| Text::of_file(name, content));
-    let texts = visible.into_iter().flat_map(texts_of).chain(keys.map(Text::of)).chain(others);
+    let texts = visible.into_iter().flat_map(texts_of).chain(keys.flat_map(Text::of)).chain(others);
     let common = reached(&files, texts);
     let shared = secret.keys().filter(|it| common.contains_key(*it) && is_data(&extension(it)));
     let warning =
@@ -96,7 +96,7 @@ pub fn give_to_hidden_cases(draft: &mut Draft, mut files: Files) -> Files {
 
 /// Those of `files` that `commands` lead to.
 pub fn reached_by(files: &Files, commands: &[String]) -> Files {
-    reached(files, commands.iter().map(|it| Text::of(it)))
+    reached(files, commands.iter().flat_map(|it| Text::of(it)))
 }
 
 /// Those of `files` that `texts` name, and those that these name in turn.
@@ -121,7 +121,7 @@ fn texts_of(case: &Case) -> impl Iterator<Item = Text> {
     let keys = case.keys.iter().filter(|(key, _)| *key != "hint");
     let input = case.files.iter().filter(|(extension, _)| *extension == layout::INPUT);
     let input = input.map(|(_, content)| Text::of_file(Path::new(""), content));
-    keys.flat_map(|(_, value)| strings(value)).map(Text::of).chain(input)
+    keys.flat_map(|(_, value)| strings(value)).flat_map(Text::of).chain(input)
 }
 
 fn strings(value: &Value) -> Vec<&str> {
@@ -132,10 +132,17 @@ fn strings(value: &Value) -> Vec<&str> {
 }
 
 impl Text {
-    fn of(command: &str) -> Self {
-        let only_cd = command.split_once("cd ").filter(|(_, rest)| !rest.contains("cd "));
-        let folder = only_cd.and_then(|(_, rest)| shell::first_name(rest)).unwrap_or_default();
-        Self { folder, content: command.into() }
+    /// The parts of `command`, each in the folder to which the `cd` before it leads.
+    fn of(command: &str) -> Vec<Self> {
+        let mut folder = PathBuf::new();
+        let part = |(index, part): (usize, &str)| {
+            let target = shell::first_name(part).filter(|_| index > 0).unwrap_or_default();
+            for step in &target {
+                if step == ".." { _ = folder.pop() } else { folder.push(step) }
+            }
+            Self { folder: folder.clone(), content: part.into() }
+        };
+        regex!(r"(?-u)\bcd ").split(command).enumerate().map(part).collect()
     }
 
     /// Only the start of a large file is read, since a source is shorter than that.
