@@ -132,17 +132,30 @@ fn strings(value: &Value) -> Vec<&str> {
 }
 
 impl Text {
-    /// The parts of `command`, each in the folder to which the `cd` before it leads.
+    /// The parts of `command`, each in the folder to which the `cd` before it leads. One to a variable
+    /// or to `-` is taken to lead back to the top.
     fn of(command: &str) -> Vec<Self> {
-        let mut folder = PathBuf::new();
-        let part = |(index, part): (usize, &str)| {
-            let target = shell::first_name(part).filter(|_| index > 0).unwrap_or_default();
-            for step in &target {
-                if step == ".." { _ = folder.pop() } else { folder.push(step) }
+        let (mut folder, mut outer) = (PathBuf::new(), Vec::new());
+        let (mut parts, mut start) = (Vec::new(), 0);
+        let marks = regex!(r"(?-u)\bcd |[()]").find_iter(command);
+        for mark in marks.filter(|_| command.contains("cd ")) {
+            parts.push(Self {
+                folder: folder.clone(),
+                content: command[start..mark.start()].into(),
+            });
+            start = mark.end();
+            match (mark.as_str(), shell::first_name(&command[start..])) {
+                ("(", _) => outer.push(folder.clone()),
+                (")", _) => folder = outer.pop().unwrap_or_default(),
+                (_, Some(target)) => target.iter().for_each(|step| match step == ".." {
+                    true => _ = folder.pop(),
+                    false => folder.push(step),
+                }),
+                (_, None) => folder.clear(),
             }
-            Self { folder: folder.clone(), content: part.into() }
-        };
-        regex!(r"(?-u)\bcd ").split(command).enumerate().map(part).collect()
+        }
+        parts.push(Self { folder, content: command[start..].into() });
+        parts
     }
 
     /// Only the start of a large file is read, since a source is shorter than that.
