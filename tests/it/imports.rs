@@ -663,7 +663,7 @@ fn a_hidden_module_is_told_from_its_visible_namesake_and_its_data_is_named() {
 fn a_hidden_test_keeps_what_it_reaches_by_a_list_or_after_cd() {
     let course = Course::empty();
     let tests = json!([
-        { "name": "open", "type": "run", "run": "R=$PWD; (cd tests && true); cd tests && sh a.sh && cd $R && test ! -e more/a.sh" },
+        { "name": "open", "type": "run", "run": "R=$PWD; (cd tests && true); cd tests && echo '1) a' && sh a.sh && cd $R && test ! -e more/a.sh" },
         { "name": "h", "type": "run", "run": "cat $(cat cases.txt)", "failure-details": "none" },
         { "name": "cd", "type": "run", "run": "cd tests && cd ../tests/more && sh a.sh", "failure-details": "none" },
     ]);

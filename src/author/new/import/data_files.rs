@@ -146,7 +146,7 @@ impl Text {
             start = mark.end();
             match (mark.as_str(), shell::first_name(&command[start..])) {
                 ("(", _) => outer.push(folder.clone()),
-                (")", _) => folder = outer.pop().unwrap_or_default(),
+                (")", _) => folder = outer.pop().unwrap_or(folder),
                 (_, Some(target)) => target.iter().for_each(|step| match step == ".." {
                     true => _ = folder.pop(),
                     false => folder.push(step),
