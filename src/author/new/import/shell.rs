@@ -7,7 +7,7 @@ use regex::{Captures, Regex, regex};
 
 use crate::language::Languages;
 use crate::model::{is_build_tool, is_program_name, programs_in};
-use crate::text;
+use crate::text::{self, pattern};
 
 /// What a shell knows itself, and what every Linux has.
 const ALWAYS_THERE: &str = "bash sh cd echo printf test true false exit export set unset source for while \
@@ -25,10 +25,6 @@ const OUTSIDE: [(&str, &str); 2] = [
     ),
     ("git", "the repository's history"),
 ];
-
-fn pattern(written: &str) -> Regex {
-    Regex::new(written).expect("a valid pattern")
-}
 
 static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?s)'[^']*'|"(\\.|[^"\\])*"|\\."#));
 static STEP_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"&&|;|\n"));
